@@ -1,0 +1,63 @@
+//! What the examples share: plots, output files and error reporting.
+
+// Each example uses its own part of this module.
+#![allow(dead_code)]
+
+pub mod plot;
+
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+/// Standard gravity, in m/s².
+pub const GRAVITY: f64 = 9.81;
+
+pub type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+
+/// Turns an example's outcome into an exit code, with the error in plain words.
+pub fn exit_code(outcome: Outcome) -> ExitCode {
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Where an example's picture goes unless told otherwise.
+pub fn plot_path(name: &str) -> PathBuf {
+    PathBuf::from(format!("target/plots/{name}.svg"))
+}
+
+/// Writes a file whole or not at all, and prints its path.
+pub fn write_file(path: &Path, contents: &[u8]) -> Outcome {
+    let write = || -> std::io::Result<()> {
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder)?;
+        }
+        // A rename would replace a device, pipe or link instead of writing through it.
+        if fs::symlink_metadata(path).is_ok_and(|existing| !existing.is_file()) {
+            return fs::write(path, contents);
+        }
+        let mut partial = path.as_os_str().to_owned();
+        partial.push(format!(".{}.partial", std::process::id()));
+        fs::write(&partial, contents).and_then(|()| fs::rename(&partial, path)).inspect_err(|_| {
+            fs::remove_file(&partial).ok();
+        })
+    };
+    write().map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    eprintln!("wrote {}", path.display());
+    Ok(())
+}
+
+/// Writes a table of numbers as CSV, with every digit that they have.
+pub fn write_csv<const N: usize>(path: &Path, header: [&str; N], rows: impl IntoIterator<Item = [f64; N]>) -> Outcome {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(header)?;
+    for row in rows {
+        writer.serialize(row.as_slice())?;
+    }
+    write_file(path, &writer.into_inner()?)
+}

@@ -1,0 +1,93 @@
+//! The implicit coupling of a mass to a force that depends on its final velocity.
+
+use crate::coords::{Coords, Square, VectorOps};
+use crate::numerics::linear::MatrixOps;
+use crate::numerics::{difference, root};
+use crate::scalar::{Real, epsilon, is_nan, real, tiny};
+
+const MAX_NEWTON_STEPS: usize = 30;
+const MAX_BRACKET_STEPS: usize = 120;
+
+/// Solves `v = free + compliance·force(v)`, starting from `guess`.
+///
+/// Friction saturates within a tiny range of velocity, over which plain Newton steps would jump
+/// to and fro. So each only gives a direction, along which a bracketing search finds the balance.
+pub(super) fn balance<T: Real, V: Coords<T>>(
+    force: impl Fn(&V) -> V,
+    free: &V,
+    compliance: T,
+    guess: V,
+) -> V {
+    let residual = |velocity: &V| velocity.minus(free).add_scaled(-compliance, &force(velocity));
+    let mut velocity = guess;
+    for _ in 0..MAX_NEWTON_STEPS {
+        let error = residual(&velocity);
+        let direction = newton_direction(&residual, &velocity, &error, free);
+        let converged =
+            error.length() <= epsilon::<T>() * real(8.0) * (velocity.length() + free.length());
+        if converged || !direction.all_finite() {
+            // The last correction is rounding, but carries a dual number's derivative.
+            if direction.all_finite() && !crate::scalar::is_plain::<T>() {
+                velocity = velocity.add_scaled(T::one(), &direction);
+            }
+            break;
+        }
+        let heading = direction.heading();
+        let along = |share: T| residual(&velocity.add_scaled(share, &direction)).inner(&heading);
+        let moved = velocity.add_scaled(search_line(along, error.inner(&heading)), &direction);
+        let stalled =
+            moved.minus(&velocity).length() <= epsilon::<T>() * real(4.0) * moved.length();
+        velocity = moved;
+        if stalled && crate::scalar::is_plain::<T>() {
+            break;
+        }
+    }
+    velocity
+}
+
+/// Newton's step, or steepest descent where friction weakens so fast that Newton's leads uphill.
+fn newton_direction<T: Real, V: Coords<T>>(
+    residual: &impl Fn(&V) -> V,
+    velocity: &V,
+    error: &V,
+    free: &V,
+) -> V {
+    let mut jacobian = V::Matrix::zeroed(velocity.dim());
+    let scale = if velocity.all_zero() {
+        (free.length() + error.length()) * real(1e-3) + tiny()
+    } else {
+        velocity.length()
+    };
+    difference::jacobian(
+        residual,
+        velocity,
+        |_| scale,
+        |row, column, slope| jacobian.set(row, column, slope),
+    );
+    let descent = error.scaled(-T::one());
+    let newton = descent.transformed(&jacobian.inverted());
+    if newton.heading().inner(&descent.heading()) > T::zero() || error.all_zero() {
+        newton
+    } else {
+        descent
+    }
+}
+
+/// The first share of a step at which `along`, which starts negative, reaches zero.
+fn search_line<T: Real>(along: impl Fn(T) -> T, start: T) -> T {
+    let (mut before, mut share) = ((T::zero(), start), T::one());
+    for _ in 0..MAX_BRACKET_STEPS {
+        let value = along(share);
+        if is_nan(value) {
+            // Outside the law's domain, as a negative velocity is for rate-and-state.
+            share = (before.0 + share) * real(0.5);
+        } else if value >= T::zero() {
+            return root::bracketed(&along, before, (share, value));
+        } else {
+            let stride = share - before.0;
+            before = (share, value);
+            share += stride + stride;
+        }
+    }
+    before.0
+}

@@ -1,0 +1,205 @@
+//! One step of a dry contact: frames, viscous terms and the breakaway rule.
+
+use super::solver;
+use crate::check::{self, Rule};
+use crate::coords::{Coords, Square, VectorOps, sum_by};
+use crate::error::{Error, Result};
+use crate::law::DryLaw;
+use crate::law::rotated::frame_noise;
+use crate::numerics::linear::MatrixOps;
+use crate::scalar::{Real, clamp, huge, product, real};
+
+/// One step of a contact, as [`DryLaw::resolve`] takes it. Velocities are relative and tangential.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ContactStep<T: Real, V: Coords<T> = T> {
+    /// The velocity before the step. It tells a contact at rest from a sliding one.
+    pub previous_velocity: V,
+    /// The velocity that the step would end with if there were no friction.
+    pub free_velocity: V,
+    /// The change in velocity per unit of impulse: symmetric and positive definite.
+    pub inverse_mass: V::Matrix,
+    /// The normal load: the normal impulse divided by `dt`.
+    pub load: T,
+    /// The length of the step.
+    pub dt: T,
+}
+
+impl<T: Real, V: Coords<T, Matrix: Copy> + Copy> Copy for ContactStep<T, V> {}
+
+/// What friction does over one step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Impulse<V> {
+    /// The impulse on the moving body, viscous part included.
+    pub impulse: V,
+    /// The relative velocity after the step.
+    pub velocity: V,
+    /// Whether friction holds. If so, the velocity is exactly zero on every axis with friction.
+    pub stuck: bool,
+}
+
+impl<V> Impulse<V> {
+    pub(super) fn checked<T: Real>(self) -> Result<Self>
+    where
+        V: Coords<T>,
+    {
+        check::no_overflow("impulse", self.impulse.components())?;
+        check::no_overflow("velocity", self.velocity.components())?;
+        Ok(self)
+    }
+}
+
+/// Checks that `law` can stick in a space of `axes` dimensions.
+#[inline]
+pub(crate) fn check_law<T: Real, V: Coords<T>>(
+    law: &(impl DryLaw<T, V> + ?Sized),
+    axes: usize,
+) -> Result<()> {
+    law.check_axes(axes)?;
+    if axes > 1 && law.ellipsoid_count() > 1 { Err(Error::SumOfEllipsoids) } else { Ok(()) }
+}
+
+pub(crate) fn resolve<T: Real, V: Coords<T>>(
+    law: &(impl DryLaw<T, V> + ?Sized),
+    step: &ContactStep<T, V>,
+) -> Result<Impulse<V>> {
+    let axes = step.free_velocity.dim();
+    check_law(law, axes)?;
+    check::length("previous velocity", axes, step.previous_velocity.dim())?;
+    Rule::Finite.check_each("previous velocity", step.previous_velocity.components())?;
+    Rule::Finite.check_each("free velocity", step.free_velocity.components())?;
+    Rule::Finite.check("load", step.load)?;
+    Rule::NonNegative.check("dt", step.dt)?;
+    solver::check_inverse_mass::<T, V>(axes, &step.inverse_mass)?;
+
+    let heading = step.free_velocity.heading();
+    let limits = Limits {
+        breakaway: over_step(law.breakaway_limits(&heading, step.load), step)?,
+        sliding: over_step(
+            law.limits(&limits_heading(step, &heading), step.previous_velocity.length(), step.load),
+            step,
+        )?,
+    };
+    let mut damping = V::Matrix::zeroed(axes);
+    law.add_damping(&heading, damping.entries_mut());
+    let Some(frame) = law.frame() else {
+        return resolve_in_frame(step, &limits, &damping, T::zero())?.checked();
+    };
+    let to_local = frame.transposed();
+    let local_step = ContactStep {
+        previous_velocity: step.previous_velocity.transformed(&to_local),
+        free_velocity: step.free_velocity.transformed(&to_local),
+        inverse_mass: step.inverse_mass.conjugated(&to_local),
+        ..*step
+    };
+    // Gliding along a frictionless axis leaves rounding on the others, which are still at rest.
+    let noise = frame_noise::<T>(axes) * real(4.0) * step.previous_velocity.length();
+    let local = resolve_in_frame(&local_step, &limits, &damping.conjugated(&to_local), noise)?;
+    Impulse {
+        impulse: local.impulse.transformed(&frame),
+        velocity: local.velocity.transformed(&frame),
+        ..local
+    }
+    .checked()
+}
+
+/// On one axis the heading picks the direction's law, so it is that of the coming motion. On
+/// several, it splits the previous speed between the axes with friction and those without.
+#[inline]
+fn limits_heading<T: Real, V: Coords<T>>(step: &ContactStep<T, V>, coming: &V) -> V {
+    if coming.dim() == 1 || step.previous_velocity.all_zero() {
+        coming.clone()
+    } else {
+        step.previous_velocity.heading()
+    }
+}
+
+/// The largest impulses that friction can give over the step.
+struct Limits<V> {
+    breakaway: V,
+    sliding: V,
+}
+
+#[inline]
+fn over_step<T: Real, V: Coords<T>>(limits: V, step: &ContactStep<T, V>) -> Result<V> {
+    check::length("the law's limits", step.free_velocity.dim(), limits.dim())?;
+    check::require_each(
+        "the law's limit",
+        limits.components(),
+        "a number and not negative",
+        |_, limit| limit >= T::zero(),
+    )?;
+    Ok(limits.mapped(|limit| {
+        clamp(product(limit, step.dt), T::zero(), huge::<T>() / T::default_epsilon())
+    }))
+}
+
+#[inline]
+fn resolve_in_frame<T: Real, V: Coords<T>>(
+    step: &ContactStep<T, V>,
+    limits: &Limits<V>,
+    damping: &V::Matrix,
+    noise: T,
+) -> Result<Impulse<V>> {
+    if damping.entries().iter().all(|entry| entry.is_zero()) && crate::scalar::is_plain::<T>() {
+        return resolve_dry(step, &step.inverse_mass, &step.free_velocity, limits, noise);
+    }
+    // v⁺ = v_free + W·(P − dt·C·v⁺) is the dry problem with W and v_free both relaxed.
+    let axes = step.free_velocity.dim();
+    let coupling = step.inverse_mass.times(damping);
+    let relax = V::Matrix::tabulated(axes, |i, j| {
+        let drag = step.dt * coupling.entry(i, j);
+        if i == j { T::one() + drag } else { drag }
+    });
+    check::no_overflow("viscous impulse", relax.entries())?;
+    let relax = relax.inverted();
+    let dry = resolve_dry(
+        step,
+        &relax.times(&step.inverse_mass),
+        &step.free_velocity.transformed(&relax),
+        limits,
+        noise,
+    )?;
+    Ok(Impulse {
+        impulse: dry.impulse.add_scaled(-step.dt, &dry.velocity.transformed(damping)),
+        ..dry
+    })
+}
+
+#[inline]
+fn resolve_dry<T: Real, V: Coords<T>>(
+    step: &ContactStep<T, V>,
+    inverse_mass: &V::Matrix,
+    free: &V,
+    limits: &Limits<V>,
+    noise: T,
+) -> Result<Impulse<V>> {
+    let axes = free.dim();
+    let gripped = |velocity: &V| {
+        velocity.zipped(&limits.breakaway, |v, limit| if limit.is_zero() { T::zero() } else { v })
+    };
+    let previous = gripped(&step.previous_velocity);
+    let at_rest = previous.components().iter().all(|velocity| velocity.abs() <= noise);
+    if at_rest && let Some(held) = solver::hold(&limits.breakaway, inverse_mass, free) {
+        return Ok(held);
+    }
+    let slid = solver::solve(&limits.sliding, inverse_mass, free)?;
+    if at_rest || slid.stuck {
+        return Ok(slid);
+    }
+    // A body that would turn back passes through rest, where the breakaway limit may catch it.
+    let before = previous.heading();
+    let turns_back = sum_by(axes, |axis| before.at(axis) * slid.velocity.at(axis)) <= T::zero();
+    if turns_back
+        && solver::hold(
+            &limits.breakaway,
+            &step.inverse_mass,
+            &step.free_velocity.minus(&step.previous_velocity),
+        )
+        .is_some()
+        && let Some(held) = solver::hold(&limits.breakaway, inverse_mass, free)
+    {
+        return Ok(held);
+    }
+    Ok(slid)
+}

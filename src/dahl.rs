@@ -1,0 +1,189 @@
+//! Dahl's presliding model.
+
+use crate::check::{Rule, assert_length};
+use crate::coords::{Coords, VectorOps};
+use crate::error::Result;
+use crate::law::stateful::forward_time;
+use crate::law::{Model, StateJacobians, StatefulLaw};
+use crate::lugre::LuGre;
+use crate::scalar::{Real, positive_part, power, product, real, sign};
+use crate::stribeck::Stribeck;
+
+/// Coulomb friction that builds up over a distance, as in ball bearings and cables.
+///
+/// The force depends on the path and not on the speed. With the level `F = σ·z` of the state `z`:
+///
+/// ```text
+/// dF/dx = σ · sgn(u)·|u|^α        u = 1 − sgn(v)·F/F_c        f = −N·F
+/// ```
+///
+/// | Parameter | Symbol | Unit | Range |
+/// |---|---|---|---|
+/// | `kinetic` | F_c | force, or a coefficient if you pass a load | ≥ 0 |
+/// | `stiffness` | σ | level per distance | > 0 |
+/// | `shape` | α | none | > 0; 1 by default, and always with vectors |
+///
+/// ```
+/// use friction_models::prelude::*;
+///
+/// let bearing = Dahl::new(2.0_f64, 1000.0)?;
+/// let mut state = bearing.rest_state();
+/// let force = bearing.step(&mut state, 0.002, 1.0); // a distance of F_c/σ
+/// assert!((force + 2.0 * (1.0 - (-1.0_f64).exp())).abs() < 1e-15);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+///
+/// `step` is exact for any shape and `dt`. With α = 1 this is [`LuGre`] with a flat curve and no
+/// damping, and it drifts under vibration as LuGre does. Add [`Viscous`](crate::Viscous) with
+/// `plus`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Dahl<T, V = T> {
+    bristles: LuGre<T, V>,
+    /// `None` for the linear law, which alone has a form in several dimensions.
+    shape: Option<T>,
+}
+
+impl<T: Real, V: Coords<T>> Dahl<T, V> {
+    /// A law with one limit per axis, and the stiffness at zero force.
+    ///
+    /// # Errors
+    /// There are no axes, a limit is negative or not finite, the stiffness is not positive and
+    /// finite, or their ratio overflows.
+    pub fn new(kinetic: V, stiffness: T) -> Result<Self> {
+        Rule::NonNegative.check_each("kinetic", kinetic.components())?;
+        Ok(Self {
+            bristles: LuGre::new(Stribeck::new(kinetic.clone(), kinetic, T::one())?, stiffness)?,
+            shape: None,
+        })
+    }
+
+    /// The limit on each axis.
+    #[doc(alias = "F_c")]
+    pub fn kinetic(&self) -> &V {
+        self.bristles.curve().kinetic()
+    }
+
+    /// The stiffness at zero force.
+    #[doc(alias = "sigma")]
+    pub fn stiffness(&self) -> T {
+        self.bristles.stiffness()
+    }
+
+    /// The exponent.
+    #[doc(alias = "alpha")]
+    pub fn shape(&self) -> T {
+        self.shape.unwrap_or_else(T::one)
+    }
+
+    /// The exponent, where it calls for the one-dimensional nonlinear law.
+    #[inline(always)]
+    fn nonlinear_shape(&self) -> Option<T> {
+        self.shape.filter(|_| !self.kinetic().all_zero())
+    }
+
+    /// The deflection at the full force.
+    fn reach(&self) -> T {
+        self.kinetic().at(0) / self.stiffness()
+    }
+
+    /// `u`: the share of the full force that is still to come in the direction of motion.
+    fn shortfall(&self, deflection: T, velocity: T) -> T {
+        T::one() - sign(velocity) * deflection * self.stiffness() / self.kinetic().at(0)
+    }
+
+    fn force_from(&self, deflection: T, velocity: T, load: T) -> T {
+        self.bristles.force_from(deflection, T::zero(), velocity, load)
+    }
+}
+
+impl<T: Real> Dahl<T> {
+    /// Sets the exponent. Below 1 the force saturates within a finite distance.
+    ///
+    /// # Errors
+    /// The exponent is not positive and finite.
+    pub fn with_shape(self, shape: T) -> Result<Self> {
+        let is_linear = crate::scalar::is_plain::<T>() && shape == T::one();
+        Ok(Self {
+            shape: Some(Rule::Positive.check("shape", shape)?).filter(|_| !is_linear),
+            ..self
+        })
+    }
+}
+
+/// `ln(u⁺/u)` after a travel of `travel` reaches, from `du/ds = −sgn(u)·|u|^α`.
+fn log_shrinkage<T: Real>(shortfall: T, shape: T, travel: T) -> T {
+    let linear = product(travel, shortfall.abs().powf(shape - T::one()));
+    let bend = product(shape - T::one(), linear);
+    if bend.abs() < real(1e-5) {
+        -linear * (T::one() - bend * (real::<T>(0.5) - bend / real(3.0)))
+    } else if bend <= -T::one() {
+        real(-1e3)
+    } else {
+        bend.ln_1p() / (T::one() - shape)
+    }
+}
+
+impl<T: Real, V: Coords<T>> Model<T, V> for Dahl<T, V> {
+    fn axes(&self) -> Option<usize> {
+        self.bristles.axes()
+    }
+}
+
+impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Dahl<T, V> {
+    type State = V;
+
+    fn rest_state(&self) -> V {
+        self.bristles.rest_state()
+    }
+
+    #[inline]
+    fn rates(&self, state: &[T], velocity: &[T], load: T, rate: &mut [T], force: &mut [T]) {
+        self.bristles.rates(state, velocity, load, rate, force);
+        if let Some(shape) = self.nonlinear_shape() {
+            let shortfall = self.shortfall(state[0], velocity[0]);
+            rate[0] = product(velocity[0], sign(shortfall) * power(shortfall.abs(), shape));
+        }
+    }
+
+    fn jacobians(&self, state: &[T], velocity: &[T], load: T, mut out: StateJacobians<'_, T>) {
+        let Some(shape) = self.nonlinear_shape() else {
+            return self.bristles.jacobians(state, velocity, load, out);
+        };
+        assert_length("state", 1, state.len());
+        assert_length("velocity", 1, velocity.len());
+        out.reset(1, 1);
+        let shortfall = self.shortfall(state[0], velocity[0]);
+        // For α < 1 the slope is infinite at saturation, which no solver could use.
+        let slope = shape * shortfall.abs().max(T::default_epsilon()).powf(shape - T::one());
+        out.rate_by_state[0] =
+            -product(velocity[0].abs(), slope) * self.stiffness() / self.kinetic().at(0);
+        out.rate_by_velocity[0] = sign(shortfall) * power(shortfall.abs(), shape);
+        out.force_by_state[0] = -positive_part(load) * self.stiffness();
+    }
+
+    fn state_scale(&self) -> V {
+        self.bristles.state_scale()
+    }
+
+    fn steady_state(&self, velocity: V) -> V {
+        self.bristles.steady_state(velocity)
+    }
+
+    #[inline]
+    fn step_under(&self, state: &mut V, velocity: V, load: T, dt: T) -> V {
+        let Some(shape) = self.nonlinear_shape() else {
+            return self.bristles.step_at_level(state, &velocity, load, dt, T::zero());
+        };
+        let (deflection, speed) = (state.at(0), velocity.at(0));
+        let distance = speed * forward_time(dt);
+        let shortfall = self.shortfall(deflection, speed);
+        let change = if distance.is_zero() || shortfall.is_zero() {
+            product(distance, shortfall)
+        } else {
+            let closed = -log_shrinkage(shortfall, shape, distance.abs() / self.reach()).exp_m1();
+            sign(distance) * self.reach() * shortfall * closed
+        };
+        state.components_mut()[0] = deflection + change;
+        V::filled(1, self.force_from(deflection + change, speed, load))
+    }
+}

@@ -1,0 +1,145 @@
+//! The crate's one error type.
+
+use core::fmt;
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = core::result::Result<T, E>;
+
+/// Everything that can go wrong. Each message names the cause.
+///
+/// ```
+/// use friction_models::Coulomb;
+///
+/// let error = Coulomb::new([1.0, -0.2]).unwrap_err();
+/// assert_eq!(error.to_string(), "kinetic[1] is -0.2, but must be finite and not negative");
+/// ```
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A number breaks a rule.
+    #[error("{name}{} is {value:?}, but must be {rule}", Subscript(*index))]
+    #[non_exhaustive]
+    Parameter {
+        /// The parameter or argument.
+        name: &'static str,
+        /// The axis or entry, from zero, where there are several.
+        index: Option<usize>,
+        /// The offending value.
+        value: f64,
+        /// What the value must be.
+        rule: &'static str,
+    },
+
+    /// Two lengths that must agree do not.
+    #[error("{name} has length {found}, but must have length {expected}")]
+    #[non_exhaustive]
+    Length {
+        /// The argument whose length is wrong.
+        name: &'static str,
+        /// The length required.
+        expected: usize,
+        /// The length given.
+        found: usize,
+    },
+
+    /// A vector or table has no entries.
+    #[error("{name} is empty, but must have at least one entry")]
+    #[non_exhaustive]
+    Empty {
+        /// The empty argument.
+        name: &'static str,
+    },
+
+    /// The input is finite, but the result does not fit the scalar type.
+    #[error("the {name} overflows the scalar type; choose other units")]
+    #[non_exhaustive]
+    Overflow {
+        /// The quantity that overflowed.
+        name: &'static str,
+    },
+
+    /// An inverse mass matrix is not symmetric and positive definite.
+    #[error("the inverse mass matrix must be symmetric and positive definite")]
+    NotPositiveDefinite,
+
+    /// A frame is no rotation or reflection.
+    #[error("the frame's columns must be orthonormal, but are off by {deviation:.1e}")]
+    #[non_exhaustive]
+    NotOrthonormal {
+        /// The largest entry of `RᵀR − I`, in magnitude.
+        deviation: f64,
+    },
+
+    /// Two dry laws were summed in more than one dimension and then asked to stick.
+    #[error(
+        "a sum of dry laws can stick in one dimension only, because a sum of ellipsoids is no \
+         ellipsoid; give one law the combined limits"
+    )]
+    SumOfEllipsoids,
+
+    /// A run would pass its limit on events.
+    #[error("the run needs more than {limit} events; shorten it or raise `with_event_limit`")]
+    #[non_exhaustive]
+    TooManyEvents {
+        /// The limit in force.
+        limit: usize,
+    },
+
+    /// A run has used up its limit on integration steps.
+    #[error(
+        "{limit} steps reached only t = {time:?}; shorten the run, loosen the tolerance or raise \
+         `with_step_limit`"
+    )]
+    #[non_exhaustive]
+    TooManySteps {
+        /// The limit in force.
+        limit: usize,
+        /// The time reached.
+        time: f64,
+    },
+
+    /// No step, however short, meets the tolerance.
+    #[error(
+        "the solver cannot meet its tolerance at t = {time:?}; the law or the drive is too abrupt \
+         or not finite there"
+    )]
+    #[non_exhaustive]
+    ToleranceNotMet {
+        /// The time reached.
+        time: f64,
+    },
+
+    /// A drive's function returned NaN or an infinity.
+    #[error("the drive returned {value:?} at t = {time:?}, but its velocity must be finite")]
+    #[non_exhaustive]
+    DriveNotFinite {
+        /// The time for which it was asked.
+        time: f64,
+        /// The value that it returned.
+        value: f64,
+    },
+
+    /// A massless slider's velocity grows without bound.
+    #[error(
+        "the slider runs away at t = {time:?} (stiffness {stiffness:?}, critical stiffness \
+         {critical_stiffness:.4e}); stiffen it, or give it inertia with \
+         `SpringBlock::simulate_stateful`"
+    )]
+    #[non_exhaustive]
+    Runaway {
+        /// The time reached.
+        time: f64,
+        /// The slider's stiffness.
+        stiffness: f64,
+        /// The stiffness below which steady sliding is unstable.
+        critical_stiffness: f64,
+    },
+}
+
+struct Subscript(Option<usize>);
+
+impl fmt::Display for Subscript {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.map_or(Ok(()), |index| write!(formatter, "[{index}]"))
+    }
+}

@@ -1,0 +1,199 @@
+//! The regularised dry force and its Jacobian, for any limits.
+
+use core::marker::PhantomData;
+
+use super::Transition;
+use crate::check::{self, Rule, assert_length};
+use crate::coords::{Coords, VectorOps, norm_by, sum_by};
+use crate::ellipsoid::Slip;
+use crate::error::Result;
+use crate::scalar::{Real, clamp, huge, positive_part, product, real, tiny};
+
+pub(crate) const DEFAULT_TRANSITION_VELOCITY: f64 = 1e-6;
+
+/// A transition with its velocities, which turns friction limits into a force.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Ramp<T, V> {
+    pub(crate) shape: Transition,
+    pub(crate) velocities: V,
+    /// `1 / velocities`, but zero on frictionless axes, which do not count towards the ramp.
+    pub(crate) gains: V,
+    scalar: PhantomData<T>,
+}
+
+impl<T: Real, V: Coords<T>> Ramp<T, V> {
+    /// The default ramp for a law with these limits at rest.
+    pub(crate) fn new(limits: &V) -> Self {
+        Self::build(
+            Transition::Linear,
+            limits.mapped(|_| real(DEFAULT_TRANSITION_VELOCITY)),
+            limits,
+        )
+    }
+
+    fn build(shape: Transition, velocities: V, limits: &V) -> Self {
+        let gains = velocities.zipped(limits, |velocity, limit| {
+            if limit.is_zero() { T::zero() } else { T::one() / velocity }
+        });
+        Self { shape, velocities, gains, scalar: PhantomData }
+    }
+
+    pub(crate) fn with_velocity(&self, velocity: T, limits: &V) -> Result<Self> {
+        Rule::Positive.check("transition velocity", velocity)?;
+        Ok(Self::build(self.shape, limits.mapped(|_| velocity), limits))
+    }
+
+    pub(crate) fn with_velocities(&self, velocities: V, limits: &V) -> Result<Self> {
+        check::length("transition velocities", limits.dim(), velocities.dim())?;
+        Rule::Positive.check_each("transition velocities", velocities.components())?;
+        Ok(Self::build(self.shape, velocities, limits))
+    }
+
+    /// `values[axis]`, or zero on a frictionless axis.
+    #[inline(always)]
+    pub(crate) fn gripped(&self, values: &[T], axis: usize) -> T {
+        if self.gains.at(axis).is_zero() { T::zero() } else { values[axis] }
+    }
+
+    /// `|v|` over the axes that have friction.
+    #[inline(always)]
+    pub(crate) fn speed(&self, velocity: &[T]) -> T {
+        assert_length("velocity", self.gains.dim(), velocity.len());
+        norm_by(velocity.len(), |axis| self.gripped(velocity, axis))
+    }
+
+    /// Adds `−load · share(|v/s|) · k∘k∘v / |k∘v|`.
+    #[inline(always)]
+    pub(crate) fn add_force(
+        &self,
+        limit: impl Fn(usize) -> T + Copy,
+        velocity: &[T],
+        load: T,
+        out: &mut [T],
+    ) {
+        let axes = self.gains.dim();
+        assert_length("velocity", axes, velocity.len());
+        assert_length("out", axes, out.len());
+        let load = positive_part(load);
+        if axes == 1 {
+            out[0] -= limit(0) * self.shape.share(velocity[0] / self.velocities.at(0)) * load;
+            return;
+        }
+        let slip = |axis: usize| limit(axis) * velocity[axis];
+        let slip_squared = sum_by(axes, |axis| slip(axis) * slip(axis));
+        let ratio_squared = sum_by(axes, |axis| (velocity[axis] * self.gains.at(axis)).powi(2));
+        let share_squared = match self.shape {
+            Transition::Linear => clamp(ratio_squared, T::zero(), T::one()),
+            shape => shape.share(ratio_squared.sqrt()).powi(2),
+        };
+        let scale_squared = share_squared / slip_squared;
+        if slip_squared > tiny() && share_squared > tiny() && scale_squared > tiny() {
+            let scale = scale_squared.sqrt();
+            for (axis, force) in out.iter_mut().enumerate() {
+                *force -= limit(axis) * (slip(axis) * scale) * load;
+            }
+        } else if V::AXES.is_some() {
+            // Copies, so that the hot path's vectors need no address and stay in registers.
+            let mut force = self.gains.zeros_like();
+            self.add_rescaled_force(
+                limit,
+                V::copied_from(velocity).components(),
+                load,
+                force.components_mut(),
+            );
+            out.iter_mut().zip(force.components()).for_each(|(total, &part)| *total += part);
+        } else {
+            self.add_rescaled_force(limit, velocity, load, out);
+        }
+    }
+
+    /// The same force at rest, or where a square has left the range.
+    #[cold]
+    fn add_rescaled_force(
+        &self,
+        limit: impl Fn(usize) -> T + Copy,
+        velocity: &[T],
+        load: T,
+        out: &mut [T],
+    ) {
+        let slip = Slip::new(limit, velocity);
+        let share = self.shape.share(self.ratio(velocity));
+        for (axis, force) in out.iter_mut().enumerate() {
+            let k = limit(axis);
+            *force -= load
+                * match slip {
+                    Some(slip) => k * slip.direction(k, velocity[axis]) * share,
+                    // Zero, but written so that a dual number finds the slope at rest.
+                    None => k * self.shape.share(velocity[axis] / self.velocities.at(axis)),
+                };
+        }
+    }
+
+    /// `|v/s|`, capped well past the end of every transition.
+    fn ratio(&self, velocity: &[T]) -> T {
+        let cap = huge::<T>().sqrt();
+        norm_by(velocity.len(), |axis| {
+            clamp(self.gripped(velocity, axis) / self.velocities.at(axis), -cap, cap)
+        })
+    }
+
+    /// Adds the force's Jacobian. `trend(axis)` is `speed · ∂limit/∂speed`, which stays finite
+    /// at rest for any Stribeck exponent.
+    pub(crate) fn add_jacobian(
+        &self,
+        limit: impl Fn(usize) -> T + Copy,
+        trend: impl Fn(usize) -> T,
+        velocity: &[T],
+        load: T,
+        out: &mut [T],
+    ) {
+        let axes = self.gains.dim();
+        assert_length("velocity", axes, velocity.len());
+        assert_length("the Jacobian", axes * axes, out.len());
+        let load = positive_part(load);
+        let ratio = self.ratio(velocity);
+        let Some(slip) =
+            Slip::new(limit, velocity).filter(|slip| !ratio.is_zero() || !slip.peak.is_finite())
+        else {
+            for axis in 0..axes {
+                out[axis * axes + axis] -=
+                    product(limit(axis) / self.velocities.at(axis) * self.shape.slope(ratio), load);
+            }
+            return;
+        };
+        let (share, slope, speed) =
+            (self.shape.share(ratio), self.shape.slope(ratio), self.speed(velocity));
+        let direction = |axis: usize| slip.direction(limit(axis), velocity[axis]);
+        let mean_trend = sum_by(axes, |axis| {
+            product(
+                direction(axis).powi(2),
+                if limit(axis).is_zero() { T::zero() } else { trend(axis) / limit(axis) },
+            )
+        });
+        // share / |v| is finite even where |v| is too small to have a reciprocal.
+        let share_by_peak = share / slip.peak;
+        for column in 0..axes {
+            let (along, transition) = (self.gripped(velocity, column), self.velocities.at(column));
+            let ramp_gradient = product(slope, along / transition / ratio) / transition;
+            let speed_gradient = product(along / speed, share / speed);
+            let turning = product(limit(column) / slip.norm, share_by_peak);
+            for row in 0..axes {
+                let (k, d) = (limit(row), direction(row));
+                // 1 − d² would cancel along a dominant axis; the other axes' squares do not.
+                let projector = if row == column {
+                    sum_by(
+                        axes,
+                        |other| if other == row { T::zero() } else { direction(other).powi(2) },
+                    )
+                } else {
+                    -d * direction(column)
+                };
+                let weakening = d * (trend(row) + trend(row) - k * mean_trend);
+                let derivative = product(k * d, ramp_gradient)
+                    + product(k * projector, turning)
+                    + product(weakening, speed_gradient);
+                out[column * axes + row] -= product(derivative, load);
+            }
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! The shapes with which a dry force rises from zero.
+
+use crate::scalar::{Real, clamp, real, tanh};
+
+/// How a dry force rises from zero at rest to its full level, as a function of
+/// `r = |v / transition velocity|`.
+///
+/// Every transition lets a loaded body creep at a share of the transition velocity.
+/// [`DryLaw`](crate::DryLaw) has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Transition {
+    /// `min(r, 1)`: the fastest, with a kink at `r = 1`.
+    #[default]
+    Linear,
+    /// `(15r − 10r³ + 3r⁵) / 8`: twice continuously differentiable, and exactly 1 from `r = 1`.
+    Polynomial,
+    /// `tanh(r)`: smooth everywhere, but 0.76 at `r = 1` and never quite 1.
+    Tanh,
+}
+
+impl Transition {
+    /// The share of the full level; odd in `ratio`.
+    #[inline(always)]
+    pub(crate) fn share<T: Real>(self, ratio: T) -> T {
+        let r = clamp(ratio, -T::one(), T::one());
+        match self {
+            Self::Linear => r,
+            Self::Polynomial => {
+                r * (real::<T>(1.875) + r * r * (real::<T>(0.375) * r * r - real(1.25)))
+            }
+            Self::Tanh => tanh(ratio),
+        }
+    }
+
+    /// The derivative of [`share`](Self::share), for `ratio ≥ 0`.
+    #[inline]
+    pub(crate) fn slope<T: Real>(self, ratio: T) -> T {
+        match self {
+            Self::Tanh => T::one() - tanh(ratio).powi(2),
+            _ if ratio > T::one() => T::zero(),
+            Self::Linear => T::one(),
+            Self::Polynomial => real::<T>(1.875) * (T::one() - ratio * ratio).powi(2),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Laws that truly stick.
+
+use super::Model;
+use crate::check::assert_length;
+use crate::contact::{self, ContactStep, Impulse};
+use crate::coords::{Coords, Square, VectorOps};
+use crate::ellipsoid;
+use crate::error::Result;
+use crate::scalar::Real;
+
+/// Does the contact hold, and if not, what then?
+///
+/// At rest, friction is whatever force inside the breakaway ellipsoid keeps the body still, so
+/// nothing creeps or chatters. While sliding, it is the force on the sliding ellipsoid that
+/// dissipates the most. Transition velocities play no part.
+///
+/// Use a dry law through [`resolve`](Self::resolve), [`Body`](crate::Body) or a simulation. A law
+/// of your own needs one method:
+///
+/// ```
+/// use friction_models::prelude::*;
+///
+/// struct Hyperbolic;
+///
+/// impl Model<f64> for Hyperbolic {}
+/// impl DryLaw<f64> for Hyperbolic {
+///     fn limits(&self, _heading: &f64, speed: f64, load: f64) -> f64 {
+///         load.max(0.0) / (1.0 + 3.0 * speed)
+///     }
+/// }
+///
+/// let mut body = Body::new(1.0, 0.0)?;
+/// assert_eq!(body.step(&Hyperbolic, 0.75, 0.5), -0.75);
+/// assert!(body.is_stuck());
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
+    /// The semi-axes of the friction ellipsoid while sliding, along the law's own axes.
+    ///
+    /// `heading` is the unit vector of the motion in world coordinates, or zero where none is
+    /// known. Limits are finite and not negative, and zero for a load at or below zero.
+    fn limits(&self, heading: &V, speed: T, load: T) -> V;
+
+    /// The semi-axes at rest, against a start along `heading`. By default, the sliding limits
+    /// at zero speed.
+    #[inline]
+    fn breakaway_limits(&self, heading: &V, load: T) -> V {
+        self.limits(heading, T::zero(), load)
+    }
+
+    /// Whether the sliding limits ignore the speed, which lets a simulation use closed forms.
+    fn limits_are_constant(&self) -> bool {
+        false
+    }
+
+    /// The law's axes as columns in world coordinates, or `None` for the world's own.
+    #[inline]
+    fn frame(&self) -> Option<V::Matrix> {
+        None
+    }
+
+    /// Adds the viscous part's damping matrix, in world coordinates, to `out`, column by column.
+    #[inline]
+    fn add_damping(&self, _heading: &V, _out: &mut [T]) {}
+
+    /// How many ellipsoids the law adds up: none for a viscous law, and two for dry plus dry,
+    /// which can stick in one dimension only.
+    #[inline]
+    fn ellipsoid_count(&self) -> usize {
+        1
+    }
+
+    /// The force while sliding, viscous part included, with no transition. Zero at rest.
+    ///
+    /// # Panics
+    /// A dynamic vector has the wrong length.
+    fn sliding_force(&self, velocity: V, load: T) -> V {
+        let axes = velocity.dim();
+        assert_length("velocity", self.axes().unwrap_or(axes), axes);
+        let heading = velocity.heading();
+        let limits = self.limits(&heading, velocity.length(), load);
+        let dry = match self.frame() {
+            None => ellipsoid::opposing_force(&limits, &velocity),
+            Some(frame) => ellipsoid::opposing_force(&limits, &heading.transformed_back(&frame))
+                .transformed(&frame),
+        };
+        let mut damping = V::Matrix::zeroed(axes);
+        self.add_damping(&heading, damping.entries_mut());
+        dry.minus(&velocity.transformed(&damping))
+    }
+
+    /// The friction impulse over one step of a contact solver, and the velocity after it.
+    ///
+    /// The impulse `P` minimises `½·PᵀWP + Pᵀv_free` inside the ellipsoid of semi-axes
+    /// `limits·dt`. Inside, the velocity becomes exactly zero; an axis with no limit stays free.
+    /// The breakaway limits apply to a contact at rest, and to one that the step would reverse.
+    /// Sliding limits are taken at the previous speed, since the implicit equation can have
+    /// several roots. Viscous terms are implicit, so any `dt` is stable. The solver takes at
+    /// most 100 iterations, typically three, and does not allocate at fixed sizes.
+    ///
+    /// ```
+    /// use friction_models::prelude::*;
+    ///
+    /// let floor = StaticKinetic::new([0.5, 0.5], [0.3, 0.3])?;
+    /// let hit = floor.resolve(&ContactStep {
+    ///     previous_velocity: [0.0, 0.0],
+    ///     free_velocity: [0.03, 0.02],
+    ///     inverse_mass: [[1.0, 0.2], [0.2, 2.0]],
+    ///     load: 9.81,
+    ///     dt: 0.01,
+    /// })?;
+    /// assert!(hit.stuck);
+    /// assert_eq!(hit.velocity, [0.0, 0.0]);
+    /// # Ok::<(), friction_models::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// A length is wrong, a number is not finite, `dt` is negative, the inverse mass is not
+    /// symmetric and positive definite, the result overflows, or the law sums dry laws in more
+    /// than one dimension.
+    #[inline]
+    fn resolve(&self, step: &ContactStep<T, V>) -> Result<Impulse<V>> {
+        contact::resolve(self, step)
+    }
+}

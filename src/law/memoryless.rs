@@ -1,0 +1,162 @@
+//! Laws that give a force for a velocity.
+
+use super::{Model, batch};
+use crate::check::{self, Rule, assert_length};
+use crate::coords::{Coords, Square, VectorOps};
+use crate::error::Result;
+use crate::numerics::difference;
+use crate::scalar::{Real, product, real};
+
+/// What force acts at this velocity?
+///
+/// The force is the one on the moving body, so it opposes the relative velocity. It passes
+/// through zero at rest, which suits any ODE solver but lets a loaded body creep;
+/// [`DryLaw`](crate::DryLaw) truly sticks.
+///
+/// Dry levels scale with the normal load and viscous terms do not. Each method has an `_under`
+/// form that takes the load; the plain form uses 1. A load at or below zero is lift-off. NaN in
+/// gives NaN out, and nothing allocates at fixed sizes.
+///
+/// A law of your own needs one method:
+///
+/// ```
+/// use friction_models::prelude::*;
+///
+/// struct AirDrag(f64);
+///
+/// impl Model<f64> for AirDrag {}
+/// impl Law<f64> for AirDrag {
+///     fn add_force(&self, velocity: &[f64], _load: f64, out: &mut [f64]) {
+///         out[0] -= self.0 * velocity[0] * velocity[0].abs();
+///     }
+/// }
+///
+/// let cart = Coulomb::new(1.0)?.plus(AirDrag(0.5));
+/// assert_eq!(cart.force(2.0), -3.0);
+/// assert!((cart.jacobian(2.0) + 2.0).abs() < 1e-9);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+///
+/// # Panics
+/// All methods but the `try_` forms panic, naming both lengths, when a slice or a dynamic vector
+/// has the wrong length.
+pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
+    /// Adds the force to `out`. Laws accumulate, so that sums need no scratch space.
+    fn add_force(&self, velocity: &[T], load: T, out: &mut [T]);
+
+    /// Adds `∂force/∂velocity` to `out`, column by column.
+    ///
+    /// The laws of this crate are exact here; the default takes central differences.
+    fn add_jacobian(&self, velocity: &[T], load: T, out: &mut [T]) {
+        let axes = velocity.len();
+        assert_length("velocity", V::AXES.unwrap_or(axes), axes);
+        assert_length("the Jacobian", axes * axes, out.len());
+        let point = V::copied_from(velocity);
+        let scale = if point.all_zero() { real(1e-6) } else { point.length() };
+        let force = |velocity: &V| self.force_under(velocity.clone(), load);
+        difference::jacobian(
+            force,
+            &point,
+            |_| scale,
+            |row, column, slope| out[column * axes + row] += slope,
+        );
+    }
+
+    /// Adds the forces of many contacts to `out`, with one slice per axis.
+    ///
+    /// This is the hook behind [`Batch`](crate::Batch), which checks the lengths first.
+    fn add_forces(&self, velocity: &[&[T]], loads: &[T], out: &mut [&mut [T]]) {
+        batch::add_one_by_one(self, velocity, loads, out);
+    }
+
+    /// The force under a load of 1.
+    #[inline(always)]
+    fn force(&self, velocity: V) -> V {
+        self.force_under(velocity, T::one())
+    }
+
+    /// The force under a normal load.
+    #[inline(always)]
+    fn force_under(&self, velocity: V, load: T) -> V {
+        let mut force = velocity.zeros_like();
+        self.add_force(velocity.components(), load, force.components_mut());
+        force
+    }
+
+    /// Writes the force to `out`, so that dynamic sizes need not allocate.
+    #[inline]
+    fn force_into(&self, velocity: &[T], out: &mut [T]) {
+        self.force_into_under(velocity, T::one(), out);
+    }
+
+    /// [`force_into`](Self::force_into) under a normal load.
+    #[inline]
+    fn force_into_under(&self, velocity: &[T], load: T, out: &mut [T]) {
+        assert_length("out", velocity.len(), out.len());
+        out.fill(T::zero());
+        self.add_force(velocity, load, out);
+    }
+
+    /// The equal and opposite forces on two bodies in contact, from their velocities.
+    #[inline]
+    fn force_pair(&self, velocity_a: V, velocity_b: V) -> (V, V) {
+        self.force_pair_under(velocity_a, velocity_b, T::one())
+    }
+
+    /// [`force_pair`](Self::force_pair) under a normal load.
+    #[inline]
+    fn force_pair_under(&self, velocity_a: V, velocity_b: V, load: T) -> (V, V) {
+        assert_length("velocity_b", velocity_a.dim(), velocity_b.dim());
+        let on_a = self.force_under(velocity_a.minus(&velocity_b), load);
+        let on_b = on_a.mapped(|force| T::zero() - force);
+        (on_a, on_b)
+    }
+
+    /// The force, for input that you do not trust.
+    ///
+    /// # Errors
+    /// The velocity has the wrong length or is not finite, or the force overflows.
+    fn try_force(&self, velocity: V) -> Result<V> {
+        self.try_force_under(velocity, T::one())
+    }
+
+    /// [`try_force`](Self::try_force) under a normal load.
+    ///
+    /// # Errors
+    /// As `try_force`, or the load is not finite.
+    fn try_force_under(&self, velocity: V, load: T) -> Result<V> {
+        self.check_axes(velocity.dim())?;
+        Rule::Finite.check_each("velocity", velocity.components())?;
+        let force = self.force_under(velocity, Rule::Finite.check("load", load)?);
+        check::no_overflow("force", force.components())?;
+        Ok(force)
+    }
+
+    /// `∂force/∂velocity`, for implicit integrators.
+    #[inline]
+    fn jacobian(&self, velocity: V) -> V::Matrix {
+        self.jacobian_under(velocity, T::one())
+    }
+
+    /// [`jacobian`](Self::jacobian) under a normal load.
+    #[inline]
+    fn jacobian_under(&self, velocity: V, load: T) -> V::Matrix {
+        let mut jacobian = V::Matrix::zeroed(velocity.dim());
+        self.add_jacobian(velocity.components(), load, jacobian.entries_mut());
+        jacobian
+    }
+
+    /// The power that friction turns into heat, `−force·velocity`.
+    #[inline]
+    fn dissipated_power(&self, velocity: V) -> T {
+        self.dissipated_power_under(velocity, T::one())
+    }
+
+    /// [`dissipated_power`](Self::dissipated_power) under a normal load.
+    #[inline]
+    fn dissipated_power_under(&self, velocity: V, load: T) -> T {
+        let force = self.force_under(velocity.clone(), load);
+        (0..force.dim())
+            .fold(T::zero(), |power, axis| power - product(force.at(axis), velocity.at(axis)))
+    }
+}

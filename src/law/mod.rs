@@ -1,0 +1,61 @@
+//! The traits that laws implement, and the combinators that build laws from laws.
+
+mod asymmetric;
+mod batch;
+mod dry;
+mod forward;
+mod memoryless;
+pub(crate) mod rotated;
+pub(crate) mod stateful;
+mod sum;
+
+pub use asymmetric::Asymmetric;
+pub use batch::Batch;
+pub use dry::DryLaw;
+pub use memoryless::Law;
+pub use rotated::Rotated;
+pub use stateful::{StateJacobians, StatefulLaw};
+pub use sum::Sum;
+
+use crate::check;
+use crate::coords::Coords;
+use crate::error::Result;
+use crate::scalar::Real;
+
+/// What all laws share: their number of axes, and the combinators.
+///
+/// For your own law, an empty `impl` will do.
+pub trait Model<T: Real, V: Coords<T> = T> {
+    /// The number of axes, or `None` if the law takes dynamic vectors of any length.
+    fn axes(&self) -> Option<usize> {
+        V::AXES
+    }
+
+    /// Checks that the law, and every part of it, takes vectors of this length.
+    ///
+    /// # Errors
+    /// [`Error::Length`](crate::Error::Length) with both lengths.
+    #[inline]
+    fn check_axes(&self, axes: usize) -> Result<()> {
+        check::length("velocity", self.axes().unwrap_or(axes), axes)
+    }
+
+    /// This law and another acting together. See [`Sum`].
+    fn plus<B: Model<T, V>>(self, other: B) -> Sum<Self, B>
+    where
+        Self: Sized,
+    {
+        Sum::new(self, other)
+    }
+
+    /// This law with its axes along the columns of `frame`. See [`Rotated`].
+    ///
+    /// # Errors
+    /// The frame has the wrong size, is not finite, or is not orthonormal.
+    fn rotated(self, frame: V::Matrix) -> Result<Rotated<Self, T, V>>
+    where
+        Self: Sized,
+    {
+        Rotated::new(self, frame)
+    }
+}

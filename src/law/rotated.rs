@@ -1,0 +1,218 @@
+//! A law in a turned frame.
+
+use super::{DryLaw, Law, Model, StateJacobians, StatefulLaw};
+use crate::check::{self, assert_length};
+use crate::coords::{Coords, Square, VectorOps, peak_by};
+use crate::error::{Error, Result};
+use crate::numerics::linear::MatrixOps;
+use crate::scalar::{Real, epsilon, real, to_f64};
+
+/// How far from orthonormal a frame may be. It admits rotations that have drifted in `f32`.
+const FRAME_TOLERANCE: f64 = 1e-4;
+
+/// A law whose axes point along the columns of a frame, built by [`Model::rotated`].
+///
+/// Anisotropy then turns with the skate and not with the world: `f(v) = R·law(Rᵀv)`. For a frame
+/// that changes every step, rotate a reference, `(&law).rotated(frame)`, which copies nothing.
+/// The state of a [`StatefulLaw`] stays in the law's own axes.
+///
+/// ```
+/// use friction_models::prelude::*;
+///
+/// let skate = Coulomb::new([0.01, 1.0])?; // glides along its own x
+/// let north = skate.rotated([[0.0, 1.0], [-1.0, 0.0]])?;
+/// assert_eq!(north.force([0.0, 2.0]), [0.0, -0.01]);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+///
+/// The frame must be orthonormal to 1e-4. What is left of that error is polished away, because
+/// it would otherwise pump energy into every step.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rotated<L, T: Real, V: Coords<T> = T> {
+    law: L,
+    rotation: V::Matrix,
+}
+
+impl<L: Copy, T: Real, V: Coords<T, Matrix: Copy>> Copy for Rotated<L, T, V> {}
+
+/// The rounding that a vector of `axes` components picks up on its way through a frame.
+pub(crate) fn frame_noise<T: Real>(axes: usize) -> T {
+    epsilon::<T>() * real(4.0 * axes as f64)
+}
+
+impl<L: Model<T, V>, T: Real, V: Coords<T>> Rotated<L, T, V> {
+    pub(crate) fn new(law: L, mut rotation: V::Matrix) -> Result<Self> {
+        let axes = law.axes().unwrap_or(rotation.row_count());
+        check::square("frame", axes, &rotation)?;
+        law.check_axes(axes)?;
+        let identity = V::Matrix::uniform(axes, T::one());
+        // Each Newton step towards the nearest rotation squares the error.
+        for _ in 0..3 {
+            let gram = rotation.transposed().times(&rotation);
+            let deviation =
+                peak_by(axes * axes, |index| gram.entries()[index] - identity.entries()[index]);
+            if deviation <= frame_noise(axes) {
+                break;
+            }
+            if !deviation.is_finite() || deviation > real(FRAME_TOLERANCE) {
+                return Err(Error::NotOrthonormal { deviation: to_f64(deviation) });
+            }
+            let correction = |i, j| identity.entry(i, j) * real(1.5) - gram.entry(i, j) * real(0.5);
+            rotation = rotation.times(&V::Matrix::tabulated(axes, correction));
+        }
+        Ok(Self { law, rotation })
+    }
+
+    /// The law in its own axes.
+    pub fn law(&self) -> &L {
+        &self.law
+    }
+
+    /// The law's axes, as columns in world coordinates.
+    pub fn rotation(&self) -> &V::Matrix {
+        &self.rotation
+    }
+
+    #[inline(always)]
+    fn to_local(&self, world: &[T]) -> V {
+        assert_length("velocity", self.rotation.row_count(), world.len());
+        V::copied_from(world).transformed_back(&self.rotation)
+    }
+
+    /// Turns a matrix from the law's axes to the world's, and adds it to `out`.
+    fn add_in_world(&self, local: &V::Matrix, out: &mut [T]) {
+        accumulate(local.conjugated(&self.rotation).entries(), out);
+    }
+}
+
+#[inline(always)]
+fn accumulate<T: Real>(values: &[T], out: &mut [T]) {
+    assert_length("out", values.len(), out.len());
+    for (total, &value) in out.iter_mut().zip(values) {
+        *total += value;
+    }
+}
+
+impl<L: Model<T, V>, T: Real, V: Coords<T>> Model<T, V> for Rotated<L, T, V> {
+    fn axes(&self) -> Option<usize> {
+        Some(self.rotation.row_count())
+    }
+}
+
+impl<L: Law<T, V>, T: Real, V: Coords<T>> Law<T, V> for Rotated<L, T, V> {
+    #[inline]
+    fn add_force(&self, velocity: &[T], load: T, out: &mut [T]) {
+        let force = self.law.force_under(self.to_local(velocity), load);
+        accumulate(force.transformed(&self.rotation).components(), out);
+    }
+
+    fn add_jacobian(&self, velocity: &[T], load: T, out: &mut [T]) {
+        self.add_in_world(&self.law.jacobian_under(self.to_local(velocity), load), out);
+    }
+}
+
+impl<L: DryLaw<T, V>, T: Real, V: Coords<T>> DryLaw<T, V> for Rotated<L, T, V> {
+    #[inline]
+    fn limits(&self, heading: &V, speed: T, load: T) -> V {
+        self.law.limits(&self.to_local(heading.components()), speed, load)
+    }
+
+    #[inline]
+    fn breakaway_limits(&self, heading: &V, load: T) -> V {
+        self.law.breakaway_limits(&self.to_local(heading.components()), load)
+    }
+
+    fn limits_are_constant(&self) -> bool {
+        self.law.limits_are_constant()
+    }
+
+    #[inline]
+    fn frame(&self) -> Option<V::Matrix> {
+        Some(
+            self.law
+                .frame()
+                .map_or_else(|| self.rotation.clone(), |inner| self.rotation.times(&inner)),
+        )
+    }
+
+    #[inline]
+    fn add_damping(&self, heading: &V, out: &mut [T]) {
+        let mut local = V::Matrix::zeroed(heading.dim());
+        self.law.add_damping(&self.to_local(heading.components()), local.entries_mut());
+        self.add_in_world(&local, out);
+    }
+
+    fn ellipsoid_count(&self) -> usize {
+        self.law.ellipsoid_count()
+    }
+
+    #[inline]
+    fn sliding_force(&self, velocity: V, load: T) -> V {
+        self.law
+            .sliding_force(self.to_local(velocity.components()), load)
+            .transformed(&self.rotation)
+    }
+}
+
+impl<L: StatefulLaw<T, V>, T: Real, V: Coords<T>> StatefulLaw<T, V> for Rotated<L, T, V> {
+    type State = L::State;
+
+    fn rest_state(&self) -> L::State {
+        self.law.rest_state()
+    }
+
+    #[inline]
+    fn rates(&self, state: &[T], velocity: &[T], load: T, rate: &mut [T], force: &mut [T]) {
+        self.law.rates(state, self.to_local(velocity).components(), load, rate, force);
+        let world = V::copied_from(force).transformed(&self.rotation);
+        force.copy_from_slice(world.components());
+    }
+
+    fn jacobians(&self, state: &[T], velocity: &[T], load: T, mut out: StateJacobians<'_, T>) {
+        let (states, axes) = (state.len(), velocity.len());
+        out.reset(states, axes);
+        let mut force_by_velocity = V::Matrix::zeroed(axes);
+        let local = StateJacobians {
+            rate_by_state: out.rate_by_state,
+            rate_by_velocity: &mut *out.rate_by_velocity,
+            force_by_state: &mut *out.force_by_state,
+            force_by_velocity: force_by_velocity.entries_mut(),
+        };
+        self.law.jacobians(state, self.to_local(velocity).components(), load, local);
+        self.add_in_world(&force_by_velocity, out.force_by_velocity);
+        for index in 0..states {
+            let row = V::from_axes(axes, |axis| out.rate_by_velocity[axis * states + index])
+                .transformed(&self.rotation);
+            let column = V::from_axes(axes, |axis| out.force_by_state[index * axes + axis])
+                .transformed(&self.rotation);
+            for axis in 0..axes {
+                out.rate_by_velocity[axis * states + index] = row.at(axis);
+                out.force_by_state[index * axes + axis] = column.at(axis);
+            }
+        }
+    }
+
+    fn state_scale(&self) -> L::State {
+        self.law.state_scale()
+    }
+
+    fn steady_state(&self, velocity: V) -> L::State {
+        self.law.steady_state(self.to_local(velocity.components()))
+    }
+
+    fn sliding_start(&self) -> Option<V> {
+        self.law.sliding_start().map(|velocity| velocity.transformed(&self.rotation))
+    }
+
+    #[inline]
+    fn switch_modes(&self, state: &mut [T], velocity: &[T]) -> bool {
+        self.law.switch_modes(state, self.to_local(velocity).components())
+    }
+
+    #[inline]
+    fn step_under(&self, state: &mut L::State, velocity: V, load: T, dt: T) -> V {
+        self.law
+            .step_under(state, self.to_local(velocity.components()), load, dt)
+            .transformed(&self.rotation)
+    }
+}

@@ -1,0 +1,167 @@
+//! Two laws acting together.
+
+use super::{DryLaw, Law, Model, StateJacobians, StatefulLaw};
+use crate::coords::{Coords, VectorOps};
+use crate::error::Result;
+use crate::scalar::Real;
+
+/// Two laws acting together, built by [`Model::plus`].
+///
+/// - Two [`Law`]s sum to a `Law`.
+/// - As a [`DryLaw`], dry plus viscous works in any dimension. Dry plus dry works in one, because
+///   a sum of ellipsoids is no ellipsoid; in more, solvers refuse it with
+///   [`Error::SumOfEllipsoids`](crate::Error::SumOfEllipsoids).
+/// - A [`StatefulLaw`] plus a `Law`, in that order, is a `StatefulLaw`.
+///
+/// ```
+/// use friction_models::prelude::*;
+///
+/// let joint = Coulomb::new(1.0)?.plus(Viscous::new(0.5)?);
+/// assert_eq!(joint.force(2.0), -2.0);
+/// assert_eq!(joint.force_under(2.0, 10.0), -11.0);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sum<A, B> {
+    first: A,
+    second: B,
+}
+
+impl<A, B> Sum<A, B> {
+    pub(crate) fn new(first: A, second: B) -> Self {
+        Self { first, second }
+    }
+
+    /// The law on which `plus` was called.
+    pub fn first(&self) -> &A {
+        &self.first
+    }
+
+    /// The law that was added.
+    pub fn second(&self) -> &B {
+        &self.second
+    }
+}
+
+impl<T: Real, V: Coords<T>, A: Model<T, V>, B: Model<T, V>> Model<T, V> for Sum<A, B> {
+    fn axes(&self) -> Option<usize> {
+        self.first.axes().or(self.second.axes())
+    }
+
+    #[inline]
+    fn check_axes(&self, axes: usize) -> Result<()> {
+        self.first.check_axes(axes)?;
+        self.second.check_axes(axes)
+    }
+}
+
+impl<T: Real, V: Coords<T>, A: Law<T, V>, B: Law<T, V>> Law<T, V> for Sum<A, B> {
+    #[inline(always)]
+    fn add_force(&self, velocity: &[T], load: T, out: &mut [T]) {
+        self.first.add_force(velocity, load, out);
+        self.second.add_force(velocity, load, out);
+    }
+
+    #[inline]
+    fn add_jacobian(&self, velocity: &[T], load: T, out: &mut [T]) {
+        self.first.add_jacobian(velocity, load, out);
+        self.second.add_jacobian(velocity, load, out);
+    }
+
+    fn add_forces(&self, velocity: &[&[T]], loads: &[T], out: &mut [&mut [T]]) {
+        self.first.add_forces(velocity, loads, out);
+        self.second.add_forces(velocity, loads, out);
+    }
+}
+
+impl<T: Real, V: Coords<T>, A: DryLaw<T, V>, B: DryLaw<T, V>> DryLaw<T, V> for Sum<A, B> {
+    #[inline]
+    fn limits(&self, heading: &V, speed: T, load: T) -> V {
+        self.first
+            .limits(heading, speed, load)
+            .add_scaled(T::one(), &self.second.limits(heading, speed, load))
+    }
+
+    #[inline]
+    fn breakaway_limits(&self, heading: &V, load: T) -> V {
+        self.first
+            .breakaway_limits(heading, load)
+            .add_scaled(T::one(), &self.second.breakaway_limits(heading, load))
+    }
+
+    fn limits_are_constant(&self) -> bool {
+        self.first.limits_are_constant() && self.second.limits_are_constant()
+    }
+
+    #[inline]
+    fn frame(&self) -> Option<V::Matrix> {
+        if self.first.ellipsoid_count() > 0 { self.first.frame() } else { self.second.frame() }
+    }
+
+    #[inline]
+    fn add_damping(&self, heading: &V, out: &mut [T]) {
+        self.first.add_damping(heading, out);
+        self.second.add_damping(heading, out);
+    }
+
+    #[inline]
+    fn ellipsoid_count(&self) -> usize {
+        self.first.ellipsoid_count() + self.second.ellipsoid_count()
+    }
+
+    #[inline]
+    fn sliding_force(&self, velocity: V, load: T) -> V {
+        self.first
+            .sliding_force(velocity.clone(), load)
+            .add_scaled(T::one(), &self.second.sliding_force(velocity, load))
+    }
+}
+
+impl<T: Real, V: Coords<T>, A: StatefulLaw<T, V>, B: Law<T, V>> StatefulLaw<T, V> for Sum<A, B> {
+    type State = A::State;
+
+    fn rest_state(&self) -> A::State {
+        self.first.rest_state()
+    }
+
+    #[inline]
+    fn rates(&self, state: &[T], velocity: &[T], load: T, rate: &mut [T], force: &mut [T]) {
+        self.first.rates(state, velocity, load, rate, force);
+        self.second.add_force(velocity, load, force);
+    }
+
+    fn jacobians(&self, state: &[T], velocity: &[T], load: T, out: StateJacobians<'_, T>) {
+        let force_by_velocity = out.force_by_velocity;
+        self.first.jacobians(
+            state,
+            velocity,
+            load,
+            StateJacobians { force_by_velocity: &mut *force_by_velocity, ..out },
+        );
+        self.second.add_jacobian(velocity, load, force_by_velocity);
+    }
+
+    fn state_scale(&self) -> A::State {
+        self.first.state_scale()
+    }
+
+    fn steady_state(&self, velocity: V) -> A::State {
+        self.first.steady_state(velocity)
+    }
+
+    fn sliding_start(&self) -> Option<V> {
+        self.first.sliding_start()
+    }
+
+    #[inline]
+    fn switch_modes(&self, state: &mut [T], velocity: &[T]) -> bool {
+        self.first.switch_modes(state, velocity)
+    }
+
+    #[inline]
+    fn step_under(&self, state: &mut A::State, velocity: V, load: T, dt: T) -> V {
+        let mut force = self.first.step_under(state, velocity.clone(), load, dt);
+        self.second.add_force(velocity.components(), load, force.components_mut());
+        force
+    }
+}

@@ -1,0 +1,48 @@
+//! Friction force models.
+
+#![cfg_attr(not(feature = "std"), no_std)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+#![forbid(unsafe_code)]
+#![warn(missing_docs, missing_debug_implementations, unreachable_pub)]
+
+#[cfg(not(any(feature = "std", feature = "libm")))]
+compile_error!("friction-models needs float functions: enable the `std` or the `libm` feature");
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+mod check;
+mod contact;
+mod coords;
+mod dahl;
+mod ellipsoid;
+mod error;
+mod friction;
+mod law;
+mod lugre;
+mod numerics;
+mod scalar;
+mod stribeck;
+mod viscous;
+
+pub use nalgebra;
+
+pub use contact::{Body, ContactStep, Impulse};
+pub use coords::{Coords, Square};
+pub use dahl::Dahl;
+pub use error::{Error, Result};
+pub use friction::{Coulomb, StaticKinetic, Transition};
+pub use law::{Asymmetric, Batch, DryLaw, Law, Model, Rotated, StateJacobians, StatefulLaw, Sum};
+pub use lugre::LuGre;
+pub use scalar::Real;
+pub use stribeck::{BrownMcPhee, Drake, Simscape, Stribeck, Tabulated};
+pub use viscous::Viscous;
+
+/// The traits and the common types, for a glob import.
+///
+/// It leaves out `Real`, `Error` and `Result`, which would collide with other crates' globs.
+pub mod prelude {
+    pub use crate::{Asymmetric, Batch, DryLaw, Law, Model, StatefulLaw};
+    pub use crate::{Body, ContactStep};
+    pub use crate::{Coulomb, Dahl, LuGre, StaticKinetic, Stribeck, Transition, Viscous};
+}

@@ -1,0 +1,142 @@
+//! Small dense matrices, for any [`Square`] type and without an allocator.
+//!
+//! nalgebra's decompositions need allocator bounds that bare scalars and arrays cannot give.
+
+use crate::coords::{Coords, Square, VectorOps, sum_by};
+use crate::scalar::Real;
+
+/// Matrix arithmetic for the crate's own use.
+pub(crate) trait MatrixOps<T: Real>: Square<T> {
+    #[inline(always)]
+    fn tabulated(n: usize, entry: impl Fn(usize, usize) -> T) -> Self {
+        let mut matrix = Self::zeroed(n);
+        for column in 0..n {
+            for row in 0..n {
+                matrix.set(row, column, entry(row, column));
+            }
+        }
+        matrix
+    }
+
+    /// `value` times the identity.
+    #[inline(always)]
+    fn uniform(n: usize, value: T) -> Self {
+        Self::tabulated(n, |row, column| if row == column { value } else { T::zero() })
+    }
+
+    #[inline(always)]
+    fn entry(&self, row: usize, column: usize) -> T {
+        self.entries()[column * self.row_count() + row]
+    }
+
+    #[inline(always)]
+    fn set(&mut self, row: usize, column: usize, value: T) {
+        let n = self.row_count();
+        self.entries_mut()[column * n + row] = value;
+    }
+
+    #[inline]
+    fn transposed(&self) -> Self {
+        Self::tabulated(self.row_count(), |row, column| self.entry(column, row))
+    }
+
+    #[inline]
+    fn times(&self, other: &Self) -> Self {
+        let n = self.row_count();
+        Self::tabulated(n, |row, column| sum_by(n, |k| self.entry(row, k) * other.entry(k, column)))
+    }
+
+    /// `frame · self · frameᵀ`.
+    #[inline]
+    fn conjugated(&self, frame: &Self) -> Self {
+        frame.times(self).times(&frame.transposed())
+    }
+
+    /// The inverse, by Gauss-Jordan elimination with row pivoting. A singular matrix gives
+    /// entries that are not finite.
+    #[inline]
+    fn inverted(mut self) -> Self {
+        let n = self.row_count();
+        let mut inverse = Self::uniform(n, T::one());
+        for k in 0..n {
+            for row in k + 1..n {
+                if self.entry(row, k).abs() > self.entry(k, k).abs() {
+                    for column in 0..n {
+                        self.entries_mut().swap(column * n + k, column * n + row);
+                        inverse.entries_mut().swap(column * n + k, column * n + row);
+                    }
+                }
+            }
+            let scale = T::one() / self.entry(k, k);
+            for column in 0..n {
+                self.set(k, column, self.entry(k, column) * scale);
+                inverse.set(k, column, inverse.entry(k, column) * scale);
+            }
+            for row in 0..n {
+                if row == k {
+                    continue;
+                }
+                let factor = self.entry(row, k);
+                for column in 0..n {
+                    self.set(row, column, self.entry(row, column) - factor * self.entry(k, column));
+                    inverse.set(
+                        row,
+                        column,
+                        inverse.entry(row, column) - factor * inverse.entry(k, column),
+                    );
+                }
+            }
+        }
+        inverse
+    }
+}
+
+impl<T: Real, M: Square<T>> MatrixOps<T> for M {}
+
+/// The factors `L·D·Lᵀ` of a symmetric positive definite matrix.
+pub(crate) struct Cholesky<T: Real, V: Coords<T>> {
+    /// `L` below the diagonal and `D` on it.
+    factors: V::Matrix,
+}
+
+impl<T: Real, V: Coords<T>> Cholesky<T, V> {
+    /// Reads the lower triangle. `None` if the matrix is not positive definite.
+    #[inline]
+    pub(crate) fn new(mut factors: V::Matrix) -> Option<Self> {
+        let n = factors.row_count();
+        for k in 0..n {
+            let pivot = Some(factors.entry(k, k)).filter(|&pivot| pivot > T::zero())?;
+            for column in k + 1..n {
+                let ratio = factors.entry(column, k) / pivot;
+                for row in column..n {
+                    factors.set(
+                        row,
+                        column,
+                        factors.entry(row, column) - ratio * factors.entry(row, k),
+                    );
+                }
+                factors.set(column, k, ratio);
+            }
+        }
+        Some(Self { factors })
+    }
+
+    #[inline]
+    pub(crate) fn solve(&self, right: &V) -> V {
+        let n = right.dim();
+        let mut solution = right.clone();
+        let x = solution.components_mut();
+        for row in 0..n {
+            for k in 0..row {
+                x[row] -= self.factors.entry(row, k) * x[k];
+            }
+        }
+        for row in (0..n).rev() {
+            x[row] /= self.factors.entry(row, row);
+            for k in row + 1..n {
+                x[row] -= self.factors.entry(k, row) * x[k];
+            }
+        }
+        solution
+    }
+}

@@ -1,0 +1,73 @@
+//! A bracketing root finder.
+
+use crate::scalar::{Real, epsilon, real, tiny};
+
+const MAX_ITERATIONS: usize = 200;
+
+/// A root of `function` between two points at which its values differ in sign.
+///
+/// Each point comes with its value. The result lies on the side of `beyond`, or on the root, so
+/// that a located event has really happened. The method is regula falsi with the Anderson-Björck
+/// correction, and a bisection whenever three steps fail to halve the bracket.
+pub(crate) fn bracketed<T: Real>(
+    mut function: impl FnMut(T) -> T,
+    before: (T, T),
+    beyond: (T, T),
+) -> T {
+    if before.1.is_zero() {
+        return before.0;
+    }
+    let half = real::<T>(0.5);
+    let starts_positive = before.1 > T::zero();
+    // `ends[0]` stays before the root and `ends[1]` beyond it.
+    let mut ends = [before, beyond];
+    let mut last_moved = None;
+    let mut checkpoint = (beyond.0 - before.0).abs();
+    for iteration in 1..=MAX_ITERATIONS {
+        let [(a, fa), (b, fb)] = ends;
+        let width = (b - a).abs();
+        let resolution = epsilon::<T>() * a.abs().max(b.abs()) + tiny();
+        if fb.is_zero() || width <= resolution + resolution {
+            break;
+        }
+        let stalled = iteration % 4 == 0 && width > half * checkpoint;
+        if iteration % 4 == 0 {
+            checkpoint = width;
+        }
+        let share = fa / (fa - fb);
+        let margin = resolution / width;
+        let x = if stalled || !share.is_finite() {
+            a + (b - a) * half
+        } else if share < half {
+            a + (b - a) * share.max(margin)
+        } else {
+            b + (a - b) * (fb / (fb - fa)).max(margin)
+        };
+        let value = function(x);
+        let side = usize::from(value.is_zero() || (value > T::zero()) != starts_positive);
+        if last_moved == Some(side) {
+            let shrink = T::one() - value / ends[side].1;
+            ends[1 - side].1 *= if shrink > T::zero() { shrink } else { half };
+        }
+        ends[side] = (x, value);
+        last_moved = Some(side);
+    }
+    ends[1].0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::bracketed;
+
+    fn solve(function: impl Fn(f64) -> f64, before: f64, beyond: f64) -> f64 {
+        bracketed(&function, (before, function(before)), (beyond, function(beyond)))
+    }
+
+    #[test]
+    fn finds_smooth_roots_and_jumps_from_beyond() {
+        assert!((solve(|x| x * x - 2.0, 0.0, 9.0) - 2f64.sqrt()).abs() < 1e-15);
+        assert!((solve(|x| x.exp() - 1e-6, 20.0, -30.0) - 1e-6f64.ln()).abs() < 1e-14);
+        let jump = solve(|x| if x < 0.3 { -1.0 } else { 5.0 }, 0.0, 1.0);
+        assert!((0.3..0.3 + 1e-15).contains(&jump));
+    }
+}

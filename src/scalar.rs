@@ -1,0 +1,132 @@
+//! What a scalar is, and arithmetic on it that survives NaN, extreme ranges and dual numbers.
+
+use core::any::TypeId;
+
+use nalgebra::RealField;
+
+/// A scalar: `f32`, `f64`, a dual number, or any other copyable [`RealField`].
+pub trait Real: RealField + Copy {}
+
+impl<T: RealField + Copy> Real for T {}
+
+/// A constant in the scalar type.
+#[inline(always)]
+pub(crate) fn real<T: Real>(value: f64) -> T {
+    nalgebra::convert(value)
+}
+
+/// The plain value of a scalar, without any derivative that it carries.
+#[inline(always)]
+pub(crate) fn to_f64<T: Real>(value: T) -> f64 {
+    nalgebra::convert_unchecked(value)
+}
+
+#[inline(always)]
+pub(crate) fn nan<T: Real>() -> T {
+    real(f64::NAN)
+}
+
+#[inline(always)]
+pub(crate) fn is_nan<T: Real>(value: T) -> bool {
+    value.partial_cmp(&value).is_none()
+}
+
+#[inline(always)]
+pub(crate) fn epsilon<T: Real>() -> T {
+    T::default_epsilon()
+}
+
+/// The top of the range in which sums and reciprocals keep their full precision.
+#[inline(always)]
+pub(crate) fn huge<T: Real>() -> T {
+    T::max_value().unwrap_or_else(|| real(f64::MAX)) * epsilon()
+}
+
+/// The bottom of that range.
+#[inline(always)]
+pub(crate) fn tiny<T: Real>() -> T {
+    T::one() / huge()
+}
+
+/// Whether `value` is positive and far from overflow and underflow. NaN is not.
+#[inline(always)]
+pub(crate) fn in_safe_range<T: Real>(value: T) -> bool {
+    value > tiny() && value < huge()
+}
+
+/// Whether `T` is a bare float. A shortcut for a special parameter value, such as squaring for
+/// an exponent of 2, would lose a dual number's derivative with respect to that parameter.
+#[inline(always)]
+pub(crate) fn is_plain<T: Real>() -> bool {
+    TypeId::of::<T>() == TypeId::of::<f64>() || TypeId::of::<T>() == TypeId::of::<f32>()
+}
+
+/// `value` held within `low..=high`. Unlike `min` and `max`, it passes NaN on.
+#[inline(always)]
+pub(crate) fn clamp<T: Real>(value: T, low: T, high: T) -> T {
+    let value = if value < low { low } else { value };
+    if value > high { high } else { value }
+}
+
+/// `value`, or zero where it is negative. NaN stays NaN.
+#[inline(always)]
+pub(crate) fn positive_part<T: Real>(value: T) -> T {
+    if value < T::zero() { T::zero() } else { value }
+}
+
+/// −1, 0 or 1, and NaN for NaN.
+#[inline(always)]
+pub(crate) fn sign<T: Real>(value: T) -> T {
+    if value > T::zero() {
+        T::one()
+    } else if value < T::zero() {
+        -T::one()
+    } else if value.is_zero() {
+        T::zero()
+    } else {
+        value
+    }
+}
+
+/// A product in which zero times an overflowed factor is zero.
+#[inline(always)]
+pub(crate) fn product<T: Real>(a: T, b: T) -> T {
+    let plain = a * b;
+    if is_nan(plain) && !is_nan(a) && !is_nan(b) { T::zero() } else { plain }
+}
+
+/// `exp(−x)`. Where that underflows, a dual number's derivative would be zero times infinity.
+#[inline(always)]
+pub(crate) fn decay<T: Real>(x: T) -> T {
+    if x > real(750.0) { T::zero() } else { (-x).exp() }
+}
+
+/// `(1 − exp(−x)) / x`, the mean of a decay over `0..x`, for `x ≥ 0`.
+#[inline(always)]
+pub(crate) fn mean_decay<T: Real>(x: T) -> T {
+    if x < real(1e-4) {
+        T::one() - x * (real::<T>(0.5) - x * (real::<T>(1.0 / 6.0) - x * real(1.0 / 24.0)))
+    } else {
+        -(-x).exp_m1() / x
+    }
+}
+
+/// `tanh`, cut off where it has saturated, because dual numbers form it as ∞/∞ there.
+#[inline(always)]
+pub(crate) fn tanh<T: Real>(x: T) -> T {
+    if x.abs() > real(20.0) { sign(x) } else { x.tanh() }
+}
+
+/// `base^exponent` for `base ≥ 0` and `exponent > 0`, with a finite derivative at zero.
+#[inline(always)]
+pub(crate) fn power<T: Real>(base: T, exponent: T) -> T {
+    if is_plain::<T>() && exponent == real(2.0) {
+        base * base
+    } else if is_plain::<T>() && exponent == T::one() {
+        base
+    } else if base.is_zero() {
+        T::zero()
+    } else {
+        base.powf(exponent)
+    }
+}

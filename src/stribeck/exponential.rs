@@ -1,0 +1,207 @@
+//! The exponential Stribeck curve.
+
+use crate::check::Rule;
+use crate::coords::{Coords, VectorOps};
+use crate::error::Result;
+use crate::friction::ramp::Ramp;
+use crate::friction::{StaticKinetic, Transition};
+use crate::law::{DryLaw, Law, Model};
+use crate::scalar::{Real, decay, positive_part, power, product, real};
+
+/// Lubricated friction, which falls from the breakaway to the kinetic level as a film builds up.
+///
+/// It is [`Coulomb`](crate::Coulomb) friction with limits that depend on the speed, taken over
+/// the axes that have friction. Add [`Viscous`](crate::Viscous) for the rise at high speed.
+///
+/// ```text
+/// k(v) = F_c + (F_s − F_c) · exp(−(|v| / v_s)^δ)
+/// ```
+///
+/// | Parameter | Symbol | Unit | Range |
+/// |---|---|---|---|
+/// | `breakaway` | F_s | force, or a coefficient if you pass a load | ≥ `kinetic`; usually 1.2 to 2 times it |
+/// | `kinetic` | F_c | the same | ≥ 0 |
+/// | `stribeck_velocity` | v_s | velocity | > 0 |
+/// | `shape` | δ | none | > 0; usually 1 to 2, and 2 by default |
+/// | `transition_velocities` | s | velocity | > 0; 1e-6 by default; keep them well below v_s |
+///
+/// ```
+/// use friction_models::prelude::*;
+///
+/// let joint = Stribeck::new(1.5_f64, 1.0, 0.01)?.with_shape(1.0)?;
+/// assert!((joint.force(0.01) + 1.0 + 0.5 / std::f64::consts::E).abs() < 1e-15);
+/// assert_eq!(joint.force(1.0), -1.0);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+///
+/// The numerics and limits are those of `Coulomb`. Where the curve falls faster than the damping
+/// rises, steady sliding is unstable.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stribeck<T, V = T> {
+    levels: StaticKinetic<T, V>,
+    stribeck_velocity: T,
+    shape: T,
+    ramp: Ramp<T, V>,
+}
+
+impl<T: Real, V: Coords<T>> Stribeck<T, V> {
+    /// A curve with a breakaway and a kinetic limit per axis.
+    ///
+    /// # Errors
+    /// As [`StaticKinetic::new`], or the Stribeck velocity is not positive and finite.
+    pub fn new(breakaway: V, kinetic: V, stribeck_velocity: T) -> Result<Self> {
+        let levels = StaticKinetic::new(breakaway, kinetic)?;
+        Ok(Self {
+            stribeck_velocity: Rule::Positive.check("Stribeck velocity", stribeck_velocity)?,
+            shape: real(2.0),
+            ramp: Ramp::new(levels.breakaway()),
+            levels,
+        })
+    }
+
+    /// Sets the exponent: 2 gives a Gaussian fall and 1 an exponential one.
+    ///
+    /// # Errors
+    /// The exponent is not positive and finite.
+    pub fn with_shape(self, shape: T) -> Result<Self> {
+        Ok(Self { shape: Rule::Positive.check("shape", shape)?, ..self })
+    }
+
+    /// Sets the speed at which the force reaches its full level, on all axes.
+    ///
+    /// # Errors
+    /// The velocity is not positive and finite.
+    pub fn with_transition_velocity(self, velocity: T) -> Result<Self> {
+        Ok(Self { ramp: self.ramp.with_velocity(velocity, self.breakaway())?, ..self })
+    }
+
+    /// Sets one transition velocity per axis.
+    ///
+    /// # Errors
+    /// The length differs from the limits', or a velocity is not positive and finite.
+    pub fn with_transition_velocities(self, velocities: V) -> Result<Self> {
+        Ok(Self { ramp: self.ramp.with_velocities(velocities, self.breakaway())?, ..self })
+    }
+
+    /// Sets the shape of the transition, which is linear by default.
+    #[must_use]
+    pub fn with_transition(mut self, transition: Transition) -> Self {
+        self.ramp.shape = transition;
+        self
+    }
+
+    /// The limit at rest on each axis.
+    #[doc(alias("mu_s", "F_s", "stiction"))]
+    pub fn breakaway(&self) -> &V {
+        self.levels.breakaway()
+    }
+
+    /// The limit at high speed on each axis.
+    #[doc(alias("mu_k", "F_c"))]
+    pub fn kinetic(&self) -> &V {
+        self.levels.kinetic()
+    }
+
+    /// The speed at which 1/e of the drop is left.
+    #[doc(alias = "v_s")]
+    pub fn stribeck_velocity(&self) -> T {
+        self.stribeck_velocity
+    }
+
+    /// The exponent.
+    #[doc(alias = "delta")]
+    pub fn shape(&self) -> T {
+        self.shape
+    }
+
+    /// The transition velocity on each axis.
+    pub fn transition_velocities(&self) -> &V {
+        &self.ramp.velocities
+    }
+
+    /// The shape of the transition.
+    pub fn transition(&self) -> Transition {
+        self.ramp.shape
+    }
+
+    pub(crate) fn ramp(&self) -> &Ramp<T, V> {
+        &self.ramp
+    }
+
+    #[inline(always)]
+    fn exponent(&self, speed: T) -> T {
+        power(speed / self.stribeck_velocity, self.shape)
+    }
+
+    /// The share of the drop that is left at `speed`.
+    #[inline(always)]
+    pub(crate) fn remainder(&self, speed: T) -> T {
+        decay(self.exponent(speed))
+    }
+
+    /// `speed · ∂remainder/∂speed`, given the remainder.
+    #[inline(always)]
+    pub(crate) fn remainder_trend(&self, speed: T, remainder: T) -> T {
+        -product(self.exponent(speed), remainder) * self.shape
+    }
+
+    #[inline(always)]
+    pub(crate) fn drop_on(&self, axis: usize) -> T {
+        self.breakaway().at(axis) - self.kinetic().at(axis)
+    }
+
+    #[inline(always)]
+    pub(crate) fn level(&self, axis: usize, remainder: T) -> T {
+        self.kinetic().at(axis) + self.drop_on(axis) * remainder
+    }
+}
+
+impl<T: Real, V: Coords<T>> Model<T, V> for Stribeck<T, V> {
+    fn axes(&self) -> Option<usize> {
+        self.levels.axes()
+    }
+}
+
+impl<T: Real, V: Coords<T>> Law<T, V> for Stribeck<T, V> {
+    #[inline(always)]
+    fn add_force(&self, velocity: &[T], load: T, out: &mut [T]) {
+        let remainder = self.remainder(self.ramp.speed(velocity));
+        self.ramp.add_force(move |axis| self.level(axis, remainder), velocity, load, out);
+    }
+
+    fn add_jacobian(&self, velocity: &[T], load: T, out: &mut [T]) {
+        let speed = self.ramp.speed(velocity);
+        let remainder = self.remainder(speed);
+        let trend = self.remainder_trend(speed, remainder);
+        self.ramp.add_jacobian(
+            |axis| self.level(axis, remainder),
+            |axis| self.drop_on(axis) * trend,
+            velocity,
+            load,
+            out,
+        );
+    }
+}
+
+impl<T: Real, V: Coords<T>> DryLaw<T, V> for Stribeck<T, V> {
+    #[inline]
+    fn limits(&self, heading: &V, speed: T, load: T) -> V {
+        let has_free_axis = self.breakaway().components().iter().any(|limit| limit.is_zero());
+        let gripped_speed = if has_free_axis {
+            product(speed, self.ramp.speed(heading.components()))
+        } else {
+            speed
+        };
+        let remainder = self.remainder(gripped_speed);
+        V::from_axes(self.kinetic().dim(), |axis| self.level(axis, remainder) * positive_part(load))
+    }
+
+    #[inline]
+    fn breakaway_limits(&self, heading: &V, load: T) -> V {
+        self.levels.breakaway_limits(heading, load)
+    }
+
+    fn limits_are_constant(&self) -> bool {
+        self.breakaway() == self.kinetic()
+    }
+}
