@@ -12,26 +12,31 @@ compile_error!("friction-models needs float functions: enable the `std` or the `
 extern crate alloc;
 
 mod check;
+mod compensation;
 mod contact;
 mod coords;
 mod dahl;
 mod ellipsoid;
 mod error;
 mod friction;
+mod gear;
 mod law;
 mod lugre;
 mod numerics;
+mod rolling;
 mod scalar;
 mod stribeck;
 mod viscous;
 
 pub use nalgebra;
 
+pub use compensation::{BreakawayFeedforward, Feedforward};
 pub use contact::{Body, ContactStep, Impulse};
 pub use coords::{Coords, Square};
 pub use dahl::Dahl;
 pub use error::{Error, Result};
 pub use friction::{Coulomb, StaticKinetic, Transition};
+pub use gear::{Backlash, Drivetrain, Gear, GearMode, Train, Transmission};
 pub use law::{Asymmetric, Batch, DryLaw, Law, Model, Rotated, StateJacobians, StatefulLaw, Sum};
 pub use lugre::LuGre;
 pub use scalar::Real;
@@ -43,6 +48,12 @@ pub use viscous::Viscous;
 /// It leaves out `Real`, `Error` and `Result`, which would collide with other crates' globs.
 pub mod prelude {
     pub use crate::{Asymmetric, Batch, DryLaw, Law, Model, StatefulLaw};
+    pub use crate::{Backlash, Drivetrain, Gear, GearMode, Transmission};
     pub use crate::{Body, ContactStep};
+    pub use crate::{BreakawayFeedforward, Feedforward};
     pub use crate::{Coulomb, Dahl, LuGre, StaticKinetic, Stribeck, Transition, Viscous};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/drivetrains.md")]
+struct DrivetrainsPage;

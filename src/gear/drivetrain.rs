@@ -1,0 +1,251 @@
+//! Two inertias joined by a lossy gear.
+
+use super::Transmission;
+use super::torque::{Demand, sense};
+use crate::check::{self, Rule};
+use crate::error::Result;
+use crate::scalar::{Real, nan, product, real, sign};
+
+/// What the gear of a [`Drivetrain`] did in its last step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
+#[non_exhaustive]
+pub enum GearMode {
+    /// It ended at rest.
+    Stuck,
+    /// It ended moving, with power leaving through the output.
+    Driving,
+    /// It ended moving, with power entering through the output. A self-locking gear needs the
+    /// input's help for this.
+    BackDriven,
+    /// It wedged, which stopped both shafts at once. The step went on from rest.
+    Jammed,
+}
+
+/// Two inertias joined by a rigid, lossy gear, for your own loop. It holds exactly.
+///
+/// ```text
+/// J_in·ω̇ = τ_in − gear.input_torque_at(load + J_out·ω̇/ratio, ω, θ)
+/// ```
+///
+/// The loss depends on the torque in the mesh, and so on the acceleration itself; each step solves
+/// for both. Signs are those of [`Transmission`]. For play or compliance, put a
+/// [`Backlash`](crate::Backlash) between the output and a [`Body`](crate::Body).
+///
+/// ```
+/// use friction_models::prelude::*;
+///
+/// // A gear that holds a load of 100 for inputs from 8 to 12.5.
+/// let mut hoist = Drivetrain::new(Gear::new(10.0_f64, 0.8)?, 0.01, 2.0)?;
+/// hoist.step(9.0, 100.0, 0.1); // input torque, load, dt
+/// assert_eq!((hoist.mode(), hoist.velocity()), (GearMode::Stuck, 0.0));
+/// hoist.step(13.0, 100.0, 0.1);
+/// assert_eq!(hoist.mode(), GearMode::Driving);
+/// assert!((hoist.velocity() - 0.1 * 0.5 / (0.01 + 0.02 / 0.8)).abs() < 1e-12);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+///
+/// # Numerics and limits
+///
+/// With constant torques and no ripple a step of any length is exact, through a stop and a
+/// reversal. Take varying torques at the middle of the step, for second order. Ripple is held over
+/// a step, so a step should cover a small part of a tooth.
+///
+/// A self-locking gear with `J_in + η_back·J_out/ratio² ≤ 0` cannot be driven back, because
+/// braking the output loads the mesh, which brakes it harder. It runs as long as the input keeps
+/// ahead of the output, and jams as soon as the output would overtake. In a real gear,
+/// elasticity spreads that blow over time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Drivetrain<G, T> {
+    gear: G,
+    input_inertia: T,
+    output_inertia: T,
+    angle: T,
+    velocity: T,
+    mode: GearMode,
+}
+
+/// The torques of a step, each counted along its own shaft's motion.
+#[derive(Clone, Copy)]
+struct Torques<T> {
+    input: T,
+    load: T,
+}
+
+/// Where a step has got to.
+#[derive(Clone, Copy)]
+struct Progress<T> {
+    angle: T,
+    velocity: T,
+    mode: GearMode,
+    time_left: T,
+}
+
+impl<T: Real, G: Transmission<T>> Drivetrain<G, T> {
+    /// A drivetrain at rest, with each inertia about its own shaft.
+    ///
+    /// # Errors
+    /// The input inertia is not positive and finite, the output inertia is negative or not
+    /// finite, or the ratio or the output inertia as the input feels it overflows.
+    pub fn new(gear: G, input_inertia: T, output_inertia: T) -> Result<Self> {
+        Rule::Positive.check("input inertia", input_inertia)?;
+        Rule::NonNegative.check("output inertia", output_inertia)?;
+        let ratio = gear.ratio();
+        check::no_overflow("ratio", &[ratio, T::one() / ratio])?;
+        check::no_overflow("reflected inertia", &[input_inertia + output_inertia / ratio / ratio])?;
+        let (angle, velocity, mode) = (T::zero(), T::zero(), GearMode::Stuck);
+        Ok(Self { gear, input_inertia, output_inertia, angle, velocity, mode })
+    }
+
+    /// Sets the input's angle, in radians.
+    ///
+    /// # Errors
+    /// The angle is not finite.
+    pub fn with_angle(self, angle: T) -> Result<Self> {
+        Ok(Self { angle: Rule::Finite.check("angle", angle)?, ..self })
+    }
+
+    /// Sets the input's angular velocity. Until the next step, a moving gear counts as driving.
+    ///
+    /// # Errors
+    /// The velocity is not finite.
+    pub fn with_velocity(self, velocity: T) -> Result<Self> {
+        let mode = if velocity.is_zero() { GearMode::Stuck } else { GearMode::Driving };
+        Ok(Self { velocity: Rule::Finite.check("velocity", velocity)?, mode, ..self })
+    }
+
+    /// The gear.
+    pub fn gear(&self) -> &G {
+        &self.gear
+    }
+
+    /// The inertia on the input shaft.
+    pub fn input_inertia(&self) -> T {
+        self.input_inertia
+    }
+
+    /// The inertia on the output shaft.
+    pub fn output_inertia(&self) -> T {
+        self.output_inertia
+    }
+
+    /// The input's angle.
+    pub fn angle(&self) -> T {
+        self.angle
+    }
+
+    /// The input's angular velocity.
+    pub fn velocity(&self) -> T {
+        self.velocity
+    }
+
+    /// The output's angle.
+    pub fn output_angle(&self) -> T {
+        self.angle / self.gear.ratio()
+    }
+
+    /// The output's angular velocity.
+    pub fn output_velocity(&self) -> T {
+        self.velocity / self.gear.ratio()
+    }
+
+    /// What the gear did in the last step.
+    pub fn mode(&self) -> GearMode {
+        self.mode
+    }
+
+    /// Advances by `dt` under a torque on the input and a load on the output.
+    ///
+    /// A `dt` of zero changes nothing. Where [`try_step`](Self::try_step) would refuse a number,
+    /// the angle and velocity become NaN.
+    pub fn step(&mut self, input_torque: T, load: T, dt: T) {
+        if self.try_step(input_torque, load, dt).is_err() {
+            (self.angle, self.velocity) = (nan(), nan());
+        }
+    }
+
+    /// [`step`](Self::step), for input that you do not trust.
+    ///
+    /// # Errors
+    /// A number is not finite, `dt` is negative, or the motion overflows. The drivetrain is then
+    /// unchanged.
+    pub fn try_step(&mut self, input_torque: T, load: T, dt: T) -> Result<()> {
+        Rule::Finite.check("input torque", input_torque)?;
+        Rule::Finite.check("load", load)?;
+        Rule::Finite.check("velocity", self.velocity)?;
+        if Rule::NonNegative.check("dt", dt)?.is_zero() {
+            return Ok(());
+        }
+        let forward = Torques { input: input_torque, load: load * sense(&self.gear) };
+        let (angle, velocity) = (self.angle, self.velocity);
+        let mut progress = Progress { angle, velocity, mode: GearMode::Stuck, time_left: dt };
+        if !velocity.is_zero() {
+            progress = self.run(progress, forward, sign(velocity));
+        }
+        if progress.time_left > T::zero() {
+            let holding = self.gear.holding_range_at(load, progress.angle);
+            if !holding.contains(&input_torque) {
+                let direction = if input_torque > *holding.end() { T::one() } else { -T::one() };
+                progress = self.run(progress, forward, direction);
+            }
+        }
+        check::no_overflow("gear's motion", &[progress.angle, progress.velocity])?;
+        (self.angle, self.velocity, self.mode) = (progress.angle, progress.velocity, progress.mode);
+        Ok(())
+    }
+
+    /// Moves in one direction until the time is up or the gear stops.
+    fn run(&self, from: Progress<T>, forward: Torques<T>, direction: T) -> Progress<T> {
+        let half = real::<T>(0.5);
+        let torques = Torques { input: direction * forward.input, load: direction * forward.load };
+        let midpoint = from.angle + half * from.velocity * from.time_left;
+        let Some((acceleration, mode)) = self.acceleration(torques, midpoint) else {
+            return Progress { velocity: T::zero(), mode: GearMode::Jammed, ..from };
+        };
+        let speed = direction * from.velocity;
+        let final_speed = speed + acceleration * from.time_left;
+        let (duration, final_speed, mode) = if final_speed <= T::zero() {
+            let stop_time = if speed.is_zero() { speed } else { speed / -acceleration };
+            (stop_time, T::zero(), GearMode::Stuck)
+        } else {
+            (from.time_left, final_speed, mode)
+        };
+        Progress {
+            angle: from.angle + direction * (half * speed + half * final_speed) * duration,
+            velocity: T::zero() + direction * final_speed,
+            mode: if from.mode == GearMode::Jammed { from.mode } else { mode },
+            time_left: from.time_left - duration,
+        }
+    }
+
+    /// The rate at which the input gains speed, or `None` if no rate balances the torques.
+    ///
+    /// The balance is convex and piecewise linear in the rate. Newton's method, started on the
+    /// piece where every stage drives, visits each piece at most once and ends on the largest
+    /// root. Where there are two roots, that is the one that an elastic gear would keep to.
+    fn acceleration(&self, torques: Torques<T>, angle: T) -> Option<(T, GearMode)> {
+        let load_per_acceleration = self.output_inertia / self.gear.ratio().abs();
+        let inertia =
+            |demand: &Demand<T>| self.input_inertia + product(demand.slope, load_per_acceleration);
+        let mut piece = Demand::new(&self.gear, T::zero(), Some(angle));
+        loop {
+            let surplus = torques.input - piece.drag - product(piece.slope, torques.load);
+            let acceleration = surplus / inertia(&piece);
+            let mesh_load = torques.load + product(load_per_acceleration, acceleration);
+            let next = Demand::new(&self.gear, mesh_load, Some(angle));
+            if next.back_driven_stages <= piece.back_driven_stages {
+                let driving = piece.back_driven_stages == 0;
+                let mode = if driving { GearMode::Driving } else { GearMode::BackDriven };
+                return Some((acceleration, mode));
+            }
+            if inertia(&next) <= T::zero() {
+                return None;
+            }
+            piece = next;
+        }
+    }
+}

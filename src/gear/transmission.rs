@@ -1,0 +1,186 @@
+//! What single stages and trains share.
+
+use core::ops::RangeInclusive;
+
+use super::Gear;
+use super::torque::{Demand, sense};
+use crate::scalar::{Real, product, sign};
+
+/// Gear stages in series: a [`Gear`], a [`Train`], or an array, slice or `Vec` of gears.
+///
+/// Stages count from the input. A list of no stages is a plain shaft.
+///
+/// The *load* is the torque that the output shaft delivers, so a positive load resists positive
+/// motion of the output. Velocities and angles are the input shaft's. NaN in gives NaN out.
+///
+/// ```
+/// use friction_models::prelude::*;
+///
+/// let train = Gear::new(2.0_f64, 0.97)?.then(Gear::new(3.0, 0.97)?);
+/// assert_eq!((train.ratio(), train.efficiency(), train.is_self_locking()), (6.0, 0.9409, false));
+///
+/// let from_a_file = vec![Gear::planetary(4.0_f64)?; 3];
+/// assert_eq!(from_a_file.ratio(), 64.0);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+pub trait Transmission<T: Real> {
+    /// The number of stages.
+    fn stage_count(&self) -> usize;
+
+    /// One stage, counted from the input.
+    ///
+    /// # Panics
+    /// The index is not below [`stage_count`](Self::stage_count).
+    fn stage(&self, index: usize) -> &Gear<T>;
+
+    /// This transmission with its output driving another.
+    fn then<B: Transmission<T>>(self, next: B) -> Train<Self, B>
+    where
+        Self: Sized,
+    {
+        Train { first: self, second: next }
+    }
+
+    /// The input's speed per unit of the output's.
+    fn ratio(&self) -> T {
+        stages(self).fold(T::one(), |ratio, stage| ratio * stage.ratio())
+    }
+
+    /// The efficiency while the input drives, without drag or ripple.
+    fn efficiency(&self) -> T {
+        stages(self).fold(T::one(), |efficiency, stage| efficiency * stage.efficiency())
+    }
+
+    /// The efficiency while the output drives, without drag or ripple.
+    ///
+    /// It is not the product of the stages': once a stage locks, those before it must drive it.
+    fn backward_efficiency(&self) -> T {
+        stages(self).rev().fold(T::one(), |after, stage| {
+            product(after, stage.torque_factor(after > T::zero(), None))
+        })
+    }
+
+    /// Whether no load, however large, can drive the input. Drag and ripple do not count.
+    fn is_self_locking(&self) -> bool {
+        stages(self).any(|stage| stage.backward_efficiency() <= T::zero())
+    }
+
+    /// The free angle at the output: each stage's, divided by the ratios after it.
+    fn backlash(&self) -> T {
+        stages(self)
+            .fold(T::zero(), |before, stage| before / stage.ratio().abs() + stage.backlash())
+    }
+
+    /// The input torque that moves a load steadily, without ripple.
+    ///
+    /// Only the sign of the velocity matters. At rest the answer is the lossless `load / ratio`,
+    /// which lies within the [`holding_range`](Self::holding_range).
+    fn input_torque(&self, load: T, velocity: T) -> T {
+        input_torque(self, load, velocity, None)
+    }
+
+    /// [`input_torque`](Self::input_torque) with each stage's ripple, at an input angle in radians.
+    fn input_torque_at(&self, load: T, velocity: T, angle: T) -> T {
+        input_torque(self, load, velocity, Some(angle))
+    }
+
+    /// The input torques for which a gear at rest stays at rest, without ripple.
+    fn holding_range(&self, load: T) -> RangeInclusive<T> {
+        self.input_torque(load, -T::one())..=self.input_torque(load, T::one())
+    }
+
+    /// [`holding_range`](Self::holding_range) with each stage's ripple, at an input angle in
+    /// radians.
+    fn holding_range_at(&self, load: T, angle: T) -> RangeInclusive<T> {
+        self.input_torque_at(load, -T::one(), angle)..=self.input_torque_at(load, T::one(), angle)
+    }
+}
+
+pub(super) fn stages<T: Real>(
+    gear: &(impl Transmission<T> + ?Sized),
+) -> impl DoubleEndedIterator<Item = &Gear<T>> {
+    (0..gear.stage_count()).map(|index| gear.stage(index))
+}
+
+fn input_torque<T: Real>(
+    gear: &(impl Transmission<T> + ?Sized),
+    load: T,
+    velocity: T,
+    angle: Option<T>,
+) -> T {
+    if velocity.is_zero() {
+        return stages(gear).rev().fold(load, |torque, stage| torque / stage.ratio());
+    }
+    let direction = sign(velocity);
+    direction * Demand::new(gear, direction * sense(gear) * load, angle).torque
+}
+
+/// One transmission driving another, built by [`Transmission::then`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
+pub struct Train<A, B> {
+    first: A,
+    second: B,
+}
+
+impl<A, B> Train<A, B> {
+    /// The part on the input's side.
+    pub fn first(&self) -> &A {
+        &self.first
+    }
+
+    /// The part on the output's side.
+    pub fn second(&self) -> &B {
+        &self.second
+    }
+}
+
+impl<T: Real, A: Transmission<T>, B: Transmission<T>> Transmission<T> for Train<A, B> {
+    fn stage_count(&self) -> usize {
+        self.first.stage_count() + self.second.stage_count()
+    }
+
+    fn stage(&self, index: usize) -> &Gear<T> {
+        match index.checked_sub(self.first.stage_count()) {
+            None => self.first.stage(index),
+            Some(index) => self.second.stage(index),
+        }
+    }
+}
+
+/// Implements the trait for a type that can be seen as another transmission.
+macro_rules! transmission_through {
+    ([$($generics:tt)*] $type:ty, $view:expr) => {
+        impl<T: Real, $($generics)*> Transmission<T> for $type {
+            fn stage_count(&self) -> usize {
+                $view(self).stage_count()
+            }
+
+            fn stage(&self, index: usize) -> &Gear<T> {
+                $view(self).stage(index)
+            }
+        }
+    };
+}
+
+impl<T: Real> Transmission<T> for [Gear<T>] {
+    fn stage_count(&self) -> usize {
+        self.len()
+    }
+
+    fn stage(&self, index: usize) -> &Gear<T> {
+        &self[index]
+    }
+}
+
+transmission_through!([] Gear<T>, core::slice::from_ref);
+transmission_through!([const N: usize] [Gear<T>; N], Self::as_slice);
+transmission_through!([G: Transmission<T> + ?Sized] &G, core::ops::Deref::deref);
+#[cfg(feature = "alloc")]
+transmission_through!([] alloc::vec::Vec<Gear<T>>, Self::as_slice);
+#[cfg(feature = "alloc")]
+transmission_through!([G: Transmission<T> + ?Sized] alloc::boxed::Box<G>, core::ops::Deref::deref);

@@ -1,0 +1,114 @@
+//! Extreme numbers: no panic, NaN from NaN, and none from finite input.
+
+use friction_models::prelude::*;
+use proptest::prelude::*;
+
+use crate::seeded;
+
+fn hostile() -> impl Strategy<Value = f64> {
+    let sizes = [0.0, 5e-324, 1e-300, 1e-9, 0.5, 1.0, 3.0, 1e9, 1e300, f64::MAX];
+    prop_oneof![
+        16 => prop::sample::select(sizes.to_vec()),
+        4 => prop::sample::select(sizes.map(|size| -size).to_vec()),
+        1 => prop::sample::select(vec![f64::INFINITY, f64::NEG_INFINITY, f64::NAN]),
+    ]
+}
+
+/// A stage with every hostile parameter that it accepts.
+fn hostile_stage() -> impl Strategy<Value = Gear<f64>> {
+    prop::array::uniform11(hostile()).prop_map(|number| {
+        let gear = Gear::worm(number[0], number[1], number[2])
+            .or(Gear::rated_worm(number[0], number[3]))
+            .or(Gear::spur(number[0]))
+            .or(Gear::new(-2.0, number[4]))
+            .unwrap_or(Gear::spur(2.0).unwrap());
+        let setters = [
+            Gear::with_backward_efficiency,
+            Gear::with_drag,
+            Gear::with_backlash,
+            Gear::with_ripple,
+            Gear::with_teeth,
+            Gear::with_ripple_phase,
+        ];
+        setters
+            .iter()
+            .zip(&number[5..])
+            .fold(gear, |gear, (set, &to)| set(gear, to).unwrap_or(gear))
+    })
+}
+
+fn all_finite(numbers: &[f64]) -> bool {
+    numbers.iter().all(|number| number.is_finite())
+}
+
+proptest! {
+    #![proptest_config(seeded(20_000))]
+
+    #[test]
+    fn trains(
+        train in prop::collection::vec(hostile_stage(), 0..4),
+        [load, velocity, angle] in prop::array::uniform3(hostile()),
+    ) {
+        let figures = [train.ratio(), train.efficiency(), train.backward_efficiency(), train.backlash()];
+        prop_assert!(!figures.iter().any(|figure| figure.is_nan()));
+        let torque = train.input_torque_at(load, velocity, angle);
+        if all_finite(&[load, velocity, angle]) {
+            let holding = train.holding_range_at(load, angle);
+            prop_assert!(!torque.is_nan() && holding.contains(&torque), "{torque} {holding:?}");
+        } else if load.is_nan() || velocity.is_nan() {
+            prop_assert!(torque.is_nan());
+        }
+    }
+
+    #[test]
+    fn drivetrains(
+        train in prop::collection::vec(hostile_stage(), 0..3),
+        [inner, outer, velocity, input, load, dt] in prop::array::uniform6(hostile()),
+    ) {
+        let built = Drivetrain::new(&train, inner, outer).and_then(|drive| drive.with_velocity(velocity));
+        if let Ok(start) = built {
+            let mut drive = start;
+            match drive.try_step(input, load, dt) {
+                Ok(()) => prop_assert!(all_finite(&[drive.angle(), drive.velocity(), input, load, dt])),
+                Err(_) => prop_assert_eq!(drive, start),
+            }
+        }
+    }
+
+    #[test]
+    fn shafts_and_bearings([a, b, c, twist, rate] in prop::array::uniform5(hostile())) {
+        if let Ok(shaft) = Backlash::new(a, b).and_then(|shaft| shaft.with_damping(c)) {
+            let torque = shaft.torque(twist, rate);
+            prop_assert!(!torque.is_nan() || !all_finite(&[b * twist, c * rate]));
+            prop_assert!(torque.is_nan() || !(twist.is_nan() || rate.is_nan()));
+        }
+        for law in [Coulomb::rolling(a, b), Coulomb::twisting_ring(a, b, c)].into_iter().flatten() {
+            prop_assert!(!rate.is_finite() || law.force(rate).is_finite());
+        }
+    }
+
+    #[test]
+    fn compensators([gain, limit, band, fade, reference, load, dt] in prop::array::uniform7(hostile())) {
+        let curve = Stribeck::new(1.5, 1.0, 0.01)?;
+        let tuned = Feedforward::new(curve.plus(Viscous::new(2.0)?))
+            .with_gain(gain)
+            .and_then(|assist| assist.with_limit(limit)?.with_dead_band(band))
+            .and_then(|assist| BreakawayFeedforward::new(assist, fade));
+        if let Ok(pushing) = tuned {
+            let lugre = Feedforward::new(LuGre::new(curve, 1e4)?).with_gain(gain)?.with_limit(limit)?;
+            let (mut travel, mut bristles) = (0.0, 0.0);
+            for reference in [reference, reference, -reference] {
+                let efforts = [
+                    pushing.feedforward().effort_under(reference, load),
+                    pushing.step_under(&mut travel, reference, load, dt),
+                    lugre.step_under(&mut bristles, reference, load, dt),
+                ];
+                if all_finite(&[reference, load, dt]) && dt >= 0.0 {
+                    prop_assert!(efforts.iter().all(|effort| effort.abs() <= limit), "{efforts:?}");
+                } else if reference.is_nan() {
+                    prop_assert!(efforts.iter().all(|effort| effort.is_nan()));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Rolling resistance, gears and compensation.
+
+mod compensation;
+mod gears;
+mod hostile;
+mod rolling;
+mod stepper;
+
+use friction_models::prelude::*;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn seeded(cases: u32) -> ProptestConfig {
+    let rng_seed = RngSeed::Fixed(6);
+    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
+}
+
+/// Any stage: reducing or not, reversing or not, locking or not, with drag and ripple.
+fn any_stage() -> impl Strategy<Value = Gear<f64>> {
+    let mesh = (prop_oneof![0.3..8.0, -8.0..-0.3], 0.2..=1.0, -1.0..=1.0);
+    let extras = (prop_oneof![Just(0.0), 0.0..2.0], 0.0..=1.0, 1.0..40.0, -3.0..3.0);
+    (mesh, extras).prop_map(|((ratio, forward, backward), (drag, ripple, teeth, phase))| {
+        Gear::new(ratio, forward)
+            .and_then(|gear| gear.with_backward_efficiency(backward)?.with_drag(drag))
+            .and_then(|gear| gear.with_ripple(ripple)?.with_teeth(teeth)?.with_ripple_phase(phase))
+            .unwrap()
+    })
+}
+
+fn any_train() -> impl Strategy<Value = Vec<Gear<f64>>> {
+    prop::collection::vec(any_stage(), 1..5)
+}
+
+fn either_way() -> impl Strategy<Value = f64> {
+    prop_oneof![0.01..5.0, -5.0..-0.01]
+}
+
+#[track_caller]
+fn assert_refused<T: std::fmt::Debug>(result: friction_models::Result<T>, start: &str) {
+    let message = result.unwrap_err().to_string();
+    assert!(message.starts_with(start), "{message}");
+}
