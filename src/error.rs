@@ -77,6 +77,26 @@ pub enum Error {
     )]
     SumOfEllipsoids,
 
+    /// Measurements are too few for what was asked of them.
+    #[error("too few {name}: found {found}, but need at least {needed}")]
+    #[non_exhaustive]
+    TooFew {
+        /// What was counted.
+        name: &'static str,
+        /// The least number that will do.
+        needed: usize,
+        /// The number found.
+        found: usize,
+    },
+
+    /// Measurements, or a fit to them, lack something.
+    #[error("the data lack {what}")]
+    #[non_exhaustive]
+    Missing {
+        /// What is lacking.
+        what: &'static str,
+    },
+
     /// A run would pass its limit on events.
     #[error("the run needs more than {limit} events; shorten it or raise `with_event_limit`")]
     #[non_exhaustive]

@@ -18,6 +18,8 @@ mod coords;
 mod dahl;
 mod ellipsoid;
 mod error;
+#[cfg(feature = "std")]
+pub mod fit;
 mod friction;
 mod gear;
 mod law;

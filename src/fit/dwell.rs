@@ -1,0 +1,182 @@
+//! From a log that holds one speed after another to one sample per speed.
+
+use std::ops::Range;
+
+use super::plateau::plateaus;
+use super::{Samples, Warning, check_column, require_count};
+use crate::check::{self, Rule};
+use crate::error::Result;
+use crate::numerics::statistics::{deviation, mean, median, normalised, ranked, robust_deviation};
+
+/// A command held for fewer rows than this is part of a ramp.
+const FEWEST_ROWS: usize = 10;
+
+/// How much of the start of each dwell is cut.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Settling {
+    /// This share of its rows, from 0 to below 1.
+    Share(f64),
+    /// This many rows. A dwell that is no longer is left out.
+    Rows(usize),
+}
+
+/// One stretch of constant speed, averaged.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+#[non_exhaustive]
+pub struct Dwell {
+    /// The rows of the log that were left after the settling.
+    pub rows: Range<usize>,
+    /// How many of them were left out as spikes.
+    pub spikes: usize,
+    /// The mean measured velocity.
+    pub velocity: f64,
+    /// The mean effort.
+    pub effort: f64,
+    /// The standard deviation of the effort from row to row.
+    pub effort_deviation: f64,
+}
+
+/// A log that holds one speed after another.
+///
+/// It is split into dwells, the first third of each is cut, spikes are dropped, and the rest is
+/// averaged. Stretches at rest and ramps between the dwells are left out.
+///
+/// ```
+/// use friction_models::fit::{DwellLog, Fitter, Parameter};
+///
+/// let velocity: Vec<f64> = (0..400).map(|row| f64::from(1 + row / 100)).collect();
+/// let mut effort: Vec<f64> = velocity.iter().map(|v| 2.0 + 0.5 * v).collect();
+/// effort[100] = 40.0; // the kick that starts the second dwell
+/// effort[270] = -9.0; // backlash
+///
+/// let log = DwellLog::new(&velocity, &effort)?;
+/// assert_eq!(log.dwells()?.len(), 4);
+/// let fit = Fitter::automatic().fit(&log.samples()?)?;
+/// assert!((fit.value(Parameter::Kinetic).unwrap() - 2.0).abs() < 1e-12);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DwellLog<'a> {
+    velocity: &'a [f64],
+    effort: &'a [f64],
+    command: Option<&'a [f64]>,
+    settling: Settling,
+    spike_limit: f64,
+}
+
+impl<'a> DwellLog<'a> {
+    /// A log of evenly spaced rows, split where the measured velocity steps by over 3 % and by
+    /// more than its noise. A dwell needs about `√rows` rows to be found this way.
+    ///
+    /// # Errors
+    /// There are no rows, the lengths differ, or a value is not finite.
+    pub fn new(velocity: &'a [f64], effort: &'a [f64]) -> Result<Self> {
+        Rule::Finite.check_each("velocity", velocity)?;
+        check_column("effort", effort, velocity.len())?;
+        Ok(Self { velocity, effort, command: None, settling: Settling::Share(1.0 / 3.0), spike_limit: 5.0 })
+    }
+
+    /// Splits where the commanded velocity changes instead, which is surer. A command counts if
+    /// it is not zero and is held for ten rows, or for as long as any is.
+    ///
+    /// # Errors
+    /// The length differs, or a value is not finite.
+    pub fn with_command(self, command: &'a [f64]) -> Result<Self> {
+        check_column("command", command, self.velocity.len())?;
+        Ok(Self { command: Some(command), ..self })
+    }
+
+    /// Sets how much of the start of each dwell is cut.
+    ///
+    /// # Errors
+    /// A share is not from 0 to below 1.
+    pub fn with_settling(self, settling: Settling) -> Result<Self> {
+        if let Settling::Share(share) = settling {
+            check::require((0.0..1.0).contains(&share), "settling share", share, "from 0 to below 1")?;
+        }
+        Ok(Self { settling, ..self })
+    }
+
+    /// Sets how many standard deviations from a dwell's median make a velocity or an effort a
+    /// spike. The default is 5, and infinity keeps every row.
+    ///
+    /// # Errors
+    /// The limit is below 2.
+    pub fn with_spike_limit(self, deviations: f64) -> Result<Self> {
+        let spike_limit = check::require(deviations >= 2.0, "spike limit", deviations, "at least 2")?;
+        Ok(Self { spike_limit, ..self })
+    }
+
+    /// The dwells, in the order of the log.
+    ///
+    /// # Errors
+    /// There is none, or the scatter of an effort overflows.
+    pub fn dwells(&self) -> Result<Vec<Dwell>> {
+        let stretches = self.command.map_or_else(|| plateaus(self.velocity), held_commands);
+        let dwells: Vec<Dwell> = stretches.into_iter().filter_map(|rows| self.average(rows)).collect();
+        require_count("dwells that outlast their settling", 1, dwells.len())?;
+        dwells.iter().try_for_each(|dwell| check::no_overflow("scatter", &[dwell.effort_deviation]))?;
+        Ok(dwells)
+    }
+
+    /// One sample for each dwell, all of equal weight: what separates a mean from the curve is
+    /// mostly drift and position, not the noise within the dwell.
+    ///
+    /// # Errors
+    /// As [`dwells`](Self::dwells).
+    pub fn samples(&self) -> Result<Samples> {
+        let dwells = self.dwells()?;
+        let (velocity, effort): (Vec<f64>, Vec<f64>) = dwells.iter().map(|d| (d.velocity, d.effort)).unzip();
+        let count = dwells.iter().map(|dwell| dwell.spikes).sum();
+        let warnings = Vec::from_iter((count > 0).then_some(Warning::SpikesDropped { count }));
+        Ok(Samples { warnings, ..Samples::new(&velocity, &effort)? })
+    }
+
+    fn average(&self, stretch: Range<usize>) -> Option<Dwell> {
+        let cut = match self.settling {
+            Settling::Share(share) => (share * stretch.len() as f64) as usize,
+            Settling::Rows(rows) => rows,
+        };
+        let rows = (cut < stretch.len()).then(|| stretch.start + cut..stretch.end)?;
+        let [velocity, effort] = [self.velocity, self.effort].map(|column| &column[rows.clone()]);
+        let spikes = [velocity, effort].map(|column| find_spikes(column, self.spike_limit));
+        let calm = (0..rows.len()).filter(|&row| !spikes[0][row] && !spikes[1][row]);
+        let (velocity, effort): (Vec<f64>, Vec<f64>) = calm.map(|row| (velocity[row], effort[row])).unzip();
+        (!effort.is_empty()).then(|| Dwell {
+            spikes: rows.len() - effort.len(),
+            rows,
+            velocity: mean(&velocity),
+            effort: mean(&effort),
+            effort_deviation: deviation(&effort),
+        })
+    }
+}
+
+fn held_commands(command: &[f64]) -> Vec<Range<usize>> {
+    let mut start = 0;
+    let mut runs: Vec<Range<usize>> = command
+        .chunk_by(|a, b| (a - b).abs() <= 1e-9 * a.abs())
+        .map(|run| {
+            start += run.len();
+            start - run.len()..start
+        })
+        .filter(|run| command[run.start] != 0.0)
+        .collect();
+    let fewest = runs.iter().map(Range::len).max().unwrap_or(0).min(FEWEST_ROWS);
+    runs.retain(|run| run.len() >= fewest);
+    runs
+}
+
+fn find_spikes(values: &[f64], limit: f64) -> Vec<bool> {
+    let (values, _) = normalised(values.to_vec());
+    let centre = median(values.iter().copied());
+    let distances: Vec<f64> = values.iter().map(|value| (value - centre).abs()).collect();
+    // A coarse sensor or stick-slip puts most rows on one value. The others are then signal, as
+    // long as they are more than a tenth.
+    let ninth_decile = ranked(distances.clone(), distances.len() * 9 / 10);
+    let usual = robust_deviation(&values, centre);
+    let scale = if usual > 0.01 * ninth_decile { usual } else { ninth_decile };
+    distances.iter().map(|&distance| distance > limit * scale).collect()
+}

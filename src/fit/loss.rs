@@ -1,0 +1,93 @@
+//! Robust losses, by iteratively reweighted least squares.
+
+use crate::numerics::search::{minimise, polish};
+use crate::numerics::separable::{Problem, Solution};
+use crate::numerics::statistics::robust_deviation;
+
+/// The bends, in standard deviations, that keep 95 % of the efficiency on Gaussian noise.
+const HUBER_BEND: f64 = 1.345;
+const TUKEY_BEND: f64 = 4.685;
+
+const MAX_ROUNDS: usize = 50;
+
+/// What a residual costs. The robust losses take their scale from the median residual.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Loss {
+    /// Its square: plain least squares.
+    #[default]
+    Squared,
+    /// Its square up to 1.345 standard deviations, and in proportion beyond: outliers pull, but
+    /// no harder for being far out.
+    Huber,
+    /// Tukey's biweight, started from Huber's fit: outliers beyond 4.685 standard deviations do
+    /// not pull at all.
+    Tukey,
+}
+
+impl Loss {
+    /// The weight of a residual of `size` standard deviations, and the slope of its pull.
+    fn weight_and_slope(self, size: f64) -> (f64, f64) {
+        match self {
+            Self::Huber if size.abs() > HUBER_BEND => (HUBER_BEND / size.abs(), 0.0),
+            Self::Squared | Self::Huber => (1.0, 1.0),
+            Self::Tukey => {
+                let square = (size / TUKEY_BEND).powi(2).min(1.0);
+                ((1.0 - square).powi(2), (1.0 - square) * (1.0 - 5.0 * square))
+            }
+        }
+    }
+
+    /// The weights of the residuals, or `None` for plain least squares.
+    pub(super) fn weights(self, problem: &Problem<'_>, residuals: &[f64]) -> Option<Vec<f64>> {
+        let scale = (self != Self::Squared).then(|| scale(problem, residuals))?;
+        Some(residuals.iter().map(|residual| self.weight_and_slope(residual / scale).0).collect())
+    }
+
+    /// The residuals with which plain least squares would scatter as this loss does.
+    pub(super) fn equivalent_residuals(self, problem: &Problem<'_>, residuals: &[f64]) -> Vec<f64> {
+        if self == Self::Squared {
+            return residuals.to_vec();
+        }
+        let scale = scale(problem, residuals);
+        let response = |residual: f64| self.weight_and_slope(residual / scale);
+        let slope = residuals.iter().map(|&r| response(r).1).sum::<f64>() / residuals.len() as f64;
+        residuals.iter().map(|&residual| residual * response(residual).0 / slope).collect()
+    }
+
+    /// The global minimum of this loss, with residuals under the problem's own weights.
+    pub(super) fn minimise(
+        self,
+        problem: &Problem<'_>,
+        progress: &mut dyn FnMut(f64),
+    ) -> Option<Solution> {
+        if self == Self::Squared {
+            return minimise(problem, progress);
+        }
+        let plain = minimise(problem, &mut |share| progress(0.4 * share))?;
+        let first = Self::Huber.reweight(problem, plain)?;
+        // Outliers may have led the first search into the wrong valley.
+        let calmed = problem.clone().weighted(&Self::Huber.weights(problem, &first.residuals)?);
+        let second = minimise(&calmed, &mut |share| progress(0.5 + 0.4 * share))?;
+        self.reweight(problem, problem.adopt(second)?)
+    }
+
+    fn reweight(self, problem: &Problem<'_>, mut solution: Solution) -> Option<Solution> {
+        for _ in 0..MAX_ROUNDS {
+            let weighted = problem.clone().weighted(&self.weights(problem, &solution.residuals)?);
+            let next = problem.adopt(polish(&weighted, solution.point.clone())?)?;
+            let changes = next.residuals.iter().zip(&solution.residuals).map(|(a, b)| (a - b).abs());
+            let has_settled = changes.fold(0.0, f64::max) <= 1e-6 * scale(problem, &next.residuals);
+            solution = next;
+            if has_settled {
+                break;
+            }
+        }
+        Some(solution)
+    }
+}
+
+/// The standard deviation of the bulk of the residuals, and never zero.
+pub(super) fn scale(problem: &Problem<'_>, residuals: &[f64]) -> f64 {
+    robust_deviation(residuals, 0.0).max((problem.rounding_cost() / residuals.len() as f64).sqrt())
+}
