@@ -10,7 +10,11 @@ const HOLD: usize = 5;
 
 /// One start from rest.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct Start {
     /// When the speed passed the threshold.
@@ -23,7 +27,11 @@ pub struct Start {
 
 /// A breakaway level, with the conditions without which it means little. It prints as a report.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct Breakaway {
     /// The mean effort at the starts, each along its direction of motion.
@@ -95,8 +103,9 @@ impl<'a> EffortRamp<'a> {
     /// # Errors
     /// The log has no start, or a result overflows.
     pub fn breakaway(&self) -> Result<Breakaway> {
+        let above_noise = 3.0 * step_noise(self.velocity);
         let threshold =
-            self.threshold.unwrap_or_else(|| (0.01 * unit_of(self.velocity)).max(3.0 * step_noise(self.velocity)));
+            self.threshold.unwrap_or_else(|| (0.01 * unit_of(self.velocity)).max(above_noise));
         let starts = self.starts(threshold);
         if starts.is_empty() {
             return Err(Error::Missing {
@@ -106,9 +115,14 @@ impl<'a> EffortRamp<'a> {
         let levels = levels(&starts);
         let rates: Vec<f64> = starts.iter().map(|start| start.ramp_rate.abs()).collect();
         let (level, ramp_rate, scatter) = (mean(&levels), mean(&rates), deviation(&levels));
-        let others = [0.1, 10.0].map(|factor| self.starts(factor * threshold));
-        let others = others.iter().filter(|starts| !starts.is_empty()).map(|starts| mean(&self::levels(starts)));
-        let (lowest, highest) = others.fold((level, level), |(low, high), other| (low.min(other), high.max(other)));
+        let others =
+            [(0.1 * threshold).max(above_noise), 10.0 * threshold].map(|other| self.starts(other));
+        let others = others
+            .iter()
+            .filter(|starts| !starts.is_empty())
+            .map(|starts| mean(&self::levels(starts)));
+        let (lowest, highest) =
+            others.fold((level, level), |(low, high), other| (low.min(other), high.max(other)));
         check::no_overflow("breakaway level", &[level, ramp_rate, scatter, lowest, highest])?;
         let matters = highest - lowest > 0.1 * level.abs();
         Ok(Breakaway {
@@ -117,7 +131,9 @@ impl<'a> EffortRamp<'a> {
             threshold,
             ramp_rate,
             starts,
-            warnings: Vec::from_iter(matters.then_some(Warning::ThresholdMatters { lowest, highest })),
+            warnings: Vec::from_iter(
+                matters.then_some(Warning::ThresholdMatters { lowest, highest }),
+            ),
         })
     }
 
@@ -131,7 +147,9 @@ impl<'a> EffortRamp<'a> {
                 let ramp = rest.take().filter(|first| row - first >= HOLD);
                 starts.extend(ramp.and_then(|first| self.start(first, row, threshold)));
             } else if rest.is_none() && ahead[0].abs() <= threshold {
-                let released = |last: &Start| (self.effort[row] - last.effort / 2.0) * last.ramp_rate.signum() < 0.0;
+                let released = |last: &Start| {
+                    (self.effort[row] - last.effort / 2.0) * last.ramp_rate.signum() < 0.0
+                };
                 rest = starts.last().is_none_or(released).then_some(row);
             }
         }
@@ -146,7 +164,8 @@ impl<'a> EffortRamp<'a> {
         let time = self.time[last] + share * (self.time[moving] - self.time[last]);
         let is_low = |&row: &usize| (self.effort[row] - self.effort[last] / 2.0) * direction <= 0.0;
         let halfway = (first..last).rev().find(is_low).unwrap_or(first);
-        let line = |from: usize| Line::through(&self.time[from..moving], &self.effort[from..moving]);
+        let line =
+            |from: usize| Line::through(&self.time[from..moving], &self.effort[from..moving]);
         // A line through the last stretch alone averages out noise, yet follows a curved ramp.
         let effort = line(last - ((last - halfway) / 5).max(1)).at(time);
         let ramp_rate = line(halfway).slope;

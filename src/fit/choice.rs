@@ -56,20 +56,23 @@ impl Judge<'_> {
             weights.as_ref().map_or(residuals[row], |weights| residuals[row] * weights[row].sqrt())
         };
         let ordered: Vec<f64> = self.order.iter().map(|&row| weighted(rich, row)).collect();
-        let before: f64 = (0..rich.len()).map(|row| weighted(&simple.solution.residuals, row).powi(2)).sum();
+        let before: f64 =
+            (0..rich.len()).map(|row| weighted(&simple.solution.residuals, row).powi(2)).sum();
         let floor = simple.problem.rounding_cost();
         let ratio = (dot(&ordered, &ordered) + floor) / (before + floor);
         let unknowns = simple.labels.len() + added;
         let independent = Noise::new(&ordered, unknowns).independent_samples();
         let freedom = independent.max(FEWEST_INDEPENDENT).min(rich.len() as f64) - unknowns as f64;
-        Gain { surplus: -freedom.max(0.0) * ratio.ln() - PRICE * added as f64, rmse_ratio: ratio.sqrt() }
+        Gain {
+            surplus: -freedom.max(0.0) * ratio.ln() - PRICE * added as f64,
+            rmse_ratio: ratio.sqrt(),
+        }
     }
 
     /// What a symmetric fit would gain from a level and a slope for each direction.
     pub(super) fn asymmetry(&self, solved: &Solved<'_>, jacobian: &[Vec<f64>]) -> Option<Gain> {
         let selection = self.selection;
-        let speeds = |direction: f64| selection.distinct_speeds(2, |v| v * direction > 0.0);
-        if speeds(1.0) == 0 || speeds(-1.0) == 0 {
+        if !selection.moves_both_ways() {
             return None;
         }
         let mut added = vec![normalised(selection.velocity.iter().map(|v| v.abs()).collect()).0];
@@ -78,7 +81,8 @@ impl Judge<'_> {
         }
         added.iter_mut().for_each(|column| solved.problem.weigh(column));
         // Parameters on a bound stay there, or freeing them would pass for asymmetry.
-        let free = jacobian.iter().zip(&solved.labels).filter(|(_, label)| !solved.is_at_bound(label));
+        let free =
+            jacobian.iter().zip(&solved.labels).filter(|(_, label)| !solved.is_at_bound(label));
         let columns: Vec<&Vec<f64>> = free.map(|(column, _)| column).chain(&added).collect();
         let mut residuals = solved.solution.residuals.clone();
         let pulls = solved.loss.equivalent_residuals(&solved.problem, &residuals);
@@ -97,16 +101,22 @@ pub(super) fn shows_peak(solved: &Solved<'_>, shape: f64, speeds: [f64; 2]) -> b
     let falls = || {
         let value = |parameter| solved.value(parameter);
         let stribeck_velocity = value(Parameter::StribeckVelocity).filter(|&v| v < speeds[1])?;
-        let curve = Stribeck::new(value(Parameter::Breakaway)?, value(Parameter::Kinetic)?, stribeck_velocity);
+        let curve = Stribeck::new(
+            value(Parameter::Breakaway)?,
+            value(Parameter::Kinetic)?,
+            stribeck_velocity,
+        );
         let curve = curve.ok()?.with_shape(value(Parameter::Shape).unwrap_or(shape)).ok()?;
         let law = curve.plus(Viscous::new(value(Parameter::Viscous)?).ok()?);
         let factor = (speeds[1] / speeds[0]).powf(1.0 / 63.0);
         let mut highest = 0.0_f64;
-        Some(std::iter::successors(Some(speeds[0]), |speed| Some(speed * factor)).take(64).any(|speed| {
-            let effort = -law.sliding_force(speed, 1.0);
-            highest = highest.max(effort);
-            effort < (1.0 - LEAST_FALL) * highest
-        }))
+        Some(std::iter::successors(Some(speeds[0]), |speed| Some(speed * factor)).take(64).any(
+            |speed| {
+                let effort = -law.sliding_force(speed, 1.0);
+                highest = highest.max(effort);
+                effort < (1.0 - LEAST_FALL) * highest
+            },
+        ))
     };
     !solved.is_at_bound(&Parameter::Kinetic) && falls() == Some(true)
 }

@@ -91,7 +91,8 @@ impl<'a> Design<'a> {
             columns.push(Column { values, non_negative: !label.is_signed() });
             labels.push(label);
         };
-        let of_velocity = |term: fn(f64) -> f64| selection.velocity.iter().map(|&v| term(v)).collect();
+        let of_velocity =
+            |term: fn(f64) -> f64| selection.velocity.iter().map(|&v| term(v)).collect();
         let is_asymmetric = self.model == FrictionModel::Asymmetric;
         // An offset is the same thing as a difference between the levels.
         if is_asymmetric && !self.fitter.offset {
@@ -174,12 +175,14 @@ impl Basis for Design<'_> {
             }
             (FrictionModel::Dahl, [level]) => {
                 let law = Dahl::new(1.0, (-point[0]).exp()).ok()?;
-                for (entry, (_, effort)) in level.iter_mut().zip(self.selected(motion?.drive(law))) {
+                for (entry, (_, effort)) in level.iter_mut().zip(self.selected(motion?.drive(law)))
+                {
                     *entry = effort;
                 }
             }
             (FrictionModel::LuGre, [level, damping]) => {
-                let (stiffness, curve) = ((-point[0]).exp(), self.curve([point[1].exp(), 1.0], &point[2..])?);
+                let (stiffness, curve) =
+                    ((-point[0]).exp(), self.curve([point[1].exp(), 1.0], &point[2..])?);
                 let law = LuGre::new(curve, stiffness).ok()?;
                 let law = law.with_bristle_damping(self.speeds[1].recip()).ok()?;
                 for (index, (deflection, effort)) in self.selected(motion?.drive(law)).enumerate() {

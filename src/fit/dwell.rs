@@ -6,10 +6,16 @@ use super::plateau::plateaus;
 use super::{Samples, Warning, check_column, require_count};
 use crate::check::{self, Rule};
 use crate::error::Result;
-use crate::numerics::statistics::{deviation, mean, median, normalised, ranked, robust_deviation};
+use crate::numerics::statistics::{deviation, mean, median, normalised, ranked};
 
 /// A command held for fewer rows than this is part of a ramp.
 const FEWEST_ROWS: usize = 10;
+
+/// Nine in ten Gaussian values lie within this many standard deviations.
+const NINTH_DECILE: f64 = 1.645;
+
+/// However quiet the signal, a spike is at least this share of it.
+const LEAST_SPIKE: f64 = 0.01;
 
 /// How much of the start of each dwell is cut.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,7 +29,11 @@ pub enum Settling {
 
 /// One stretch of constant speed, averaged.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct Dwell {
     /// The rows of the log that were left after the settling.
@@ -75,7 +85,13 @@ impl<'a> DwellLog<'a> {
     pub fn new(velocity: &'a [f64], effort: &'a [f64]) -> Result<Self> {
         Rule::Finite.check_each("velocity", velocity)?;
         check_column("effort", effort, velocity.len())?;
-        Ok(Self { velocity, effort, command: None, settling: Settling::Share(1.0 / 3.0), spike_limit: 5.0 })
+        Ok(Self {
+            velocity,
+            effort,
+            command: None,
+            settling: Settling::Share(1.0 / 3.0),
+            spike_limit: 5.0,
+        })
     }
 
     /// Splits where the commanded velocity changes instead, which is surer. A command counts if
@@ -94,18 +110,24 @@ impl<'a> DwellLog<'a> {
     /// A share is not from 0 to below 1.
     pub fn with_settling(self, settling: Settling) -> Result<Self> {
         if let Settling::Share(share) = settling {
-            check::require((0.0..1.0).contains(&share), "settling share", share, "from 0 to below 1")?;
+            check::require(
+                (0.0..1.0).contains(&share),
+                "settling share",
+                share,
+                "from 0 to below 1",
+            )?;
         }
         Ok(Self { settling, ..self })
     }
 
     /// Sets how many standard deviations from a dwell's median make a velocity or an effort a
-    /// spike. The default is 5, and infinity keeps every row.
+    /// spike. The default is 5, and infinity keeps every row. Up to a tenth of the rows may be spikes.
     ///
     /// # Errors
     /// The limit is below 2.
     pub fn with_spike_limit(self, deviations: f64) -> Result<Self> {
-        let spike_limit = check::require(deviations >= 2.0, "spike limit", deviations, "at least 2")?;
+        let spike_limit =
+            check::require(deviations >= 2.0, "spike limit", deviations, "at least 2")?;
         Ok(Self { spike_limit, ..self })
     }
 
@@ -115,9 +137,12 @@ impl<'a> DwellLog<'a> {
     /// There is none, or the scatter of an effort overflows.
     pub fn dwells(&self) -> Result<Vec<Dwell>> {
         let stretches = self.command.map_or_else(|| plateaus(self.velocity), held_commands);
-        let dwells: Vec<Dwell> = stretches.into_iter().filter_map(|rows| self.average(rows)).collect();
+        let dwells: Vec<Dwell> =
+            stretches.into_iter().filter_map(|rows| self.average(rows)).collect();
         require_count("dwells that outlast their settling", 1, dwells.len())?;
-        dwells.iter().try_for_each(|dwell| check::no_overflow("scatter", &[dwell.effort_deviation]))?;
+        dwells
+            .iter()
+            .try_for_each(|dwell| check::no_overflow("scatter", &[dwell.effort_deviation]))?;
         Ok(dwells)
     }
 
@@ -128,7 +153,8 @@ impl<'a> DwellLog<'a> {
     /// As [`dwells`](Self::dwells).
     pub fn samples(&self) -> Result<Samples> {
         let dwells = self.dwells()?;
-        let (velocity, effort): (Vec<f64>, Vec<f64>) = dwells.iter().map(|d| (d.velocity, d.effort)).unzip();
+        let (velocity, effort): (Vec<f64>, Vec<f64>) =
+            dwells.iter().map(|d| (d.velocity, d.effort)).unzip();
         let count = dwells.iter().map(|dwell| dwell.spikes).sum();
         let warnings = Vec::from_iter((count > 0).then_some(Warning::SpikesDropped { count }));
         Ok(Samples { warnings, ..Samples::new(&velocity, &effort)? })
@@ -143,7 +169,8 @@ impl<'a> DwellLog<'a> {
         let [velocity, effort] = [self.velocity, self.effort].map(|column| &column[rows.clone()]);
         let spikes = [velocity, effort].map(|column| find_spikes(column, self.spike_limit));
         let calm = (0..rows.len()).filter(|&row| !spikes[0][row] && !spikes[1][row]);
-        let (velocity, effort): (Vec<f64>, Vec<f64>) = calm.map(|row| (velocity[row], effort[row])).unzip();
+        let (velocity, effort): (Vec<f64>, Vec<f64>) =
+            calm.map(|row| (velocity[row], effort[row])).unzip();
         (!effort.is_empty()).then(|| Dwell {
             spikes: rows.len() - effort.len(),
             rows,
@@ -170,13 +197,14 @@ fn held_commands(command: &[f64]) -> Vec<Range<usize>> {
 }
 
 fn find_spikes(values: &[f64], limit: f64) -> Vec<bool> {
+    if limit.is_infinite() {
+        return vec![false; values.len()];
+    }
     let (values, _) = normalised(values.to_vec());
     let centre = median(values.iter().copied());
     let distances: Vec<f64> = values.iter().map(|value| (value - centre).abs()).collect();
-    // A coarse sensor or stick-slip puts most rows on one value. The others are then signal, as
-    // long as they are more than a tenth.
-    let ninth_decile = ranked(distances.clone(), distances.len() * 9 / 10);
-    let usual = robust_deviation(&values, centre);
-    let scale = if usual > 0.01 * ninth_decile { usual } else { ninth_decile };
-    distances.iter().map(|&distance| distance > limit * scale).collect()
+    // The median distance would be zero for a coarse sensor, and would cut the peaks off stick-slip.
+    let scale = ranked(distances.clone(), (distances.len() - 1) * 9 / 10) / NINTH_DECILE;
+    let limit = (limit * scale).max(LEAST_SPIKE * centre.abs());
+    distances.iter().map(|&distance| distance > limit).collect()
 }

@@ -17,7 +17,11 @@ const FEWEST_FOR_OUTLIERS: usize = 16;
 
 /// The name of a fitted quantity. It prints in `snake_case`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Parameter {
     /// The sliding level.
@@ -99,7 +103,11 @@ impl fmt::Display for Parameter {
 /// for parameters off their bounds, and it cannot see errors that the model absorbs, such as a
 /// wrong sensor gain.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct Estimate {
     /// What was fitted.
@@ -176,11 +184,13 @@ impl Solved<'_> {
         check::no_overflow("fitted parameter", &values)?;
         let residuals = self.loss.equivalent_residuals(&self.problem, &self.solution.residuals);
         let noise = Noise::new(&residuals, values.len());
-        let (sensitivity, quantile) = (Sensitivity::new(jacobian), student_quantile(noise.freedom()));
+        let (sensitivity, quantile) =
+            (Sensitivity::new(jacobian), student_quantile(noise.freedom()));
         let slopes: Vec<Vec<f64>> = (0..values.len()).map(|unknown| self.slopes(unknown)).collect();
         let estimate = |(index, parameter): (usize, &Parameter)| {
             let (value, gradient) = (values[index], slopes.iter().map(|by| by[index]).collect());
-            let standard_error = sensitivity.as_ref().and_then(|s| s.standard_error(gradient, &noise));
+            let standard_error =
+                sensitivity.as_ref().and_then(|s| s.standard_error(gradient, &noise));
             let floor = if parameter.is_signed() { f64::NEG_INFINITY } else { 0.0 };
             let interval = standard_error
                 .map(|error| [(value - quantile * error).max(floor), value + quantile * error])

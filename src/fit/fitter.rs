@@ -14,7 +14,11 @@ const DEFAULT_SHAPE: f64 = 2.0;
 
 /// A law that a [`Fitter`] can fit. It prints in `kebab-case`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[non_exhaustive]
 pub enum FrictionModel {
     /// A kinetic level and a viscous slope.
@@ -157,7 +161,11 @@ impl Fitter {
     ///
     /// # Errors
     /// As `fit`.
-    pub fn fit_with_progress(&self, samples: &Samples, mut progress: impl FnMut(f64)) -> Result<Fit> {
+    pub fn fit_with_progress(
+        &self,
+        samples: &Samples,
+        mut progress: impl FnMut(f64),
+    ) -> Result<Fit> {
         let fit = self.run(samples, &mut progress)?;
         progress(1.0);
         Ok(fit)
@@ -171,21 +179,19 @@ impl Fitter {
             needs_acceleration: self.inertia,
         };
         let selection = Selection::new(samples, rule);
-        require_count("usable samples in motion", 3, selection.velocity.iter().filter(|&&v| v != 0.0).count())?;
+        require_count(
+            "usable samples in motion",
+            3,
+            selection.velocity.iter().filter(|&&v| v != 0.0).count(),
+        )?;
         if !has_memory {
             require_count("different speeds", 2, selection.distinct_speeds(2, |_| true))?;
         }
-        let speeds = selection.speed_range();
-        let design = |model| Design::new(model, self, &selection, speeds);
         let judge = Judge { selection: &selection, order: selection.neighbour_order() };
-        let course = Course { fitter: self, judge, speeds };
-        let (plain, model) = (design(FrictionModel::CoulombViscous)?, self.model);
-        match model {
-            None => {
-                let others = [FrictionModel::Asymmetric, FrictionModel::Stribeck].map(|m| design(m).ok());
-                course.choose(&plain, &others, progress)
-            }
-            Some(model) => course.insist(&plain, &design(model)?, progress),
+        let course = Course { fitter: self, judge: &judge, speeds: selection.speed_range() };
+        match self.model {
+            None => course.choose(progress),
+            Some(model) => course.insist(model, progress),
         }
     }
 }
@@ -193,49 +199,70 @@ impl Fitter {
 /// One fit under way.
 struct Course<'a> {
     fitter: &'a Fitter,
-    judge: Judge<'a>,
+    judge: &'a Judge<'a>,
     speeds: [f64; 2],
 }
 
-impl Course<'_> {
-    fn solve<'d>(&self, design: &'d Design<'_>, progress: &mut dyn FnMut(f64)) -> Result<Solved<'d>> {
+impl<'a> Course<'a> {
+    fn design(&self, model: FrictionModel) -> Result<Design<'a>> {
+        Design::new(model, self.fitter, self.judge.selection, self.speeds)
+    }
+
+    fn solve<'d>(
+        &self,
+        design: &'d Design<'_>,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Solved<'d>> {
         let ((problem, labels), loss) = (design.problem()?, self.fitter.loss);
         let solution = loss.minimise(&problem, progress).ok_or(OUT_OF_RANGE)?;
         Ok(Solved { family: design, labels, problem, solution, loss })
-    }
-
-    /// What a Stribeck fit gains, if it has found a real peak.
-    fn peak(&self, plain: &Solved<'_>, stribeck: &Solved<'_>) -> Option<Gain> {
-        shows_peak(stribeck, self.shape(), self.speeds)
-            .then(|| self.judge.compare(plain, stribeck))
-            .filter(|gain| gain.is_real())
     }
 
     fn shape(&self) -> f64 {
         self.fitter.shape.unwrap_or(DEFAULT_SHAPE)
     }
 
-    /// Fits the model that the user named, and says so if the data do not bear it out.
-    fn insist(&self, plain: &Design<'_>, design: &Design<'_>, progress: &mut dyn FnMut(f64)) -> Result<Fit> {
-        let solved = self.solve(design, progress)?;
-        let lacks_peak = design.model == FrictionModel::Stribeck
-            && self.peak(&self.solve(plain, &mut |_| {})?, &solved).is_none();
-        self.report(design.model, &solved, lacks_peak.then_some(Warning::NoStribeckPeak))
+    /// What a Stribeck fit gains over Coulomb plus viscous, if it has found a real peak.
+    fn peak(&self, stribeck: &Solved<'_>) -> Option<Gain> {
+        if !shows_peak(stribeck, self.shape(), self.speeds) {
+            return None;
+        }
+        let plain = self.design(FrictionModel::CoulombViscous).ok()?;
+        Some(self.judge.compare(&self.solve(&plain, &mut |_| {}).ok()?, stribeck))
+            .filter(|gain| gain.is_real())
     }
 
-    fn choose(
-        &self,
-        plain: &Design<'_>,
-        [asymmetric, stribeck]: &[Option<Design<'_>>; 2],
-        progress: &mut dyn FnMut(f64),
-    ) -> Result<Fit> {
-        let plain = self.solve(plain, &mut |_| {})?;
+    /// Whether a peak shows once an offset has taken up the difference between the directions.
+    fn has_peak_beside_offset(&self) -> Option<bool> {
+        let course = Course { fitter: &self.fitter.with_offset(), ..*self };
+        let design = course.design(FrictionModel::Stribeck).ok()?;
+        Some(course.peak(&course.solve(&design, &mut |_| {}).ok()?).is_some())
+    }
+
+    /// Fits the model that the user named, and says so if the data do not bear it out.
+    fn insist(&self, model: FrictionModel, progress: &mut dyn FnMut(f64)) -> Result<Fit> {
+        let design = self.design(model)?;
+        let solved = self.solve(&design, progress)?;
+        let lacks_peak = match model {
+            FrictionModel::Stribeck => self.peak(&solved).is_none(),
+            FrictionModel::LuGre => !shows_peak(&solved, self.shape(), self.speeds),
+            _ => false,
+        };
+        self.report(model, &solved, lacks_peak.then_some(Warning::NoStribeckPeak))
+    }
+
+    fn choose(&self, progress: &mut dyn FnMut(f64)) -> Result<Fit> {
+        let plain = self.design(FrictionModel::CoulombViscous)?;
+        let plain = self.solve(&plain, &mut |_| {})?;
         // A model that the rows cannot determine is simply no candidate.
+        let stribeck = self.design(FrictionModel::Stribeck).ok();
         let peaked = stribeck.as_ref().and_then(|design| {
             let solved = self.solve(design, progress).ok()?;
-            Some((self.peak(&plain, &solved)?, solved))
+            Some((self.peak(&solved)?, solved))
         });
-        let unequal = asymmetric.as_ref().filter(|_| !self.fitter.offset).and_then(|design| {
+        let may_differ = !self.fitter.offset && self.judge.selection.moves_both_ways();
+        let asymmetric = self.design(FrictionModel::Asymmetric).ok().filter(|_| may_differ);
+        let unequal = asymmetric.as_ref().and_then(|design| {
             let solved = self.solve(design, &mut |_| {}).ok()?;
             Some((self.judge.compare(&plain, &solved), solved)).filter(|(gain, _)| gain.is_real())
         });
@@ -245,7 +272,9 @@ impl Course<'_> {
                 self.report(FrictionModel::Stribeck, &solved, None)
             }
             (peaked, Some((gain, solved))) => {
-                let peak = peaked.map_or(Warning::NoStribeckPeak, |_| Warning::StribeckPeakLeftOut);
+                let has_peak = peaked.is_some() || self.has_peak_beside_offset() == Some(true);
+                let peak =
+                    if has_peak { Warning::StribeckPeakLeftOut } else { Warning::NoStribeckPeak };
                 let findings = gain.as_unequal_directions().into_iter().chain([peak]);
                 self.report(FrictionModel::Asymmetric, &solved, findings)
             }
@@ -264,7 +293,9 @@ impl Course<'_> {
         let (parameters, mut warnings) = solved.estimates(&jacobian)?;
         warnings.extend(findings);
         if model != FrictionModel::Asymmetric {
-            warnings.extend(self.judge.asymmetry(solved, &jacobian).and_then(Gain::as_unequal_directions));
+            warnings.extend(
+                self.judge.asymmetry(solved, &jacobian).and_then(Gain::as_unequal_directions),
+            );
         }
         drop(jacobian);
         if model == FrictionModel::Stribeck && samples.motion.is_none() {
@@ -288,11 +319,13 @@ impl Course<'_> {
 
     fn wrong_sign(&self, solved: &Solved<'_>) -> Option<Warning> {
         let selection = self.judge.selection;
-        let mut friction = solved.labels.iter().filter(|label| **label <= Parameter::ViscousNegative);
+        let mut friction =
+            solved.labels.iter().filter(|label| **label <= Parameter::ViscousNegative);
         let rows = selection.rows.iter().zip(&selection.velocity);
         let opposed = rows.filter(|&(&row, v)| selection.samples.effort[row] * v.signum() < 0.0);
-        (friction.all(|label| solved.is_at_bound(label)) && 2 * opposed.count() > selection.rows.len())
-            .then_some(Warning::EffortOpposesMotion)
+        (friction.all(|label| solved.is_at_bound(label))
+            && 2 * opposed.count() > selection.rows.len())
+        .then_some(Warning::EffortOpposesMotion)
     }
 
     fn standstill(&self) -> Option<Warning> {

@@ -76,7 +76,8 @@ impl Loss {
         for _ in 0..MAX_ROUNDS {
             let weighted = problem.clone().weighted(&self.weights(problem, &solution.residuals)?);
             let next = problem.adopt(polish(&weighted, solution.point.clone())?)?;
-            let changes = next.residuals.iter().zip(&solution.residuals).map(|(a, b)| (a - b).abs());
+            let changes =
+                next.residuals.iter().zip(&solution.residuals).map(|(a, b)| (a - b).abs());
             let has_settled = changes.fold(0.0, f64::max) <= 1e-6 * scale(problem, &next.residuals);
             solution = next;
             if has_settled {

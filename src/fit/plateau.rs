@@ -16,11 +16,14 @@ const FEWEST_BLOCKS: usize = 4;
 /// again at its clearest step.
 pub(super) fn plateaus(velocity: &[f64]) -> Vec<Range<usize>> {
     let block = (velocity.len().isqrt() / 4).max(1);
-    let (levels, _) = normalised(velocity.chunks(block).map(|rows| median(rows.iter().copied())).collect());
+    let (levels, _) =
+        normalised(velocity.chunks(block).map(|rows| median(rows.iter().copied())).collect());
     let (mut found, mut pending) = (Vec::new(), Vec::from_iter(Some(0..levels.len())));
     while let Some(blocks) = pending.pop() {
         match clearest_step(&levels[blocks.clone()]) {
-            Some(step) => pending.extend([blocks.start + step..blocks.end, blocks.start..blocks.start + step]),
+            Some(step) => {
+                pending.extend([blocks.start + step..blocks.end, blocks.start..blocks.start + step])
+            }
             None if is_dwell(&levels[blocks.clone()]) => {
                 // The last block may reach into whatever follows.
                 found.push(blocks.start * block..(blocks.end - 1) * block);
@@ -42,7 +45,9 @@ fn clearest_step(levels: &[f64]) -> Option<usize> {
         (split, (left - right).abs() * (before * after / count).sqrt(), left, right)
     });
     let (split, evidence, ..) = candidates
-        .filter(|&(.., left, right)| (left - right).abs() > LEAST_STEP * left.abs().max(right.abs()))
+        .filter(|&(.., left, right)| {
+            (left - right).abs() > LEAST_STEP * left.abs().max(right.abs())
+        })
         .max_by(|a, b| a.1.total_cmp(&b.1))?;
     (evidence > LEAST_EVIDENCE * step_noise(levels)).then_some(split)
 }

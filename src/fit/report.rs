@@ -23,7 +23,13 @@ pub(super) fn write_estimates(out: &mut Formatter<'_>, estimates: &[Estimate]) -
         write!(out, "{parameter:<19} {:12} ", Figure(*value))?;
         match standard_error.zip(*interval) {
             Some((error, [low, high])) => {
-                writeln!(out, "{:11.2}   {:.5} to {:.5}", Figure(error), Figure(low), Figure(high))?;
+                writeln!(
+                    out,
+                    "{:11.2}   {:.5} to {:.5}",
+                    Figure(error),
+                    Figure(low),
+                    Figure(high)
+                )?;
             }
             None => writeln!(out, "{:>11}", "unknown")?,
         }

@@ -23,7 +23,11 @@ pub type FittedLaw = Asymmetric<Sum<Stribeck<f64>, Viscous<f64>>>;
 /// # Ok::<(), friction_models::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 pub struct Fit {
     /// The model that was fitted or chosen.
     pub model: FrictionModel,
@@ -59,7 +63,8 @@ impl Fit {
     /// # Errors
     /// The parameters were edited, and one is missing or out of range.
     pub fn law(&self) -> Result<FittedLaw> {
-        let own_or = |own, shared| self.value(own).map_or_else(|| required(&self.parameters, shared), Ok);
+        let own_or =
+            |own, shared| self.value(own).map_or_else(|| required(&self.parameters, shared), Ok);
         let side = |kinetic, viscous| -> Result<_> {
             let curve = self.curve(own_or(kinetic, Parameter::Kinetic)?)?;
             Ok(curve.plus(Viscous::new(own_or(viscous, Parameter::Viscous)?)?))
@@ -105,7 +110,9 @@ impl Fit {
             // The viscous part sees the velocity at the row, not that over the step before it.
             let viscous = Viscous::new(required(&self.parameters, Parameter::Viscous)?)?;
             let dry = samples.motion()?.drive(self.bristles()?);
-            dry.zip(&samples.velocity).map(|((_, dry), &v)| dry - viscous.sliding_force(v, 1.0)).collect()
+            dry.zip(&samples.velocity)
+                .map(|((_, dry), &v)| dry - viscous.sliding_force(v, 1.0))
+                .collect()
         } else {
             let law = self.law()?;
             let side = |velocity: f64| if velocity < 0.0 { law.negative() } else { law.positive() };
@@ -114,10 +121,13 @@ impl Fit {
         for Estimate { parameter, value, .. } in &self.parameters {
             match parameter {
                 Parameter::Offset => effort.iter_mut().for_each(|effort| *effort += value),
-                Parameter::Inertia => add_multiple(&mut effort, *value, &samples.motion()?.acceleration),
+                Parameter::Inertia => {
+                    add_multiple(&mut effort, *value, &samples.motion()?.acceleration)
+                }
                 Parameter::Regressor(name) => {
                     let found = samples.regressors.iter().find(|(other, _)| other == name);
-                    let (_, values) = found.ok_or(Error::Missing { what: "a regressor that the fit used" })?;
+                    let (_, values) =
+                        found.ok_or(Error::Missing { what: "a regressor that the fit used" })?;
                     add_multiple(&mut effort, *value, values);
                 }
                 _ => {}

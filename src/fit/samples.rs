@@ -208,6 +208,12 @@ impl<'a> Selection<'a> {
         seen.len()
     }
 
+    /// Whether each direction holds a twentieth of the rows, and so more than a few transients.
+    pub(super) fn moves_both_ways(&self) -> bool {
+        let rows = |direction: f64| self.velocity.iter().filter(|&&v| v * direction > 0.0).count();
+        20 * rows(1.0).min(rows(-1.0)) >= self.rows.len()
+    }
+
     /// An order of the rows in which neighbours should have nearly the same true effort: that of
     /// time for a trajectory, and else that of velocity, whatever order the rows came in.
     pub(super) fn neighbour_order(&self) -> Vec<usize> {

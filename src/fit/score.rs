@@ -11,7 +11,11 @@ use crate::numerics::statistics::normalised;
 /// Each R² is `None` where the effort does not vary, and is negative where the mean would
 /// predict better.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct Score {
     /// The number of rows that counted.
@@ -31,10 +35,15 @@ pub struct Score {
 
 impl Score {
     /// Scores predictions for all rows on the selected ones, whose neighbours `order` gives.
-    pub(super) fn new(selection: &Selection<'_>, predicted: &[f64], order: &[usize]) -> Result<Self> {
+    pub(super) fn new(
+        selection: &Selection<'_>,
+        predicted: &[f64],
+        order: &[usize],
+    ) -> Result<Self> {
         require_count("usable samples", 1, selection.rows.len())?;
         let (effort, unit) = normalised(selection.pick(&selection.samples.effort));
-        let misses = selection.rows.iter().zip(&effort).map(|(&row, effort)| effort - predicted[row] / unit);
+        let misses =
+            selection.rows.iter().zip(&effort).map(|(&row, effort)| effort - predicted[row] / unit);
         let residuals: Vec<f64> = misses.collect();
         let weights = selection.weights().map(|weights| normalised(weights).0);
         let weight = |index: usize| weights.as_ref().map_or(1.0, |weights| weights[index]);
@@ -50,16 +59,20 @@ impl Score {
         check::no_overflow("residual", &[rmse])?;
         // Each difference has the variance 1/w₁ + 1/w₂, in units of that of a row of weight 1.
         let scatter = |pair: &[usize]| {
-            (residuals[pair[0]] - residuals[pair[1]]).powi(2) / (weight(pair[0]).recip() + weight(pair[1]).recip())
+            (residuals[pair[0]] - residuals[pair[1]]).powi(2)
+                / (weight(pair[0]).recip() + weight(pair[1]).recip())
         };
-        let noise = order.windows(2).map(scatter).sum::<f64>() * order.len() as f64 / (order.len() - 1) as f64;
+        let noise = order.windows(2).map(scatter).sum::<f64>() * order.len() as f64
+            / (order.len() - 1) as f64;
         Ok(Self {
             samples: effort.len(),
             rmse,
             r_squared: pooled.explained(pooled.missed),
             r_squared_positive: positive.explained(positive.missed),
             r_squared_negative: negative.explained(negative.missed),
-            r_squared_ceiling: pooled.explained(noise.min(pooled.missed)).map(|share| share.max(0.0)),
+            r_squared_ceiling: pooled
+                .explained(noise.min(pooled.missed))
+                .map(|share| share.max(0.0)),
         })
     }
 }

@@ -13,8 +13,8 @@ use crate::numerics::statistics::{dot, mean, normalised, ranked};
 /// The highest automatic cutoff, in cycles per sample.
 const WIDEST_BAND: f64 = 0.1;
 
-/// The share of a derivative's power that may be noise. A coefficient shrinks by as much.
-const NOISE_SHARE: f64 = 0.005;
+/// Noise below this share of a derivative's power is not worth a narrower band.
+const HARMLESS_NOISE: f64 = 1e-6;
 
 /// After this many periods of the cutoff, an edge's disturbance is down to a thousandth.
 const EDGE_PERIODS: f64 = 3.0;
@@ -31,8 +31,8 @@ const FEWEST_ROWS: usize = 5;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Smoothing {
-    /// At a tenth of the sampling rate, halved for each derivative until noise makes up no more
-    /// than 0.5 % of its power.
+    /// At a tenth of the sampling rate, halved for each derivative for as long as that removes
+    /// mostly noise. Noise left in would shrink the inertia and blur the sign of the velocity.
     #[default]
     Automatic,
     /// At this frequency, in cycles per unit of time.
@@ -88,12 +88,21 @@ impl<'a> Trajectory<'a> {
     ///
     /// # Errors
     /// As [`from_positions`](Self::from_positions).
-    pub fn from_velocities(time: &'a [f64], velocity: &'a [f64], effort: &'a [f64]) -> Result<Self> {
+    pub fn from_velocities(
+        time: &'a [f64],
+        velocity: &'a [f64],
+        effort: &'a [f64],
+    ) -> Result<Self> {
         check_column("velocity", velocity, time.len())?;
         Self::new(time, velocity, effort, false)
     }
 
-    fn new(time: &'a [f64], signal: &'a [f64], effort: &'a [f64], is_position: bool) -> Result<Self> {
+    fn new(
+        time: &'a [f64],
+        signal: &'a [f64],
+        effort: &'a [f64],
+        is_position: bool,
+    ) -> Result<Self> {
         check_time(time)?;
         check_column("effort", effort, time.len())?;
         require_count("rows", FEWEST_ROWS, time.len())?;
@@ -107,7 +116,12 @@ impl<'a> Trajectory<'a> {
     pub fn with_smoothing(self, smoothing: Smoothing) -> Result<Self> {
         if let Smoothing::Cutoff(cutoff) = smoothing {
             let is_allowed = cutoff > 0.0 && cutoff * self.pieces().1 < 0.5;
-            check::require(is_allowed, "cutoff", cutoff, "positive and below half the sampling rate")?;
+            check::require(
+                is_allowed,
+                "cutoff",
+                cutoff,
+                "positive and below half the sampling rate",
+            )?;
         }
         Ok(Self { smoothing, ..self })
     }
@@ -129,7 +143,8 @@ impl<'a> Trajectory<'a> {
         let (pieces, step) = self.pieces();
         let longest = pieces.iter().max_by_key(|piece| piece.len()).cloned().unwrap_or_default();
         require_count("rows without a gap in time", FEWEST_ROWS, longest.len())?;
-        let even = |rows: Range<usize>| Even::new(&self.time[rows.clone()], &self.signal[rows], step);
+        let even =
+            |rows: Range<usize>| Even::new(&self.time[rows.clone()], &self.signal[rows], step);
         let (model, order) = (even(longest), 1 + i32::from(self.is_position));
         let band = |order: i32| match self.smoothing {
             Smoothing::Automatic if order > 0 => Some(model.quiet_band(order)),
@@ -153,19 +168,23 @@ impl<'a> Trajectory<'a> {
                 path[piece.clone()].copy_from_slice(&even.at_rows(&smooth, 0));
                 velocity[piece.clone()].copy_from_slice(&even.at_rows(&smooth, 1));
             }
-            acceleration[piece.clone()].copy_from_slice(&even.at_rows(&even.smoothed(bands[1]), order));
+            acceleration[piece.clone()]
+                .copy_from_slice(&even.at_rows(&even.smoothed(bands[1]), order));
             let (start, end) = (self.time[piece.start], self.time[piece.end - 1]);
             for row in piece {
                 let clearance = (self.time[row] - start).min(end - self.time[row]);
-                sound_derivatives[row] = edges.iter().take_while(|&&edge| clearance >= edge).count() as u8;
+                sound_derivatives[row] =
+                    edges.iter().take_while(|&&edge| clearance >= edge).count() as u8;
             }
         }
         let mut step_velocity = velocity.clone();
         if self.is_position {
             for row in 1..rows {
-                step_velocity[row] = (path[row] - path[row - 1]) / (self.time[row] - self.time[row - 1]);
+                step_velocity[row] =
+                    (path[row] - path[row - 1]) / (self.time[row] - self.time[row - 1]);
             }
         }
+        check::no_overflow("sampling rate", &[step.recip()])?;
         check::no_overflow("velocity", &velocity)?;
         check::no_overflow("velocity", &step_velocity)?;
         check::no_overflow("acceleration", &acceleration)?;
@@ -180,7 +199,8 @@ impl<'a> Trajectory<'a> {
         let longest_step = GAP * ranked(steps.clone(), (steps.len() - 1) * 9 / 10);
         let ends = (1..self.time.len()).filter(|&row| steps[row - 1] > longest_step);
         let mut start = 0;
-        let pieces = ends.chain([self.time.len()]).map(|end| std::mem::replace(&mut start, end)..end);
+        let pieces =
+            ends.chain([self.time.len()]).map(|end| std::mem::replace(&mut start, end)..end);
         let pieces = pieces.collect();
         steps.retain(|&step| step <= longest_step);
         (pieces, mean(&steps))
@@ -213,28 +233,36 @@ impl Even {
 
     /// A derivative of values on the grid, at the log's rows and in its units.
     fn at_rows(&self, values: &[f64], order: i32) -> Vec<f64> {
-        let in_units = |value: f64| (0..order).fold(value * self.unit, |value, _| value / self.step);
+        let in_units =
+            |value: f64| (0..order).fold(value * self.unit, |value, _| value / self.step);
         let at_rows = resample(&self.grid, &derivative(values, order), &self.rows);
         at_rows.into_iter().map(in_units).collect()
     }
 
-    /// The widest band in which this derivative is mostly signal, taking the noise to be white.
+    /// The band that parts this derivative from its noise best, taking the noise to be white.
     fn quiet_band(&self, order: i32) -> f64 {
         let mut band = WIDEST_BAND;
-        let mut smooth = low_pass(&self.values, band);
-        let removed: f64 = self.values.iter().zip(&smooth).map(|(a, b)| (a - b).powi(2)).sum();
-        let noise = removed / (1.0 - 2.0 * band);
-        let narrowest = EDGE_PERIODS / (LONGEST_EDGE * self.values.len() as f64);
-        loop {
-            let passed = noise * 2.0 * band * (TAU * band).powi(2 * order) / f64::from(2 * order + 1);
-            let slopes = derivative(&smooth, order);
-            if passed <= NOISE_SHARE * dot(&slopes, &slopes) || band / 2.0 < narrowest {
-                return band;
+        let smooth = low_pass(&self.values, band);
+        let noise = distance_squared(&self.values, &smooth) / (1.0 - 2.0 * band);
+        let mut slopes = derivative(&smooth, order);
+        while band / 2.0 * LONGEST_EDGE * self.values.len() as f64 >= EDGE_PERIODS {
+            let passed =
+                noise * 2.0 * band * (TAU * band).powi(2 * order) / f64::from(2 * order + 1);
+            if passed <= HARMLESS_NOISE * dot(&slopes, &slopes) {
+                break;
             }
-            band /= 2.0;
-            smooth = low_pass(&self.values, band);
+            let calmer = derivative(&low_pass(&self.values, band / 2.0), order);
+            if distance_squared(&slopes, &calmer) > 2.0 * passed {
+                break;
+            }
+            (band, slopes) = (band / 2.0, calmer);
         }
+        band
     }
+}
+
+fn distance_squared(left: &[f64], right: &[f64]) -> f64 {
+    left.iter().zip(right).map(|(a, b)| (a - b).powi(2)).sum()
 }
 
 fn derivative(values: &[f64], order: i32) -> Vec<f64> {

@@ -105,10 +105,17 @@ impl fmt::Display for Warning {
             Self::Outliers { count, resisted } => write!(
                 out,
                 "outliers: {count} of the residuals are far larger than the rest; {}",
-                if resisted { "the robust loss limited their pull" } else { "a robust loss would limit their pull" }
+                if resisted {
+                    "the robust loss limited their pull"
+                } else {
+                    "a robust loss would limit their pull"
+                }
             ),
             Self::SpikesDropped { count } => {
-                write!(out, "outliers: spikes in {count} of the settled rows were left out of the dwell means")
+                write!(
+                    out,
+                    "outliers: spikes in {count} of the settled rows were left out of the dwell means"
+                )
             }
             Self::NoStribeckPeak => out.write_str(
                 "the data show no Stribeck peak within the measured speeds, and so no breakaway \

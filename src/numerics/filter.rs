@@ -62,7 +62,8 @@ pub(crate) fn resample(knots: &[f64], values: &[f64], places: &[f64]) -> Vec<f64
         }
         let (width, rise) = (knots[left + 1] - knots[left], values[left + 1] - values[left]);
         let share = (place - knots[left]) / width;
-        let [start, end] = [left, left + 1].map(|k| secant(|at| knots[at], values, k) * width - rise);
+        let [start, end] =
+            [left, left + 1].map(|k| secant(|at| knots[at], values, k) * width - rise);
         values[left] + share * (rise + (1.0 - share) * ((1.0 - share) * start - share * end))
     };
     places.iter().map(read).collect()
@@ -75,7 +76,8 @@ mod tests {
     #[test]
     fn a_sine_keeps_its_phase_and_takes_the_squared_butterworth_gain() {
         for frequency in [0.01, 0.05, 0.09] {
-            let sine: Vec<f64> = (0..900).map(|k| (2.0 * PI * frequency * f64::from(k)).sin()).collect();
+            let sine: Vec<f64> =
+                (0..900).map(|k| (2.0 * PI * frequency * f64::from(k)).sin()).collect();
             let gain = 1.0 / (1.0 + ((PI * frequency).tan() / (PI * 0.05).tan()).powi(8));
             let smooth = low_pass(&sine, 0.05);
             assert!((300..600).all(|k| (smooth[k] - gain * sine[k]).abs() < 1e-12));

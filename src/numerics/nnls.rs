@@ -32,7 +32,8 @@ pub(super) fn solve_subset(
 pub(crate) fn solve(gram: &DMatrix<f64>, moment: &[f64], non_negative: &[bool]) -> Vec<f64> {
     let size = moment.len();
     let length = |column: usize| gram[(column, column)].sqrt();
-    let strongest = (0..size).map(|column| moment[column].abs() / length(column)).fold(0.0, f64::max);
+    let strongest =
+        (0..size).map(|column| moment[column].abs() / length(column)).fold(0.0, f64::max);
     let mut x = vec![0.0; size];
     let mut chosen = Vec::with_capacity(size + 1);
     for _ in 0..size * (size + 3) {
@@ -42,7 +43,8 @@ pub(crate) fn solve(gram: &DMatrix<f64>, moment: &[f64], non_negative: &[bool]) 
             pull > NEGLIGIBLE_PULL * strongest * length(column)
         };
         let mut candidates = (0..size).filter(|column| !chosen.contains(column)).filter(helps);
-        let Some(entering) = candidates.find(|&column| is_independent(gram, column, &chosen)) else {
+        let Some(entering) = candidates.find(|&column| is_independent(gram, column, &chosen))
+        else {
             break;
         };
         chosen.push(entering);

@@ -83,7 +83,8 @@ fn improve(
     scratch: &mut [Vec<f64>],
 ) -> Option<Solution> {
     let axes = &problem.axes;
-    let slopes: Vec<_> = (0..axes.len()).map(|axis| slope(problem, current, axis, scratch)).collect();
+    let slopes: Vec<_> =
+        (0..axes.len()).map(|axis| slope(problem, current, axis, scratch)).collect();
     let gram = gram_of(&slopes);
     let pull: Vec<f64> = slopes.iter().map(|slope| -dot(slope, &current.residuals)).collect();
     let negligible = TOLERANCE * current.cost + 1e-10 * problem.rounding_cost();

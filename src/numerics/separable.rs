@@ -91,8 +91,19 @@ impl<'a> Problem<'a> {
         }
         let (gram, moment) = (DMatrix::zeros(units.len(), units.len()), vec![0.0; units.len()]);
         let (axes, root_weights, target_square) = (basis.axes(), None, 0.0);
-        Self { basis, axes, target, fixed, root_weights, non_negative, units, gram, moment, target_square }
-            .with_normal_equations()
+        Self {
+            basis,
+            axes,
+            target,
+            fixed,
+            root_weights,
+            non_negative,
+            units,
+            gram,
+            moment,
+            target_square,
+        }
+        .with_normal_equations()
     }
 
     /// Multiplies each row's weight by a factor, of which only the ratios matter.
@@ -108,7 +119,9 @@ impl<'a> Problem<'a> {
     fn with_normal_equations(mut self) -> Self {
         let first = self.basis.column_count();
         let columns: Vec<&[f64]> = self.fixed.iter().map(Vec::as_slice).collect();
-        self.gram.view_mut((first, first), (columns.len(), columns.len())).copy_from(&gram_of(&columns));
+        self.gram
+            .view_mut((first, first), (columns.len(), columns.len()))
+            .copy_from(&gram_of(&columns));
         for (index, column) in columns.iter().enumerate() {
             self.moment[first + index] = dot(column, &self.target);
         }
@@ -140,7 +153,11 @@ impl<'a> Problem<'a> {
     }
 
     /// The best coefficients at `point`, and their cost to within rounding of the target's square.
-    pub(super) fn project(&self, point: &[f64], varying: &mut [Vec<f64>]) -> Option<(Vec<f64>, f64)> {
+    pub(super) fn project(
+        &self,
+        point: &[f64],
+        varying: &mut [Vec<f64>],
+    ) -> Option<(Vec<f64>, f64)> {
         self.fill(point, varying)?;
         let (mut gram, mut moment) = (self.gram.clone(), self.moment.clone());
         for (row, column) in varying.iter().enumerate() {

@@ -2,6 +2,7 @@
 
 /// The dot product, in lanes so that it vectorises.
 pub(crate) fn dot(left: &[f64], right: &[f64]) -> f64 {
+    debug_assert_eq!(left.len(), right.len());
     let ((left_chunks, left_rest), (right_chunks, right_rest)) =
         (left.as_chunks::<8>(), right.as_chunks::<8>());
     let mut lanes = [0.0; 8];

@@ -28,7 +28,7 @@ impl<'a> Noise<'a> {
             0.0
         } else {
             // Fitting takes the slowest part out of the noise, which lowers the plain estimate.
-            let plain = dot(residuals, &residuals[1..]) / square;
+            let plain = dot(&residuals[..residuals.len() - 1], &residuals[1..]) / square;
             (plain + (unknowns * (1.0 + plain) + 2.0 * plain) / count).clamp(0.0, 1.0 - 1.0 / count)
         };
         Self { residuals, unknowns, correlation }
@@ -44,10 +44,13 @@ impl<'a> Noise<'a> {
         (lengths, (lengths * (1.0 + self.correlation)).sqrt())
     }
 
-    /// The degrees of freedom of the standard errors.
+    /// The degrees of freedom of the standard errors. Correlation alone leaves at least four:
+    /// the errors have grown with it already.
     pub(crate) fn freedom(&self) -> f64 {
         let (lengths, _) = self.correlation_lengths();
-        (lengths / (1.0 + self.correlation) - self.unknowns).max(1.0)
+        (lengths / (1.0 + self.correlation) - self.unknowns)
+            .max(4.0)
+            .min(self.count() - self.unknowns)
     }
 
     /// How many independent samples would give as good a mean.
@@ -68,6 +71,10 @@ impl<'a> Noise<'a> {
         for &weight in influence {
             pairs += weight * (weight + 2.0 * earlier);
             earlier = self.correlation * (earlier + weight);
+        }
+        // Correlation narrows an influence that alternates, but one within chance may not.
+        if self.correlation < 3.0 / self.count().sqrt() {
+            pairs = dot(influence, influence).max(pairs);
         }
         let autoregressive = self.variance() * pairs;
         if influence.len() < FEWEST_FOR_CORRELATION {
@@ -90,7 +97,8 @@ pub(crate) struct Sensitivity<'a> {
 impl<'a> Sensitivity<'a> {
     pub(crate) fn new(jacobian: &'a [Vec<f64>]) -> Option<Self> {
         let gram = gram_of(jacobian);
-        let lengths = gram.diagonal().map(|square| if square > 1e-200 { square.sqrt() } else { 1.0 });
+        let lengths =
+            gram.diagonal().map(|square| if square > 1e-200 { square.sqrt() } else { 1.0 });
         let scaled = DMatrix::from_fn(gram.nrows(), gram.ncols(), |row, column| {
             gram[(row, column)] / lengths[row] / lengths[column]
         });
@@ -105,7 +113,8 @@ impl<'a> Sensitivity<'a> {
         let (gradient, unit) = normalised(gradient);
         let scaled = DVector::from_vec(gradient).component_div(&self.lengths);
         let mut response = DVector::zeros(scaled.len());
-        for (mode, &stiffness) in self.modes.eigenvectors.column_iter().zip(&self.modes.eigenvalues) {
+        for (mode, &stiffness) in self.modes.eigenvectors.column_iter().zip(&self.modes.eigenvalues)
+        {
             let share = mode.dot(&scaled);
             if stiffness > SINGULAR {
                 response += mode * (share / stiffness);
