@@ -1,0 +1,109 @@
+//! Other people's measurements, against their published values and SciPy's best of many starts.
+//!
+//! The files are not part of this project. `FRICTION_DATA` names the folder that holds
+//! `measured/`; docs/calibration.md gives their sources.
+
+use std::path::PathBuf;
+
+use friction_models::fit::FrictionModel::{Asymmetric, CoulombViscous, Dahl, LuGre};
+use friction_models::fit::Parameter::*;
+use friction_models::fit::{
+    DwellLog, EffortRamp, Fit, Fitter, Samples, Settling, Smoothing, Trajectory, Warning,
+};
+
+use crate::{assert_recovers, warns};
+
+fn columns<const N: usize>(name: &str) -> [Vec<f64>; N] {
+    let folder =
+        PathBuf::from(std::env::var_os("FRICTION_DATA").expect("FRICTION_DATA is not set"));
+    let mut reader = csv::Reader::from_path(folder.join("measured").join(name)).unwrap();
+    let rows: Vec<Vec<f64>> = reader.deserialize().map(Result::unwrap).collect();
+    std::array::from_fn(|column| rows.iter().map(|row| row[column]).collect())
+}
+
+#[track_caller]
+fn matching(baseline: f64, fitter: Fitter, samples: &Samples) -> Fit {
+    let fit = fitter.fit(samples).unwrap();
+    println!("{fit}\nbaseline RMSE {baseline}\n");
+    assert!(fit.score.rmse <= 1.01 * baseline);
+    fit
+}
+
+#[test]
+#[ignore = "needs FRICTION_DATA"]
+fn emps_with_default_settings_gives_the_published_values() {
+    let [time, position, _, force] = columns("emps.csv");
+    let samples = Trajectory::from_positions(&time, &position, &force).unwrap().samples().unwrap();
+    let fit = matching(2.475, Fitter::automatic().with_inertia().with_offset(), &samples);
+    assert_recovers(&fit, &[(Inertia, 95.1089), (Viscous, 203.5034), (Kinetic, 20.3935)], 0.01);
+    assert!((fit.value(Offset).unwrap() + 3.1648).abs() < 0.05);
+    assert!(warns!(fit, Warning::NoStribeckPeak) && warns!(fit, Warning::UnequalDirections { .. }));
+}
+
+#[test]
+#[ignore = "needs FRICTION_DATA"]
+fn emps_as_the_baseline_prepared_it() {
+    let [time, position, _, force] = columns("emps.csv");
+    let log = Trajectory::from_positions(&time, &position, &force).unwrap();
+    let log = log.with_smoothing(Smoothing::Cutoff(100.0)).unwrap().with_trim(0.0).unwrap();
+    let weights: Vec<f64> = (0..time.len()).map(|row| f64::from(u8::from(row >= 49))).collect();
+    let samples = log.samples().unwrap().with_weights(&weights).unwrap();
+    matching(2.475, Fitter::new(CoulombViscous).with_inertia().with_offset(), &samples);
+    matching(2.356, Fitter::new(Dahl).with_inertia().with_offset(), &samples);
+    let apart = matching(2.026, Fitter::new(Asymmetric).with_inertia(), &samples);
+    assert_recovers(&apart, &[(ViscousPositive, 168.0), (ViscousNegative, 241.0)], 0.01);
+}
+
+#[test]
+#[ignore = "needs FRICTION_DATA"]
+fn kinova_dwells() {
+    let [command, velocity, torque] = columns("kinova_dwell.csv");
+    let measured = DwellLog::new(&velocity, &torque).unwrap();
+    let log = measured.with_command(&command).unwrap();
+    let plain =
+        log.with_settling(Settling::Rows(1000)).unwrap().with_spike_limit(f64::INFINITY).unwrap();
+    let baseline =
+        [(Kinetic, 1.324), (Viscous, 0.755), (Breakaway, 1.523), (StribeckVelocity, 0.0935)];
+    for log in [plain, log] {
+        assert_recovers(
+            &matching(0.01165, Fitter::automatic(), &log.samples().unwrap()),
+            &baseline,
+            0.01,
+        );
+    }
+    assert_recovers(
+        &Fitter::automatic().fit(&measured.samples().unwrap()).unwrap(),
+        &baseline[..2],
+        0.01,
+    );
+}
+
+#[test]
+#[ignore = "needs FRICTION_DATA"]
+fn arm_in_presliding() {
+    let [run, time, angle, torque] = columns("arm_presliding.csv");
+    let split = run.partition_point(|&run| run == 1.0);
+    let [first, second] = [0..split, split..run.len()].map(|rows| {
+        let log =
+            Trajectory::from_positions(&time[rows.clone()], &angle[rows.clone()], &torque[rows])
+                .unwrap();
+        log.with_smoothing(Smoothing::Off).unwrap().samples().unwrap()
+    });
+    let dahl = matching(0.779, Fitter::new(Dahl).with_offset(), &first);
+    assert_recovers(&dahl, &[(Stiffness, 141_190.0)], 0.01);
+    let lugre = matching(0.775, Fitter::new(LuGre).with_offset(), &first);
+    let held_out = [dahl, lugre].map(|fit| fit.score_on(&second).unwrap().rmse);
+    println!("run 2: {held_out:?}");
+    assert!(held_out[0] <= 1.01 * 0.622);
+}
+
+#[test]
+#[ignore = "needs FRICTION_DATA"]
+fn servo_breakaway_depends_on_the_threshold() {
+    let [time, velocity, torque] = columns("servo_breakaway.csv");
+    let breakaway = EffortRamp::new(&time, &velocity, &torque).unwrap().breakaway().unwrap();
+    println!("{breakaway}");
+    // The command rises to 0.05 in 3 s.
+    assert!((breakaway.ramp_rate / (0.05 / 3.0) - 1.0).abs() < 0.01);
+    assert!(warns!(breakaway, Warning::ThresholdMatters { .. }));
+}
