@@ -1,0 +1,109 @@
+//! How a file separates its cells and spells its numbers.
+
+use crate::support::Outcome;
+
+/// In the order of preference, which settles files that several would split into numbers.
+const SEPARATORS: [u8; 5] = *b"\t;|, ";
+
+/// One row that is not blank, without its trailing empty cells.
+pub struct Row {
+    pub line: usize,
+    pub cells: Vec<String>,
+}
+
+/// The rows of a text whose every line ends in `\n`.
+pub fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+    let mut record = csv::StringRecord::new();
+    let next_row = move || {
+        // Valid text in memory, with rows of any length, leaves the reader nothing to fail on.
+        reader.read_record(&mut record).ok().filter(|&more| more)?;
+        let cells = record.iter().map(|cell| cell.trim().trim_matches('"').to_owned());
+        let mut cells: Vec<String> = if separator == b' ' { words(cells) } else { cells.collect() };
+        while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        Some(Row { line: reader.position().line() as usize - 1, cells })
+    };
+    std::iter::from_fn(next_row).filter(|row| !row.cells.is_empty())
+}
+
+/// The cells of a row that is padded with spaces. A unit in brackets is no cell of its own.
+fn words(cells: impl Iterator<Item = String>) -> Vec<String> {
+    cells
+        .filter(|cell| !matches!(cell.as_str(), "" | "#" | "%") && !cell.starts_with(['(', '[']))
+        .collect()
+}
+
+/// The separator that turns most of the first lines into numbers.
+pub fn separator(text: &str) -> u8 {
+    let head: String =
+        text.split_inclusive('\n').filter(|line| !line.trim().is_empty()).take(500).collect();
+    let numeric_share = |row: Row| {
+        let numbers = row.cells.iter().filter(|cell| number(cell).is_some()).count();
+        let numerals = row.cells.iter().filter(|cell| is_numeral(cell)).count();
+        let filled = row.cells.iter().filter(|cell| !cell.is_empty()).count();
+        if numerals < 2 { 0 } else { 50 * (numbers + numerals) / filled }
+    };
+    // Of equal scores the last wins.
+    let score = |&separator: &u8| rows(&head, separator).map(numeric_share).sum::<usize>();
+    SEPARATORS.into_iter().rev().max_by_key(score).unwrap_or(b',')
+}
+
+/// A cell's value, with either decimal mark.
+pub fn number(cell: &str) -> Option<f64> {
+    let respelled = || cell.replace(',', ".").replace('−', "-").parse().ok();
+    cell.parse().ok().or_else(|| if cell.ends_with(',') { None } else { respelled() })
+}
+
+/// Whether a cell is meant as a number, if perhaps one with grouped digits or in brackets.
+pub fn is_numeral(cell: &str) -> bool {
+    let is_digit_or_mark = |c: char| c.is_numeric() || ".,'()+-− \u{a0}\u{202f}".contains(c);
+    number(cell).is_some()
+        || (cell.contains(char::is_numeric) && cell.chars().all(is_digit_or_mark))
+}
+
+pub fn is_missing(cell: &str) -> bool {
+    ["", "-", "na", "n/a", "#n/a", "null", "none"]
+        .iter()
+        .any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// Evidence on whether commas in numbers are decimal marks, since 1,234 could be either.
+#[derive(Default)]
+pub struct Marks {
+    point: Option<(usize, String)>,
+    comma: Option<(usize, String)>,
+    has_sure_comma: bool,
+}
+
+impl Marks {
+    pub fn note(&mut self, line: usize, cell: &str) {
+        if let Some((whole, fraction)) = cell.trim_start_matches(['+', '-', '−']).split_once(',')
+        {
+            self.comma.get_or_insert_with(|| (line, cell.to_owned()));
+            self.has_sure_comma |=
+                fraction.len() != 3 || !(1..=3).contains(&whole.len()) || whole.starts_with('0');
+        } else if cell.contains('.') {
+            self.point.get_or_insert_with(|| (line, cell.to_owned()));
+        }
+    }
+
+    pub fn check(&self, expects_comma: bool) -> Outcome {
+        match (&self.point, &self.comma) {
+            (Some((line, point)), Some((other, comma))) => Err(format!(
+                "line {line} has {point:?} but line {other} has {comma:?}; save the file with one \
+                 decimal mark and no thousands separators"
+            )
+            .into()),
+            (None, Some((line, comma))) if !self.has_sure_comma && !expects_comma => Err(format!(
+                "line {line}: the comma in {comma:?} may be a decimal mark or a thousands separator; \
+                 pass --decimal-comma, or save the file without thousands separators"
+            )
+            .into()),
+            _ => Ok(()),
+        }
+    }
+}
