@@ -215,7 +215,7 @@ impl<'a> Course<'a> {
     ) -> Result<Solved<'d>> {
         let ((problem, labels), loss) = (design.problem()?, self.fitter.loss);
         let solution = loss.minimise(&problem, progress).ok_or(OUT_OF_RANGE)?;
-        Ok(Solved { family: design, labels, problem, solution, loss })
+        Ok(Solved { family: &design.basis, labels, problem, solution, loss })
     }
 
     fn shape(&self) -> f64 {

@@ -31,6 +31,7 @@
 //! non-negative least squares, and polishes the three best valleys. So levels and slopes are
 //! never negative, and the result does not depend on a start.
 
+mod basis;
 mod breakaway;
 mod choice;
 mod design;
@@ -43,6 +44,7 @@ mod report;
 mod result;
 mod samples;
 mod score;
+mod track;
 mod trajectory;
 mod warning;
 

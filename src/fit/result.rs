@@ -1,7 +1,7 @@
 //! A finished fit, and the law that it stands for.
 
 use super::estimate::{find, required};
-use super::samples::{RowRule, Selection};
+use super::samples::{RowRule, Selection, drive};
 use super::{Estimate, FrictionModel, Parameter, Samples, Score, Warning};
 use crate::check;
 use crate::error::{Error, Result};
@@ -109,7 +109,7 @@ impl Fit {
         let mut effort: Vec<f64> = if self.model.has_memory() {
             // The viscous part sees the velocity at the row, not that over the step before it.
             let viscous = Viscous::new(required(&self.parameters, Parameter::Viscous)?)?;
-            let dry = samples.motion()?.drive(self.bristles()?);
+            let dry = drive(self.bristles()?, samples.motion()?.steps());
             dry.zip(&samples.velocity)
                 .map(|((_, dry), &v)| dry - viscous.sliding_force(v, 1.0))
                 .collect()

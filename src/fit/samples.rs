@@ -55,18 +55,18 @@ impl Motion {
         let durations = std::iter::once(0.0).chain(self.time.windows(2).map(|t| t[1] - t[0]));
         self.step_velocity.iter().copied().zip(durations)
     }
+}
 
-    /// A law's state and effort at each row, starting from rest.
-    pub(super) fn drive(
-        &self,
-        law: impl StatefulLaw<f64, State = f64>,
-    ) -> impl Iterator<Item = (f64, f64)> {
-        let mut state = law.rest_state();
-        self.steps().map(move |(velocity, dt)| {
-            let force = law.step(&mut state, velocity, dt);
-            (state, -force)
-        })
-    }
+/// A law's state and effort after each step, starting from rest.
+pub(super) fn drive(
+    law: impl StatefulLaw<f64, State = f64>,
+    steps: impl Iterator<Item = (f64, f64)>,
+) -> impl Iterator<Item = (f64, f64)> {
+    let mut state = law.rest_state();
+    steps.map(move |(velocity, dt)| {
+        let force = law.step(&mut state, velocity, dt);
+        (state, -force)
+    })
 }
 
 impl Samples {

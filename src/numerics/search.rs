@@ -6,15 +6,48 @@ use super::statistics::{add_multiple, dot};
 
 /// How many of the grid's valleys are polished.
 const STARTS: usize = 3;
+
+/// A sketch with fewer groups than this cannot stand in for its rows.
+const GROUPS_PER_UNKNOWN: usize = 8;
+
+/// A sketch's minima are polished on all rows if their cost is within this ratio of the best.
+const CLOSE_CALL: f64 = 2.0;
+
 const MAX_ITERATIONS: usize = 60;
 const MAX_RETREATS: usize = 12;
 
-/// The polish ends when a step promises less than this share of the cost.
-const TOLERANCE: f64 = 1e-10;
+/// The polish ends when a step promises less than this share of one row's cost, which makes
+/// that step a thousandth of a standard error.
+const TOLERANCE: f64 = 1e-6;
 
 /// The best solution within the bounds, or `None` if the basis exists nowhere on the grid.
 /// `progress` is told the share of the work done.
 pub(crate) fn minimise(problem: &Problem<'_>, progress: &mut dyn FnMut(f64)) -> Option<Solution> {
+    let sketch = problem.basis.sketch().and_then(|(basis, groups)| {
+        let count = groups.iter().max()? + 1;
+        let unknowns = problem.units.len() + problem.axes.len();
+        let is_worthwhile = (GROUPS_PER_UNKNOWN * unknowns..=groups.len() / 2).contains(&count);
+        is_worthwhile.then(|| {
+            minima(&problem.grouped(basis.as_ref(), &groups, count), &mut |share| {
+                progress(0.7 * share)
+            })
+        })
+    });
+    let Some(mut starts) = sketch.filter(|starts| !starts.is_empty()) else {
+        return minima(problem, progress).into_iter().next();
+    };
+    let limit = CLOSE_CALL * starts[0].cost;
+    starts.retain(|start| start.cost <= limit);
+    starts.dedup_by(|a, b| a.cost - b.cost <= 1e-6 * b.cost);
+    let polished = starts.into_iter().enumerate().filter_map(|(rank, start)| {
+        progress(0.7 + 0.3 * rank as f64 / STARTS as f64);
+        polish(problem, start.point)
+    });
+    polished.min_by(|a, b| a.cost.total_cmp(&b.cost))
+}
+
+/// The bottoms of the grid's best valleys, the lowest first.
+fn minima(problem: &Problem<'_>, progress: &mut dyn FnMut(f64)) -> Vec<Solution> {
     let mut scratch = problem.scratch();
     let nodes: usize = problem.axes.iter().map(|axis| axis.points).product();
     let costs: Vec<f64> = (0..nodes)
@@ -35,7 +68,9 @@ pub(crate) fn minimise(problem: &Problem<'_>, progress: &mut dyn FnMut(f64)) -> 
         progress(0.6 + 0.4 * rank as f64 / STARTS as f64);
         polish(problem, grid_point(&problem.axes, node))
     });
-    polished.min_by(|a, b| a.cost.total_cmp(&b.cost))
+    let mut minima: Vec<Solution> = polished.collect();
+    minima.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+    minima
 }
 
 /// Each axis with the node's index along it and the stride between its nodes.
@@ -87,7 +122,8 @@ fn improve(
         (0..axes.len()).map(|axis| slope(problem, current, axis, scratch)).collect();
     let gram = gram_of(&slopes);
     let pull: Vec<f64> = slopes.iter().map(|slope| -dot(slope, &current.residuals)).collect();
-    let negligible = TOLERANCE * current.cost + 1e-10 * problem.rounding_cost();
+    let negligible =
+        TOLERANCE * current.cost / current.residuals.len() as f64 + 1e-10 * problem.rounding_cost();
     let can_move = |&axis: &usize| {
         let bound = if pull[axis] < 0.0 { axes[axis].low } else { axes[axis].high };
         current.point[axis] != bound && gram[(axis, axis)] > negligible

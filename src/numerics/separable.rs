@@ -41,6 +41,12 @@ pub(crate) trait Basis {
 
     /// Writes the columns, or returns `None` if they do not exist at this point.
     fn fill(&self, point: &[f64], columns: &mut [Vec<f64>]) -> Option<()>;
+
+    /// Where the columns are nearly constant within groups of rows: the basis with one row for
+    /// each group, and each row's group, counted from zero without a gap.
+    fn sketch(&self) -> Option<(Box<dyn Basis>, Vec<usize>)> {
+        None
+    }
 }
 
 /// A column that does not depend on the point.
@@ -63,7 +69,7 @@ pub(crate) struct Solution {
 /// A target and its columns, each scaled to a peak of 1 so that any units will do.
 #[derive(Clone)]
 pub(crate) struct Problem<'a> {
-    basis: &'a dyn Basis,
+    pub(super) basis: &'a dyn Basis,
     pub(crate) axes: Vec<Axis>,
     target: Vec<f64>,
     fixed: Vec<Vec<f64>>,
@@ -114,6 +120,39 @@ impl<'a> Problem<'a> {
             scale_rows(column, &roots);
         }
         self.with_normal_equations()
+    }
+
+    /// The problem for the weighted means of `count` groups of rows.
+    pub(super) fn grouped<'b>(
+        &self,
+        basis: &'b dyn Basis,
+        groups: &[usize],
+        count: usize,
+    ) -> Problem<'b> {
+        let sums = |entry: &dyn Fn(usize) -> f64| {
+            let mut sums = vec![0.0; count];
+            groups.iter().enumerate().for_each(|(row, &group)| sums[group] += entry(row));
+            sums
+        };
+        let root = |row: usize| self.root_weights.as_ref().map_or(1.0, |roots| roots[row]);
+        let roots: Vec<f64> = sums(&|row| root(row).powi(2)).into_iter().map(f64::sqrt).collect();
+        let means = |column: &Vec<f64>| {
+            let sums = sums(&|row| root(row) * column[row]);
+            sums.iter().zip(&roots).map(|(sum, root)| sum / root.max(f64::MIN_POSITIVE)).collect()
+        };
+        Problem {
+            basis,
+            axes: self.axes.clone(),
+            target: means(&self.target),
+            fixed: self.fixed.iter().map(means).collect(),
+            root_weights: Some(roots),
+            non_negative: self.non_negative.clone(),
+            units: self.units.clone(),
+            gram: self.gram.clone(),
+            moment: self.moment.clone(),
+            target_square: 0.0,
+        }
+        .with_normal_equations()
     }
 
     fn with_normal_equations(mut self) -> Self {
