@@ -93,6 +93,13 @@ pub(crate) fn length(name: &'static str, expected: usize, found: usize) -> Resul
     if found == expected { Ok(()) } else { Err(Error::Length { name, expected, found }) }
 }
 
+/// Checks that `values` has `axes` entries, all finite.
+#[inline]
+pub(crate) fn vector<T: Real>(name: &'static str, axes: usize, values: &[T]) -> Result<()> {
+    length(name, axes, values.len())?;
+    Rule::Finite.check_each(name, values)
+}
+
 /// Checks that `matrix` is `axes` by `axes` and finite.
 #[inline]
 pub(crate) fn square<T: Real>(

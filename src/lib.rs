@@ -16,6 +16,7 @@ mod compensation;
 mod contact;
 mod coords;
 mod dahl;
+mod elasto_plastic;
 mod ellipsoid;
 mod error;
 #[cfg(feature = "std")]
@@ -24,9 +25,13 @@ mod friction;
 mod gear;
 mod law;
 mod lugre;
+mod maxwell_slip;
 mod numerics;
+mod rate_state;
 mod rolling;
 mod scalar;
+#[cfg(feature = "alloc")]
+mod stick_slip;
 mod stribeck;
 mod viscous;
 
@@ -36,12 +41,20 @@ pub use compensation::{BreakawayFeedforward, Feedforward};
 pub use contact::{Body, ContactStep, Impulse};
 pub use coords::{Coords, Square};
 pub use dahl::Dahl;
+pub use elasto_plastic::ElastoPlastic;
 pub use error::{Error, Result};
 pub use friction::{Coulomb, StaticKinetic, Transition};
 pub use gear::{Backlash, Drivetrain, Gear, GearMode, Train, Transmission};
 pub use law::{Asymmetric, Batch, DryLaw, Law, Model, Rotated, StateJacobians, StatefulLaw, Sum};
 pub use lugre::LuGre;
+pub use maxwell_slip::{Elements, MaxwellSlip, MaxwellState};
+pub use rate_state::{Evolution, RateState, RateStateParameters};
 pub use scalar::Real;
+#[cfg(feature = "alloc")]
+pub use stick_slip::{
+    Cycle, CycleEstimate, Drive, Energy, Event, EventKind, Run, Sample, Slider, SliderRun,
+    SliderSample, SpringBlock, Stability,
+};
 pub use stribeck::{BrownMcPhee, Drake, Simscape, Stribeck, Tabulated};
 pub use viscous::Viscous;
 
@@ -54,6 +67,9 @@ pub mod prelude {
     pub use crate::{Body, ContactStep};
     pub use crate::{BreakawayFeedforward, Feedforward};
     pub use crate::{Coulomb, Dahl, LuGre, StaticKinetic, Stribeck, Transition, Viscous};
+    #[cfg(feature = "alloc")]
+    pub use crate::{Drive, Slider, SpringBlock};
+    pub use crate::{ElastoPlastic, Evolution, MaxwellSlip, RateState, RateStateParameters};
 }
 
 #[cfg(doctest)]

@@ -95,8 +95,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     }
 
     fn check_vector(&self, name: &'static str, vector: &V) -> Result<()> {
-        check::length(name, self.velocity.dim(), vector.dim())?;
-        Rule::Finite.check_each(name, vector.components())
+        check::vector(name, self.velocity.dim(), vector.components())
     }
 
     /// Changes the load for the coming steps. They check it.

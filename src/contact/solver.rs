@@ -42,8 +42,7 @@ fn check_and_solve<T: Real, V: Coords<T>>(
     inverse_mass: &V::Matrix,
     normal_impulse: T,
 ) -> Result<Impulse<V>> {
-    check::length("free velocity", coefficients.dim(), free.dim())?;
-    Rule::Finite.check_each("free velocity", free.components())?;
+    check::vector("free velocity", coefficients.dim(), free.components())?;
     Rule::Finite.check("normal impulse", normal_impulse)?;
     check_inverse_mass::<T, V>(free.dim(), inverse_mass)?;
     solve_generally(&coefficients.scaled(positive_part(normal_impulse)), inverse_mass, &free)?

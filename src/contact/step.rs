@@ -65,8 +65,7 @@ pub(crate) fn resolve<T: Real, V: Coords<T>>(
 ) -> Result<Impulse<V>> {
     let axes = step.free_velocity.dim();
     check_law(law, axes)?;
-    check::length("previous velocity", axes, step.previous_velocity.dim())?;
-    Rule::Finite.check_each("previous velocity", step.previous_velocity.components())?;
+    check::vector("previous velocity", axes, step.previous_velocity.components())?;
     Rule::Finite.check_each("free velocity", step.free_velocity.components())?;
     Rule::Finite.check("load", step.load)?;
     Rule::NonNegative.check("dt", step.dt)?;

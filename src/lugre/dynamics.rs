@@ -16,6 +16,13 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         })
     }
 
+    #[inline(always)]
+    pub(crate) fn damping_slope(&self, speed: T) -> T {
+        self.damping_velocity.map_or(T::zero(), |fade| {
+            -product(self.damping_at(speed), speed / fade) * real(2.0) / fade
+        })
+    }
+
     /// The force along one axis, from the deflection and its rate.
     #[inline(always)]
     pub(crate) fn force_from(&self, deflection: T, damping_force: T, velocity: T, load: T) -> T {
@@ -155,9 +162,7 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
                 self.curve.ramp().gripped(velocity, axis) / speed
             }
         };
-        let damping_slope = self
-            .damping_velocity
-            .map_or(T::zero(), |fade| -product(damping, speed / fade) * real(2.0) / fade);
+        let damping_slope = self.damping_slope(speed);
         for row in 0..axes {
             out.force_by_velocity[row * axes + row] -= self.viscous;
             if self.is_frictionless(row) {

@@ -1,5 +1,7 @@
 //! Numerical methods. Nothing here knows about friction.
 
+#[cfg(feature = "alloc")]
+pub(crate) mod dense;
 pub(crate) mod difference;
 pub(crate) mod linear;
 pub(crate) mod rodas;
@@ -16,5 +18,7 @@ pub(crate) mod search;
 pub(crate) mod separable;
 #[cfg(feature = "std")]
 pub(crate) mod statistics;
+#[cfg(feature = "alloc")]
+pub(crate) mod track;
 #[cfg(feature = "std")]
 pub(crate) mod uncertainty;

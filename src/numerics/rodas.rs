@@ -104,28 +104,13 @@ pub(crate) trait System<T: Real, Y: Coords<T>> {
 }
 
 /// One step and its interpolant.
-#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "only simulations interpolate"))]
 pub(crate) struct Step<T, Y> {
     pub(crate) span: T,
     pub(crate) start: Y,
     pub(crate) end: Y,
-    change: Y,
-    bends: [Y; 3],
-}
-
-impl<T: Real, Y: Coords<T>> Step<T, Y> {
-    /// The solution at `share` of the way through the step.
-    #[inline]
-    pub(crate) fn at(&self, share: T) -> Y {
-        Y::from_axes(self.start.dim(), |index| self.component_at(index, share))
-    }
-
-    #[inline]
-    pub(crate) fn component_at(&self, index: usize, share: T) -> T {
-        let [a, b, c] = &self.bends;
-        let bend = a.at(index) + share * (b.at(index) + share * c.at(index));
-        self.start.at(index) + share * (self.change.at(index) + (T::one() - share) * bend)
-    }
+    pub(super) change: Y,
+    pub(super) bends: [Y; 3],
 }
 
 /// The step size control.
@@ -149,6 +134,17 @@ impl<T: Real, Y: Coords<T>> Rodas<T, Y> {
         y: &Y,
         max_span: T,
     ) -> Option<Step<T, Y>> {
+        if max_span < tiny() {
+            // Too short to have a reciprocal, and to change anything.
+            let bends = core::array::from_fn(|_| y.zeros_like());
+            return Some(Step {
+                span: max_span,
+                start: y.clone(),
+                end: y.clone(),
+                change: y.zeros_like(),
+                bends,
+            });
+        }
         let rate = system.rate(time, y);
         let jacobian = system.jacobian(time, y);
         let scale = system.scale(y);

@@ -156,6 +156,18 @@ impl<T: Real, V: Coords<T>> Stribeck<T, V> {
     }
 }
 
+impl<T: Real> Stribeck<T> {
+    #[inline]
+    pub(crate) fn level_at(&self, speed: T) -> T {
+        self.level(0, self.remainder(speed))
+    }
+
+    /// `speed · ∂level/∂speed`.
+    pub(crate) fn trend_at(&self, speed: T) -> T {
+        self.drop_on(0) * self.remainder_trend(speed, self.remainder(speed))
+    }
+}
+
 impl<T: Real, V: Coords<T>> Model<T, V> for Stribeck<T, V> {
     fn axes(&self) -> Option<usize> {
         self.levels.axes()

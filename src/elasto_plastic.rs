@@ -1,0 +1,234 @@
+//! LuGre with a purely elastic range.
+
+use crate::check::{self, assert_length};
+use crate::error::Result;
+use crate::law::stateful::forward_time;
+use crate::law::{Model, StateJacobians, StatefulLaw};
+use crate::lugre::LuGre;
+use crate::scalar::{Real, decay, positive_part, product, real, sign};
+
+/// Enough substeps to cross the transition for any elastic limit that `f64` can tell from `z_ss`.
+const MAX_SUBSTEPS: usize = 2000;
+
+/// [`LuGre`] without the drift: small deflections are purely elastic. One-dimensional.
+///
+/// ```text
+/// ż = v·(1 − α·z/z_ss)        z_ss = sgn(v)·g(v)/σ0
+/// ```
+///
+/// `α` is 0 where `v` and `z` differ in sign or `|z| ≤ z_ba`, 1 where `|z| ≥ |z_ss|`, and a half
+/// sine between. The force is LuGre's.
+///
+/// | Parameter | Symbol | Unit | Range |
+/// |---|---|---|---|
+/// | `bristles` | g, σ0, σ1, σ2 | as [`LuGre`] | |
+/// | `elastic_limit` | z_ba | distance | ≥ 0 and below F_c/σ0; often 0.7 of it |
+///
+/// ```
+/// use friction_models::prelude::*;
+///
+/// let bristles = LuGre::new(Stribeck::new(1.5, 1.0, 1e-3)?, 1e5)?;
+/// let law = ElastoPlastic::new(bristles, 7e-6)?;
+/// let mut state = law.rest_state();
+/// law.step(&mut state, 5e-6, 1.0);
+/// law.step(&mut state, -5e-6, 1.0);
+/// assert_eq!(state, 0.0); // there and back leaves nothing behind
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+///
+/// `step` is exact in the elastic and the sliding range, and good to about 1e-8 of `z_ss` between
+/// them, for any `dt`.
+///
+/// The model is due to Dupont, Hayward, Armstrong and Altpeter (2002).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ElastoPlastic<T> {
+    bristles: LuGre<T>,
+    elastic_limit: T,
+}
+
+impl<T: Real> ElastoPlastic<T> {
+    /// Gives `bristles` an elastic range.
+    ///
+    /// # Errors
+    /// The limit is negative, or not below the kinetic level divided by the stiffness.
+    pub fn new(bristles: LuGre<T>, elastic_limit: T) -> Result<Self> {
+        let holds = elastic_limit >= T::zero()
+            && elastic_limit < *bristles.curve().kinetic() / bristles.stiffness();
+        check::require(
+            holds,
+            "elastic limit",
+            elastic_limit,
+            "at least 0 and below kinetic / stiffness",
+        )?;
+        Ok(Self { bristles, elastic_limit })
+    }
+
+    /// The steady curve, stiffness and damping.
+    pub fn bristles(&self) -> &LuGre<T> {
+        &self.bristles
+    }
+
+    /// The deflection up to which nothing slips.
+    #[doc(alias("z_ba", "breakaway_displacement"))]
+    pub fn elastic_limit(&self) -> T {
+        self.elastic_limit
+    }
+
+    fn yielding_at(&self, velocity: T) -> Yielding<T> {
+        Yielding {
+            elastic: self.elastic_limit,
+            steady: self.bristles.curve().level_at(velocity.abs()) / self.bristles.stiffness(),
+        }
+    }
+
+    fn force_from(&self, deflection: T, rate: T, velocity: T, load: T) -> T {
+        self.bristles.force_from(
+            deflection,
+            product(self.bristles.damping_at(velocity.abs()), rate),
+            velocity,
+            load,
+        )
+    }
+}
+
+/// The deflections, along the motion, at which yielding begins and is complete.
+struct Yielding<T> {
+    elastic: T,
+    steady: T,
+}
+
+impl<T: Real> Yielding<T> {
+    fn width(&self) -> T {
+        self.steady - self.elastic
+    }
+
+    /// The share of the transition that is still ahead.
+    fn gap(&self, deflection: T) -> T {
+        (self.steady - deflection) / self.width()
+    }
+
+    /// `−d ln(gap) / d(distance / steady)`: at least 1, and smooth in `ln(gap)`.
+    fn closing_rate(&self, gap: T) -> T {
+        let sine = (gap * T::frac_pi_2()).sin();
+        if gap.is_zero() {
+            T::one()
+        } else {
+            T::one() - sine * sine + sine * (sine / gap) * (self.steady / self.width())
+        }
+    }
+
+    /// `1 − α·z/z_ss`: the share of the motion that goes into deflection.
+    fn uptake(&self, deflection: T) -> T {
+        if deflection <= self.elastic {
+            return T::one();
+        }
+        let linear = (self.steady - deflection) / self.steady;
+        if deflection >= self.steady {
+            linear
+        } else {
+            linear * self.closing_rate(self.gap(deflection))
+        }
+    }
+
+    /// The derivatives of [`uptake`](Self::uptake) by the deflection and by `steady`.
+    fn uptake_slopes(&self, deflection: T) -> (T, T) {
+        if deflection <= self.elastic {
+            return (T::zero(), T::zero());
+        }
+        let (gap, fill) = (positive_part(self.gap(deflection)), deflection / self.steady);
+        let alpha = (gap * T::frac_pi_2()).cos().powi(2);
+        let alpha_slope = T::frac_pi_2() * (gap * T::pi()).sin() / self.width();
+        (
+            -alpha / self.steady - product(alpha_slope, fill),
+            product(fill, alpha / self.steady + alpha_slope * (T::one() - gap)),
+        )
+    }
+
+    /// The deflection after moving on by `distance`.
+    fn advance(&self, deflection: T, distance: T) -> T {
+        if deflection + distance <= self.elastic {
+            return deflection + distance;
+        }
+        let start = if deflection < self.elastic { self.elastic } else { deflection };
+        let mut travel = (distance - (start - deflection)) / self.steady;
+        let mut gap = self.gap(start);
+        // Classic Runge-Kutta steps in ln(gap), until the closing rate is 1 to rounding.
+        for _ in 0..MAX_SUBSTEPS {
+            let bend = gap * self.steady / self.width();
+            if !(bend > T::default_epsilon() && travel > T::zero() && travel < real(40.0)) {
+                break;
+            }
+            let k1 = self.closing_rate(gap);
+            let span = travel.min(real::<T>(0.04) / k1 * bend.min(T::one()).powf(real(-0.2)));
+            let rate_after =
+                |share: f64, rate: T| self.closing_rate(gap * decay(span * rate * real(share)));
+            let k2 = rate_after(0.5, k1);
+            let k3 = rate_after(0.5, k2);
+            let k4 = rate_after(1.0, k3);
+            gap *= decay(span * (k1 + k2 + k2 + k3 + k3 + k4) / real(6.0));
+            travel -= span;
+        }
+        let left = if start < self.steady { self.width() * gap } else { self.steady - start };
+        self.steady - left * decay(travel)
+    }
+}
+
+impl<T: Real> Model<T> for ElastoPlastic<T> {}
+
+impl<T: Real> StatefulLaw<T> for ElastoPlastic<T> {
+    type State = T;
+
+    fn rest_state(&self) -> T {
+        T::zero()
+    }
+
+    #[inline]
+    fn rates(&self, state: &[T], velocity: &[T], load: T, rate: &mut [T], force: &mut [T]) {
+        assert_length("state", 1, state.len());
+        assert_length("velocity", 1, velocity.len());
+        assert_length("rate", 1, rate.len());
+        assert_length("force", 1, force.len());
+        let (z, v) = (state[0], velocity[0]);
+        rate[0] = v * self.yielding_at(v).uptake(sign(v) * z);
+        force[0] = self.force_from(z, rate[0], v, load);
+    }
+
+    fn jacobians(&self, state: &[T], velocity: &[T], load: T, mut out: StateJacobians<'_, T>) {
+        assert_length("state", 1, state.len());
+        assert_length("velocity", 1, velocity.len());
+        out.reset(1, 1);
+        let (v, speed, curve) = (velocity[0], velocity[0].abs(), self.bristles.curve());
+        let (yielding, deflection) = (self.yielding_at(v), sign(v) * state[0]);
+        let (uptake, (by_deflection, by_steady)) =
+            (yielding.uptake(deflection), yielding.uptake_slopes(deflection));
+        let steady_trend = curve.trend_at(speed) / self.bristles.stiffness();
+        let (damping, load) = (self.bristles.damping_at(speed), positive_part(load));
+        out.rate_by_state[0] = product(speed, by_deflection);
+        out.rate_by_velocity[0] = uptake + product(by_steady, steady_trend);
+        out.force_by_state[0] =
+            -product(load, self.bristles.stiffness() + product(damping, out.rate_by_state[0]));
+        let fading = product(self.bristles.damping_slope(speed), speed * uptake);
+        out.force_by_velocity[0] =
+            -product(load, product(damping, out.rate_by_velocity[0]) + fading)
+                - self.bristles.viscous();
+    }
+
+    fn state_scale(&self) -> T {
+        self.bristles.state_scale()
+    }
+
+    fn steady_state(&self, velocity: T) -> T {
+        self.bristles.steady_state(velocity)
+    }
+
+    fn step_under(&self, state: &mut T, velocity: T, load: T, dt: T) -> T {
+        let (yielding, direction) = (self.yielding_at(velocity), sign(velocity));
+        let distance = velocity * forward_time(dt);
+        *state = if distance.is_zero() {
+            *state + distance
+        } else {
+            direction * yielding.advance(direction * *state, distance.abs())
+        };
+        self.force_from(*state, velocity * yielding.uptake(direction * *state), velocity, load)
+    }
+}

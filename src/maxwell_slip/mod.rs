@@ -1,0 +1,229 @@
+//! The generalized Maxwell slip model.
+
+mod state;
+
+pub use state::{Elements, MaxwellState};
+
+use crate::check::{self, Rule, assert_length};
+use crate::coords::{Coords, VectorOps, sum_by};
+use crate::error::Result;
+use crate::law::stateful::forward_time;
+use crate::law::{Model, StateJacobians, StatefulLaw};
+use crate::scalar::{Real, decay, positive_part, product, real, sign};
+use crate::stribeck::Stribeck;
+
+/// Springs in parallel that each stick and slip: presliding whose inner loops close, with no
+/// drift. One-dimensional.
+///
+/// Element `i` is a spring, `F_i = k_i·z_i`, until its force reaches `ν_i·g(v)`. It then slips
+/// until the velocity reaches zero:
+///
+/// ```text
+/// Ḟ_i = C·(sgn(v)·ν_i − F_i/g(v))        f = −N·Σ F_i
+/// ```
+///
+/// | Parameter | Symbol | Unit | Range |
+/// |---|---|---|---|
+/// | `curve` | g(v) | as [`Stribeck`] | kinetic > 0 |
+/// | `stiffnesses` | k_i | level per distance | > 0 |
+/// | `weights` | ν_i | none | > 0, summing to 1 within 1e-6 |
+/// | `attraction` | C | level per time | > 0; the force lags the curve by g/C |
+///
+/// ```
+/// use friction_models::prelude::*;
+///
+/// let curve = Stribeck::new(1.0_f64, 1.0, 1e-3)?;
+/// let law = MaxwellSlip::new(curve, [4e4, 1e4], [0.4, 0.6], 100.0)?;
+/// let mut state = law.rest_state();
+/// let force = law.step(&mut state, 2e-5, 1.0);
+/// assert_eq!(state.modes(), &[1.0, 0.0]); // the stiff element slips first
+/// assert!((force + 0.4 + 0.2).abs() < 1e-15);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+///
+/// `step` is exact for any `dt`. The state holds each element's mode, so your own ODE solver must
+/// call [`switch_modes`](StatefulLaw::switch_modes) after each step. Add
+/// [`Viscous`](crate::Viscous) with `plus`.
+///
+/// The model is due to Al-Bender, Lampaert and Swevers (2005).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MaxwellSlip<T, E> {
+    curve: Stribeck<T>,
+    stiffnesses: E,
+    weights: E,
+    attraction: T,
+}
+
+impl<T: Real, E: Elements<T>> MaxwellSlip<T, E> {
+    /// Elements that together slide along `curve`.
+    ///
+    /// # Errors
+    /// There are no elements, the lengths differ, a number is not positive and finite, the
+    /// weights do not sum to 1, or a deflection overflows.
+    pub fn new(curve: Stribeck<T>, stiffnesses: E, weights: E, attraction: T) -> Result<Self> {
+        Rule::Positive.check("kinetic", *curve.kinetic())?;
+        Rule::Positive.check_each("stiffnesses", stiffnesses.components())?;
+        check::length("weights", stiffnesses.dim(), weights.dim())?;
+        Rule::Positive.check_each("weights", weights.components())?;
+        let total = sum_by(weights.dim(), |index| weights.at(index));
+        check::require(
+            (total - T::one()).abs() <= real(1e-6),
+            "the sum of the weights",
+            total,
+            "1",
+        )?;
+        let reach = stiffnesses.mapped(|stiffness| *curve.breakaway() / stiffness * real(2.0));
+        check::no_overflow("deflection, breakaway / stiffness,", reach.components())?;
+        Ok(Self {
+            curve,
+            stiffnesses,
+            weights,
+            attraction: Rule::Positive.check("attraction", attraction)?,
+        })
+    }
+
+    /// The steady curve.
+    pub fn curve(&self) -> &Stribeck<T> {
+        &self.curve
+    }
+
+    /// Each element's stiffness.
+    pub fn stiffnesses(&self) -> &E {
+        &self.stiffnesses
+    }
+
+    /// Each element's share of the steady force.
+    #[doc(alias = "nu")]
+    pub fn weights(&self) -> &E {
+        &self.weights
+    }
+
+    /// How fast slipping elements approach the steady curve.
+    pub fn attraction(&self) -> T {
+        self.attraction
+    }
+
+    /// The number of elements, once the lengths are checked.
+    fn checked_count(&self, state: &[T], velocity: &[T]) -> usize {
+        assert_length("state", 2 * self.weights.dim(), state.len());
+        assert_length("velocity", 1, velocity.len());
+        self.weights.dim()
+    }
+
+    /// The deflection at which an element carries its share of `level`.
+    fn reach(&self, element: usize, level: T) -> T {
+        self.weights.at(element) * level / self.stiffnesses.at(element)
+    }
+
+    fn force_from(&self, state: &[T], load: T) -> T {
+        T::zero()
+            - product(
+                positive_part(load),
+                sum_by(self.weights.dim(), |i| self.stiffnesses.at(i) * state[i]),
+            )
+    }
+
+    fn state_from(&self, deflection: impl Fn(usize) -> T, mode: T) -> E::State {
+        let count = self.weights.dim();
+        E::State::from_axes(2 * count, |index| if index < count { deflection(index) } else { mode })
+    }
+}
+
+/// Whether a mode means slip. A solver's rounding on the mode does not matter.
+fn slips<T: Real>(mode: T) -> bool {
+    mode.abs() > real(0.5)
+}
+
+impl<T: Real, E: Elements<T>> Model<T> for MaxwellSlip<T, E> {}
+
+impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
+    type State = E::State;
+
+    fn rest_state(&self) -> E::State {
+        self.state_from(|_| T::zero(), T::zero())
+    }
+
+    fn rates(&self, state: &[T], velocity: &[T], load: T, rate: &mut [T], force: &mut [T]) {
+        let count = self.checked_count(state, velocity);
+        assert_length("rate", state.len(), rate.len());
+        assert_length("force", 1, force.len());
+        let level = self.curve.level_at(velocity[0].abs());
+        for i in 0..count {
+            let mode = state[count + i];
+            rate[i] = if slips(mode) {
+                product(self.attraction / level, sign(mode) * self.reach(i, level) - state[i])
+            } else {
+                velocity[0]
+            };
+            rate[count + i] = T::zero();
+        }
+        force[0] = self.force_from(state, load);
+    }
+
+    fn jacobians(&self, state: &[T], velocity: &[T], load: T, mut out: StateJacobians<'_, T>) {
+        let (count, speed) = (self.checked_count(state, velocity), velocity[0].abs());
+        out.reset(2 * count, 1);
+        let level = self.curve.level_at(speed);
+        let relative_slope = if speed.is_zero() {
+            T::zero()
+        } else {
+            self.curve.trend_at(speed) / level / velocity[0]
+        };
+        for i in 0..count {
+            out.force_by_state[i] = -positive_part(load) * self.stiffnesses.at(i);
+            if slips(state[count + i]) {
+                out.rate_by_state[i * 2 * count + i] = -self.attraction / level;
+                out.rate_by_velocity[i] =
+                    product(product(self.attraction / level, state[i]), relative_slope);
+            } else {
+                out.rate_by_velocity[i] = T::one();
+            }
+        }
+    }
+
+    fn state_scale(&self) -> E::State {
+        self.state_from(|i| self.reach(i, *self.curve.breakaway()), T::one())
+    }
+
+    fn steady_state(&self, velocity: T) -> E::State {
+        let level = self.curve.level_at(velocity.abs());
+        self.state_from(|i| sign(velocity) * self.reach(i, level), sign(velocity))
+    }
+
+    fn switch_modes(&self, state: &mut [T], velocity: &[T]) -> bool {
+        let (count, direction) = (self.checked_count(state, velocity), sign(velocity[0]));
+        let level = self.curve.level_at(velocity[0].abs());
+        let mut changed = false;
+        for i in 0..count {
+            let before = if slips(state[count + i]) { sign(state[count + i]) } else { T::zero() };
+            let after = if before == direction || direction * state[i] >= self.reach(i, level) {
+                direction
+            } else {
+                T::zero()
+            };
+            state[count + i] = after;
+            changed |= after != before;
+        }
+        changed
+    }
+
+    fn step_under(&self, state: &mut E::State, velocity: T, load: T, dt: T) -> T {
+        let state = state.components_mut();
+        self.switch_modes(state, &[velocity]);
+        let (count, direction, dt) = (self.weights.dim(), sign(velocity), forward_time(dt));
+        let level = self.curve.level_at(velocity.abs());
+        for i in 0..count {
+            let steady = direction * self.reach(i, level);
+            let stretched = state[i] + velocity * dt;
+            if slips(state[count + i]) {
+                state[i] =
+                    steady + (state[i] - steady) * decay(product(self.attraction / level, dt));
+            } else if direction * (stretched - steady) > T::zero() {
+                (state[i], state[count + i]) = (steady, direction);
+            } else {
+                state[i] = stretched;
+            }
+        }
+        self.force_from(state, load)
+    }
+}

@@ -1,0 +1,44 @@
+//! Dense output of a step, and events located on it.
+
+use super::rodas::Step;
+use super::root;
+use crate::coords::{Coords, VectorOps};
+use crate::scalar::{Real, real};
+
+impl<T: Real, Y: Coords<T>> Step<T, Y> {
+    /// The solution at `share` of the way through the step.
+    #[inline]
+    pub(crate) fn at(&self, share: T) -> Y {
+        let [a, b, c] = &self.bends;
+        Y::from_axes(self.start.dim(), |i| {
+            let bend = a.at(i) + share * (b.at(i) + share * c.at(i));
+            self.start.at(i) + share * (self.change.at(i) + (T::one() - share) * bend)
+        })
+    }
+
+    /// The first share of the step at which `trigger` turns positive, even if only briefly.
+    pub(crate) fn first_crossing(&self, trigger: impl Fn(&Y) -> T) -> Option<T> {
+        let value_at = |share: T| trigger(&self.at(share));
+        let quarter = real::<T>(0.25);
+        let samples: [(T, T); 5] = core::array::from_fn(|i| {
+            let share = quarter * real(i as f64);
+            (share, value_at(share))
+        });
+        if let Some(first) = samples.iter().position(|sample| sample.1 > T::zero()) {
+            return Some(if first == 0 {
+                T::zero()
+            } else {
+                root::bracketed(value_at, samples[first - 1], samples[first])
+            });
+        }
+        // A graze between samples shows at the top of a parabola through three of them.
+        samples.windows(3).find_map(|three| {
+            let (before, middle, after) = (three[0].1, three[1].1, three[2].1);
+            let offset = (after - before) * real(0.5) / (middle + middle - before - after);
+            let is_top = middle + middle > before + after && offset.abs() < T::one();
+            let share = Some(three[1].0 + offset * quarter).filter(|_| is_top)?;
+            let top = (share, value_at(share));
+            (top.1 > T::zero()).then(|| root::bracketed(value_at, three[0], top))
+        })
+    }
+}

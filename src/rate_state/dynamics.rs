@@ -1,0 +1,127 @@
+//! Rate-and-state as a [`StatefulLaw`].
+
+use super::RateState;
+use crate::check::assert_length;
+use crate::coords::{Coords, VectorOps};
+use crate::law::stateful::{self, forward_time};
+use crate::law::{Model, StateJacobians, StatefulLaw};
+use crate::scalar::{Real, positive_part, product, sign, tanh};
+
+impl<T: Real, S: Coords<T>> RateState<T, S> {
+    /// `V0/D`: the unit of the evolution laws' rates.
+    fn pace(&self, index: usize) -> T {
+        self.parameters.reference_velocity / self.parameters.slip_distance.at(index)
+    }
+
+    fn relative_speed(&self, velocity: T) -> T {
+        velocity.abs() / self.parameters.reference_velocity
+    }
+
+    /// The rate of one state variable, given a velocity and the coefficient that goes with it.
+    pub(crate) fn state_rate(&self, index: usize, state: T, velocity: T, friction: T) -> T {
+        product(
+            self.pace(index),
+            self.evolution
+                .rate(state - self.stress_shift(index, friction), self.relative_speed(velocity)),
+        )
+    }
+}
+
+fn force_from<T: Real>(friction: T, load: T) -> T {
+    T::zero() - product(positive_part(load), friction)
+}
+
+impl<T: Real, S: Coords<T>> Model<T> for RateState<T, S> {}
+
+impl<T: Real, S: Coords<T>> StatefulLaw<T> for RateState<T, S> {
+    type State = S;
+
+    fn rest_state(&self) -> S {
+        self.parameters.slip_distance.zeros_like()
+    }
+
+    fn rates(&self, state: &[T], velocity: &[T], load: T, rate: &mut [T], force: &mut [T]) {
+        assert_length("velocity", 1, velocity.len());
+        assert_length("rate", self.count(), rate.len());
+        assert_length("force", 1, force.len());
+        let friction = self.friction_from(self.memory(state), velocity[0], self.stress_coupling());
+        for (index, rate) in rate.iter_mut().enumerate() {
+            *rate = self.state_rate(index, state[index], velocity[0], friction);
+        }
+        force[0] = force_from(friction, load);
+    }
+
+    fn jacobians(&self, state: &[T], velocity: &[T], load: T, mut out: StateJacobians<'_, T>) {
+        assert_length("velocity", 1, velocity.len());
+        let (count, v, a) = (self.count(), velocity[0], self.parameters.direct_effect);
+        out.reset(count, 1);
+        let (memory, coupling) = (self.memory(state), self.stress_coupling());
+        let friction = self.friction_from(memory, v, coupling);
+        let (saturation, direction) = if self.regularized {
+            (tanh(friction.abs() / a), sign(v))
+        } else {
+            (T::one(), T::one())
+        };
+        // The change of |μ| with the memory.
+        let gain = saturation / (T::one() + coupling * saturation);
+        let by_velocity = if self.regularized && v.is_zero() {
+            self.slope_at_rest(memory)
+        } else {
+            a * gain / (direction * v)
+        };
+        out.force_by_velocity[0] = force_from(by_velocity, load);
+        let effects = &self.parameters.evolution_effect;
+        for row in 0..count {
+            out.force_by_state[row] = force_from(direction * gain * effects.at(row), load);
+            let log_age = state[row] - self.stress_shift(row, friction);
+            let (by_age, by_speed) = self.evolution.rate_slopes(log_age, self.relative_speed(v));
+            let shift =
+                self.evolution.stress_weakening().map_or(T::zero(), |c| c / effects.at(row));
+            for column in 0..count {
+                let own = if row == column { T::one() } else { T::zero() };
+                out.rate_by_state[column * count + row] = product(
+                    self.pace(row),
+                    product(by_age, own - shift * gain * effects.at(column)),
+                );
+            }
+            let along = by_speed / self.parameters.reference_velocity
+                - product(by_age, product(shift, by_velocity));
+            out.rate_by_velocity[row] =
+                if v.is_zero() { T::zero() } else { product(self.pace(row), direction * along) };
+        }
+    }
+
+    fn steady_state(&self, velocity: T) -> S {
+        let log_ages = S::filled(self.count(), T::zero() - self.log_speed(velocity));
+        let friction = self.friction_from(self.memory(log_ages.components()), velocity, T::zero());
+        S::from_axes(self.count(), |index| log_ages.at(index) + self.stress_shift(index, friction))
+    }
+
+    fn sliding_start(&self) -> Option<T> {
+        Some(self.parameters.reference_velocity)
+    }
+
+    fn step_under(&self, state: &mut S, velocity: T, load: T, dt: T) -> T {
+        let weakening = self.evolution.stress_weakening();
+        if weakening.is_some() && (self.regularized || self.count() > 1) {
+            return stateful::integrate(self, state, &velocity, load, dt);
+        }
+        assert_length("state", self.count(), state.dim());
+        if !dt.is_zero() {
+            // At a constant velocity Nagata's law is the aging law, slowed by this factor.
+            let slowing = T::one() + self.stress_coupling();
+            let friction = weakening.map_or(T::zero(), |_| self.friction(state, velocity));
+            let log_speed = self.log_speed(velocity);
+            let log_reach =
+                (forward_time(dt) / slowing).ln() + self.parameters.reference_velocity.ln();
+            for (index, value) in state.components_mut().iter_mut().enumerate() {
+                let shift = self.stress_shift(index, friction);
+                let log_time = log_reach - self.parameters.slip_distance.at(index).ln();
+                let before = *value - shift;
+                let after = self.evolution.advance(before, log_speed, log_time);
+                *value = after + shift + self.stress_coupling() * (after - before);
+            }
+        }
+        force_from(self.friction(state, velocity), load)
+    }
+}

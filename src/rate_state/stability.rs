@@ -1,0 +1,64 @@
+//! The stiffness below which steady sliding is unstable.
+
+use nalgebra::Complex;
+
+use super::RateState;
+use crate::coords::{Coords, VectorOps, sum_by};
+use crate::numerics::root;
+use crate::scalar::{Real, real};
+
+const SCAN_POINTS: usize = 400;
+
+impl<T: Real, S: Coords<T>> RateState<T, S> {
+    /// The stiffness, in μ per distance, below which a massless slider cannot slide steadily.
+    /// Zero if every stiffness is stable.
+    ///
+    /// With one state variable it is `(b − a)/D`, divided by `1 + c` for Nagata's law. With
+    /// several it is the largest stiffness at which the linearised slider has imaginary
+    /// eigenvalues. This concerns small disturbances: the slip law can run away above it too,
+    /// after a large step.
+    pub fn critical_stiffness(&self) -> T {
+        let (a, effects, distances) = (
+            self.parameters.direct_effect,
+            &self.parameters.evolution_effect,
+            &self.parameters.slip_distance,
+        );
+        if self.count() == 1 {
+            return (effects.at(0) - a).max(T::zero())
+                / distances.at(0)
+                / (T::one() + self.stress_coupling());
+        }
+        // An oscillation of wavenumber q is neutral where the response is in quadrature.
+        let logs = || distances.components().iter().map(|distance| distance.ln());
+        let strength = T::one() + sum_by(self.count(), |i| effects.at(i).abs()) / a;
+        let lowest = -logs().fold(distances.at(0).ln(), T::max) - real(18.0);
+        let highest = -logs().fold(distances.at(0).ln(), T::min) + strength.ln() + real(4.0);
+        let in_phase = |log_wavenumber: T| self.response(log_wavenumber.exp()).re;
+        let mut critical = T::zero();
+        let mut previous = (lowest, in_phase(lowest));
+        for point in 1..=SCAN_POINTS {
+            let position = lowest + (highest - lowest) * real(point as f64 / SCAN_POINTS as f64);
+            let next = (position, in_phase(position));
+            if (previous.1 > T::zero()) != (next.1 > T::zero()) {
+                let wavenumber = root::bracketed(in_phase, previous, next).exp();
+                critical = critical.max(wavenumber * self.response(wavenumber).im);
+            }
+            previous = next;
+        }
+        critical
+    }
+
+    /// `δμ / δln V` for a small oscillation over slip, about steady sliding.
+    fn response(&self, wavenumber: T) -> Complex<T> {
+        let one = Complex::new(T::one(), T::zero());
+        let weakening = self.evolution.stress_weakening().unwrap_or_else(T::zero);
+        let (mut direct, mut feedback) = (one * self.parameters.direct_effect, one);
+        for index in 0..self.count() {
+            let lag =
+                one / Complex::new(T::one(), wavenumber * self.parameters.slip_distance.at(index));
+            direct -= lag * self.parameters.evolution_effect.at(index);
+            feedback += (one - lag) * weakening;
+        }
+        direct / feedback
+    }
+}

@@ -1,0 +1,293 @@
+//! The spring-block and its settings.
+
+use super::{DEFAULT_STEP_LIMIT, Drive, Run, check_tolerance, combined_size, dry, exact, stateful};
+use crate::check::{self, Rule};
+use crate::contact::check_law;
+use crate::coords::{Coords, VectorOps};
+use crate::error::Result;
+use crate::law::{DryLaw, StatefulLaw};
+use crate::numerics::rodas::default_tolerance;
+use crate::scalar::{Real, in_safe_range};
+
+const DEFAULT_EVENT_LIMIT: usize = 2_000_000;
+
+/// A block that a spring pulls over a surface: the classic stick-slip oscillator.
+///
+/// ```text
+/// m·ẍ = k·(V·t − x) − c·ẋ + friction
+/// ```
+///
+/// With a vector for the drive velocity, the block moves over a plane or through space.
+///
+/// ```
+/// use friction_models::prelude::*;
+///
+/// let floor = StaticKinetic::new(0.5_f64, 0.3)?;
+/// let block = SpringBlock::new(1.0, 1000.0, 0.01)?.with_normal_load(9.81)?;
+/// let run = block.simulate(&floor, 10.0)?;
+/// let cycle = run.cycle().expect("it sticks and slips");
+/// assert!((cycle.period - 0.50185).abs() < 1e-5);
+/// assert!((cycle.jump - 5.0185e-3).abs() < 1e-7);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+///
+/// # A block on a belt
+///
+/// Seen from a belt that runs at `U`, a fixed anchor is a drive at `−U`. Add `U·t` to positions
+/// and `U` to velocities to get back to the room. The damping acts against the belt; a damper to
+/// the anchor gives the same motion, shifted by `c·U/k`.
+///
+/// ```
+/// use friction_models::prelude::*;
+///
+/// let belt = 0.2_f64;
+/// let run = SpringBlock::new(1.0, 1.0, -belt)?.simulate(&StaticKinetic::new(1.0, 0.5)?, 30.0)?;
+/// let riding = run.at(2.0)?;
+/// assert!(riding.stuck && (riding.position + belt * riding.time - 0.4).abs() < 1e-15);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+///
+/// # Numerics and limits
+///
+/// In one dimension, with constant limits and a piecewise constant drive, the run is a closed
+/// form from event to event. It is exact to rounding, and its memory grows with the events, not
+/// with the duration. All else is integrated by the adaptive stiff method Rodas5P, with dense
+/// output and located events, and keeps 22 numbers a step in one dimension.
+///
+/// In several dimensions a stop is no change of sign, so the block sticks when its speed falls
+/// below the tolerance times the drive's speed, with the force inside the breakaway limit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SpringBlock<T, V = T> {
+    mass: T,
+    stiffness: T,
+    drive_velocity: V,
+    damping: T,
+    normal_load: T,
+    initial_position: Option<V>,
+    initial_velocity: Option<V>,
+    tolerance: T,
+    event_limit: usize,
+    step_limit: usize,
+}
+
+impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
+    /// An undamped block under a load of 1, at rest on a slack spring.
+    ///
+    /// # Errors
+    /// The mass or stiffness is not positive and finite, their ratio is out of range, or the
+    /// drive velocity is empty or not finite.
+    pub fn new(mass: T, stiffness: T, drive_velocity: V) -> Result<Self> {
+        Rule::Positive.check("mass", mass)?;
+        Rule::Positive.check("stiffness", stiffness)?;
+        check::require(
+            in_safe_range(stiffness / mass),
+            "stiffness / mass",
+            stiffness / mass,
+            "within the scalar's range",
+        )?;
+        Rule::Finite.check_each("drive velocity", drive_velocity.components())?;
+        Ok(Self {
+            mass,
+            stiffness,
+            drive_velocity,
+            damping: T::zero(),
+            normal_load: T::one(),
+            initial_position: None,
+            initial_velocity: None,
+            tolerance: default_tolerance(),
+            event_limit: DEFAULT_EVENT_LIMIT,
+            step_limit: DEFAULT_STEP_LIMIT,
+        })
+    }
+
+    /// Sets the viscous damping between the block and the surface.
+    ///
+    /// # Errors
+    /// The damping is negative or not finite.
+    pub fn with_damping(self, damping: T) -> Result<Self> {
+        Ok(Self { damping: Rule::NonNegative.check("damping", damping)?, ..self })
+    }
+
+    /// Sets the normal load: `mass·g` on a level floor. At or below zero there is no dry friction.
+    ///
+    /// # Errors
+    /// The load is not finite.
+    pub fn with_normal_load(self, load: T) -> Result<Self> {
+        Ok(Self { normal_load: Rule::Finite.check("normal load", load)?, ..self })
+    }
+
+    /// Sets where the block starts. The drive starts at zero, so this also loads the spring.
+    ///
+    /// # Errors
+    /// The position has the wrong length or is not finite.
+    pub fn with_initial_position(self, position: V) -> Result<Self> {
+        check::vector("initial position", self.axes(), position.components())?;
+        Ok(Self { initial_position: Some(position), ..self })
+    }
+
+    /// Sets the block's velocity at the start. A law with memory starts steady at that velocity.
+    ///
+    /// # Errors
+    /// The velocity has the wrong length or is not finite.
+    pub fn with_initial_velocity(self, velocity: V) -> Result<Self> {
+        check::vector("initial velocity", self.axes(), velocity.components())?;
+        Ok(Self { initial_velocity: Some(velocity), ..self })
+    }
+
+    /// Sets the integrator's relative tolerance per step: by default 1e-9, or 6e-5 in `f32`.
+    ///
+    /// # Errors
+    /// The tolerance is below 8 machine epsilons or above 0.01.
+    pub fn with_tolerance(self, tolerance: T) -> Result<Self> {
+        Ok(Self { tolerance: check_tolerance(tolerance)?, ..self })
+    }
+
+    /// Sets the most events that a run may have: by default 2,000,000.
+    #[must_use]
+    pub fn with_event_limit(self, limit: usize) -> Self {
+        Self { event_limit: limit, ..self }
+    }
+
+    /// Sets the most integration steps that a run may take: by default 1,000,000.
+    #[must_use]
+    pub fn with_step_limit(self, limit: usize) -> Self {
+        Self { step_limit: limit, ..self }
+    }
+
+    /// The mass.
+    pub fn mass(&self) -> T {
+        self.mass
+    }
+
+    /// The spring's stiffness.
+    pub fn stiffness(&self) -> T {
+        self.stiffness
+    }
+
+    /// The velocity of the spring's far end.
+    pub fn drive_velocity(&self) -> &V {
+        &self.drive_velocity
+    }
+
+    /// The viscous damping.
+    pub fn damping(&self) -> T {
+        self.damping
+    }
+
+    /// The normal load.
+    pub fn normal_load(&self) -> T {
+        self.normal_load
+    }
+
+    /// The position at the start, if one was set.
+    pub fn initial_position(&self) -> Option<&V> {
+        self.initial_position.as_ref()
+    }
+
+    /// The velocity at the start, if one was set.
+    pub fn initial_velocity(&self) -> Option<&V> {
+        self.initial_velocity.as_ref()
+    }
+
+    /// The integrator's relative tolerance.
+    pub fn tolerance(&self) -> T {
+        self.tolerance
+    }
+
+    /// The most events that a run may have.
+    pub fn event_limit(&self) -> usize {
+        self.event_limit
+    }
+
+    /// The most integration steps that a run may take.
+    pub fn step_limit(&self) -> usize {
+        self.step_limit
+    }
+
+    pub(super) fn axes(&self) -> usize {
+        self.drive_velocity.dim()
+    }
+
+    /// The undamped angular frequency.
+    pub(super) fn frequency(&self) -> T {
+        (self.stiffness / self.mass).sqrt()
+    }
+
+    /// `setting`, or zero if it was not given.
+    pub(super) fn or_zero(&self, setting: Option<&V>) -> V {
+        setting.cloned().unwrap_or_else(|| self.drive_velocity.zeros_like())
+    }
+
+    /// Runs for `duration` with true sticking.
+    ///
+    /// # Errors
+    /// The duration is negative or not finite; the law has other axes than the block, or sums
+    /// dry laws in several dimensions; the run passes its limit on events or steps; the motion
+    /// overflows; or the tolerance cannot be met.
+    pub fn simulate(&self, law: &(impl DryLaw<T, V> + ?Sized), duration: T) -> Result<Run<T, V>> {
+        self.simulate_with(law, &Drive::constant(self.drive_velocity.clone())?, duration)
+    }
+
+    /// [`simulate`](Self::simulate) with another drive in place of the block's own.
+    ///
+    /// # Errors
+    /// As `simulate`, or the drive's velocity has the wrong length or is not finite.
+    pub fn simulate_with(
+        &self,
+        law: &(impl DryLaw<T, V> + ?Sized),
+        drive: &Drive<'_, T, V>,
+        duration: T,
+    ) -> Result<Run<T, V>> {
+        check_law(law, self.axes())?;
+        let legs = drive.legs(self.axes(), duration)?;
+        if self.axes() == 1 && law.limits_are_constant() && legs[0].constant_velocity().is_some() {
+            return exact::simulate(self, &law, &legs);
+        }
+        with_storage!(combined_size(2, V::AXES, 0, Some(0)), [2, 4, 6], Y => dry::simulate::<T, V, Y<T>>(self, &law, &legs))
+    }
+
+    /// Runs for `duration` with a law that has memory.
+    ///
+    /// Rate-and-state friction cannot rest, so unless told otherwise the block then starts in
+    /// steady sliding at the law's reference velocity, with the spring loaded to match.
+    ///
+    /// ```
+    /// use friction_models::prelude::*;
+    ///
+    /// let law = LuGre::new(Stribeck::new(1.5_f64, 1.0, 1e-3)?, 1e5)?
+    ///     .with_bristle_damping(1e5_f64.sqrt())?
+    ///     .with_viscous(0.4)?;
+    /// let run = SpringBlock::new(1.0, 2.0, 0.1)?.simulate_stateful(&law, 25.0)?;
+    /// assert!((run.at(25.0)?.position - 1.9088392).abs() < 1e-7);
+    /// # Ok::<(), friction_models::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`simulate`](Self::simulate), or the law's force is not finite at the start.
+    pub fn simulate_stateful<L: StatefulLaw<T, V> + ?Sized>(
+        &self,
+        law: &L,
+        duration: T,
+    ) -> Result<Run<T, V>> {
+        self.simulate_stateful_with(law, &Drive::constant(self.drive_velocity.clone())?, duration)
+    }
+
+    /// [`simulate_stateful`](Self::simulate_stateful) with another drive in place of the block's own.
+    ///
+    /// # Errors
+    /// As `simulate_stateful`, or the drive's velocity has the wrong length or is not finite.
+    pub fn simulate_stateful_with<L: StatefulLaw<T, V> + ?Sized>(
+        &self,
+        law: &L,
+        drive: &Drive<'_, T, V>,
+        duration: T,
+    ) -> Result<Run<T, V>> {
+        law.check_axes(self.axes())?;
+        let legs = drive.legs(self.axes(), duration)?;
+        with_storage!(
+            combined_size(2, V::AXES, 1, <L::State as Coords<T>>::AXES),
+            [3, 4, 6, 8, 9, 10],
+            Y => stateful::simulate::<T, V, Y<T>, L>(self, law, &legs)
+        )
+    }
+}

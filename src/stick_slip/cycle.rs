@@ -1,0 +1,69 @@
+//! Stick-slip cycles, read from a run's events.
+
+use super::{EventKind, Run};
+use crate::coords::{Coords, VectorOps};
+use crate::scalar::Real;
+
+/// One stick-slip cycle, from a breakaway to the next in the same direction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Cycle<T, V = T> {
+    /// The time of the first breakaway.
+    pub start: T,
+    /// The length of the cycle.
+    pub period: T,
+    /// Cycles per unit of time.
+    pub frequency: T,
+    /// How far the block moves.
+    pub jump: V,
+    /// The time spent stuck.
+    pub stick_time: T,
+    /// The time spent sliding.
+    pub slip_time: T,
+    /// The share of the period spent stuck.
+    pub stick_fraction: T,
+    /// The spring's force at the breakaway that ends the cycle.
+    pub breakaway_force: V,
+    /// The velocity at the highest speed.
+    pub peak_velocity: V,
+}
+
+impl<T: Real, V: Coords<T>> Run<T, V> {
+    /// The cycle that the run ends in: its last complete one.
+    ///
+    /// `None` if there is none, or if stick-slip has ceased, with no breakaway for two periods.
+    pub fn cycle(&self) -> Option<Cycle<T, V>> {
+        let last = (0..self.events().len()).rev().find_map(|end| self.cycle_ending_at(end))?;
+        (self.duration() - (last.start + last.period) <= last.period + last.period).then_some(last)
+    }
+
+    /// Every complete cycle, in order.
+    pub fn cycles(&self) -> impl Iterator<Item = Cycle<T, V>> {
+        (0..self.events().len()).filter_map(|end| self.cycle_ending_at(end))
+    }
+
+    fn cycle_ending_at(&self, end: usize) -> Option<Cycle<T, V>> {
+        let events = &self.events()[..=end];
+        let last = Some(&events[end]).filter(|event| event.kind == EventKind::Breakaway)?;
+        let heading = last.spring_force.heading();
+        let start = events[..end].iter().rposition(|event| {
+            event.kind == EventKind::Breakaway && event.spring_force.inner(&heading) > T::zero()
+        })?;
+        let first = &events[start];
+        let sticks = events[start..].windows(2).filter(|pair| pair[0].kind == EventKind::Stop);
+        let stick_time =
+            sticks.fold(T::zero(), |total, pair| total + (pair[1].time - pair[0].time));
+        let period = last.time - first.time;
+        (stick_time > self.shortest_stick * period).then(|| Cycle {
+            start: first.time,
+            period,
+            frequency: T::one() / period,
+            jump: last.position.minus(&first.position),
+            stick_time,
+            slip_time: period - stick_time,
+            stick_fraction: stick_time / period,
+            breakaway_force: last.spring_force.clone(),
+            peak_velocity: self.peak_velocity(first.time, last.time),
+        })
+    }
+}

@@ -1,0 +1,242 @@
+//! Design answers for a one-dimensional block: will it stick-slip, and what ends it?
+
+use super::exact::Resistance;
+use super::oscillator::Oscillator;
+use super::{Drive, SpringBlock, dry};
+use crate::check::{self, Rule};
+use crate::error::Result;
+use crate::law::DryLaw;
+use crate::numerics::{difference, root};
+use crate::scalar::{Real, real};
+
+/// The ratio between speeds in the scan for a band of stick-slip. A narrower band can be missed.
+const SCAN_RATIO: f64 = 1.1;
+
+/// How far below its start the scan goes: about ten decades.
+const SCAN_POINTS: usize = 240;
+
+/// The usual hand estimates of a stick-slip cycle. They are rough: compare [`Cycle`](crate::Cycle).
+///
+/// They ignore damping and the drive's motion during the slip, and their stick time is right for
+/// the first stick only.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CycleEstimate<T> {
+    /// The sum of the estimated stick and slip times.
+    pub period: T,
+    /// One over the estimated period.
+    pub frequency: T,
+    /// `2·(F_s − F_k)/k`, in the drive's direction.
+    pub jump: T,
+    /// `F_s/(k·|V|)`.
+    pub stick_time: T,
+    /// `π·√(m/k)`.
+    pub slip_time: T,
+}
+
+/// How small disturbances of steady sliding behave.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Stability<T> {
+    /// The damping plus the slope of the friction curve, `c + dF/dv`.
+    pub net_damping: T,
+    /// The exponential rate of the slowest disturbance; negative where it dies away.
+    pub growth_rate: T,
+    /// Whether disturbances die away. A start from rest can stick-slip even so.
+    pub is_stable: bool,
+}
+
+impl<T: Real> SpringBlock<T> {
+    fn direction(&self) -> T {
+        if *self.drive_velocity() < T::zero() { -T::one() } else { T::one() }
+    }
+
+    fn resistance(&self, law: &dyn DryLaw<T>, speed: T) -> Result<Resistance<T>> {
+        Resistance::of(law, self.direction(), speed, self.normal_load())
+    }
+
+    fn drive_speed(&self) -> Result<T> {
+        Rule::Positive.check("drive speed", self.drive_velocity().abs())
+    }
+
+    /// The hand estimates of the cycle, with the law's level at the drive's speed as `F_k`.
+    ///
+    /// # Errors
+    /// The drive velocity is zero, the law's limits are not valid, or an estimate overflows.
+    pub fn estimate(&self, law: &(impl DryLaw<T> + ?Sized)) -> Result<CycleEstimate<T>> {
+        let speed = self.drive_speed()?;
+        let Resistance { breakaway, kinetic, .. } = self.resistance(&law, speed)?;
+        let (stick_time, slip_time) =
+            (breakaway / self.stiffness() / speed, T::pi() / self.frequency());
+        let (period, jump) = (
+            stick_time + slip_time,
+            self.direction() * (breakaway - kinetic) / self.stiffness() * real(2.0),
+        );
+        check::no_overflow("estimate", &[period, jump])?;
+        Ok(CycleEstimate { period, frequency: T::one() / period, jump, stick_time, slip_time })
+    }
+
+    /// The stability of steady sliding at the drive's velocity.
+    ///
+    /// ```
+    /// use friction_models::prelude::*;
+    ///
+    /// let guide = Stribeck::new(1.5, 1.0, 0.01)?;
+    /// let at = |speed| SpringBlock::new(1.0, 1000.0, speed)?.with_damping(10.0)?.stability(&guide);
+    /// assert!(!at(0.007)?.is_stable); // on the steep part of the curve
+    /// assert!(at(0.03)?.is_stable);
+    /// # Ok::<(), friction_models::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The drive velocity is zero, the law's limits are not valid, or the result overflows.
+    pub fn stability(&self, law: &(impl DryLaw<T> + ?Sized)) -> Result<Stability<T>> {
+        let net_damping = self.net_damping(&law, self.drive_speed()?)?;
+        let (decay, natural) = (net_damping / (self.mass() + self.mass()), self.frequency());
+        let spread = (decay.abs() - natural).max(T::zero()).sqrt() * (decay.abs() + natural).sqrt();
+        let growth_rate =
+            if decay > natural { -natural * (natural / (decay + spread)) } else { spread - decay };
+        check::no_overflow("growth rate", &[growth_rate, decay])?;
+        Ok(Stability { net_damping, growth_rate, is_stable: net_damping > T::zero() })
+    }
+
+    fn net_damping(&self, law: &dyn DryLaw<T>, speed: T) -> Result<T> {
+        let mut slope = T::zero();
+        let level = |speed: &T| law.limits(&self.direction(), *speed, self.normal_load());
+        difference::jacobian(level, &speed, |_| speed, |_, _, value| slope = value);
+        Ok(self.damping() + self.resistance(law, speed)?.viscous + slope)
+    }
+
+    /// The drive velocity above which the block, once it has broken away, never sticks again.
+    ///
+    /// It is `None` where no speed is fast enough, as without damping, and zero where there is no
+    /// stick-slip at any speed. It has the direction of the block's drive velocity, whose size
+    /// plays no part. With a falling curve stick-slip may be confined to a band of speeds; this is
+    /// the band's top, found by a scan in steps of 10 % over ten decades and then by bisection.
+    ///
+    /// ```
+    /// use friction_models::prelude::*;
+    ///
+    /// let floor = StaticKinetic::new(0.5_f64, 0.3)?;
+    /// let block = SpringBlock::new(1.0, 1000.0, 0.01)?.with_normal_load(9.81)?;
+    /// assert_eq!(block.critical_velocity(&floor)?, None);
+    /// let critical = block.with_damping(6.0)?.critical_velocity(&floor)?;
+    /// assert!(critical.is_some_and(|speed| (speed - 0.04392).abs() < 1e-5));
+    /// # Ok::<(), friction_models::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The law's limits are not valid, the result overflows, or a trial run fails as
+    /// [`simulate`](Self::simulate) can.
+    pub fn critical_velocity(&self, law: &(impl DryLaw<T> + ?Sized)) -> Result<Option<T>> {
+        let speed = if law.limits_are_constant() {
+            self.critical_speed_in_closed_form(&law)?
+        } else {
+            self.critical_speed_by_scan(&law)?
+        };
+        check::no_overflow("critical velocity", speed.as_slice())?;
+        Ok(speed.map(|speed| self.direction() * speed))
+    }
+
+    /// The speed of the swing that a drop in force sets off.
+    fn swing_speed(&self, drop: T) -> T {
+        drop / self.stiffness().sqrt() / self.mass().sqrt()
+    }
+
+    fn critical_speed_in_closed_form(&self, law: &dyn DryLaw<T>) -> Result<Option<T>> {
+        let Resistance { breakaway, kinetic, viscous } = self.resistance(law, T::zero())?;
+        let damping = self.damping() + viscous;
+        // The problem is linear, so it is solved once in units of the swing.
+        let unit = Oscillator {
+            mass: T::one(),
+            stiffness: T::one(),
+            damping: self.swing_speed(damping),
+            friction: T::zero(),
+            drive: T::zero(),
+            force: T::one(),
+            velocity: T::zero(),
+        };
+        let trough = |drive: T| {
+            let slip = Oscillator { drive, ..unit };
+            slip.first_extreme(-T::one()).map_or(drive, |time| slip.at(time).velocity)
+        };
+        if breakaway == kinetic || unit.damping >= real(2.0) {
+            return Ok(Some(T::zero()));
+        }
+        if unit.damping.is_zero() {
+            return Ok(None);
+        }
+        // Light damping needs a drive of 1/√(2π·damping), and heavier damping less.
+        let fast = T::one() / unit.damping.sqrt();
+        let critical =
+            root::bracketed(trough, (T::zero(), trough(T::zero())), (fast, trough(fast)));
+        Ok(Some(critical * self.swing_speed(breakaway - kinetic)))
+    }
+
+    fn critical_speed_by_scan(&self, law: &dyn DryLaw<T>) -> Result<Option<T>> {
+        let at_rest = self.resistance(law, T::zero())?;
+        let damping = self.damping() + at_rest.viscous;
+        // Survey the curve for its deepest drop, and for the fastest unstable sliding.
+        let (mut drop, mut unstable, mut rises) = (T::zero(), T::zero(), false);
+        for step in -240..=160 {
+            let speed = self.swing_speed(at_rest.breakaway) * real::<T>(SCAN_RATIO).powi(step);
+            let slope = self.net_damping(law, speed)?;
+            drop = drop.max(at_rest.breakaway - self.resistance(law, speed)?.kinetic);
+            unstable = if slope < T::zero() { speed } else { unstable };
+            rises |= slope > T::zero();
+        }
+        if drop.is_zero() && unstable.is_zero() {
+            return Ok(Some(T::zero()));
+        }
+        if !rises {
+            return Ok(None);
+        }
+        let light_damping = if damping.is_zero() {
+            real(100.0)
+        } else {
+            T::one() / self.swing_speed(damping).sqrt()
+        };
+        let mut fast =
+            (self.swing_speed(drop) * light_damping.max(T::one())).max(unstable) * real(4.0);
+        if self.sticks_again(law, fast)? {
+            return Ok(None);
+        }
+        for _ in 0..SCAN_POINTS {
+            let slow = fast / real(SCAN_RATIO);
+            if self.sticks_again(law, slow)? {
+                return self.bisect(law, slow, fast).map(Some);
+            }
+            fast = slow;
+        }
+        Ok(Some(T::zero()))
+    }
+
+    fn bisect(&self, law: &dyn DryLaw<T>, mut sticking: T, mut sliding: T) -> Result<T> {
+        while sliding - sticking > self.tolerance() * sliding {
+            let middle = sticking + (sliding - sticking) * real(0.5);
+            if middle == sticking || middle == sliding {
+                break;
+            }
+            *(if self.sticks_again(law, middle)? { &mut sticking } else { &mut sliding }) = middle;
+        }
+        Ok(sliding)
+    }
+
+    /// Whether a slip that starts at breakaway ends. Its first swing decides, because a path in
+    /// the phase plane cannot cross itself.
+    fn sticks_again(&self, law: &dyn DryLaw<T>, speed: T) -> Result<bool> {
+        let at_rest = self.resistance(law, T::zero())?;
+        let settling =
+            T::two_pi() / self.frequency() + (self.damping() + at_rest.viscous) / self.stiffness();
+        let block = self
+            .with_initial_velocity(T::zero())?
+            .with_initial_position(-self.direction() * at_rest.breakaway / self.stiffness())?;
+        let drive = Drive::constant(self.direction() * speed)?;
+        dry::first_slip_ends(
+            &block,
+            law,
+            &drive.legs(1, settling * real(12.0))?[0],
+            self.direction(),
+        )
+    }
+}

@@ -1,0 +1,214 @@
+//! How the far end of the spring moves.
+
+use alloc::boxed::Box;
+use alloc::vec;
+use alloc::vec::Vec;
+use core::cell::OnceCell;
+use core::fmt;
+
+use crate::check::{self, Rule};
+use crate::coords::{Coords, VectorOps};
+use crate::error::{Error, Result};
+use crate::numerics::track::{NODES, WEIGHTS};
+use crate::scalar::{Real, nan, real, to_f64};
+
+/// A function is looked at no less often than this many times a run, lest a pulse be missed.
+const LOOKS_PER_RUN: usize = 256;
+
+type Function<'a, T, V> = dyn Fn(T) -> V + Send + Sync + 'a;
+
+/// The velocity of a spring's far end over time. Its position starts at zero.
+///
+/// ```
+/// use friction_models::prelude::*;
+///
+/// let floor = StaticKinetic::new(5.0_f64, 3.0)?;
+/// let block = SpringBlock::new(1.0, 1000.0, 0.0)?;
+///
+/// // Pull for 2 s, hold for 1 s, then push back.
+/// let there_and_back = Drive::piecewise([(0.0, 0.01), (2.0, 0.0), (3.0, -0.01)])?;
+/// let run = block.simulate_with(&floor, &there_and_back, 5.0)?;
+/// assert!(run.at(5.0)?.drive_position.abs() < 1e-15);
+///
+/// let shaker = Drive::from_fn(|time: f64| 0.01 * time.cos());
+/// let run = block.simulate_with(&floor, &shaker, 5.0)?;
+/// assert!((run.at(5.0)?.drive_position - 0.01 * 5_f64.sin()).abs() < 1e-10);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+pub struct Drive<'a, T, V = T>(Kind<'a, T, V>);
+
+enum Kind<'a, T, V> {
+    Piecewise(Vec<(T, V)>),
+    Function(Box<Function<'a, T, V>>),
+}
+
+impl<'a, T: Real, V: Coords<T>> Drive<'a, T, V> {
+    /// One velocity throughout.
+    ///
+    /// # Errors
+    /// The velocity is empty or not finite.
+    pub fn constant(velocity: V) -> Result<Self> {
+        Self::piecewise([(T::zero(), velocity)])
+    }
+
+    /// Steps, holds and reversals: each `(time, velocity)` holds from that time until the next.
+    /// Before the first, the drive stands still.
+    ///
+    /// # Errors
+    /// There are no entries, a time is negative, the times do not rise, a number is not finite,
+    /// or the velocities differ in length.
+    pub fn piecewise(changes: impl IntoIterator<Item = (T, V)>) -> Result<Self> {
+        let mut changes: Vec<(T, V)> = changes.into_iter().collect();
+        let times: Vec<T> = changes.iter().map(|change| change.0).collect();
+        Rule::NonNegative.check_each("drive times", &times)?;
+        check::ascending("drive times", &times)?;
+        for (_, velocity) in &changes {
+            check::length("drive velocity", changes[0].1.dim(), velocity.dim())?;
+            Rule::Finite.check_each("drive velocity", velocity.components())?;
+        }
+        if !times[0].is_zero() {
+            changes.insert(0, (T::zero(), changes[0].1.zeros_like()));
+        }
+        Ok(Self(Kind::Piecewise(changes)))
+    }
+
+    /// Your own velocity as a function of time.
+    ///
+    /// The solver follows it to its tolerance, but may miss a feature shorter than 1/256 of the
+    /// run. Jumps are cheaper and exact with [`piecewise`](Self::piecewise).
+    pub fn from_fn(velocity: impl Fn(T) -> V + Send + Sync + 'a) -> Self {
+        Self(Kind::Function(Box::new(velocity)))
+    }
+
+    /// The smooth stretches of a run. There is always one, even if it has no length.
+    pub(super) fn legs(&self, axes: usize, duration: T) -> Result<Vec<Leg<'_, T, V>>> {
+        Rule::NonNegative.check("duration", duration)?;
+        match &self.0 {
+            Kind::Piecewise(changes) => {
+                check::length("drive velocity", axes, changes[0].1.dim())?;
+                let begun =
+                    &changes[..changes.partition_point(|change| change.0 < duration).max(1)];
+                let top_speed =
+                    begun.iter().fold(T::zero(), |top, change| top.max(change.1.length()));
+                let leg = |(index, (_, velocity)): (usize, &(T, V))| Leg {
+                    end: begun.get(index + 1).map_or(duration, |next| next.0),
+                    speed: if velocity.all_zero() { top_speed } else { velocity.length() },
+                    longest_step: duration,
+                    motion: Motion::Constant(velocity.clone()),
+                };
+                Ok(begun.iter().enumerate().map(leg).collect())
+            }
+            Kind::Function(function) => {
+                let motion =
+                    Motion::Function { function: &**function, axes, failure: OnceCell::new() };
+                let longest_step = duration / real(LOOKS_PER_RUN as f64);
+                let mut leg = Leg { end: duration, speed: T::zero(), longest_step, motion };
+                leg.speed = super::even_times(duration, LOOKS_PER_RUN)
+                    .fold(T::zero(), |top, time| top.max(leg.velocity(time).length()));
+                leg.check()?;
+                Ok(vec![leg])
+            }
+        }
+    }
+}
+
+impl<T: fmt::Debug, V: fmt::Debug> fmt::Debug for Drive<'_, T, V> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Kind::Piecewise(changes) => formatter.debug_tuple("Drive").field(changes).finish(),
+            Kind::Function(_) => formatter.debug_tuple("Drive").finish_non_exhaustive(),
+        }
+    }
+}
+
+/// A stretch of a run over which the drive is smooth.
+pub(super) struct Leg<'a, T, V> {
+    pub(super) end: T,
+    /// The typical speed: the leg's own if that is constant and not zero, else the run's top one.
+    pub(super) speed: T,
+    pub(super) longest_step: T,
+    motion: Motion<'a, T, V>,
+}
+
+enum Motion<'a, T, V> {
+    Constant(V),
+    /// `failure` keeps the first bad answer, since the integrator itself sees only NaN.
+    Function {
+        function: &'a Function<'a, T, V>,
+        axes: usize,
+        failure: OnceCell<Error>,
+    },
+}
+
+impl<T: Real, V: Coords<T>> Leg<'_, T, V> {
+    #[inline(always)]
+    pub(super) fn constant_velocity(&self) -> Option<&V> {
+        match &self.motion {
+            Motion::Constant(velocity) => Some(velocity),
+            Motion::Function { .. } => None,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn velocity(&self, time: T) -> V {
+        match &self.motion {
+            Motion::Constant(velocity) => velocity.clone(),
+            Motion::Function { function, axes, failure } => ask(*function, time, *axes)
+                .unwrap_or_else(|error| {
+                    failure.get_or_init(|| error);
+                    V::filled(*axes, nan())
+                }),
+        }
+    }
+
+    /// How far the drive moves in `span` from `time`.
+    #[inline]
+    pub(super) fn travel(&self, time: T, span: T) -> V {
+        match &self.motion {
+            Motion::Constant(velocity) => velocity.scaled(span),
+            Motion::Function { axes, .. } => NODES.iter().zip(WEIGHTS).fold(
+                V::filled(*axes, T::zero()),
+                |sum, (&node, weight)| {
+                    sum.add_scaled(span * real(weight), &self.velocity(time + span * real(node)))
+                },
+            ),
+        }
+    }
+
+    /// The acceleration at the start of a step, or `None` for a constant drive. The difference
+    /// is one-sided, so that the function is never asked about times outside the run.
+    #[inline]
+    pub(super) fn acceleration(&self, time: T, span: T) -> Option<V> {
+        if self.constant_velocity().is_some() {
+            return None;
+        }
+        let step = (time + span * T::default_epsilon().powf(real(0.2)) * real(0.5)) - time;
+        let start = self.velocity(time);
+        let (near, far) = (
+            self.velocity(time + step).minus(&start),
+            self.velocity(time + step + step).minus(&start),
+        );
+        Some(near.zipped(&far, |near, far| {
+            if step.is_zero() { T::zero() } else { (near + near - far * real(0.5)) / step }
+        }))
+    }
+
+    /// Reports the first bad answer of the user's function.
+    #[inline]
+    pub(super) fn check(&self) -> Result<()> {
+        match &self.motion {
+            Motion::Function { failure, .. } => failure.get().cloned().map_or(Ok(()), Err),
+            Motion::Constant(_) => Ok(()),
+        }
+    }
+}
+
+#[inline(never)]
+fn ask<T: Real, V: Coords<T>>(function: &Function<'_, T, V>, time: T, axes: usize) -> Result<V> {
+    let velocity = function(time);
+    check::length("drive velocity", axes, velocity.dim())?;
+    match velocity.components().iter().find(|value| !value.is_finite()) {
+        Some(&value) => Err(Error::DriveNotFinite { time: to_f64(time), value: to_f64(value) }),
+        None => Ok(velocity),
+    }
+}

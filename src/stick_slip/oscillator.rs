@@ -1,0 +1,163 @@
+//! The closed form of one slip against constant friction.
+
+use crate::numerics::root;
+use crate::scalar::{Real, decay, epsilon, mean_decay, real};
+
+/// One slip, mirrored so that the block moves in the positive direction:
+/// `m·v̇ = F − friction − damping·v` and `Ḟ = k·(drive − v)`, with `F` the spring's force.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Oscillator<T> {
+    pub(super) mass: T,
+    pub(super) stiffness: T,
+    pub(super) damping: T,
+    pub(super) friction: T,
+    pub(super) drive: T,
+    /// The spring's force at the start.
+    pub(super) force: T,
+    /// The velocity at the start.
+    pub(super) velocity: T,
+}
+
+/// The state of a slip at some time.
+#[derive(Clone, Copy)]
+pub(super) struct Progress<T> {
+    pub(super) distance: T,
+    pub(super) velocity: T,
+    pub(super) force: T,
+}
+
+enum Regime<T> {
+    Ringing {
+        decay: T,
+        frequency: T,
+    },
+    /// Decay rates of `slow` and `slow + spread`; critical damping has no spread.
+    Creeping {
+        slow: T,
+        spread: T,
+    },
+}
+
+impl<T: Real> Oscillator<T> {
+    fn regime(&self) -> Regime<T> {
+        let (natural, decay) =
+            ((self.stiffness / self.mass).sqrt(), self.damping / (self.mass + self.mass));
+        let root = (natural - decay).abs().sqrt() * (natural + decay).sqrt();
+        if decay < natural {
+            Regime::Ringing { decay, frequency: root }
+        } else {
+            Regime::Creeping { slow: natural * (natural / (decay + root)), spread: root + root }
+        }
+    }
+
+    fn excess_velocity(&self) -> T {
+        self.velocity - self.drive
+    }
+
+    /// The spring's force above that of steady sliding.
+    fn excess_force(&self, force: T) -> T {
+        force - self.friction - self.damping * self.drive
+    }
+
+    fn acceleration(&self) -> T {
+        (self.force - self.friction - self.damping * self.velocity) / self.mass
+    }
+
+    /// The free responses to a unit value and to a unit slope at the start.
+    fn responses(&self, time: T) -> (T, T) {
+        match self.regime() {
+            Regime::Ringing { decay: rate, frequency } => {
+                let (envelope, (sine, cosine)) = (decay(rate * time), (frequency * time).sin_cos());
+                let to_slope = envelope * sine / frequency;
+                (envelope * cosine + rate * to_slope, to_slope)
+            }
+            Regime::Creeping { slow, spread } => {
+                let envelope = decay(slow * time);
+                let to_slope = envelope * time * mean_decay(spread * time);
+                (envelope + slow * to_slope, to_slope)
+            }
+        }
+    }
+
+    pub(super) fn at(&self, time: T) -> Progress<T> {
+        let (to_value, to_slope) = self.responses(time);
+        let force_change = self.excess_force(self.force) * (to_value - T::one())
+            - self.stiffness * self.excess_velocity() * to_slope;
+        Progress {
+            distance: self.drive * time - force_change / self.stiffness,
+            velocity: self.drive
+                + self.excess_velocity() * to_value
+                + self.acceleration() * to_slope,
+            force: self.force + force_change,
+        }
+    }
+
+    /// The time of the first maximum of the velocity (`direction` 1) or minimum (−1) after the start.
+    pub(super) fn first_extreme(&self, direction: T) -> Option<T> {
+        let acceleration = direction * self.acceleration();
+        let restoring = direction * self.stiffness / self.mass * self.excess_velocity();
+        match self.regime() {
+            Regime::Ringing { decay, frequency } => {
+                let phase = (acceleration * frequency).atan2(decay * acceleration + restoring);
+                Some(if phase > T::zero() { phase } else { phase + T::two_pi() } / frequency)
+            }
+            Regime::Creeping { slow, spread } => {
+                let pull = slow * acceleration + restoring;
+                (acceleration > T::zero() && pull > T::zero()).then(|| {
+                    let critical = acceleration / pull;
+                    if spread.is_zero() { critical } else { (spread * critical).ln_1p() / spread }
+                })
+            }
+        }
+    }
+
+    /// When the velocity first falls through zero, if it does by `horizon`. Touching zero is no stop.
+    ///
+    /// Later minima are shallower than the first, so the first decides.
+    pub(super) fn stop_time(&self, horizon: T) -> Option<T> {
+        let velocity = |time: T| self.at(time).velocity;
+        let trough = self.first_extreme(-T::one());
+        let peak = self
+            .first_extreme(T::one())
+            .filter(|&peak| trough.is_none_or(|trough| peak < trough))
+            .unwrap_or_else(T::zero);
+        let end = trough.map_or_else(|| self.time_past_zero(peak, horizon), Some)?;
+        let rounding = epsilon::<T>() * real(16.0) * self.drive.max(T::zero());
+        let (before, beyond) = ((peak, velocity(peak).max(T::zero())), (end, velocity(end)));
+        (beyond.1 < -rounding)
+            .then(|| root::bracketed(velocity, before, beyond))
+            .filter(|&time| time <= horizon)
+    }
+
+    /// A time at which a velocity that creeps towards the drive's has turned negative.
+    fn time_past_zero(&self, from: T, horizon: T) -> Option<T> {
+        let mut stride = (self.mass / self.stiffness).sqrt();
+        while self.drive < T::zero() && stride.is_finite() {
+            if self.at(from + stride).velocity < T::zero() {
+                return Some(from + stride);
+            }
+            if stride > horizon {
+                break;
+            }
+            stride += stride;
+        }
+        None
+    }
+
+    /// The drive's work and the heat over the first `time` of the slip.
+    pub(super) fn work(&self, time: T) -> (T, T) {
+        let end = self.at(time);
+        let spring_impulse = self.mass * (end.velocity - self.velocity)
+            + self.damping * end.distance
+            + self.friction * time;
+        // The damper drains the oscillation about steady sliding, and drags on that sliding too.
+        let swing = |force: T, velocity: T| {
+            (self.excess_force(force).powi(2) / self.stiffness
+                + self.mass * (velocity - self.drive).powi(2))
+                * real(0.5)
+        };
+        let drained = swing(self.force, self.velocity) - swing(end.force, end.velocity);
+        let dragged = self.damping * self.drive * (end.distance + end.distance - self.drive * time);
+        (self.drive * spring_impulse, self.friction * end.distance + drained + dragged)
+    }
+}
