@@ -7,6 +7,8 @@ use crate::law::stateful::forward_time;
 use crate::law::{Model, StateJacobians, StatefulLaw};
 use crate::lugre::LuGre;
 use crate::scalar::{Real, positive_part, power, product, real, sign};
+#[cfg(feature = "std")]
+use crate::simd::Kernel;
 use crate::stribeck::Stribeck;
 
 /// Coulomb friction that builds up over a distance, as in ball bearings and cables.
@@ -185,5 +187,10 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Dahl<T, V> {
         };
         state.components_mut()[0] = deflection + change;
         V::filled(1, self.force_from(deflection + change, speed, load))
+    }
+
+    #[cfg(feature = "std")]
+    fn step_kernel(&self, dt: T) -> Option<Kernel<T>> {
+        Kernel::dahl(self.kinetic(), self.stiffness(), dt).filter(|_| self.shape.is_none())
     }
 }

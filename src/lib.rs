@@ -10,6 +10,9 @@ compile_error!("friction-models needs float functions: enable the `std` or the `
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
+// The kernels' unit tests share their properties with tests/batch.
+#[cfg(test)]
+extern crate self as friction_models;
 
 mod check;
 mod compensation;
@@ -30,6 +33,8 @@ mod numerics;
 mod rate_state;
 mod rolling;
 mod scalar;
+#[cfg(feature = "std")]
+mod simd;
 #[cfg(feature = "alloc")]
 mod stick_slip;
 mod stribeck;
@@ -45,7 +50,10 @@ pub use elasto_plastic::ElastoPlastic;
 pub use error::{Error, Result};
 pub use friction::{Coulomb, StaticKinetic, Transition};
 pub use gear::{Backlash, Drivetrain, Gear, GearMode, Train, Transmission};
-pub use law::{Asymmetric, Batch, DryLaw, Law, Model, Rotated, StateJacobians, StatefulLaw, Sum};
+#[cfg(feature = "rayon")]
+pub use law::sweep;
+pub use law::{Asymmetric, DryLaw, Law, Model, Rotated, StateJacobians, StatefulLaw, Sum};
+pub use law::{Batch, StatefulBatch};
 pub use lugre::LuGre;
 pub use maxwell_slip::{Elements, MaxwellSlip, MaxwellState};
 pub use rate_state::{Evolution, RateState, RateStateParameters};
@@ -62,7 +70,7 @@ pub use viscous::Viscous;
 ///
 /// It leaves out `Real`, `Error` and `Result`, which would collide with other crates' globs.
 pub mod prelude {
-    pub use crate::{Asymmetric, Batch, DryLaw, Law, Model, StatefulLaw};
+    pub use crate::{Asymmetric, Batch, DryLaw, Law, Model, StatefulBatch, StatefulLaw};
     pub use crate::{Backlash, Drivetrain, Gear, GearMode, Transmission};
     pub use crate::{Body, ContactStep};
     pub use crate::{BreakawayFeedforward, Feedforward};

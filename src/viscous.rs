@@ -7,6 +7,8 @@ use crate::coords::{Coords, VectorOps};
 use crate::error::Result;
 use crate::law::{DryLaw, Law, Model};
 use crate::scalar::Real;
+#[cfg(feature = "std")]
+use crate::simd::Kernel;
 
 /// The drag of a lubricant film, per axis: `f = −c∘v`, whatever the load.
 ///
@@ -75,6 +77,11 @@ impl<T: Real, V: Coords<T>> Law<T, V> for Viscous<T, V> {
     fn add_jacobian(&self, velocity: &[T], _: T, out: &mut [T]) {
         assert_length("velocity", self.coefficient.dim(), velocity.len());
         self.add_diagonal(-T::one(), out);
+    }
+
+    #[cfg(feature = "std")]
+    fn kernel(&self) -> Option<Kernel<T>> {
+        Kernel::viscous(&self.coefficient)
     }
 }
 

@@ -8,6 +8,8 @@ use crate::coords::{Coords, VectorOps};
 use crate::error::Result;
 use crate::law::{DryLaw, Law, Model};
 use crate::scalar::{Real, positive_part};
+#[cfg(feature = "std")]
+use crate::simd::Kernel;
 
 /// Dry friction of one level per axis: a tyre, a skate, a brushed surface, or a plain block.
 ///
@@ -143,6 +145,11 @@ impl<T: Real, V: Coords<T>> Law<T, V> for Coulomb<T, V> {
 
     fn add_jacobian(&self, velocity: &[T], load: T, out: &mut [T]) {
         self.ramp.add_jacobian(|axis| self.kinetic.at(axis), |_| T::zero(), velocity, load, out);
+    }
+
+    #[cfg(feature = "std")]
+    fn kernel(&self) -> Option<Kernel<T>> {
+        Kernel::coulomb(&self.kinetic, self.ramp.shape.rise(), &self.ramp.gains)
     }
 }
 

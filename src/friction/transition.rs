@@ -1,6 +1,8 @@
 //! The shapes with which a dry force rises from zero.
 
 use crate::scalar::{Real, clamp, real, tanh};
+#[cfg(feature = "std")]
+use crate::simd::Rise;
 
 /// How a dry force rises from zero at rest to its full level, as a function of
 /// `r = |v / transition velocity|`.
@@ -41,6 +43,15 @@ impl Transition {
             _ if ratio > T::one() => T::zero(),
             Self::Linear => T::one(),
             Self::Polynomial => real::<T>(1.875) * (T::one() - ratio * ratio).powi(2),
+        }
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn rise(self) -> Rise {
+        match self {
+            Self::Linear => Rise::Linear,
+            Self::Polynomial => Rise::Polynomial,
+            Self::Tanh => Rise::Tanh,
         }
     }
 }

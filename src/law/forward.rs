@@ -8,9 +8,12 @@ use crate::contact::{ContactStep, Impulse};
 use crate::coords::Coords;
 use crate::error::Result;
 use crate::scalar::Real;
+#[cfg(feature = "std")]
+use crate::simd::Kernel;
 
 macro_rules! forward {
-    ($(fn $method:ident($($argument:ident: $kind:ty),*) $(-> $output:ty)?;)*) => {$(
+    ($($(#[$gate:meta])? fn $method:ident($($argument:ident: $kind:ty),*) $(-> $output:ty)?;)*) => {$(
+        $(#[$gate])?
         #[inline(always)]
         fn $method(&self, $($argument: $kind),*) $(-> $output)? {
             (**self).$method($($argument),*)
@@ -32,6 +35,8 @@ macro_rules! forward_laws {
                 fn add_force(velocity: &[T], load: T, out: &mut [T]);
                 fn add_jacobian(velocity: &[T], load: T, out: &mut [T]);
                 fn add_forces(velocity: &[&[T]], loads: &[T], out: &mut [&mut [T]]);
+                #[cfg(feature = "std")]
+                fn kernel() -> Option<Kernel<T>>;
                 fn force(velocity: V) -> V;
                 fn force_under(velocity: V, load: T) -> V;
                 fn force_into(velocity: &[T], out: &mut [T]);
@@ -73,6 +78,8 @@ macro_rules! forward_laws {
                 fn switch_modes(state: &mut [T], velocity: &[T]) -> bool;
                 fn step(state: &mut L::State, velocity: V, dt: T) -> V;
                 fn step_under(state: &mut L::State, velocity: V, load: T, dt: T) -> V;
+                #[cfg(feature = "std")]
+                fn step_kernel(dt: T) -> Option<Kernel<T>>;
             }
         }
     };

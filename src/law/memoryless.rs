@@ -6,6 +6,8 @@ use crate::coords::{Coords, Square, VectorOps};
 use crate::error::Result;
 use crate::numerics::difference;
 use crate::scalar::{Real, product, real};
+#[cfg(feature = "std")]
+use crate::simd::Kernel;
 
 /// What force acts at this velocity?
 ///
@@ -64,9 +66,17 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
 
     /// Adds the forces of many contacts to `out`, with one slice per axis.
     ///
-    /// This is the hook behind [`Batch`](crate::Batch), which checks the lengths first.
+    /// This is the hook behind [`Batch`](crate::Batch), which checks the lengths first. Override
+    /// it to give your law a loop of its own, or to pass a batch on to a law that it wraps.
     fn add_forces(&self, velocity: &[&[T]], loads: &[T], out: &mut [&mut [T]]) {
-        batch::add_one_by_one(self, velocity, loads, out);
+        batch::add_forces(self, velocity, loads, out);
+    }
+
+    /// The SIMD form of one of this crate's laws. It is no part of the public API.
+    #[cfg(feature = "std")]
+    #[doc(hidden)]
+    fn kernel(&self) -> Option<Kernel<T>> {
+        None
     }
 
     /// The force under a load of 1.

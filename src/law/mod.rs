@@ -10,7 +10,9 @@ pub(crate) mod stateful;
 mod sum;
 
 pub use asymmetric::Asymmetric;
-pub use batch::Batch;
+#[cfg(feature = "rayon")]
+pub use batch::sweep;
+pub use batch::{Batch, StatefulBatch};
 pub use dry::DryLaw;
 pub use memoryless::Law;
 pub use rotated::Rotated;

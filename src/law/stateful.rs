@@ -6,6 +6,8 @@ use crate::coords::{Coords, VectorOps};
 use crate::numerics::difference;
 use crate::numerics::rodas::{Rodas, System, default_tolerance};
 use crate::scalar::{Real, nan, real};
+#[cfg(feature = "std")]
+use crate::simd::Kernel;
 
 /// The most substeps that the default [`StatefulLaw::step_under`] takes.
 const MAX_SUBSTEPS: usize = 10_000;
@@ -157,6 +159,13 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// `f64`. It gives NaN if 10,000 substeps do not suffice.
     fn step_under(&self, state: &mut Self::State, velocity: V, load: T, dt: T) -> V {
         integrate(self, state, &velocity, load, dt)
+    }
+
+    /// The SIMD form of a step of one of this crate's laws. It is no part of the public API.
+    #[cfg(feature = "std")]
+    #[doc(hidden)]
+    fn step_kernel(&self, _dt: T) -> Option<Kernel<T>> {
+        None
     }
 }
 

@@ -4,6 +4,8 @@ use super::{DryLaw, Law, Model, StateJacobians, StatefulLaw};
 use crate::coords::{Coords, VectorOps};
 use crate::error::Result;
 use crate::scalar::Real;
+#[cfg(feature = "std")]
+use crate::simd::Kernel;
 
 /// Two laws acting together, built by [`Model::plus`].
 ///
@@ -69,8 +71,17 @@ impl<T: Real, V: Coords<T>, A: Law<T, V>, B: Law<T, V>> Law<T, V> for Sum<A, B> 
     }
 
     fn add_forces(&self, velocity: &[&[T]], loads: &[T], out: &mut [&mut [T]]) {
+        #[cfg(feature = "std")]
+        if self.kernel().is_some() {
+            return super::batch::add_forces(self, velocity, loads, out);
+        }
         self.first.add_forces(velocity, loads, out);
         self.second.add_forces(velocity, loads, out);
+    }
+
+    #[cfg(feature = "std")]
+    fn kernel(&self) -> Option<Kernel<T>> {
+        self.first.kernel()?.plus(self.second.kernel()?)
     }
 }
 
@@ -163,5 +174,10 @@ impl<T: Real, V: Coords<T>, A: StatefulLaw<T, V>, B: Law<T, V>> StatefulLaw<T, V
         let mut force = self.first.step_under(state, velocity.clone(), load, dt);
         self.second.add_force(velocity.components(), load, force.components_mut());
         force
+    }
+
+    #[cfg(feature = "std")]
+    fn step_kernel(&self, dt: T) -> Option<Kernel<T>> {
+        self.first.step_kernel(dt)?.plus(self.second.kernel()?)
     }
 }

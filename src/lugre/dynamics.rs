@@ -7,6 +7,8 @@ use crate::ellipsoid::{self, Slip};
 use crate::law::stateful::forward_time;
 use crate::law::{StateJacobians, StatefulLaw};
 use crate::scalar::{Real, decay, mean_decay, positive_part, product, real};
+#[cfg(feature = "std")]
+use crate::simd::{Damping, Kernel};
 
 impl<T: Real, V: Coords<T>> LuGre<T, V> {
     #[inline(always)]
@@ -210,5 +212,15 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
     fn step_under(&self, state: &mut V, velocity: V, load: T, dt: T) -> V {
         let remainder = self.curve.remainder(self.curve.ramp().speed(velocity.components()));
         self.step_at_level(state, &velocity, load, dt, remainder)
+    }
+
+    #[cfg(feature = "std")]
+    fn step_kernel(&self, dt: T) -> Option<Kernel<T>> {
+        let damping = Damping {
+            bristle: self.bristle_damping,
+            fade_velocity: self.damping_velocity,
+            viscous: self.viscous,
+        };
+        Kernel::lugre::<V>(&self.curve.kernel_curve(), self.stiffness, &damping, dt)
     }
 }

@@ -7,6 +7,8 @@ use crate::friction::ramp::Ramp;
 use crate::friction::{StaticKinetic, Transition};
 use crate::law::{DryLaw, Law, Model};
 use crate::scalar::{Real, decay, positive_part, power, product, real};
+#[cfg(feature = "std")]
+use crate::simd::{Curve, Kernel};
 
 /// Lubricated friction, which falls from the breakaway to the kinetic level as a film builds up.
 ///
@@ -154,6 +156,16 @@ impl<T: Real, V: Coords<T>> Stribeck<T, V> {
     pub(crate) fn level(&self, axis: usize, remainder: T) -> T {
         self.kinetic().at(axis) + self.drop_on(axis) * remainder
     }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn kernel_curve(&self) -> Curve<'_, T> {
+        Curve {
+            breakaway: self.breakaway().components(),
+            kinetic: self.kinetic().components(),
+            velocity: self.stribeck_velocity,
+            shape: self.shape,
+        }
+    }
 }
 
 impl<T: Real> Stribeck<T> {
@@ -192,6 +204,11 @@ impl<T: Real, V: Coords<T>> Law<T, V> for Stribeck<T, V> {
             load,
             out,
         );
+    }
+
+    #[cfg(feature = "std")]
+    fn kernel(&self) -> Option<Kernel<T>> {
+        Kernel::stribeck(&self.kernel_curve(), self.ramp.shape.rise(), &self.ramp.gains)
     }
 }
 

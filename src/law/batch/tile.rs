@@ -1,0 +1,79 @@
+//! Slices of vectors, turned into one slice per axis a cache-sized tile at a time.
+
+use pulp::{Simd, WithSimd};
+
+use crate::coords::{Coords, VectorOps};
+use crate::scalar::{Real, is_plain};
+use crate::simd::{self, MAX_AXES};
+
+/// Contacts per tile: a multiple of every block width, and small enough for the first cache.
+const TILE: usize = 256;
+
+type Tile<T> = [[T; TILE]; MAX_AXES];
+
+/// The work on one tile, given its states, velocities, loads and output.
+type Work<'a, T> = &'a dyn Fn(&mut [&mut [T]], &[&[T]], &[T], &mut [&mut [T]]);
+
+/// The vectors' common length, if a kernel could take them.
+pub(super) fn axes<T: Real, V: Coords<T>>(vectors: &[V]) -> Option<usize> {
+    vectors.first().map(V::dim).filter(|&axes| axes <= MAX_AXES && is_plain::<T>())
+}
+
+/// Does `work` tile by tile. There are no `states`, or one per contact with `axes` entries.
+pub(super) fn for_each<T: Real, V: Coords<T>, S: Coords<T>>(
+    axes: usize,
+    states: &mut [S],
+    velocities: &[V],
+    loads: &[T],
+    out: &mut [V],
+    work: Work<'_, T>,
+) {
+    let [mut state, mut velocity, mut force] = [[[T::zero(); TILE]; MAX_AXES]; 3];
+    let mut states = states.chunks_mut(TILE);
+    let tiles = velocities.chunks(TILE).zip(loads.chunks(TILE)).zip(out.chunks_mut(TILE));
+    for ((velocities, loads), out) in tiles {
+        let (states, count) = (states.next().unwrap_or_default(), loads.len());
+        simd::dispatch(Gather(states, &mut state));
+        simd::dispatch(Gather(velocities, &mut velocity));
+        work(
+            &mut state.each_mut().map(|axis| &mut axis[..count])[..axes],
+            &velocity.each_ref().map(|axis| &axis[..count])[..axes],
+            loads,
+            &mut force.each_mut().map(|axis| &mut axis[..count])[..axes],
+        );
+        simd::dispatch(Scatter(&state, states));
+        simd::dispatch(Scatter(&force, out));
+    }
+}
+
+// The compiler turns these two loops into shuffles of the instruction set that is enabled.
+
+struct Gather<'a, T, V>(&'a [V], &'a mut Tile<T>);
+
+impl<T: Real, V: Coords<T>> WithSimd for Gather<'_, T, V> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, _: S) {
+        for contact in 0..self.0.len().min(TILE) {
+            for (axis, &value) in self.1.iter_mut().zip(self.0[contact].components()) {
+                axis[contact] = value;
+            }
+        }
+    }
+}
+
+struct Scatter<'a, T, V>(&'a Tile<T>, &'a mut [V]);
+
+impl<T: Real, V: Coords<T>> WithSimd for Scatter<'_, T, V> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, _: S) {
+        for contact in 0..self.1.len().min(TILE) {
+            for (axis, value) in self.0.iter().zip(self.1[contact].components_mut()) {
+                *value = axis[contact];
+            }
+        }
+    }
+}

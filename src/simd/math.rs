@@ -1,0 +1,132 @@
+//! Elementary functions on lanes.
+
+use core::f64::consts::{LN_2, LOG2_E, SQRT_2};
+
+use super::lanes::Lanes;
+use super::registers::{Float, Registers};
+
+/// `exp(−x)` and its complement, each to its own relative precision.
+pub(super) struct Decay<R: Registers> {
+    /// `exp(−x)`.
+    pub(super) left: Lanes<R>,
+    /// `1 − exp(−x)`.
+    pub(super) gone: Lanes<R>,
+}
+
+impl<R: Registers> Lanes<R> {
+    const BIAS: f64 = R::Scalar::EXPONENT_BIAS as f64;
+    /// Adding this rounds to an integer.
+    const ROUNDER: f64 = (1_u64 << R::Scalar::MANTISSA_BITS) as f64;
+    /// Adding this to a small integer leaves it in the low bits of the exponent's word.
+    const CARRIER: f64 = (1_u64 << R::Scalar::EXPONENT_SHIFT) as f64;
+
+    /// The decay after `self ≥ −80`, to 2 ulp. What would be subnormal may be zero.
+    #[inline(always)]
+    pub(super) fn decay(self) -> Decay<R> {
+        // exp(−x) = 2ⁿ·exp(−s) with |s| ≤ ln(2)/2. At the cap, the bits of 2ⁿ are those of zero.
+        let x = self.min(self.constant(Self::BIAS * LN_2));
+        let rounder = self.constant(Self::ROUNDER + Self::BIAS);
+        let rounded = x.mul_add(self.constant(-LOG2_E), rounder);
+        let n = rounded - rounder;
+        let scale = (rounded - self.constant(Self::ROUNDER - Self::CARRIER)).shift_up();
+        let [head, rest] = R::Scalar::LN_2;
+        let s = n.mul_add(self.constant(rest), n.mul_add(self.constant(head), x));
+        let square = s * s;
+        let gone = square.negated_mul_add(s.series(square, R::Scalar::DECAY_SERIES), s);
+        Decay {
+            left: scale.negated_mul_add(gone, scale),
+            gone: scale.mul_add(gone, self.constant(1.0) - scale),
+        }
+    }
+
+    /// The natural logarithm of a positive number that is far from overflow and underflow.
+    #[inline(always)]
+    pub(super) fn ln(self) -> Self {
+        const ODD_RECIPROCALS: [f64; 10] = {
+            let (mut terms, mut index) = ([0.0; 10], 0);
+            while index < terms.len() {
+                terms[index] = 2.0 / (2 * index + 1) as f64;
+                index += 1;
+            }
+            terms
+        };
+        // x = 2ⁿ·m with m in √½..√2, and ln m = 2·atanh((m − 1)/(m + 1)).
+        let power = (self * self.constant(SQRT_2)) & self.constant(f64::INFINITY);
+        let n = (power.shift_down() | self.constant(Self::CARRIER))
+            - self.constant(Self::CARRIER + Self::BIAS);
+        let inverse_power = (self.constant(Self::CARRIER + Self::BIAS) - n).shift_up();
+        let excess = self.mul_add(inverse_power, self.constant(-1.0));
+        let s = excess / (excess + self.constant(2.0));
+        let square = s * s;
+        let series = square.series(square * square, &ODD_RECIPROCALS[1..R::Scalar::LN_TERMS]);
+        // The first term, 2s, is taken as excess − s·excess, whose main part is exact.
+        let ln_m = s.negated_mul_add(square.negated_mul_add(series, excess), excess);
+        n.mul_add(self.constant(LN_2), ln_m)
+    }
+
+    /// `1/√self` for a positive, normal number.
+    #[inline(always)]
+    pub(super) fn inverse_root(self) -> Self {
+        let one = self.constant(1.0);
+        match self.rough_inverse_root() {
+            // The series of (1 − error)^−½ to second order, which triples the bits.
+            Some(rough) => {
+                let error = (self * rough).negated_mul_add(rough, one);
+                (rough * error)
+                    .mul_add(error.mul_add(self.constant(0.375), self.constant(0.5)), rough)
+            }
+            None => one / self.sqrt(),
+        }
+    }
+
+    /// A polynomial in `self`, given its square. Pairing the terms halves the chain of waits.
+    #[inline(always)]
+    fn series(self, square: Self, coefficients: &[f64]) -> Self {
+        let mut index = (coefficients.len() - 1) & !1;
+        let mut sum = self.constant(coefficients[index]);
+        if index + 1 < coefficients.len() {
+            sum = self.mul_add(self.constant(coefficients[index + 1]), sum);
+        }
+        while index > 0 {
+            index -= 2;
+            let pair = self.mul_add(
+                self.constant(coefficients[index + 1]),
+                self.constant(coefficients[index]),
+            );
+            sum = sum.mul_add(square, pair);
+        }
+        sum
+    }
+}
+
+/// The sum of the squares.
+#[inline(always)]
+pub(super) fn square_sum<R: Registers, const N: usize>(values: [Lanes<R>; N]) -> Lanes<R> {
+    let mut sum = values[0] * values[0];
+    for &value in &values[1..] {
+        sum = value.mul_add(value, sum);
+    }
+    sum
+}
+
+/// Each axis times its own factor.
+#[inline(always)]
+pub(super) fn weighted<R: Registers, const N: usize>(
+    mut values: [Lanes<R>; N],
+    factors: &[R::Scalar],
+) -> [Lanes<R>; N] {
+    for (value, &factor) in values.iter_mut().zip(factors) {
+        *value = *value * value.splat(factor);
+    }
+    values
+}
+
+/// A number that is zero exactly where all axes are, even if their squares underflow.
+#[inline(always)]
+pub(super) fn merged_bits<R: Registers, const N: usize>(values: [Lanes<R>; N]) -> Lanes<R> {
+    let mut bits = values[0];
+    for &value in &values[1..] {
+        bits = bits | value;
+    }
+    bits
+}

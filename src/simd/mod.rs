@@ -1,0 +1,129 @@
+//! SIMD kernels on plain numbers, for the instruction set found at run time.
+//!
+//! A law describes itself as a [`Kernel`]. Kernels are generic, so a program compiles only those
+//! for the laws, scalars and sizes that it batches.
+
+mod formulas;
+mod lanes;
+mod math;
+mod registers;
+mod stream;
+mod terms;
+#[cfg(test)]
+mod tests;
+
+use core::any::Any;
+
+use pulp::WithSimd;
+
+use crate::coords::Coords;
+use crate::scalar::Real;
+use formulas::{Bristles, DragOnly, Dry, Formula};
+use registers::Float;
+use stream::Loop;
+pub(crate) use stream::{Single, Streams};
+use terms::Terms;
+pub(crate) use terms::{Curve, Damping, Rise};
+
+/// The most axes that a kernel takes.
+pub(crate) const MAX_AXES: usize = 3;
+
+/// At most one dry law plus any viscous drag, ready to run in one pass.
+///
+/// It appears in hidden trait methods, but users cannot name it. The constructors give `None`
+/// for other scalars than `f32` and `f64`, more than three axes, and extreme parameters.
+#[derive(Clone, Copy, Debug)]
+#[allow(unreachable_pub)]
+pub struct Kernel<T> {
+    blocks: Loop<T>,
+    terms: Terms<T>,
+    is_drag_only: bool,
+}
+
+impl<T: Real> Kernel<T> {
+    pub(crate) fn viscous<V: Coords<T>>(coefficient: &V) -> Option<Self> {
+        let coefficient = coefficient.components();
+        let terms = Terms::new(coefficient.len())?.with_drag(|axis| coefficient[axis])?;
+        Some(Self { is_drag_only: true, ..Self::new::<V, DragOnly>(terms)? })
+    }
+
+    pub(crate) fn coulomb<V: Coords<T>>(kinetic: &V, rise: Rise, gains: &V) -> Option<Self> {
+        let kinetic = kinetic.components();
+        let terms = Terms::new(kinetic.len())?.with_levels(kinetic, kinetic)?;
+        Self::new::<V, Dry<false>>(terms.with_ramp(rise, gains.components())?)
+    }
+
+    pub(crate) fn stribeck<V: Coords<T>>(
+        curve: &Curve<'_, T>,
+        rise: Rise,
+        gains: &V,
+    ) -> Option<Self> {
+        let terms = Terms::new(curve.kinetic.len())?.with_curve(curve)?;
+        Self::new::<V, Dry<true>>(terms.with_ramp(rise, gains.components())?)
+    }
+
+    pub(crate) fn dahl<V: Coords<T>>(kinetic: &V, stiffness: T, dt: T) -> Option<Self> {
+        let kinetic = kinetic.components();
+        let terms = Terms::new(kinetic.len())?.with_levels(kinetic, kinetic)?;
+        Self::new::<V, Bristles<false>>(terms.with_bristles(stiffness, dt)?)
+    }
+
+    pub(crate) fn lugre<V: Coords<T>>(
+        curve: &Curve<'_, T>,
+        stiffness: T,
+        damping: &Damping<T>,
+        dt: T,
+    ) -> Option<Self> {
+        let terms = Terms::new(curve.kinetic.len())?.with_curve(curve)?;
+        Self::new::<V, Bristles<true>>(terms.with_bristles(stiffness, dt)?.with_damping(damping)?)
+    }
+
+    /// Both kernels in one pass, if one of them is only drag.
+    pub(crate) fn plus(self, other: Self) -> Option<Self> {
+        let (main, extra) = if other.is_drag_only { (self, other) } else { (other, self) };
+        if !extra.is_drag_only || main.terms.axes != extra.terms.axes {
+            return None;
+        }
+        Some(Self { terms: main.terms.with_drag(|axis| extra.terms.drag[axis])?, ..main })
+    }
+
+    /// Evaluates all contacts, with `single` for those outside the formula's range.
+    pub(crate) fn run(&self, streams: Streams<'_, T>, single: Single<'_, T>) {
+        stream::run(self.blocks, &self.terms, streams, single);
+    }
+
+    fn new<V: Coords<T>, F: Formula>(terms: Terms<T>) -> Option<Self> {
+        // The constant conditions keep loops that cannot be reached from being compiled.
+        let blocks = if const { size_of::<T>() == size_of::<f64>() } {
+            Self::compiled_as::<f64, V, F>(terms.axes)
+        } else if const { size_of::<T>() == size_of::<f32>() } {
+            Self::compiled_as::<f32, V, F>(terms.axes)
+        } else {
+            None
+        };
+        Some(Self { blocks: blocks?, terms, is_drag_only: false })
+    }
+
+    /// The loop for the float type `P`, if that is `T`.
+    fn compiled_as<P: Float, V: Coords<T>, F: Formula>(axes: usize) -> Option<Loop<T>> {
+        let mut blocks: Option<Loop<P>> = None;
+        macro_rules! try_axes {
+            ($($count:literal),*) => {$(
+                if const { matches!(V::AXES, None | Some($count)) } {
+                    blocks = (axes == $count).then_some(stream::blocks::<P, F, $count> as _).or(blocks);
+                }
+            )*};
+        }
+        try_axes!(1, 2, 3);
+        (&blocks? as &dyn Any).downcast_ref().copied()
+    }
+}
+
+/// Runs `work` with the best instruction set enabled, as far as it is inlined.
+#[inline(always)]
+pub(crate) fn dispatch<W: WithSimd>(work: W) -> W::Output {
+    #[cfg(test)]
+    return tests::dispatch(work);
+    #[cfg(not(test))]
+    pulp::Arch::new().dispatch(work)
+}

@@ -1,0 +1,217 @@
+//! The loop over contacts: whole blocks, rejected lanes and the tail.
+
+use core::marker::PhantomData;
+
+use pulp::{Simd, WithSimd};
+
+use super::formulas::Formula;
+use super::lanes::{Lanes, MAX_WIDTH};
+use super::registers::{Float, Registers};
+use super::terms::Terms;
+use super::{MAX_AXES, dispatch};
+use crate::scalar::Real;
+
+/// The slices of a batch, one per axis and all of one length. Unused axes are empty.
+pub(crate) struct Streams<'a, T> {
+    velocity: [&'a [T]; MAX_AXES],
+    loads: &'a [T],
+    state: [&'a mut [T]; MAX_AXES],
+    out: [&'a mut [T]; MAX_AXES],
+    /// Whether to add to `out` instead of overwriting it.
+    accumulate: bool,
+}
+
+impl<'a, T: Real> Streams<'a, T> {
+    pub(crate) fn new(velocity: &[&'a [T]], loads: &'a [T], out: &'a mut [&mut [T]]) -> Self {
+        let velocity = core::array::from_fn(|axis| velocity.get(axis).copied().unwrap_or(&[]));
+        Self { velocity, loads, state: Default::default(), out: padded(out), accumulate: false }
+    }
+
+    pub(crate) fn with_state(self, state: &'a mut [&mut [T]]) -> Self {
+        Self { state: padded(state), ..self }
+    }
+
+    pub(crate) fn accumulating(self) -> Self {
+        Self { accumulate: true, ..self }
+    }
+
+    /// Puts one contact through the scalar law.
+    fn redo(&mut self, contact: usize, axes: usize, single: Single<'_, T>) {
+        let pick = |slice: &[T]| slice.get(contact).copied().unwrap_or_else(T::zero);
+        let velocity = self.velocity.map(pick);
+        let mut state = self.state.each_ref().map(|slice| pick(slice));
+        let mut force = [T::zero(); MAX_AXES];
+        single(&mut state[..axes], &velocity[..axes], self.loads[contact], &mut force[..axes]);
+        for axis in 0..axes {
+            let out = &mut self.out[axis][contact];
+            *out = if self.accumulate { *out + force[axis] } else { force[axis] };
+            if let Some(slot) = self.state[axis].get_mut(contact) {
+                *slot = state[axis];
+            }
+        }
+    }
+}
+
+fn padded<'a, T>(slices: &'a mut [&mut [T]]) -> [&'a mut [T]; MAX_AXES] {
+    let mut slices = slices.iter_mut();
+    core::array::from_fn(|_| slices.next().map_or(Default::default(), |slice| &mut **slice))
+}
+
+/// The scalar law: from a state, a velocity and a load, it adds the force to its last argument.
+pub(crate) type Single<'a, T> = &'a dyn Fn(&mut [T], &[T], T, &mut [T]);
+
+/// A compiled loop, which starts at a given contact.
+pub(super) type Loop<T> = fn(&Terms<T>, &mut Streams<'_, T>, usize) -> Stop;
+
+/// Why a loop returned. It leaves the scalar law to its caller, since a call inside it would
+/// drive its constants out of the registers.
+pub(super) struct Stop {
+    /// The first contact of the block that has rejected lanes, or else of the tail.
+    contact: usize,
+    /// The lanes of that block that were left untouched.
+    rejected: u64,
+    width: usize,
+}
+
+/// Evaluates every contact. A result never depends on the contact's place or its neighbours, so
+/// a batch may be split anywhere.
+pub(super) fn run<T: Real>(
+    blocks: Loop<T>,
+    terms: &Terms<T>,
+    mut streams: Streams<'_, T>,
+    single: Single<'_, T>,
+) {
+    let Stop { contact: tail, width, .. } = run_blocks(blocks, terms, &mut streams, single);
+    let count = streams.loads.len() - tail;
+    if count == 0 {
+        return;
+    }
+    // The tail is padded to a block with contacts at rest.
+    let pad = |slice: &[T]| {
+        let mut block = [T::zero(); MAX_WIDTH];
+        if !slice.is_empty() {
+            block[..count].copy_from_slice(&slice[tail..]);
+        }
+        block
+    };
+    let (velocity, loads) = (streams.velocity.map(pad), pad(streams.loads));
+    let mut state = streams.state.each_ref().map(|slice| pad(slice));
+    let mut out = streams.out.each_ref().map(|slice| pad(slice));
+    let mut block = Streams {
+        velocity: velocity.each_ref().map(|block| &block[..width]),
+        loads: &loads[..width],
+        state: state.each_mut().map(|block| &mut block[..width]),
+        out: out.each_mut().map(|block| &mut block[..width]),
+        accumulate: streams.accumulate,
+    };
+    run_blocks(blocks, terms, &mut block, single);
+    let written = streams.state.into_iter().zip(&state).chain(streams.out.into_iter().zip(&out));
+    for (slice, block) in written.filter(|(slice, _)| !slice.is_empty()) {
+        slice[tail..].copy_from_slice(&block[..count]);
+    }
+}
+
+fn run_blocks<T: Real>(
+    blocks: Loop<T>,
+    terms: &Terms<T>,
+    streams: &mut Streams<'_, T>,
+    single: Single<'_, T>,
+) -> Stop {
+    let mut start = 0;
+    loop {
+        let stop = blocks(terms, streams, start);
+        if stop.rejected == 0 {
+            return stop;
+        }
+        for lane in (0..stop.width).filter(|lane| stop.rejected >> lane & 1 == 1) {
+            streams.redo(stop.contact + lane, terms.axes, single);
+        }
+        start = stop.contact + stop.width;
+    }
+}
+
+/// The [`Loop`] of a formula, on the best instruction set.
+pub(super) fn blocks<T: Float, F: Formula, const N: usize>(
+    terms: &Terms<T>,
+    streams: &mut Streams<'_, T>,
+    start: usize,
+) -> Stop {
+    dispatch(Blocks::<T, F, N> { terms, streams, start, formula: PhantomData })
+}
+
+struct Blocks<'a, 'b, T, F, const N: usize> {
+    terms: &'a Terms<T>,
+    streams: &'a mut Streams<'b, T>,
+    start: usize,
+    formula: PhantomData<F>,
+}
+
+impl<T: Float, F: Formula, const N: usize> WithSimd for Blocks<'_, '_, T, F, N> {
+    type Output = Stop;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Stop {
+        self.on(T::registers(simd))
+    }
+}
+
+impl<T: Float, F: Formula, const N: usize> Blocks<'_, '_, T, F, N> {
+    #[inline(always)]
+    fn on<R: Registers<Scalar = T>>(self, registers: R) -> Stop {
+        // A copy, which the compiler knows that no store can change.
+        let terms = *self.terms;
+        let Streams { velocity, loads, state, out, accumulate } = self.streams;
+        let (start, accumulate, width) = (self.start, *accumulate, Lanes::<R>::WIDTH);
+        let count = (loads.len() - start) / width;
+
+        let loads = Lanes::<R>::blocks(&loads[start..], count);
+        let mut velocities = [loads; N];
+        let mut states = [(); N].map(|()| &mut [][..]);
+        let mut forces = [(); N].map(|()| &mut [][..]);
+        for (axis, (state, out)) in state.iter_mut().zip(out).enumerate().take(N) {
+            velocities[axis] = Lanes::<R>::blocks(&velocity[axis][start..], count);
+            forces[axis] = Lanes::<R>::blocks_mut(&mut out[start..], count);
+            if F::HAS_STATE {
+                states[axis] = Lanes::<R>::blocks_mut(&mut state[start..], count);
+            }
+        }
+
+        let zero = Lanes::zero(registers);
+        for index in 0..count {
+            let (mut velocity, mut state, mut force) = ([zero; N], [zero; N], [zero; N]);
+            for axis in 0..N {
+                velocity[axis] = Lanes::new(registers, velocities[axis][index]);
+                force[axis] = velocity[axis].negated_mul_add(zero.splat(terms.drag[axis]), zero);
+                if F::HAS_STATE {
+                    state[axis] = Lanes::new(registers, states[axis][index]);
+                }
+            }
+            let load = Lanes::new(registers, loads[index]).positive_part();
+            let valid = F::apply(&terms, velocity, load, &mut state, &mut force);
+            if !F::HAS_STATE && accumulate {
+                for axis in 0..N {
+                    force[axis] = force[axis] + Lanes::new(registers, forces[axis][index]);
+                }
+            }
+            if !valid.all() {
+                for axis in 0..N {
+                    let old = Lanes::new(registers, forces[axis][index]);
+                    forces[axis][index] = valid.select(force[axis], old).block();
+                    if F::HAS_STATE {
+                        let old = Lanes::new(registers, states[axis][index]);
+                        states[axis][index] = valid.select(state[axis], old).block();
+                    }
+                }
+                let contact = start + index * width;
+                return Stop { contact, rejected: valid.false_lanes(), width };
+            }
+            for axis in 0..N {
+                forces[axis][index] = force[axis].block();
+                if F::HAS_STATE {
+                    states[axis][index] = state[axis].block();
+                }
+            }
+        }
+        Stop { contact: start + count * width, rejected: 0, width }
+    }
+}
