@@ -82,21 +82,23 @@ impl Panel {
         // The legend gets room of its own above the data.
         let legend_share = (entries as f64 * 20.0 + 20.0) / (f64::from(area.dim_in_pixel().1) - 90.0);
         let headroom = if entries == 0 { 0.05 } else { legend_share / (1.0 - legend_share).max(0.3) };
+        let x = self.extent(|point| point.0, 0.01, 0.01);
+        let y = self.extent(|point| point.1, 0.05, headroom);
         let mut chart = ChartBuilder::on(area)
             .caption(&self.title, (FONT, 19))
             .margin(10)
             .margin_right(24)
             .x_label_area_size(42)
             .y_label_area_size(72)
-            .build_cartesian_2d(self.extent(|point| point.0, 0.01, 0.01), self.extent(|point| point.1, 0.05, headroom))?;
+            .build_cartesian_2d(x.clone(), y.clone())?;
         chart
             .configure_mesh()
             .x_desc(&self.x_label)
             .y_desc(&self.y_label)
             .x_labels(8)
             .y_labels(8)
-            .x_label_formatter(&tick)
-            .y_label_formatter(&tick)
+            .x_label_formatter(&|value| tick(*value, &x))
+            .y_label_formatter(&|value| tick(*value, &y))
             .label_style((FONT, 15))
             .max_light_lines(0)
             .bold_line_style(BLACK.mix(0.08))
@@ -128,8 +130,9 @@ impl Panel {
 }
 
 /// An axis label without rounding noise.
-fn tick(value: &f64) -> String {
-    let rounded: f64 = format!("{value:.9e}").parse().unwrap_or(*value);
+fn tick(value: f64, axis: &Range<f64>) -> String {
+    let value = if value.abs() < 1e-9 * (axis.end - axis.start) { 0.0 } else { value };
+    let rounded: f64 = format!("{value:.9e}").parse().unwrap_or(value);
     if rounded == 0.0 || (1e-3..1e6).contains(&rounded.abs()) { format!("{}", rounded + 0.0) } else { format!("{rounded:e}") }
 }
 
