@@ -60,8 +60,8 @@ pub use rate_state::{Evolution, RateState, RateStateParameters};
 pub use scalar::Real;
 #[cfg(feature = "alloc")]
 pub use stick_slip::{
-    Cycle, CycleEstimate, Drive, Energy, Event, EventKind, Run, Sample, Slider, SliderRun,
-    SliderSample, SpringBlock, Stability,
+    Chain, ChainRun, Cycle, CycleEstimate, Drive, Energy, Event, EventKind, Run, Sample, Slider,
+    SliderRun, SliderSample, SlipEvent, SpringBlock, Stability,
 };
 pub use stribeck::{BrownMcPhee, Drake, Simscape, Stribeck, Tabulated};
 pub use viscous::Viscous;
@@ -74,9 +74,9 @@ pub mod prelude {
     pub use crate::{Backlash, Drivetrain, Gear, GearMode, Transmission};
     pub use crate::{Body, ContactStep};
     pub use crate::{BreakawayFeedforward, Feedforward};
-    pub use crate::{Coulomb, Dahl, LuGre, StaticKinetic, Stribeck, Transition, Viscous};
     #[cfg(feature = "alloc")]
-    pub use crate::{Drive, Slider, SpringBlock};
+    pub use crate::{Chain, Drive, Slider, SpringBlock};
+    pub use crate::{Coulomb, Dahl, LuGre, StaticKinetic, Stribeck, Transition, Viscous};
     pub use crate::{ElastoPlastic, Evolution, MaxwellSlip, RateState, RateStateParameters};
 }
 

@@ -15,6 +15,7 @@ macro_rules! with_storage {
 }
 
 mod block;
+mod chain;
 mod cycle;
 mod design;
 mod drive;
@@ -28,6 +29,7 @@ mod slider;
 mod stateful;
 
 pub use block::SpringBlock;
+pub use chain::{Chain, ChainRun, SlipEvent};
 pub use cycle::Cycle;
 pub use design::{CycleEstimate, Stability};
 pub use drive::Drive;

@@ -1,0 +1,290 @@
+//! One block's way through one shared step, with its starts and stops.
+
+use core::ops::Range;
+
+use super::Chain;
+use crate::error::Result;
+use crate::law::DryLaw;
+use crate::numerics::root;
+use crate::scalar::{Real, epsilon, positive_part, real, sign, tiny};
+use crate::stick_slip::exact::Resistance;
+
+/// The force of a block's springs, from the time and the slip since the step began.
+#[derive(Clone, Copy)]
+pub(super) struct Pull<T> {
+    /// The force without slip, as a cubic in the time, constant term first.
+    pub(super) cubic: [T; 4],
+    pub(super) stiffness: T,
+}
+
+impl<T: Real> Pull<T> {
+    #[inline(always)]
+    fn at(&self, time: T, slip: T) -> T {
+        let [a, b, c, d] = self.cubic;
+        a + time * (b + time * (c + time * d)) - self.stiffness * slip
+    }
+
+    #[inline(always)]
+    fn rate_while_stuck(&self, time: T) -> T {
+        let [_, b, c, d] = self.cubic;
+        b + time * (c + c + time * d * real(3.0))
+    }
+}
+
+/// Where a block has got to. The time, the slip and the integrals count from the step's start.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Point<T> {
+    time: T,
+    pub(super) slip: T,
+    pub(super) velocity: T,
+    pub(super) acceleration: T,
+    /// The slip's integral over time, for the drive's work.
+    pub(super) slip_integral: T,
+    pub(super) dissipated: T,
+}
+
+impl<T: Real> Point<T> {
+    fn held_until(self, time: T) -> Self {
+        let slip_integral = self.slip_integral + self.slip * (time - self.time);
+        Self { time, slip_integral, velocity: T::zero(), acceleration: T::zero(), ..self }
+    }
+}
+
+/// What a block did in a step.
+#[derive(Clone, Debug)]
+pub(super) struct Passage<T> {
+    pub(super) end: Point<T>,
+    /// From the first to the last moment of sliding, if there was any.
+    pub(super) sliding: Option<Range<T>>,
+    /// The mean jerk if the block slid throughout, and otherwise zero.
+    pub(super) jerk: T,
+    pub(super) strides: usize,
+}
+
+/// Why a block could not finish its step.
+pub(super) enum Failure {
+    TooManyStrides,
+    TooAbrupt,
+}
+
+/// One Runge-Kutta stride, which takes no notice of a stop.
+struct Stride<T> {
+    end: Point<T>,
+    first_acceleration: T,
+    /// The estimated error, over the one allowed.
+    error: T,
+}
+
+/// What all blocks share.
+#[derive(Clone, Debug)]
+pub(super) struct Mechanics<L, T> {
+    law: L,
+    load: T,
+    inverse_mass: T,
+    drive_speed: T,
+    tolerance: T,
+    pub(super) shared_step: T,
+    /// These two hold the value for negative motion, and then for positive.
+    breakaway: [T; 2],
+    damping: [T; 2],
+}
+
+#[inline(always)]
+fn side<T: Real>(direction: T) -> usize {
+    usize::from(direction > T::zero())
+}
+
+impl<T: Real, L: DryLaw<T>> Mechanics<L, T> {
+    pub(super) fn new(chain: &Chain<T>, law: L) -> Result<Self> {
+        let (block, load) = (chain.block(), chain.block().normal_load());
+        let at_rest = |direction| Resistance::of(&law, direction, T::zero(), load);
+        let sides = [at_rest(-T::one())?, at_rest(T::one())?];
+        Ok(Self {
+            load,
+            inverse_mass: T::one() / block.mass(),
+            drive_speed: block.drive_velocity().abs(),
+            tolerance: chain.tolerance(),
+            shared_step: chain.shared_step(),
+            breakaway: sides.each_ref().map(|side| side.breakaway),
+            damping: sides.each_ref().map(|side| side.viscous + block.damping()),
+            law,
+        })
+    }
+
+    /// How much more force in `direction` a stuck block could take.
+    #[inline(always)]
+    pub(super) fn reserve(&self, direction: T, force: T) -> T {
+        self.breakaway[side(direction)] - direction * force
+    }
+
+    /// Takes a block through a step of `span`, in at most `limit` strides.
+    #[inline]
+    pub(super) fn pass(
+        &self,
+        pull: &Pull<T>,
+        velocity: T,
+        span: T,
+        limit: usize,
+    ) -> Result<Passage<T>, Failure> {
+        let zero = T::zero();
+        let mut point = Point {
+            time: zero,
+            slip: zero,
+            velocity,
+            acceleration: zero,
+            slip_integral: zero,
+            dissipated: zero,
+        };
+        let mut sliding: Option<Range<T>> = None;
+        let (mut length, mut strides) = (span, 0);
+        let (mut rested, mut first_acceleration) = (false, None);
+        while point.time < span {
+            let mut direction = sign(point.velocity);
+            if direction.is_zero() {
+                rested = true;
+                let start = self.next_breakaway(pull, &point, span).filter(|start| start.0 < span);
+                point = point.held_until(start.map_or(span, |start| start.0));
+                let Some((_, towards)) = start else { break };
+                direction = towards;
+            }
+            strides += 1;
+            if strides > limit {
+                return Err(Failure::TooManyStrides);
+            }
+            let end = span.min(point.time + length);
+            if end <= point.time {
+                return Err(Failure::TooAbrupt);
+            }
+            let stride = self.stride(pull, &point, direction, end);
+            let accepted = stride.error <= T::one();
+            if !accepted || end < span {
+                length = (end - point.time) * growth(stride.error);
+            }
+            if !accepted {
+                continue;
+            }
+            first_acceleration.get_or_insert(stride.first_acceleration);
+            let reached = self.stop_within(pull, &point, direction, &stride).unwrap_or(stride.end);
+            let moved = reached.slip != point.slip || !reached.velocity.is_zero();
+            if moved || !point.velocity.is_zero() {
+                sliding = Some(sliding.map_or(point.time, |so_far| so_far.start)..reached.time);
+            }
+            point = reached;
+        }
+        // Over a sliver of a step, the difference would be mostly rounding.
+        let smooth = !rested && !point.velocity.is_zero() && span > self.shared_step * real(0.01);
+        let jerk = first_acceleration
+            .filter(|_| smooth)
+            .map_or(zero, |first| (point.acceleration - first) / span);
+        Ok(Passage { end: point, sliding, jerk, strides })
+    }
+
+    /// When, and in which direction, a stuck block breaks away before `span`.
+    #[inline]
+    fn next_breakaway(&self, pull: &Pull<T>, from: &Point<T>, span: T) -> Option<(T, T)> {
+        let force = |time| pull.at(time, from.slip);
+        let rates = (pull.rate_while_stuck(from.time), pull.rate_while_stuck(span));
+        let peak = turning_point(from.time..span, rates).unwrap_or(span);
+        let beyond = [from.time, peak, span]
+            .into_iter()
+            .find(|&time| self.reserve(sign(force(time)), force(time)) < T::zero())?;
+        let direction = sign(force(beyond));
+        let reserve = |time| self.reserve(direction, force(time));
+        let before = (from.time, positive_part(reserve(from.time)));
+        Some((root::bracketed(reserve, before, (beyond, reserve(beyond))), direction))
+    }
+
+    /// The point at which the block comes to rest, if it does within the stride.
+    #[inline(always)]
+    fn stop_within(
+        &self,
+        pull: &Pull<T>,
+        from: &Point<T>,
+        direction: T,
+        stride: &Stride<T>,
+    ) -> Option<Point<T>> {
+        let at = |time| self.stride(pull, from, direction, time).end;
+        let has_stopped = |point: &Point<T>| direction * point.velocity <= T::zero();
+        let first_gain = direction * stride.first_acceleration;
+        let beyond = if has_stopped(&stride.end) {
+            stride.end
+        } else if first_gain < T::zero() && !from.velocity.is_zero() {
+            // The speed may dip to zero and recover within the stride.
+            let rates = (stride.first_acceleration, stride.end.acceleration);
+            turning_point(from.time..stride.end.time, rates).map(at).filter(has_stopped)?
+        } else {
+            return None;
+        };
+        let from_rest = from.velocity.is_zero();
+        if from_rest && first_gain <= T::zero() {
+            return Some(from.held_until(beyond.time));
+        }
+        // From rest the start is a root too, which dividing by the time removes.
+        let measure = |point: Point<T>| {
+            direction * point.velocity / if from_rest { point.time - from.time } else { T::one() }
+        };
+        let before = (from.time, if from_rest { first_gain } else { measure(*from) });
+        let time =
+            root::bracketed(|time| measure(at(time)), before, (beyond.time, measure(beyond)));
+        Some(at(time).held_until(time))
+    }
+
+    /// Kutta's 3/8 rule. Unlike the classical rule's, its embedded estimate notices friction that
+    /// drops just after the stride begins.
+    #[inline(always)]
+    fn stride(&self, pull: &Pull<T>, from: &Point<T>, direction: T, end: T) -> Stride<T> {
+        let (length, three) = (end - from.time, real::<T>(3.0));
+        let (third, eighth) = (length * real(1.0 / 3.0), length * real(0.125));
+        let stage = |time: T, slip: T, velocity: T| {
+            let dry = self.law.limits(&direction, positive_part(direction * velocity), self.load);
+            let resistance = direction * dry + self.damping[side(direction)] * velocity;
+            ((pull.at(time, slip) - resistance) * self.inverse_mass, resistance * velocity)
+        };
+        let integral = |a: T, b: T, c: T, d: T| eighth * (a + d + three * (b + c));
+
+        let (x1, v1) = (from.slip, from.velocity);
+        let (a1, power1) = stage(from.time, x1, v1);
+        let (x2, v2) = (x1 + third * v1, v1 + third * a1);
+        let (a2, power2) = stage(from.time + third, x2, v2);
+        let (x3, v3) = (x1 - third * v1 + length * v2, v1 - third * a1 + length * a2);
+        let (a3, power3) = stage(end - third, x3, v3);
+        let (x4, v4) = (x1 + length * (v1 - v2 + v3), v1 + length * (a1 - a2 + a3));
+        let (a4, power4) = stage(end, x4, v4);
+        let (slip, velocity) = (x1 + integral(v1, v2, v3, v4), v1 + integral(a1, a2, a3, a4));
+        let (acceleration, _) = stage(end, slip, velocity);
+
+        let estimate = |a: T, b: T, c: T, d: T, last: T| {
+            (eighth * (c + d - b + (a - last * real(4.0)) * real(1.0 / 3.0))).abs()
+        };
+        let error = estimate(a1, a2, a3, a4, acceleration) * self.shared_step
+            + estimate(v1, v2, v3, v4, velocity) * real(0.25);
+        let speed = v1.abs() + self.drive_speed + (a1.abs() + a2.abs()) * self.shared_step;
+        let rounding = epsilon::<T>() * pull.cubic[0].abs() * self.inverse_mass * length;
+        let allowed = (self.tolerance * speed + rounding * real(4.0)) * self.shared_step + tiny();
+        let end = Point {
+            time: end,
+            slip,
+            velocity,
+            acceleration,
+            slip_integral: from.slip_integral + integral(x1, x2, x3, x4),
+            dissipated: from.dissipated + integral(power1, power2, power3, power4),
+        };
+        Stride { end, first_acceleration: a1, error: error / allowed }
+    }
+}
+
+/// The factor for the next stride's length. An error that is NaN shortens it.
+fn growth<T: Real>(error: T) -> T {
+    if error < real(1e3) {
+        real::<T>(0.8) / (error + real(1e-3)).sqrt().sqrt()
+    } else {
+        real(0.125)
+    }
+}
+
+/// About where a quantity turns, if its rates at the two ends differ in sign.
+#[inline(always)]
+fn turning_point<T: Real>(times: Range<T>, (first, last): (T, T)) -> Option<T> {
+    ((first < T::zero()) != (last < T::zero()))
+        .then(|| times.start + (times.end - times.start) * (first / (first - last)))
+}

@@ -1,0 +1,350 @@
+//! A chain in motion: which blocks are awake, the shared step, and the energy account.
+
+use alloc::vec::Vec;
+
+use super::Chain;
+use super::catalogue::{Catalogue, Slip, SlipEvent};
+use super::passage::{Failure, Mechanics, Passage, Pull};
+use super::schedule::{Schedule, never};
+use crate::check;
+use crate::coords::sum_by;
+use crate::error::{Error, Result};
+use crate::law::DryLaw;
+use crate::scalar::{Real, epsilon, positive_part, real, sign, to_f64};
+use crate::stick_slip::{Energy, SpringBlock};
+
+#[derive(Clone, Copy, Debug)]
+struct Block<T> {
+    position: T,
+    velocity: T,
+    /// The acceleration and jerk serve only the neighbours' extrapolation.
+    acceleration: T,
+    jerk: T,
+    awake: bool,
+}
+
+/// A [`Chain`] in motion. It hands out each event as it ends, and keeps none.
+///
+/// Clone it to branch or roll back. To sample the motion, run to each time in turn:
+///
+/// ```
+/// use friction_models::prelude::*;
+///
+/// let chain = Chain::new(SpringBlock::new(1.0_f64, 1.0, 0.01)?, 100, 4.0)?;
+/// let mut run = chain.start(StaticKinetic::new(1.0, 0.5)?)?;
+/// let mut moment = 0.0;
+/// for time in [50.0, 150.0] {
+///     for event in run.events_until(time) {
+///         moment += event?.moment;
+///     }
+///     assert!((run.positions().sum::<f64>() - moment).abs() < 1e-9);
+/// }
+/// assert!(run.energy().imbalance().abs() < 1e-6 * run.energy().drive_work);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct ChainRun<L, T> {
+    mechanics: Mechanics<L, T>,
+    block: SpringBlock<T>,
+    coupling: T,
+    step_limit: usize,
+
+    blocks: Vec<Block<T>>,
+    /// The blocks that slide, have a neighbour that does, or are due. All others are scheduled.
+    awake: Vec<usize>,
+    schedule: Schedule<T>,
+    /// What each awake block did in the step, held back until all have seen the old state.
+    passages: Vec<Passage<T>>,
+    catalogue: Catalogue<T>,
+
+    time: T,
+    /// When the chain last stood still, and the time since. Late in a run with a slow drive, a
+    /// step can be too short to change the time itself.
+    epoch: T,
+    elapsed: T,
+    block_steps: u64,
+
+    /// The sum of the extensions of the drive's springs.
+    total_stretch: T,
+    drive_work: T,
+    dissipated: T,
+    initial_stored: T,
+    initial_kinetic: T,
+}
+
+impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
+    pub(super) fn new(chain: &Chain<T>, law: L) -> Result<Self> {
+        let (block, count, zero) = (*chain.block(), chain.block_count(), T::zero());
+        let position = |index: usize| match chain.initial_positions() {
+            Some(positions) => positions[index],
+            None => block.or_zero(block.initial_position()),
+        };
+        let velocity = block.or_zero(block.initial_velocity());
+        let first = Block { position: zero, velocity, acceleration: zero, jerk: zero, awake: true };
+        let mut run = Self {
+            mechanics: Mechanics::new(chain, law)?,
+            block,
+            coupling: chain.coupling(),
+            step_limit: chain.step_limit(),
+            blocks: (0..count).map(|index| Block { position: position(index), ..first }).collect(),
+            awake: (0..count).collect(),
+            schedule: Schedule::new(count),
+            passages: Vec::new(),
+            catalogue: Catalogue::new(),
+            time: zero,
+            epoch: zero,
+            elapsed: zero,
+            block_steps: 0,
+            total_stretch: -sum_by(count, position),
+            drive_work: zero,
+            dissipated: zero,
+            initial_stored: zero,
+            initial_kinetic: zero,
+        };
+        (run.initial_stored, run.initial_kinetic) = (run.stored_energy(), run.kinetic_energy());
+        check::no_overflow("chain's energy", &[run.initial_stored, run.initial_kinetic])?;
+        run.put_idle_blocks_to_sleep();
+        Ok(run)
+    }
+
+    /// Runs on until an event ends and returns it, or else until the given time and returns `None`.
+    ///
+    /// An event that is still under way at that time is returned by a later call.
+    ///
+    /// # Errors
+    /// The time is not finite or lies in the past, the search passes the step limit, the motion
+    /// overflows, or the tolerance cannot be met. The run then stands at its last whole step.
+    pub fn next_event(&mut self, until: T) -> Result<Option<SlipEvent<T>>> {
+        let lies_ahead = until.is_finite() && until >= self.time;
+        check::require(lies_ahead, "time", until, "finite and not before the run's time")?;
+        let mut steps_left = self.step_limit;
+        loop {
+            let event = self.catalogue.take_finished();
+            if event.is_some() || self.time >= until {
+                return Ok(event);
+            }
+            if self.awake.is_empty() && self.schedule.next_time() > self.time {
+                self.wait_until(until.min(self.schedule.next_time()))?;
+            } else {
+                steps_left -= self.step(until, steps_left)?;
+            }
+        }
+    }
+
+    /// [`next_event`](Self::next_event) as an iterator, which ends at `time` or after an error.
+    /// The run advances only as you take events.
+    pub fn events_until(&mut self, time: T) -> impl Iterator<Item = Result<SlipEvent<T>>> {
+        let mut failed = false;
+        core::iter::from_fn(move || {
+            let next = if failed { None } else { self.next_event(time).transpose() };
+            failed |= matches!(next, Some(Err(_)));
+            next
+        })
+    }
+
+    /// The time reached.
+    pub fn time(&self) -> T {
+        self.time
+    }
+
+    /// Each block's position.
+    pub fn positions(&self) -> impl ExactSizeIterator<Item = T> {
+        self.blocks.iter().map(|block| block.position)
+    }
+
+    /// Each block's velocity, which is exactly zero while it is stuck.
+    pub fn velocities(&self) -> impl ExactSizeIterator<Item = T> {
+        self.blocks.iter().map(|block| block.velocity)
+    }
+
+    /// The work done so far: the number of sliding blocks, summed over the shared steps.
+    pub fn block_steps(&self) -> u64 {
+        self.block_steps
+    }
+
+    /// Where the drive's work has gone so far. This visits every block.
+    pub fn energy(&self) -> Energy<T> {
+        Energy {
+            drive_work: self.drive_work,
+            stored: self.stored_energy() - self.initial_stored,
+            kinetic: self.kinetic_energy() - self.initial_kinetic,
+            dissipated: self.dissipated,
+        }
+    }
+
+    fn stored_energy(&self) -> T {
+        let spring = |stiffness: T, stretch: T| stiffness * stretch * stretch * real(0.5);
+        sum_by(self.blocks.len(), |index| {
+            let position = self.blocks[index].position;
+            spring(self.block.stiffness(), self.drive_position() - position)
+                + spring(self.coupling, self.blocks[index.saturating_sub(1)].position - position)
+        })
+    }
+
+    fn kinetic_energy(&self) -> T {
+        let half_mass = self.block.mass() * real(0.5);
+        self.velocities().fold(T::zero(), |sum, velocity| sum + half_mass * velocity * velocity)
+    }
+
+    fn drive_velocity(&self) -> T {
+        *self.block.drive_velocity()
+    }
+
+    fn drive_position(&self) -> T {
+        self.drive_velocity() * self.time
+    }
+
+    fn wait_until(&mut self, time: T) -> Result<()> {
+        self.account(time - self.time, [T::zero(); 3])?;
+        (self.time, self.epoch, self.elapsed) = (time, time, T::zero());
+        Ok(())
+    }
+
+    /// Books a span of time, given the blocks' total slip, its integral, and their heat.
+    fn account(&mut self, span: T, [slip, slip_integral, heat]: [T; 3]) -> Result<()> {
+        let (velocity, count) = (self.drive_velocity(), real::<T>(self.blocks.len() as f64));
+        let travel = velocity * span;
+        let mean_stretch = self.total_stretch + count * travel * real(0.5);
+        let work = self.block.stiffness() * (mean_stretch * travel - slip_integral * velocity);
+        let totals = [
+            self.total_stretch + count * travel - slip,
+            self.drive_work + work,
+            self.dissipated + heat,
+        ];
+        check::no_overflow("chain's energy", &totals)?;
+        [self.total_stretch, self.drive_work, self.dissipated] = totals;
+        Ok(())
+    }
+
+    /// Takes one shared step, and returns the most strides that a block needed: 1 to `limit`.
+    fn step(&mut self, until: T, limit: usize) -> Result<usize> {
+        let left = positive_part(until - self.epoch - self.elapsed);
+        let span = left.min(self.mechanics.shared_step);
+        let end = if span < left { until.min(self.epoch + (self.elapsed + span)) } else { until };
+        if span.is_zero() {
+            self.time = until;
+            return Ok(0);
+        }
+        while self.schedule.next_time() <= end {
+            self.wake(self.schedule.next_block());
+        }
+        // The list is sorted but for a short tail, which a stable sort merges in linear time.
+        self.awake.sort();
+
+        let strides = self.find_passages(span, limit).map_err(|failure| {
+            let time = to_f64(self.time);
+            match failure {
+                Failure::TooManyStrides => Error::TooManySteps { limit: self.step_limit, time },
+                Failure::TooAbrupt => Error::ToleranceNotMet { time },
+            }
+        })?;
+        let totals = self.passages.iter().fold([T::zero(); 3], |sum, Passage { end, .. }| {
+            [sum[0] + end.slip, sum[1] + end.slip_integral, sum[2] + end.dissipated]
+        });
+        self.account(span, totals)?;
+        self.record_slips();
+        (self.time, self.elapsed) = (end, self.elapsed + span);
+        self.move_blocks();
+        self.put_idle_blocks_to_sleep();
+        Ok(strides)
+    }
+
+    fn find_passages(&mut self, span: T, limit: usize) -> Result<usize, Failure> {
+        let mut strides = 1;
+        self.passages.clear();
+        for &index in &self.awake {
+            let velocity = self.blocks[index].velocity;
+            let passage = self.mechanics.pass(&self.pull(index), velocity, span, limit)?;
+            strides = strides.max(passage.strides);
+            self.passages.push(passage);
+        }
+        if strides > limit { Err(Failure::TooManyStrides) } else { Ok(strides) }
+    }
+
+    fn record_slips(&mut self) {
+        let slips = self.awake.iter().zip(&self.passages).filter_map(|(&block, passage)| {
+            passage.sliding.as_ref().map(|times| Slip {
+                block,
+                times: self.elapsed + times.start..self.elapsed + times.end,
+                distance: passage.end.slip,
+                goes_on: !passage.end.velocity.is_zero(),
+            })
+        });
+        self.catalogue.record(slips, self.epoch);
+    }
+
+    fn move_blocks(&mut self) {
+        for slot in 0..self.passages.len() {
+            let (index, passage) = (self.awake[slot], &self.passages[slot]);
+            if passage.sliding.is_some() {
+                let (block, end) = (&mut self.blocks[index], &passage.end);
+                block.position += end.slip;
+                (block.velocity, block.acceleration) = (end.velocity, end.acceleration);
+                block.jerk = passage.jerk;
+                self.block_steps += 1;
+                self.neighbours(index).for_each(|neighbour| self.wake(neighbour));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn neighbours(&self, index: usize) -> impl Iterator<Item = usize> + use<L, T> {
+        let count = self.blocks.len();
+        [index.wrapping_sub(1), index + 1].into_iter().filter(move |&other| other < count)
+    }
+
+    /// The force on a block over the coming step, if its neighbours carry on as they are.
+    #[inline(always)]
+    fn pull(&self, index: usize) -> Pull<T> {
+        let (stiffness, position) = (self.block.stiffness(), self.blocks[index].position);
+        let stretch = self.drive_position() - position;
+        let cubic = [stiffness * stretch, stiffness * self.drive_velocity(), T::zero(), T::zero()];
+        let mut pull = Pull { cubic, stiffness };
+        for other in self.neighbours(index).map(|other| &self.blocks[other]) {
+            pull.cubic[0] += self.coupling * (other.position - position);
+            pull.cubic[1] += self.coupling * other.velocity;
+            pull.cubic[2] += self.coupling * real(0.5) * other.acceleration;
+            pull.cubic[3] += self.coupling * real(1.0 / 6.0) * other.jerk;
+            pull.stiffness += self.coupling;
+        }
+        pull
+    }
+
+    #[inline(always)]
+    fn wake(&mut self, index: usize) {
+        if !self.blocks[index].awake {
+            self.blocks[index].awake = true;
+            self.awake.push(index);
+            self.schedule.set(index, never());
+        }
+    }
+
+    fn put_idle_blocks_to_sleep(&mut self) {
+        let mut awake = core::mem::take(&mut self.awake);
+        awake.retain(|&index| {
+            let slides = |index: usize| !self.blocks[index].velocity.is_zero();
+            let busy = slides(index) || self.neighbours(index).any(slides);
+            if !busy {
+                self.blocks[index].awake = false;
+                self.schedule.set(index, self.due_time(index));
+            }
+            busy
+        });
+        self.awake = awake;
+    }
+
+    /// When the drive alone takes a block past its breakaway limit.
+    fn due_time(&self, index: usize) -> T {
+        let [force, rate, ..] = self.pull(index).cubic;
+        if self.mechanics.reserve(sign(force), force) < T::zero() {
+            return self.time;
+        }
+        if rate.is_zero() {
+            return never();
+        }
+        // Late by a few roundings, so that the block is sure to go when it wakes.
+        let wait = self.mechanics.reserve(sign(rate), force) / rate.abs();
+        let rounding = self.time + wait + (force / rate).abs();
+        self.time + wait + rounding * epsilon() * real(8.0)
+    }
+}
