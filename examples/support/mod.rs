@@ -3,6 +3,7 @@
 // Each example uses its own part of this module.
 #![allow(dead_code)]
 
+pub mod heat;
 pub mod plot;
 
 use std::error::Error;
@@ -53,7 +54,11 @@ pub fn write_file(path: &Path, contents: &[u8]) -> Outcome {
 }
 
 /// Writes a table of numbers as CSV, with every digit that they have.
-pub fn write_csv<const N: usize>(path: &Path, header: [&str; N], rows: impl IntoIterator<Item = [f64; N]>) -> Outcome {
+pub fn write_csv<const N: usize>(
+    path: &Path,
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [f64; N]>,
+) -> Outcome {
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(header)?;
     for row in rows {

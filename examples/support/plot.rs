@@ -6,6 +6,7 @@ use std::path::Path;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
+use super::heat::Heat;
 use super::{Outcome, write_file};
 
 /// Okabe and Ito's colours, which readers with colour blindness can tell apart.
@@ -18,7 +19,7 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(86, 180, 233),
     RGBColor(0, 0, 0),
 ];
-const FONT: &str = "sans-serif";
+pub(super) const FONT: &str = "sans-serif";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
@@ -39,11 +40,23 @@ pub struct Panel {
     x_label: String,
     y_label: String,
     series: Vec<Series>,
+    heat: Option<Heat>,
 }
 
 impl Panel {
     pub fn new(title: &str, x_label: &str, y_label: &str) -> Self {
-        Self { title: title.into(), x_label: x_label.into(), y_label: y_label.into(), series: Vec::new() }
+        Self {
+            title: title.into(),
+            x_label: x_label.into(),
+            y_label: y_label.into(),
+            series: Vec::new(),
+            heat: None,
+        }
+    }
+
+    /// Puts a heat map behind the series. It sets the extent of both axes.
+    pub fn heat(self, heat: Heat) -> Self {
+        Self { heat: Some(heat), ..self }
     }
 
     pub fn line(self, label: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
@@ -58,14 +71,24 @@ impl Panel {
         self.with(label, Style::Dots, points)
     }
 
-    fn with(mut self, label: &str, style: Style, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+    fn with(
+        mut self,
+        label: &str,
+        style: Style,
+        points: impl IntoIterator<Item = (f64, f64)>,
+    ) -> Self {
         let points = points.into_iter().filter(|(x, y)| x.is_finite() && y.is_finite()).collect();
         self.series.push(Series { label: label.into(), style, points });
         self
     }
 
     /// The extent of the data along one axis, widened by these shares below and above.
-    fn extent(&self, coordinate: impl Fn(&(f64, f64)) -> f64, below: f64, above: f64) -> Range<f64> {
+    fn extent(
+        &self,
+        coordinate: impl Fn(&(f64, f64)) -> f64,
+        below: f64,
+        above: f64,
+    ) -> Range<f64> {
         let values = || self.series.iter().flat_map(|series| &series.points).map(&coordinate);
         let low = values().reduce(f64::min).unwrap_or(0.0).clamp(-1e300, 1e300);
         let high = values().reduce(f64::max).unwrap_or(0.0).clamp(-1e300, 1e300);
@@ -80,11 +103,23 @@ impl Panel {
     fn draw(&self, area: &DrawingArea<SVGBackend<'_>, Shift>) -> Outcome {
         let entries = self.series.iter().filter(|series| !series.label.is_empty()).count();
         // The legend gets room of its own above the data.
-        let legend_share = (entries as f64 * 20.0 + 20.0) / (f64::from(area.dim_in_pixel().1) - 90.0);
-        let headroom = if entries == 0 { 0.05 } else { legend_share / (1.0 - legend_share).max(0.3) };
-        let x = self.extent(|point| point.0, 0.01, 0.01);
-        let y = self.extent(|point| point.1, 0.05, headroom);
-        let mut chart = ChartBuilder::on(area)
+        let legend_share =
+            (entries as f64 * 20.0 + 20.0) / (f64::from(area.dim_in_pixel().1) - 90.0);
+        let headroom =
+            if entries == 0 { 0.05 } else { legend_share / (1.0 - legend_share).max(0.3) };
+        let (area, x, y) = match &self.heat {
+            None => (
+                area.clone(),
+                self.extent(|point| point.0, 0.01, 0.01),
+                self.extent(|point| point.1, 0.05, headroom),
+            ),
+            Some(heat) => {
+                let (map, bar) = area.split_horizontally(area.dim_in_pixel().0 - 95);
+                heat.draw_bar(&bar)?;
+                (map, heat.x.clone(), heat.y.clone())
+            }
+        };
+        let mut chart = ChartBuilder::on(&area)
             .caption(&self.title, (FONT, 19))
             .margin(10)
             .margin_right(24)
@@ -103,6 +138,7 @@ impl Panel {
             .max_light_lines(0)
             .bold_line_style(BLACK.mix(0.08))
             .draw()?;
+        chart.draw_series(self.heat.iter().flat_map(Heat::rectangles))?;
         let mut labelled = 0_usize;
         for series in &self.series {
             labelled += usize::from(!series.label.is_empty());
@@ -111,10 +147,14 @@ impl Panel {
             let drawn = match series.style {
                 Style::Line => chart.draw_series(LineSeries::new(points, stroke))?,
                 Style::Dashed => chart.draw_series(DashedLineSeries::new(points, 7, 5, stroke))?,
-                Style::Dots => chart.draw_series(points.map(|point| Circle::new(point, 2, colour.mix(0.7).filled())))?,
+                Style::Dots => chart.draw_series(
+                    points.map(|point| Circle::new(point, 2, colour.mix(0.7).filled())),
+                )?,
             };
             if !series.label.is_empty() {
-                drawn.label(&series.label).legend(move |(x, y)| PathElement::new([(x, y), (x + 18, y)], stroke));
+                drawn
+                    .label(&series.label)
+                    .legend(move |(x, y)| PathElement::new([(x, y), (x + 18, y)], stroke));
             }
         }
         if entries > 0 {
@@ -130,10 +170,14 @@ impl Panel {
 }
 
 /// An axis label without rounding noise.
-fn tick(value: f64, axis: &Range<f64>) -> String {
+pub(super) fn tick(value: f64, axis: &Range<f64>) -> String {
     let value = if value.abs() < 1e-9 * (axis.end - axis.start) { 0.0 } else { value };
     let rounded: f64 = format!("{value:.9e}").parse().unwrap_or(value);
-    if rounded == 0.0 || (1e-3..1e6).contains(&rounded.abs()) { format!("{}", rounded + 0.0) } else { format!("{rounded:e}") }
+    if rounded == 0.0 || (1e-3..1e6).contains(&rounded.abs()) {
+        format!("{}", rounded + 0.0)
+    } else {
+        format!("{rounded:e}")
+    }
 }
 
 /// Draws the panels row by row, `columns` to a row, and writes the picture to `path`.
@@ -142,7 +186,9 @@ pub fn save(path: &Path, columns: usize, panels: &[Panel]) -> Outcome {
     let (width, height) = if columns == 1 { (900, 340) } else { (560, 440) };
     let mut svg = String::new();
     {
-        let root = SVGBackend::with_string(&mut svg, (width * columns as u32, height * rows as u32)).into_drawing_area();
+        let root =
+            SVGBackend::with_string(&mut svg, (width * columns as u32, height * rows as u32))
+                .into_drawing_area();
         root.fill(&WHITE)?;
         for (panel, area) in panels.iter().zip(root.split_evenly((rows, columns))) {
             panel.draw(&area)?;
