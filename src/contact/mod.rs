@@ -7,7 +7,6 @@ mod step;
 
 pub use body::Body;
 pub(crate) use solver::impulse;
-#[cfg(feature = "alloc")]
 pub(crate) use step::check_law;
 pub(crate) use step::resolve;
 pub use step::{ContactStep, Impulse};
