@@ -8,7 +8,7 @@
 
 use super::estimate::Family;
 use super::samples::Selection;
-use super::track::{History, group_velocities};
+use super::track::{History, group_values};
 use super::{FrictionModel, Parameter};
 use crate::error::Result;
 use crate::numerics::separable::{Axis, Basis};
@@ -134,7 +134,7 @@ impl Basis for LawBasis {
         }
         let (track, groups) = match &self.track {
             Track::Linear => return None,
-            Track::Stribeck(velocity) => wrap(Track::Stribeck, group_velocities(velocity)),
+            Track::Stribeck(velocity) => wrap(Track::Stribeck, group_values(velocity)),
             Track::Dahl(history) => wrap(Track::Dahl, history.grouped()),
             Track::LuGre(history) => wrap(Track::LuGre, history.grouped()),
         };

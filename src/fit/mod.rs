@@ -9,6 +9,7 @@
 //! | a log that holds one speed after another | [`DwellLog`] | the same |
 //! | any motion against time | [`Trajectory`] | the same, also with inertia, Dahl and LuGre |
 //! | a slow effort ramp from rest | [`EffortRamp`] | a [`Breakaway`] level |
+//! | friction across a step in velocity | [`VelocityStep`] | a [`RateStateFit`] |
 //!
 //! ```
 //! use friction_models::fit::{Fitter, FrictionModel, Samples};
@@ -46,6 +47,7 @@ mod samples;
 mod score;
 mod track;
 mod trajectory;
+mod velocity_step;
 mod warning;
 
 pub use breakaway::{Breakaway, EffortRamp, Start};
@@ -57,6 +59,7 @@ pub use result::{Fit, FittedLaw};
 pub use samples::Samples;
 pub use score::Score;
 pub use trajectory::{Smoothing, Trajectory};
+pub use velocity_step::{RateStateFit, VelocityStep};
 pub use warning::Warning;
 
 use crate::check::{self, Rule};

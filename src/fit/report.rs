@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Breakaway, Estimate, Fit, Score, Warning};
+use super::{Breakaway, Estimate, Fit, RateStateFit, Score, Warning};
 
 /// A number with as many significant digits as the precision asks for, or else six.
 pub(super) struct Figure(pub(super) f64);
@@ -17,7 +17,7 @@ impl Display for Figure {
     }
 }
 
-pub(super) fn write_estimates(out: &mut Formatter<'_>, estimates: &[Estimate]) -> fmt::Result {
+fn write_estimates(out: &mut Formatter<'_>, estimates: &[Estimate]) -> fmt::Result {
     writeln!(out, "{:<19} {:>12} {:>11}   95 % interval", "parameter", "value", "std. error")?;
     for Estimate { parameter, value, standard_error, interval } in estimates {
         write!(out, "{parameter:<19} {:12} ", Figure(*value))?;
@@ -37,17 +37,18 @@ pub(super) fn write_estimates(out: &mut Formatter<'_>, estimates: &[Estimate]) -
     Ok(())
 }
 
-pub(super) fn write_warnings(out: &mut Formatter<'_>, warnings: &[Warning]) -> fmt::Result {
+fn write_warnings(out: &mut Formatter<'_>, warnings: &[Warning]) -> fmt::Result {
     warnings.iter().try_for_each(|warning| write!(out, "\nwarning: {warning}"))
 }
 
 impl Display for Score {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         write!(out, "RMSE {:.4} over {} samples", Figure(self.rmse), self.samples)?;
-        let shares = [
+        let both_ways = self.r_squared_positive.zip(self.r_squared_negative);
+ let shares = [
             ("; R² ", self.r_squared),
-            (", forwards ", self.r_squared_positive),
-            (", backwards ", self.r_squared_negative),
+            (", forwards ", both_ways.map(|(positive, _)| positive)),
+            (", backwards ", both_ways.map(|(_, negative)| negative)),
             ("; noise allows ", self.r_squared_ceiling),
         ];
         let mut known = shares.into_iter().filter_map(|(label, share)| Some((label, share?)));
@@ -59,6 +60,16 @@ impl Display for Fit {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let [slowest, fastest] = self.speed_range.map(Figure);
         writeln!(out, "model: {}, at speeds from {slowest:.3} to {fastest:.3}", self.model)?;
+        write_estimates(out, &self.parameters)?;
+        write!(out, "{}", self.score)?;
+        write_warnings(out, &self.warnings)
+    }
+}
+
+impl Display for RateStateFit {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let ([before, after], time) = (self.velocities.map(Figure), Figure(self.step_time));
+        writeln!(out, "model: rate-and-state ({:?}), a step from {before:.4} to {after:.4} at {time:.8}", self.evolution)?;
         write_estimates(out, &self.parameters)?;
         write!(out, "{}", self.score)?;
         write_warnings(out, &self.warnings)

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::law::StatefulLaw;
 use crate::numerics::statistics::{mean, unit_of};
 
-/// Steady rows are grouped in eighths of an octave of speed, down to this many below the top.
+/// Values are grouped in eighths of an octave, down to this many below the largest.
 const BANDS: usize = 8 * 32;
 
 /// The speeds in a group of steps stay within this ratio of its first.
@@ -18,14 +18,14 @@ const SPEED_SPREAD: f64 = 1.4;
 /// A group of steps covers at most this share of the distance since the last reversal.
 const TRAVEL_SHARE: f64 = 0.5;
 
-/// The mean velocity of each group of nearly equal ones, and the group of each.
-pub(super) fn group_velocities(velocity: &[f64]) -> (Vec<f64>, Vec<usize>) {
-    let unit = unit_of(velocity);
+/// The mean of each group of nearly equal values, and the group of each value.
+pub(super) fn group_values(values: &[f64]) -> (Vec<f64>, Vec<usize>) {
+    let unit = unit_of(values);
     // A float's exponent and first three digits are its logarithm, near enough.
     let logarithm = |v: f64| (v.abs().to_bits() >> 49) as usize;
     let slot = |v: f64| 2 * (logarithm(unit) - logarithm(v)).min(BANDS) + usize::from(v < 0.0);
     let mut sums = [(0.0, 0_usize); 2 * (BANDS + 1)];
-    for &v in velocity {
+    for &v in values {
         let (sum, count) = &mut sums[slot(v)];
         (*sum, *count) = (*sum + v / unit, *count + 1);
     }
@@ -35,7 +35,7 @@ pub(super) fn group_velocities(velocity: &[f64]) -> (Vec<f64>, Vec<usize>) {
         means.extend((count > 0).then(|| sum / count as f64 * unit));
         group
     });
-    (means, velocity.iter().map(|&v| groups[slot(v)]).collect())
+    (means, values.iter().map(|&v| groups[slot(v)]).collect())
 }
 
 /// Every step since the start of a log.

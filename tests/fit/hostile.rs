@@ -5,8 +5,7 @@ use std::fmt::Debug;
 use friction_models::Result;
 use friction_models::fit::FrictionModel::*;
 use friction_models::fit::{
-    DwellLog, EffortRamp, Fitter, Loss, Samples, Settling, Smoothing, Trajectory,
-};
+    DwellLog, EffortRamp, Fitter, Loss, Samples, Settling, Smoothing, Trajectory, VelocityStep};
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -140,5 +139,21 @@ proptest! {
     #[test]
     fn ramps(t in time(), v in column([[0.0; 18], [1.0; 18]].concat()), effort in time(), threshold in number()) {
         assert_finite(EffortRamp::new(&t, &v, &effort).and_then(|ramp| ramp.with_threshold(threshold).unwrap_or(ramp).breakaway()));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(80))]
+
+    #[test]
+    fn velocity_steps(
+        t in time(),
+        load_point in column(map(&ticks(ROWS as u32, 0.01), |t| t.max(3.0 * t - 0.2))),
+        friction in column(map(&ticks(ROWS as u32, 1.0), |k| 0.6 + 0.01 * (k - 10.0).max(0.0) * (2.0 - k / 5.0).exp())),
+        later in number(),
+    ) {
+        let fit = VelocityStep::new(&t, &load_point, &friction).and_then(|step| step.fit());
+        assert_finite(fit.clone().and_then(|fit| fit.predict(&[later])));
+        assert_finite(fit);
     }
 }

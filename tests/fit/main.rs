@@ -8,6 +8,7 @@ mod measured;
 mod steady;
 mod trajectories;
 mod uncertainty;
+mod velocity_step;
 
 use friction_models::fit::{Fit, Parameter};
 use proptest::test_runner::{Config, RngSeed};

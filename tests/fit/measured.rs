@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use friction_models::fit::FrictionModel::{Asymmetric, CoulombViscous, Dahl, LuGre};
 use friction_models::fit::Parameter::*;
 use friction_models::fit::{
-    DwellLog, EffortRamp, Fit, Fitter, Samples, Settling, Smoothing, Trajectory, Warning,
+    DwellLog, EffortRamp, Fit, Fitter, Samples, Settling, Smoothing, Trajectory, VelocityStep, Warning,
 };
 
 use crate::{assert_recovers, warns};
@@ -106,4 +106,17 @@ fn servo_breakaway_depends_on_the_threshold() {
     // The command rises to 0.05 in 3 s.
     assert!((breakaway.ramp_rate / (0.05 / 3.0) - 1.0).abs() < 0.01);
     assert!(warns!(breakaway, Warning::ThresholdMatters { .. }));
+}
+
+#[test]
+#[ignore = "needs FRICTION_DATA"]
+fn basalt_velocity_step() {
+    let [time, load_point, friction] = columns("basalt_step.csv");
+    let fit = VelocityStep::new(&time, &load_point, &friction).unwrap().fit().unwrap();
+    println!("{fit}");
+    assert!(fit.score.rmse <= 1.01 * 8.44e-4);
+    for (parameter, baseline) in [(DirectEffect, 0.00840), (EvolutionEffect, 0.00871), (SlipDistance, 7.56), (Stiffness, 0.00318)] {
+        let [low, high] = fit.estimate(parameter).unwrap().interval.unwrap();
+        assert!((low..high).contains(&baseline));
+    }
 }
