@@ -4,6 +4,11 @@ use crate::scalar::{Real, decay, mean_decay, product, real, tanh};
 
 /// How the age `θ` of [`RateState`](crate::RateState) evolves, with `x = |V|·θ/D`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields, rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Evolution<T> {
     /// `θ̇ = 1 − x` (Dieterich): contacts strengthen even at rest.
