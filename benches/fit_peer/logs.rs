@@ -14,9 +14,13 @@ fn curve() -> Stribeck<f64> {
     Stribeck::new(1.5, 1.0, 0.05).unwrap()
 }
 
-fn log(velocity: Vec<f64>, mut effort: impl FnMut(f64) -> f64) -> Log {
+pub fn noise(size: f64) -> impl FnMut() -> f64 {
     let mut rng = StdRng::seed_from_u64(1);
-    let mut noise = move || 0.02 * rng.sample::<f64, _>(StandardNormal);
+    move || size * rng.sample::<f64, _>(StandardNormal)
+}
+
+fn log(velocity: Vec<f64>, mut effort: impl FnMut(f64) -> f64) -> Log {
+    let mut noise = noise(0.02);
     Log {
         time: (0..velocity.len()).map(|row| 1e-3 * row as f64).collect(),
         effort: velocity.iter().map(|&v| effort(v) + 0.4 * v + noise()).collect(),

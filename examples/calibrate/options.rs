@@ -65,8 +65,17 @@ pub struct Options {
     #[arg(long)]
     pub json: bool,
     /// Where the picture goes [default: target/plots/calibrate.svg]
-    #[arg(long, value_name = "SVG")]
+    #[arg(long, value_name = "SVG", value_parser = svg_path)]
     pub plot: Option<PathBuf>,
+}
+
+/// Insisting on the ending keeps a slip of the hand from overwriting the log.
+fn svg_path(text: &str) -> Result<PathBuf, &'static str> {
+    if text.to_lowercase().ends_with(".svg") {
+        Ok(text.into())
+    } else {
+        Err("the name must end in .svg")
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

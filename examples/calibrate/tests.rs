@@ -136,6 +136,13 @@ fn time_that_runs_backwards_is_found_by_its_line() {
 }
 
 #[test]
+fn the_picture_cannot_replace_the_log() {
+    let error =
+        Options::try_parse_from(["calibrate", "log.csv", "--plot", "log.csv"]).err().unwrap();
+    assert!(error.to_string().contains("must end in .svg"));
+}
+
+#[test]
 fn the_json_holds_the_law() {
     let json = run("velocity,effort\n1,1.2\n2,1.1\n3,1.05\n4,1.03\n", "").unwrap();
     assert_eq!(json["model"], "coulomb-viscous");

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::plateau::plateaus;
 use super::{Samples, Warning, check_column, require_count};
 use crate::check::{self, Rule};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::numerics::statistics::{deviation, mean, median, normalised, ranked};
 
 /// A command held for fewer rows than this is part of a ramp.
@@ -134,9 +134,9 @@ impl<'a> DwellLog<'a> {
     /// The dwells, in the order of the log.
     ///
     /// # Errors
-    /// There is none, or the scatter of an effort overflows.
+    /// There is none, the command is hardly ever held, or the scatter of an effort overflows.
     pub fn dwells(&self) -> Result<Vec<Dwell>> {
-        let stretches = self.command.map_or_else(|| plateaus(self.velocity), held_commands);
+        let stretches = self.command.map_or_else(|| Ok(plateaus(self.velocity)), held_commands)?;
         let dwells: Vec<Dwell> =
             stretches.into_iter().filter_map(|rows| self.average(rows)).collect();
         require_count("dwells that outlast their settling", 1, dwells.len())?;
@@ -181,7 +181,7 @@ impl<'a> DwellLog<'a> {
     }
 }
 
-fn held_commands(command: &[f64]) -> Vec<Range<usize>> {
+fn held_commands(command: &[f64]) -> Result<Vec<Range<usize>>> {
     let mut start = 0;
     let mut runs: Vec<Range<usize>> = command
         .chunk_by(|a, b| (a - b).abs() <= 1e-9 * a.abs())
@@ -191,9 +191,16 @@ fn held_commands(command: &[f64]) -> Vec<Range<usize>> {
         })
         .filter(|run| command[run.start] != 0.0)
         .collect();
-    let fewest = runs.iter().map(Range::len).max().unwrap_or(0).min(FEWEST_ROWS);
+    let fewest = runs.iter().map(Range::len).max().unwrap_or(0).clamp(2, FEWEST_ROWS);
+    let commanded: usize = runs.iter().map(Range::len).sum();
     runs.retain(|run| run.len() >= fewest);
-    runs
+    // A measured speed repeats itself now and then, but not for a tenth of the time.
+    if 10 * runs.iter().map(Range::len).sum::<usize>() <= commanded {
+        return Err(Error::Missing {
+            what: "a command that is held steady; is it the measured speed?",
+        });
+    }
+    Ok(runs)
 }
 
 fn find_spikes(values: &[f64], limit: f64) -> Vec<bool> {

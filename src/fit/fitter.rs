@@ -318,9 +318,12 @@ impl<'a> Course<'a> {
     }
 
     fn wrong_sign(&self, solved: &Solved<'_>) -> Option<Warning> {
+        use Parameter::{Kinetic, KineticNegative, KineticPositive};
+        use Parameter::{Viscous, ViscousNegative, ViscousPositive};
         let selection = self.judge.selection;
-        let mut friction =
-            solved.labels.iter().filter(|label| **label <= Parameter::ViscousNegative);
+        let friction =
+            [Kinetic, KineticPositive, KineticNegative, Viscous, ViscousPositive, ViscousNegative];
+        let mut friction = solved.labels.iter().filter(|label| friction.contains(label));
         let rows = selection.rows.iter().zip(&selection.velocity);
         let opposed = rows.filter(|&(&row, v)| selection.samples.effort[row] * v.signum() < 0.0);
         (friction.all(|label| solved.is_at_bound(label))

@@ -45,7 +45,7 @@ impl Display for Score {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         write!(out, "RMSE {:.4} over {} samples", Figure(self.rmse), self.samples)?;
         let both_ways = self.r_squared_positive.zip(self.r_squared_negative);
- let shares = [
+        let shares = [
             ("; R² ", self.r_squared),
             (", forwards ", both_ways.map(|(positive, _)| positive)),
             (", backwards ", both_ways.map(|(_, negative)| negative)),
@@ -69,7 +69,11 @@ impl Display for Fit {
 impl Display for RateStateFit {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let ([before, after], time) = (self.velocities.map(Figure), Figure(self.step_time));
-        writeln!(out, "model: rate-and-state ({:?}), a step from {before:.4} to {after:.4} at {time:.8}", self.evolution)?;
+        writeln!(
+            out,
+            "model: rate-and-state ({:?}), a step from {before:.4} to {after:.4} at {time:.8}",
+            self.evolution
+        )?;
         write_estimates(out, &self.parameters)?;
         write!(out, "{}", self.score)?;
         write_warnings(out, &self.warnings)

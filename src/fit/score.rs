@@ -29,7 +29,8 @@ pub struct Score {
     /// R² over the rows with negative velocity.
     pub r_squared_negative: Option<f64>,
     /// The pooled R² that noise allows, `S / (S + σ²)`. The noise is the scatter between rows
-    /// that are neighbours in velocity or, on a trajectory, in time.
+    /// that are neighbours in velocity or, on a trajectory, in time. Noise that neighbours share
+    /// goes unseen, so the true ceiling may be lower.
     pub r_squared_ceiling: Option<f64>,
 }
 

@@ -3,7 +3,9 @@
 use super::estimate::{Family, OUT_OF_RANGE, Solved, find, required};
 use super::samples::{RowRule, Selection};
 use super::track::group_values;
-use super::{Estimate, Loss, Parameter, Samples, Score, Warning, check_column, check_time, require_count};
+use super::{
+    Estimate, Loss, Parameter, Samples, Score, Warning, check_column, check_time, require_count,
+};
 use crate::check::{self, Rule};
 use crate::error::{Error, Result};
 use crate::numerics::search::minimise;
@@ -62,7 +64,11 @@ pub struct VelocityStep<'a> {
 
 /// The outcome of a [`VelocityStep`]. It prints as a report.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct RateStateFit {
     /// The law by which the state evolves.
@@ -120,7 +126,8 @@ impl<'a> VelocityStep<'a> {
         let mut labels = vec![Parameter::DirectEffect, Parameter::ReferenceFriction];
         let mut columns = vec![Column { values: vec![1.0; self.time.len()], non_negative: false }];
         if self.has_trend {
-            let values: Vec<f64> = response.elapsed.iter().map(|&time| travel(velocities, time)).collect();
+            let values: Vec<f64> =
+                response.elapsed.iter().map(|&time| travel(velocities, time)).collect();
             check::no_overflow("load point's travel", &values)?;
             labels.push(Parameter::Trend);
             columns.push(Column { values, non_negative: false });
@@ -143,13 +150,16 @@ impl<'a> VelocityStep<'a> {
     fn find_step(&self) -> Result<(f64, [f64; 2])> {
         let (time, last) = (self.time, self.time.len() - 1);
         let (position, _) = normalised(self.load_point.to_vec());
-        let chord = |row: usize| (position[last] - position[0]) * ((time[row] - time[0]) / (time[last] - time[0]));
+        let chord = |row: usize| {
+            (position[last] - position[0]) * ((time[row] - time[0]) / (time[last] - time[0]))
+        };
         let sag = |row: usize| (position[row] - position[0] - chord(row)).abs();
         let mut split = (2..last - 2).max_by(|&a, &b| sag(a).total_cmp(&sag(b))).unwrap_or(2);
         let mut step = (time[split], [0.0; 2]);
         // The row farthest from the chord is only near the corner if the position is noisy.
         for _ in 0..3 {
-            let lines = [0..split, split..last + 1].map(|rows| Line::through(&time[rows.clone()], &self.load_point[rows]));
+            let lines = [0..split, split..last + 1]
+                .map(|rows| Line::through(&time[rows.clone()], &self.load_point[rows]));
             let [before, after] = lines.map(|line| line.slope);
             Rule::Positive.check("the load point's velocity before the step", before)?;
             Rule::Positive.check("the load point's velocity after the step", after)?;
@@ -225,7 +235,8 @@ impl RateStateFit {
     pub fn score_on(&self, time: &[f64], friction: &[f64]) -> Result<Score> {
         check_column("friction", friction, time.len())?;
         let samples = Samples::new(&vec![1.0; time.len()], friction)?;
-        let every_row = RowRule { minimum_speed: 0.0, allows_rest: true, needs_acceleration: false };
+        let every_row =
+            RowRule { minimum_speed: 0.0, allows_rest: true, needs_acceleration: false };
         let selection = Selection::new(&samples, every_row);
         Score::new(&selection, &self.predict(time)?, &selection.rows)
     }
@@ -279,7 +290,8 @@ impl Basis for Response {
 
     fn fill(&self, point: &[f64], columns: &mut [Vec<f64>]) -> Option<()> {
         let [before, after] = self.velocities;
-        let (law, pace) = (unit_law(point[0].sinh(), self.evolution).ok()?, before / point[2].exp());
+        let (law, pace) =
+            (unit_law(point[0].sinh(), self.evolution).ok()?, before / point[2].exp());
         let slider = Slider::new(point[1].exp(), after / before).ok()?.with_step_limit(STEP_LIMIT);
         let run = slider.with_tolerance(1e-7).ok()?.simulate(&law, pace * self.duration()).ok()?;
         for (entry, &elapsed) in columns[0].iter_mut().zip(&self.elapsed) {

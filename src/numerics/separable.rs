@@ -143,7 +143,7 @@ impl<'a> Problem<'a> {
         Problem {
             basis,
             axes: self.axes.clone(),
- target: means(&self.target),
+            target: means(&self.target),
             fixed: self.fixed.iter().map(means).collect(),
             root_weights: Some(roots),
             non_negative: self.non_negative.clone(),

@@ -57,6 +57,8 @@ fn too_little_data() {
     assert_says(fit(automatic.with_inertia(), &RISING), "lack a trajectory");
     assert_says(fit(automatic, &RISING).unwrap().stateful_law(), "fit Dahl or LuGre");
     assert_says(DwellLog::new(&RISING, &RISING).unwrap().dwells(), "too few dwells");
+    let unsteady = DwellLog::new(&RISING, &RISING).unwrap().with_command(&RISING).unwrap();
+    assert_says(unsteady.dwells(), "lack a command that is held");
     let time = crate::ticks(20, 1.0);
     assert_says(
         EffortRamp::new(&time, &[0.0; 20], &time).unwrap().breakaway(),

@@ -5,7 +5,8 @@ use std::fmt::Debug;
 use friction_models::Result;
 use friction_models::fit::FrictionModel::*;
 use friction_models::fit::{
-    DwellLog, EffortRamp, Fitter, Loss, Samples, Settling, Smoothing, Trajectory, VelocityStep};
+    DwellLog, EffortRamp, Fitter, Loss, Samples, Settling, Smoothing, Trajectory, VelocityStep,
+};
 use proptest::prelude::*;
 use proptest::sample::select;
 

@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use friction_models::fit::FrictionModel::{Asymmetric, CoulombViscous, Dahl, LuGre};
 use friction_models::fit::Parameter::*;
 use friction_models::fit::{
-    DwellLog, EffortRamp, Fit, Fitter, Samples, Settling, Smoothing, Trajectory, VelocityStep, Warning,
+    DwellLog, EffortRamp, Fit, Fitter, Samples, Settling, Smoothing, Trajectory, VelocityStep,
+    Warning,
 };
 
 use crate::{assert_recovers, warns};
@@ -115,7 +116,12 @@ fn basalt_velocity_step() {
     let fit = VelocityStep::new(&time, &load_point, &friction).unwrap().fit().unwrap();
     println!("{fit}");
     assert!(fit.score.rmse <= 1.01 * 8.44e-4);
-    for (parameter, baseline) in [(DirectEffect, 0.00840), (EvolutionEffect, 0.00871), (SlipDistance, 7.56), (Stiffness, 0.00318)] {
+    for (parameter, baseline) in [
+        (DirectEffect, 0.00840),
+        (EvolutionEffect, 0.00871),
+        (SlipDistance, 7.56),
+        (Stiffness, 0.00318),
+    ] {
         let [low, high] = fit.estimate(parameter).unwrap().interval.unwrap();
         assert!((low..high).contains(&baseline));
     }

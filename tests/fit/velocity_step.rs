@@ -25,7 +25,8 @@ fn record(&Rig([before, after], b, stiffness, ageing): &Rig, size: f64) -> [Vec<
     let friction = map(&time, |end| {
         let step = (end - now).max(0.0) / 100.0;
         for _ in 0..100 {
-            let advanced = |rate: [f64; 2], span: f64| [y[0] + span * rate[0], y[1] + span * rate[1]];
+            let advanced =
+                |rate: [f64; 2], span: f64| [y[0] + span * rate[0], y[1] + span * rate[1]];
             y = advanced(rates(advanced(rates(y), step / 2.0)), step);
             now += step;
         }
@@ -48,7 +49,13 @@ fn steps_up_and_down_are_recovered_with_their_trend() {
         let [time, load_point, friction] = record(&rig, 1e-6);
         let step = VelocityStep::new(&time, &load_point, &friction).unwrap();
         let fit = step.with_evolution(evolution).unwrap().fit().unwrap();
-        let truth = [(DirectEffect, A), (EvolutionEffect, rig.1), (SlipDistance, D), (Stiffness, rig.2), (Trend, 2e-6)];
+        let truth = [
+            (DirectEffect, A),
+            (EvolutionEffect, rig.1),
+            (SlipDistance, D),
+            (Stiffness, rig.2),
+            (Trend, 2e-6),
+        ];
         for (parameter, value) in truth {
             assert!((fit.value(parameter).unwrap() / value - 1.0).abs() < 0.01, "{fit}");
         }
@@ -63,13 +70,16 @@ fn noisy_records_in_any_units_keep_the_truth_within_three_errors() {
     for (length, second) in [(1e-6, 1.0), (1e6, 1e-6)] {
         let (time, load_point) = (map(&time, |t| t * second), map(&load_point, |x| x * length));
         let fit = VelocityStep::new(&time, &load_point, &friction).unwrap().fit().unwrap();
-        for (parameter, truth) in [(DirectEffect, A), (SlipDistance, D * length), (Stiffness, 3e-3 / length)] {
+        for (parameter, truth) in
+            [(DirectEffect, A), (SlipDistance, D * length), (Stiffness, 3e-3 / length)]
+        {
             let estimate = fit.estimate(parameter).unwrap();
             let error = estimate.standard_error.unwrap();
             assert!((estimate.value - truth).abs() < 3.0 * error && error < 0.05 * truth, "{fit}");
         }
     }
-    let level = VelocityStep::new(&time, &load_point, &friction).unwrap().without_trend().fit().unwrap();
+    let level =
+        VelocityStep::new(&time, &load_point, &friction).unwrap().without_trend().fit().unwrap();
     assert_eq!(level.value(Trend), None);
     #[cfg(feature = "serde")]
     assert_eq!(level, toml::from_str(&toml::to_string(&level).unwrap()).unwrap());
@@ -79,7 +89,11 @@ fn noisy_records_in_any_units_keep_the_truth_within_three_errors() {
 fn a_record_without_a_step_says_so() {
     let (time, flat) = (ticks(50, 1.0), [0.6; 50]);
     let refusal = |position: fn(f64) -> f64| {
-        VelocityStep::new(&time, &map(&time, position), &flat).unwrap().fit().unwrap_err().to_string()
+        VelocityStep::new(&time, &map(&time, position), &flat)
+            .unwrap()
+            .fit()
+            .unwrap_err()
+            .to_string()
     };
     assert!(refusal(|t| t).contains("lack a step"));
     assert!(refusal(|t| t.min(20.0)).contains("velocity after the step is"));
