@@ -80,6 +80,10 @@ pub mod prelude {
     pub use crate::{ElastoPlastic, Evolution, MaxwellSlip, RateState, RateStateParameters};
 }
 
+#[cfg(all(doctest, feature = "std"))]
+#[doc = include_str!("../docs/calibration.md")]
+struct CalibrationPage;
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/drivetrains.md")]
 struct DrivetrainsPage;

@@ -38,7 +38,7 @@ fn record(&Rig([before, after], b, stiffness, ageing): &Rig, size: f64) -> [Vec<
 
 #[test]
 fn steps_up_and_down_are_recovered_with_their_trend() {
-    let (aging, slip): (fn(f64) -> f64, fn(f64) -> f64) = (|x| 1.0 - x, |x| -x * x.ln());
+    let (aging, slip) = (|x: f64| 1.0 - x, |x: f64| -x * x.ln());
     for (rig, evolution) in [
         (Rig([1.0, 10.0], 0.011, 3e-3, aging), Evolution::Aging),
         (Rig([10.0, 3.0], 0.004, 1e-2, aging), Evolution::Aging),
