@@ -1,14 +1,14 @@
 //! Dahl's presliding model.
 
-use crate::check::{Rule, assert_length};
+use crate::check::{self, Rule, assert_length};
 use crate::coords::{Coords, VectorOps};
 use crate::error::Result;
 use crate::law::stateful::forward_time;
 use crate::law::{Model, StateJacobians, StatefulLaw};
 use crate::lugre::LuGre;
-use crate::scalar::{Real, positive_part, power, product, real, sign};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
+use crate::scalar::{Real, is_plain, positive_part, power, product, real, sign};
 use crate::stribeck::Stribeck;
 
 /// Coulomb friction that builds up over a distance, as in ball bearings and cables.
@@ -77,6 +77,15 @@ impl<T: Real, V: Coords<T>> Dahl<T, V> {
         self.shape.unwrap_or_else(T::one)
     }
 
+    pub(crate) fn with_checked_shape(self, shape: T) -> Result<Self> {
+        Rule::Positive.check("shape", shape)?;
+        let is_scalar = V::AXES == Some(1);
+        check::require(is_scalar || shape == T::one(), "shape", shape, "1 for vectors")?;
+        // A dual number's derivative with respect to the exponent needs the general law.
+        let is_general = is_scalar && !(is_plain::<T>() && shape == T::one());
+        Ok(Self { shape: is_general.then_some(shape), ..self })
+    }
+
     /// The exponent, where it calls for the one-dimensional nonlinear law.
     #[inline(always)]
     fn nonlinear_shape(&self) -> Option<T> {
@@ -104,11 +113,7 @@ impl<T: Real> Dahl<T> {
     /// # Errors
     /// The exponent is not positive and finite.
     pub fn with_shape(self, shape: T) -> Result<Self> {
-        let is_linear = crate::scalar::is_plain::<T>() && shape == T::one();
-        Ok(Self {
-            shape: Some(Rule::Positive.check("shape", shape)?).filter(|_| !is_linear),
-            ..self
-        })
+        self.with_checked_shape(shape)
     }
 }
 

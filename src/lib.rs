@@ -14,6 +14,8 @@ extern crate alloc;
 #[cfg(test)]
 extern crate self as friction_models;
 
+#[cfg(feature = "approx")]
+mod approximate;
 mod check;
 mod compensation;
 mod contact;
@@ -37,6 +39,8 @@ mod scalar;
 mod simd;
 #[cfg(feature = "alloc")]
 mod stick_slip;
+#[cfg(feature = "serde")]
+mod stored;
 mod stribeck;
 mod viscous;
 

@@ -124,6 +124,19 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         self.velocity = velocity;
     }
 
+    /// The velocity against the surface as it moved in the last step.
+    #[cfg(feature = "serde")]
+    pub(crate) fn slip_velocity(&self) -> &V {
+        &self.slip_velocity
+    }
+
+    /// Restores what the last step left behind.
+    #[cfg(feature = "serde")]
+    pub(crate) fn with_contact(self, slip_velocity: V, stuck: bool) -> Result<Self> {
+        self.check_vector("slip velocity", &slip_velocity)?;
+        Ok(Self { slip_velocity, stuck, ..self })
+    }
+
     /// The mass.
     pub fn mass(&self) -> T {
         self.mass

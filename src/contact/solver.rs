@@ -148,6 +148,7 @@ fn solve_planar<T: Real, V: Coords<T>>(
     let is_valid = l0 > T::zero()
         && l1 > T::zero()
         && a00 > T::zero()
+        && inverse_mass.entry(0, 0) * inverse_mass.entry(1, 1) > inverse_mass.entry(1, 0).powi(2)
         && is_symmetric(inverse_mass, 1, 0)
         && determinant * determinant * determinant > tiny()
         && in_safe_range((pull + trace * trace).powi(3));

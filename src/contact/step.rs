@@ -2,7 +2,7 @@
 
 use super::solver;
 use crate::check::{self, Rule};
-use crate::coords::{Coords, Square, VectorOps, sum_by};
+use crate::coords::{Coords, Square, VectorOps, peak_by, sum_by};
 use crate::error::{Error, Result};
 use crate::law::DryLaw;
 use crate::law::rotated::frame_noise;
@@ -28,6 +28,11 @@ impl<T: Real, V: Coords<T, Matrix: Copy> + Copy> Copy for ContactStep<T, V> {}
 
 /// What friction does over one step.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct Impulse<V> {
     /// The impulse on the moving body, viscous part included.
@@ -151,6 +156,7 @@ fn resolve_in_frame<T: Real, V: Coords<T>>(
         if i == j { T::one() + drag } else { drag }
     });
     check::no_overflow("viscous impulse", relax.entries())?;
+    let is_stiff = peak_by(axes * axes, |index| relax.entries()[index]) > real(2.0);
     let relax = relax.inverted();
     let dry = resolve_dry(
         step,
@@ -159,10 +165,13 @@ fn resolve_in_frame<T: Real, V: Coords<T>>(
         limits,
         noise,
     )?;
-    Ok(Impulse {
-        impulse: dry.impulse.add_scaled(-step.dt, &dry.velocity.transformed(damping)),
-        ..dry
-    })
+    // Strong damping would magnify the velocity's rounding, so momentum gives the impulse then.
+    let impulse = if is_stiff {
+        dry.velocity.minus(&step.free_velocity).transformed(&step.inverse_mass.clone().inverted())
+    } else {
+        dry.impulse.add_scaled(-step.dt, &dry.velocity.transformed(damping))
+    };
+    Ok(Impulse { impulse, ..dry })
 }
 
 #[inline]

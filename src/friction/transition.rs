@@ -10,6 +10,11 @@ use crate::simd::Rise;
 /// Every transition lets a loaded body creep at a share of the transition velocity.
 /// [`DryLaw`](crate::DryLaw) has none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Transition {
     /// `min(r, 1)`: the fastest, with a kink at `r = 1`.

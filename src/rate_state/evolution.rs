@@ -7,7 +7,7 @@ use crate::scalar::{Real, decay, mean_decay, product, real, tanh};
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
-    serde(deny_unknown_fields, rename_all = "snake_case")
+    serde(rename_all = "snake_case", deny_unknown_fields)
 )]
 #[non_exhaustive]
 pub enum Evolution<T> {

@@ -20,6 +20,11 @@ const SCAN_POINTS: usize = 240;
 /// They ignore damping and the drive's motion during the slip, and their stick time is right for
 /// the first stick only.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct CycleEstimate<T> {
     /// The sum of the estimated stick and slip times.
@@ -36,6 +41,11 @@ pub struct CycleEstimate<T> {
 
 /// How small disturbances of steady sliding behave.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct Stability<T> {
     /// The damping plus the slope of the friction curve, `c + dF/dv`.

@@ -4,6 +4,11 @@ use crate::scalar::Real;
 
 /// What happens at an [`Event`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum EventKind {
     /// The block starts to slide.
@@ -54,6 +59,11 @@ pub struct Sample<T, V = T> {
 
 /// Where the drive's work went over a whole run.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct Energy<T> {
     /// The work that the drive did.

@@ -106,6 +106,11 @@ impl<T: Real, S: AsRef<[T]>> Tabulated<T, S> {
         self.transition_velocity
     }
 
+    #[cfg(feature = "serde")]
+    pub(crate) fn columns(&self) -> (&S, &S) {
+        (&self.speeds, &self.levels)
+    }
+
     /// The level and its slope.
     fn look_up(&self, speed: T) -> (T, T) {
         let (speeds, levels) = (self.speeds(), self.levels());

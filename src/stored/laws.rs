@@ -1,0 +1,181 @@
+//! The stored form of the laws and their states.
+
+use super::vector::{Columns, List, list};
+use super::with;
+use crate::check::{self, Rule};
+use crate::{
+    Asymmetric, BrownMcPhee, Coords, Coulomb, Dahl, Drake, ElastoPlastic, Elements, Evolution,
+    LuGre, MaxwellSlip, MaxwellState, Model, RateState, RateStateParameters, Real, Rotated,
+    Simscape, StaticKinetic, Stribeck, Sum, Tabulated, Transition, Viscous,
+};
+
+stored! {
+    impl[T: Real, V: Coords<T>] Coulomb<T, V>, storing[T] |law| {
+        kinetic: List<T, V> = list(law.kinetic()),
+        transition_velocities: Option<List<T, V>> = Some(list(law.transition_velocities())),
+        transition: Option<Transition> = Some(law.transition()),
+    } => {
+        let law = Self::new(kinetic.0)?.with_transition(transition.unwrap_or_default());
+        with(law, transition_velocities.map(|list| list.0), Self::with_transition_velocities)
+    }
+}
+
+stored! {
+    impl[T: Real, V: Coords<T>] StaticKinetic<T, V>, storing[T] |law| {
+        breakaway: List<T, V> = list(law.breakaway()),
+        kinetic: List<T, V> = list(law.kinetic()),
+    } => Self::new(breakaway.0, kinetic.0)
+}
+
+stored! {
+    impl[T: Real, V: Coords<T>] Viscous<T, V>, storing[T] |law| {
+        coefficient: List<T, V> = list(law.coefficient()),
+    } => Self::new(coefficient.0)
+}
+
+stored! {
+    impl[T: Real, V: Coords<T>] Stribeck<T, V>, storing[T] |law| {
+        breakaway: List<T, V> = list(law.breakaway()),
+        kinetic: List<T, V> = list(law.kinetic()),
+        stribeck_velocity: T = law.stribeck_velocity(),
+        shape: Option<T> = Some(law.shape()),
+        transition_velocities: Option<List<T, V>> = Some(list(law.transition_velocities())),
+        transition: Option<Transition> = Some(law.transition()),
+    } => {
+        let law = Self::new(breakaway.0, kinetic.0, stribeck_velocity)?;
+        let law = with(law, shape, Self::with_shape)?.with_transition(transition.unwrap_or_default());
+        with(law, transition_velocities.map(|list| list.0), Self::with_transition_velocities)
+    }
+}
+
+stored! {
+    impl[T: Real] Simscape<T>, storing[T] |law| {
+        breakaway: T = law.breakaway(),
+        kinetic: T = law.kinetic(),
+        breakaway_velocity: T = law.breakaway_velocity(),
+    } => Self::new(breakaway, kinetic, breakaway_velocity)
+}
+
+stored! {
+    impl[T: Real] Drake<T>, storing[T] |law| {
+        breakaway: T = law.breakaway(),
+        kinetic: T = law.kinetic(),
+        transition_velocity: T = law.transition_velocity(),
+    } => Self::new(breakaway, kinetic, transition_velocity)
+}
+
+stored! {
+    impl[T: Real] BrownMcPhee<T>, storing[T] |law| {
+        breakaway: T = law.breakaway(),
+        kinetic: T = law.kinetic(),
+        transition_velocity: T = law.transition_velocity(),
+    } => Self::new(breakaway, kinetic, transition_velocity)
+}
+
+stored! {
+    impl[T: Real, S: AsRef<[T]>] Tabulated<T, S>, storing[T, S] |law| {
+        speeds: S = law.columns().0,
+        levels: S = law.columns().1,
+        breakaway: Option<T> = Some(law.breakaway()),
+        transition_velocity: Option<T> = Some(law.transition_velocity()),
+    } => {
+        let law = with(Self::new(speeds, levels)?, breakaway, Self::with_breakaway)?;
+        with(law, transition_velocity, Self::with_transition_velocity)
+    }
+}
+
+stored! {
+    impl[A, B] Sum<A, B>, storing[A, B] |law| {
+        first: A = law.first(),
+        second: B = law.second(),
+    } => Ok(Self::new(first, second))
+}
+
+stored! {
+    impl[P, N] Asymmetric<P, N>, storing[P, N] |law| {
+        positive: P = law.positive(),
+        negative: N = law.negative(),
+    } => Ok(Self::new(positive, negative))
+}
+
+stored! {
+    impl[L: Model<T, V>, T: Real, V: Coords<T>] Rotated<L, T, V>, storing[L, T] |rotated| {
+        law: L = rotated.law(),
+        rotation: Columns<T, V> = Columns::<T, V>(rotated.rotation().clone()),
+    } => Self::new(law, rotation.0)
+}
+
+stored! {
+    impl[T: Real, V: Coords<T>] LuGre<T, V>, storing[T] |law| {
+        curve: Stribeck<T, V> = law.curve(),
+        stiffness: T = law.stiffness(),
+        bristle_damping: Option<T> = Some(law.bristle_damping()),
+        damping_velocity: Option<T> = law.damping_velocity(),
+        viscous: Option<T> = Some(law.viscous()),
+    } => {
+        let law = with(Self::new(curve, stiffness)?, bristle_damping, Self::with_bristle_damping)?;
+        with(with(law, damping_velocity, Self::with_damping_velocity)?, viscous, Self::with_viscous)
+    }
+}
+
+stored! {
+    impl[T: Real, V: Coords<T>] Dahl<T, V>, storing[T] |law| {
+        kinetic: List<T, V> = list(law.kinetic()),
+        stiffness: T = law.stiffness(),
+        shape: Option<T> = Some(law.shape()),
+    } => with(Self::new(kinetic.0, stiffness)?, shape, Self::with_checked_shape)
+}
+
+stored! {
+    impl[T: Real] ElastoPlastic<T>, storing[T] |law| {
+        bristles: LuGre<T> = law.bristles(),
+        elastic_limit: T = law.elastic_limit(),
+    } => Self::new(bristles, elastic_limit)
+}
+
+stored! {
+    impl[T: Real, E: Elements<T>] MaxwellSlip<T, E>, storing[T] |law| {
+        curve: Stribeck<T> = law.curve(),
+        stiffnesses: List<T, E> = list(law.stiffnesses()),
+        weights: List<T, E> = list(law.weights()),
+        attraction: T = law.attraction(),
+    } => Self::new(curve, stiffnesses.0, weights.0, attraction)
+}
+
+stored! {
+    impl[T: Real, const N: usize] MaxwellState<T, N>, storing[T] |state| {
+        deflections: List<T, [T; N]> = list(state.deflections()),
+        modes: List<T, [T; N]> = list(state.modes()),
+    } => {
+        Rule::Finite.check_each("deflections", &deflections.0)?;
+        let is_mode = |_, mode: T| mode.is_zero() || mode.abs() == T::one();
+        check::require_each("modes", &modes.0, "-1, 0 or 1", is_mode)?;
+        Ok(Self::from_axes(2 * N, |i| if i < N { deflections.0[i] } else { modes.0[i - N] }))
+    }
+}
+
+stored! {
+    impl[T: Real, S: Coords<T>] RateStateParameters<T, S>, storing[T] |parameters| {
+        reference_friction: T = parameters.reference_friction,
+        reference_velocity: T = parameters.reference_velocity,
+        direct_effect: T = parameters.direct_effect,
+        evolution_effect: List<T, S> = list(&parameters.evolution_effect),
+        slip_distance: List<T, S> = list(&parameters.slip_distance),
+    } => {
+        let (evolution_effect, slip_distance) = (evolution_effect.0, slip_distance.0);
+        Ok(Self {
+            reference_friction, reference_velocity, direct_effect, evolution_effect, slip_distance,
+        })
+    }
+}
+
+stored! {
+    impl[T: Real, S: Coords<T>] RateState<T, S>, storing[T] |law| {
+        parameters: RateStateParameters<T, S> = law.parameters(),
+        evolution: Option<Evolution<T>> = Some(law.evolution()),
+        regularized: Option<bool> = Some(law.is_regularized()),
+    } => {
+        let law = with(Self::new(parameters)?, evolution, Self::with_evolution)?;
+        Ok(if regularized == Some(true) { law.with_regularization() } else { law })
+    }
+}

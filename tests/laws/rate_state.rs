@@ -1,0 +1,147 @@
+//! Rate-and-state friction, without a slider.
+
+use friction_models::prelude::*;
+use nalgebra::Matrix3;
+
+use crate::common::*;
+use crate::memory::assert_step_solves_rates;
+
+const EVOLUTIONS: [Evolution<f64>; 4] = [
+    Evolution::Aging,
+    Evolution::Slip,
+    Evolution::PerrinRiceZheng,
+    Evolution::Nagata { stress_weakening: 2.0 },
+];
+
+const ROCK: RateStateParameters<f64> = RateStateParameters {
+    reference_friction: 0.6,
+    reference_velocity: 2.0,
+    direct_effect: 0.01,
+    evolution_effect: 0.015,
+    slip_distance: 5.0,
+};
+
+pub fn rock(evolution: Evolution<f64>) -> RateState<f64> {
+    RateState::new(ROCK).and_then(|law| law.with_evolution(evolution)).unwrap()
+}
+
+fn two_states(evolution: Evolution<f64>) -> RateState<f64, [f64; 2]> {
+    let parameters = RateStateParameters {
+        reference_friction: 0.6,
+        reference_velocity: 1.0,
+        direct_effect: 0.012,
+        evolution_effect: [0.0185, 0.0088],
+        slip_distance: [5.0, 50.0],
+    };
+    RateState::new(parameters).and_then(|law| law.with_evolution(evolution)).unwrap()
+}
+
+#[test]
+fn steps_solve_the_rate_equations() {
+    for evolution in EVOLUTIONS {
+        let history = [(10.0, 0.2), (10.0, 1.0), (0.1, 3.0), (0.1, 80.0), (3.0, 1e-7)];
+        assert_step_solves_rates(&rock(evolution), &history, 1e-9);
+        assert_step_solves_rates(&two_states(evolution), &history, 1e-8);
+        assert_step_solves_rates(
+            &rock(evolution).with_regularization(),
+            &[(-3.0, 1.0), (1.0, 2.0)],
+            1e-8,
+        );
+    }
+    for evolution in &EVOLUTIONS[..3] {
+        assert_step_solves_rates(
+            &rock(*evolution).with_regularization(),
+            &[(-3.0, 1.0), (0.0, 7.0), (1.0, 2.0)],
+            1e-9,
+        );
+    }
+}
+
+#[test]
+fn steady_sliding_has_the_textbook_level_and_age() {
+    for evolution in EVOLUTIONS {
+        let (law, age) =
+            (rock(evolution), if evolution == Evolution::PerrinRiceZheng { 0.5 } else { 0.25 });
+        let mut stepped = law.rest_state();
+        assert_within(
+            law.step_under(&mut stepped, 20.0, 3.0, 1e9),
+            -3.0 * (0.6 - 0.005 * 10_f64.ln()),
+            1e-14,
+        );
+        assert_within(law.steady_state(20.0), stepped, 1e-14);
+        assert_relative(law.ages(&stepped, 20.0), age, 1e-14);
+    }
+}
+
+#[test]
+fn a_hold_ages_the_contacts_by_its_length() {
+    let law = rock(Evolution::Aging).with_regularization();
+    let mut state = law.rest_state();
+    assert_eq!(law.step(&mut state, 0.0, 100.0), 0.0);
+    assert_relative(law.ages(&state, 0.0), 102.5, 1e-14);
+}
+
+#[test]
+fn the_regularised_form_is_the_asinh_and_does_not_overflow() -> Outcome {
+    let steep = RateState::new(RateStateParameters {
+        reference_friction: 0.8,
+        direct_effect: 0.001,
+        ..ROCK
+    })?
+    .with_regularization();
+    assert_eq!(
+        (steep.friction(&0.0, 2.0), steep.friction(&0.0, -2.0), steep.friction(&0.0, 0.0)),
+        (0.8, -0.8, 0.0)
+    );
+    let soft =
+        RateState::new(RateStateParameters { direct_effect: 0.1, ..ROCK })?.with_regularization();
+    let nagata = soft.with_evolution(EVOLUTIONS[3])?;
+    for velocity in [-1e9, -3.0, -1e-3, 1e-12, 0.02, 40.0] {
+        let formula =
+            |log_age: f64| 0.1 * (velocity / 4.0 * ((0.6 + 0.015 * log_age) / 0.1).exp()).asinh();
+        assert_relative(soft.friction(&1.5, velocity), formula(1.5), 1e-13);
+        assert_relative(
+            nagata.friction(&1.5, velocity),
+            formula((nagata.ages(&1.5, velocity) * 0.4).ln()),
+            1e-13,
+        );
+        for law in [soft, nagata] {
+            assert_relative(law.velocity(&1.5, law.friction(&1.5, velocity)), velocity, 1e-12);
+        }
+    }
+    assert!(rock(Evolution::Aging).friction(&0.0, -1.0).is_nan());
+    Ok(())
+}
+
+#[test]
+fn the_critical_stiffness_is_where_an_eigenvalue_crosses() -> Outcome {
+    assert_relative(rock(Evolution::Slip).critical_stiffness(), 1e-3, 1e-14);
+    assert_relative(rock(EVOLUTIONS[3]).critical_stiffness(), 1e-3 / 3.0, 1e-14);
+    assert_eq!(
+        RateState::new(RateStateParameters { direct_effect: 0.02, ..ROCK })?.critical_stiffness(),
+        0.0
+    );
+    assert_within(two_states(Evolution::Aging).critical_stiffness(), 1.5037e-3, 0.00005e-3);
+    for (evolution, c) in [(Evolution::Aging, 0.0), (EVOLUTIONS[3], 2.0)] {
+        // The linearised slider in (μ, ln θ1, ln θ2), at V = 1.
+        let growth_rate = |stiffness: f64| {
+            let log_speed = nalgebra::RowVector3::new(1.0, -0.0185, -0.0088) / 0.012;
+            let loading = -stiffness * log_speed;
+            let age = |own: [f64; 3], b: f64, distance: f64| {
+                -(log_speed + nalgebra::RowVector3::from(own)) / distance - loading * c / b
+            };
+            let jacobian = Matrix3::from_rows(&[
+                loading,
+                age([0.0, 1.0, 0.0], 0.0185, 5.0),
+                age([0.0, 0.0, 1.0], 0.0088, 50.0),
+            ]);
+            jacobian.complex_eigenvalues().iter().map(|value| value.re).fold(f64::MIN, f64::max)
+        };
+        let critical = two_states(evolution).critical_stiffness();
+        assert!(
+            growth_rate(critical * (1.0 - 1e-8)) > 0.0
+                && growth_rate(critical * (1.0 + 1e-8)) < 0.0
+        );
+    }
+    Ok(())
+}
