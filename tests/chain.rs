@@ -87,6 +87,30 @@ fn equal_blocks_slip_as_one_in_the_closed_form() -> Result<()> {
 }
 
 #[test]
+fn with_one_level_the_velocity_only_touches_zero() -> Result<()> {
+    let chain = Chain::new(SpringBlock::new(1.0, 1.0, 0.1)?, 1, 0.0)?.with_tolerance(1e-10)?;
+    let mut run = chain.start(Coulomb::new(1.0)?)?;
+    assert!(events(&mut run, 110.0)?.len() <= (100.0 / TAU) as usize);
+    let expected = 0.1 * (100.0 - 100.0_f64.sin());
+    assert_relative_eq!(run.positions().sum::<f64>(), expected, max_relative = 1e-9);
+    Ok(())
+}
+
+#[test]
+fn a_law_that_turns_to_nan_is_an_error() -> Result<()> {
+    struct Broken;
+    impl Model<f64> for Broken {}
+    impl DryLaw<f64> for Broken {
+        fn limits(&self, _: &f64, speed: f64, _: f64) -> f64 {
+            (1.0 - 100.0 * speed).sqrt()
+        }
+    }
+    let outcome = events(&mut rough_chain(3, 0.1)?.start(Broken)?, 100.0);
+    assert!(matches!(outcome, Err(Error::ToleranceNotMet { .. })), "{outcome:?}");
+    Ok(())
+}
+
+#[test]
 fn without_friction_a_normal_mode_keeps_its_shape_and_frequency() -> Result<()> {
     for mode in [1.0, 7.0] {
         let wavenumber = PI * mode / 8.0;
