@@ -36,7 +36,8 @@ impl<V: RelativeEq<Epsilon: Copy>> RelativeEq for Impulse<V> {
 mod simulations {
     use super::{AbsDiffEq, RelativeEq};
     use crate::{
-        Coords, Cycle, CycleEstimate, Energy, Event, Real, Sample, SliderSample, Stability,
+        Coords, Cycle, CycleEstimate, Energy, Event, Real, Sample, SliderSample, SlipEvent,
+        Stability,
     };
 
     fn numbers<T: Real>(value: &impl Coords<T>) -> &[T] {
@@ -44,7 +45,7 @@ mod simulations {
     }
 
     macro_rules! comparable {
-        ($kind:ident<T $(, $vector:ident)?> { $($field:ident),* $(; $flag:ident)? }) => {
+        ($kind:ident<T $(, $vector:ident)?> { $($field:ident),* $(; $flag:ident)* }) => {
             impl<T: Real $(, $vector: Coords<T>)?> AbsDiffEq for $kind<T $(, $vector)?> {
                 type Epsilon = T;
 
@@ -53,7 +54,7 @@ mod simulations {
                 }
 
                 fn abs_diff_eq(&self, other: &Self, epsilon: T) -> bool {
-                    $(self.$flag == other.$flag &&)?
+                    $(self.$flag == other.$flag &&)*
                     $(numbers::<T>(&self.$field).abs_diff_eq(numbers(&other.$field), epsilon))&&*
                 }
             }
@@ -64,7 +65,7 @@ mod simulations {
                 }
 
                 fn relative_eq(&self, other: &Self, epsilon: T, max_relative: T) -> bool {
-                    $(self.$flag == other.$flag &&)?
+                    $(self.$flag == other.$flag &&)*
                     $(numbers::<T>(&self.$field)
                         .relative_eq(numbers(&other.$field), epsilon, max_relative))&&*
                 }
@@ -83,5 +84,6 @@ mod simulations {
         time, position, velocity, drive_position, spring_force, friction_force; stuck
     });
     comparable!(SliderSample<T, S> { time, friction, position, velocity, drive_position, state });
+    comparable!(SlipEvent<T> { start, duration, moment; epicenter; blocks });
     comparable!(Stability<T> { net_damping, growth_rate; is_stable });
 }

@@ -1,5 +1,7 @@
 //! The Burridge-Knopoff chain.
 
+mod common;
+
 use std::f64::consts::{PI, TAU};
 
 use approx::assert_relative_eq;
@@ -7,14 +9,10 @@ use friction_models::prelude::*;
 use friction_models::{ChainRun, Error, EventKind, Result, SlipEvent};
 use num_dual::Dual64;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
-fn seeded(cases: u32) -> ProptestConfig {
-    let rng_seed = RngSeed::Fixed(5);
-    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
-}
+use common::seeded;
 
 fn events(run: &mut ChainRun<impl DryLaw<f64>, f64>, until: f64) -> Result<Vec<SlipEvent<f64>>> {
     run.events_until(until).collect()
@@ -219,6 +217,20 @@ fn waiting_takes_no_steps() -> Result<()> {
         assert_relative_eq!(slow.duration, slower.duration, max_relative = 1e-7);
         assert_relative_eq!(slow.start * 1e10, slower.start, max_relative = 1e-7);
     }
+    Ok(())
+}
+
+#[test]
+#[cfg(feature = "approx")]
+fn events_compare_approximately() -> Result<()> {
+    let first_event = |tolerance| -> Result<SlipEvent<f64>> {
+        let chain = rough_chain(20, 1e-3)?.with_tolerance(tolerance)?;
+        Ok(chain.start(StaticKinetic::new(1.0, 0.8)?)?.next_event(1e4)?.unwrap())
+    };
+    let (mut rough, fine) = (first_event(1e-6)?, first_event(1e-9)?);
+    assert_relative_eq!(rough, fine, max_relative = 1e-5);
+    rough.blocks.end += 1;
+    approx::assert_relative_ne!(rough, fine, max_relative = 1e-5);
     Ok(())
 }
 

@@ -118,6 +118,15 @@ impl<T: Real, G: Transmission<T>> Drivetrain<G, T> {
         Ok(Self { velocity: Rule::Finite.check("velocity", velocity)?, mode, ..self })
     }
 
+    /// Restores what the last step left behind.
+    #[cfg(feature = "serde")]
+    pub(crate) fn with_mode(self, mode: GearMode) -> Result<Self> {
+        let agrees =
+            mode == GearMode::Jammed || (mode == GearMode::Stuck) == self.velocity.is_zero();
+        check::require(agrees, "velocity", self.velocity, "zero when stuck, and only then")?;
+        Ok(Self { mode, ..self })
+    }
+
     /// The gear.
     pub fn gear(&self) -> &G {
         &self.gear

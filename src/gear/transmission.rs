@@ -38,7 +38,7 @@ pub trait Transmission<T: Real> {
     where
         Self: Sized,
     {
-        Train { first: self, second: next }
+        Train::new(self, next)
     }
 
     /// The input's speed per unit of the output's.
@@ -117,17 +117,16 @@ fn input_torque<T: Real>(
 
 /// One transmission driving another, built by [`Transmission::then`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(deny_unknown_fields)
-)]
 pub struct Train<A, B> {
     first: A,
     second: B,
 }
 
 impl<A, B> Train<A, B> {
+    pub(crate) fn new(first: A, second: B) -> Self {
+        Self { first, second }
+    }
+
     /// The part on the input's side.
     pub fn first(&self) -> &A {
         &self.first

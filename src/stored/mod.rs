@@ -39,6 +39,9 @@ macro_rules! stored {
     };
 }
 
+#[cfg(feature = "alloc")]
+mod chain;
+mod drivetrain;
 mod laws;
 mod motion;
 mod vector;

@@ -3,7 +3,7 @@
 use friction_models::prelude::*;
 use proptest::prelude::*;
 
-use crate::seeded;
+use crate::common::seeded;
 
 fn hostile() -> impl Strategy<Value = f64> {
     let sizes = [0.0, 5e-324, 1e-300, 1e-9, 0.5, 1.0, 3.0, 1e9, 1e300, f64::MAX];

@@ -1,5 +1,8 @@
 //! Rolling resistance, gears and compensation.
 
+#[path = "../common/mod.rs"]
+mod common;
+
 mod compensation;
 mod gears;
 mod hostile;
@@ -8,12 +11,6 @@ mod stepper;
 
 use friction_models::prelude::*;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-
-fn seeded(cases: u32) -> ProptestConfig {
-    let rng_seed = RngSeed::Fixed(6);
-    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
-}
 
 /// Any stage: reducing or not, reversing or not, locking or not, with drag and ripple.
 fn any_stage() -> impl Strategy<Value = Gear<f64>> {
@@ -33,10 +30,4 @@ fn any_train() -> impl Strategy<Value = Vec<Gear<f64>>> {
 
 fn either_way() -> impl Strategy<Value = f64> {
     prop_oneof![0.01..5.0, -5.0..-0.01]
-}
-
-#[track_caller]
-fn assert_refused<T: std::fmt::Debug>(result: friction_models::Result<T>, start: &str) {
-    let message = result.unwrap_err().to_string();
-    assert!(message.starts_with(start), "{message}");
 }

@@ -2,7 +2,7 @@ use approx::assert_relative_eq;
 use friction_models::Result;
 use friction_models::prelude::*;
 
-use crate::assert_refused;
+use crate::common::assert_refused;
 
 #[test]
 fn a_solid_ball_stops_on_time_and_stays() -> Result<()> {

@@ -6,7 +6,8 @@ use friction_models::prelude::*;
 use num_dual::Dual64;
 use proptest::prelude::*;
 
-use crate::{any_train, assert_refused, either_way, seeded};
+use crate::common::{assert_refused, numbers, outside, seeded};
+use crate::{any_train, either_way};
 
 /// It holds a load of 100 for inputs from 6 to 12.5, and its output inertia reflects to 2.
 fn hoist() -> Drivetrain<Gear<f64>, f64> {
@@ -166,9 +167,6 @@ proptest! {
 
 /// The largest errors in the output's angle and velocity, and in the time of a change of mode.
 fn errors_against_modelica(data: &serde_json::Value, substeps: u32) -> Result<[f64; 3]> {
-    let numbers = |value: &serde_json::Value| -> Vec<f64> {
-        serde_json::from_value(value.clone()).expect("an array of numbers")
-    };
     let (expected, dt) = (&data["expected"], 0.005 / f64::from(substeps));
     let (angles, velocities) =
         (numbers(&expected["Inertia2.phi"]), numbers(&expected["Inertia2.w"]));
@@ -197,9 +195,8 @@ fn errors_against_modelica(data: &serde_json::Value, substeps: u32) -> Result<[f
 
 #[test]
 #[ignore = "reads outside/modelica_lossy_gear.json from the folder in FRICTION_DATA"]
-fn it_converges_to_modelicas_lossy_gear() -> Result<(), Box<dyn std::error::Error>> {
-    let path = format!("{}/outside/modelica_lossy_gear.json", std::env::var("FRICTION_DATA")?);
-    let data = serde_json::from_str(&std::fs::read_to_string(path)?)?;
+fn it_converges_to_modelicas_lossy_gear() -> Result<()> {
+    let data = outside("modelica_lossy_gear.json");
     for substeps in [25, 250, 2500] {
         let [angle, velocity, time] = errors_against_modelica(&data, substeps)?;
         let dt = 0.005 / f64::from(substeps);

@@ -3,6 +3,8 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod chain;
+mod drivetrain;
 mod laws;
 mod motion;
 
