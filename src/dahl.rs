@@ -6,9 +6,9 @@ use crate::error::Result;
 use crate::law::stateful::forward_time;
 use crate::law::{Model, StateJacobians, StatefulLaw};
 use crate::lugre::LuGre;
+use crate::scalar::{Real, is_plain, positive_part, power, product, real, sign};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
-use crate::scalar::{Real, is_plain, positive_part, power, product, real, sign};
 use crate::stribeck::Stribeck;
 
 /// Coulomb friction that builds up over a distance, as in ball bearings and cables.
@@ -117,6 +117,19 @@ impl<T: Real> Dahl<T> {
     }
 }
 
+/// `sgn(u)·|u|^α` and its slope. For α < 1 that slope is infinite at saturation, where an ODE
+/// solver would chatter, so the last half millionth of the way is a straight line.
+fn uptake<T: Real>(shortfall: T, shape: T) -> (T, T) {
+    let straight = T::default_epsilon().powf(real(0.4));
+    if shape <= T::one() && shortfall.abs() < straight {
+        let slope = straight.powf(shape - T::one());
+        (shortfall * slope, slope)
+    } else {
+        let chord = power(shortfall.abs(), shape - T::one());
+        (shortfall * chord, shape * chord)
+    }
+}
+
 /// `ln(u⁺/u)` after a travel of `travel` reaches, from `du/ds = −sgn(u)·|u|^α`.
 fn log_shrinkage<T: Real>(shortfall: T, shape: T, travel: T) -> T {
     let linear = product(travel, shortfall.abs().powf(shape - T::one()));
@@ -148,7 +161,7 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Dahl<T, V> {
         self.bristles.rates(state, velocity, load, rate, force);
         if let Some(shape) = self.nonlinear_shape() {
             let shortfall = self.shortfall(state[0], velocity[0]);
-            rate[0] = product(velocity[0], sign(shortfall) * power(shortfall.abs(), shape));
+            rate[0] = product(velocity[0], uptake(shortfall, shape).0);
         }
     }
 
@@ -160,11 +173,10 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Dahl<T, V> {
         assert_length("velocity", 1, velocity.len());
         out.reset(1, 1);
         let shortfall = self.shortfall(state[0], velocity[0]);
-        // For α < 1 the slope is infinite at saturation, which no solver could use.
-        let slope = shape * shortfall.abs().max(T::default_epsilon()).powf(shape - T::one());
+        let (uptake, slope) = uptake(shortfall, shape);
         out.rate_by_state[0] =
             -product(velocity[0].abs(), slope) * self.stiffness() / self.kinetic().at(0);
-        out.rate_by_velocity[0] = sign(shortfall) * power(shortfall.abs(), shape);
+        out.rate_by_velocity[0] = uptake;
         out.force_by_state[0] = -positive_part(load) * self.stiffness();
     }
 

@@ -1,4 +1,59 @@
-//! Friction force models.
+//! Friction force models that do not creep, chatter, give NaN at rest or blow up when stiff.
+//!
+//! ```
+//! use friction_models::prelude::*;
+//!
+//! // A force for your ODE solver.
+//! let joint = Stribeck::new(1.5, 1.0, 0.01)?.plus(Viscous::new(0.5)?);
+//! assert_eq!(joint.force(2.0), -2.0);
+//!
+//! // The same law, truly sticking in your own loop.
+//! let mut body = Body::new(1.0, 0.0)?;
+//! body.step(&joint, 1.2, 1e-3);
+//! assert!(body.is_stuck());
+//! # Ok::<(), friction_models::Error>(())
+//! ```
+//!
+//! # Which model?
+//!
+//! | You ask | Trait | Laws |
+//! |---|---|---|
+//! | What force acts at this velocity? | [`Law`] | [`Coulomb`], [`Stribeck`], [`Viscous`], [`Simscape`], [`Drake`], [`BrownMcPhee`], [`Tabulated`] |
+//! | Does it hold, and if not, what then? | [`DryLaw`] | [`Coulomb`], [`StaticKinetic`], [`Stribeck`], [`Tabulated`] |
+//! | What force acts after this history? | [`StatefulLaw`] | [`LuGre`], [`Dahl`], [`ElastoPlastic`], [`MaxwellSlip`], [`RateState`] |
+//!
+//! Laws combine through [`Model::plus`], [`Model::rotated`] and [`Asymmetric`]. Around them stand:
+//!
+//! | To | Use |
+//! |---|---|
+//! | move a mass in your own loop | [`Body`] |
+//! | solve a contact in an engine | [`DryLaw::resolve`], [`Coulomb::impulse`] |
+//! | handle many contacts at once | [`Batch`] |
+//! | simulate stick-slip | [`SpringBlock`], [`Slider`], [`Chain`] |
+//! | model a gearbox | [`Gear`], [`Drivetrain`], [`Backlash`] |
+//! | cancel friction in a controller | [`Feedforward`], [`BreakawayFeedforward`] |
+//! | find parameters from a log | [`fit`] |
+//!
+//! # Conventions
+//!
+//! - A law returns the force on the moving body, so it opposes the relative velocity.
+//! - Dry levels scale with the normal load, which is 1 unless you pass one. Viscous terms do not.
+//! - Any consistent units will do, and torque works like force.
+//! - Everything but [`fit`] is generic over the scalar ([`Real`]), and laws over the vector type
+//!   ([`Coords`]).
+//! - Constructors check their input. Hot calls return no `Result` and do not allocate at fixed
+//!   sizes; NaN in gives NaN out.
+//!
+//! # Features
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | `std` (default) | all of `alloc`, SIMD batches and [`fit`] |
+//! | `alloc` | dynamic vectors and the simulations |
+//! | `libm` | float functions without `std`; one of the two is required |
+//! | `rayon` | batches and sweeps on several threads |
+//! | `serde` | storing laws, states and results, checked on loading |
+//! | `approx` | approximate comparison of results |
 
 #![cfg_attr(not(feature = "std"), no_std)]
 #![cfg_attr(docsrs, feature(doc_cfg))]

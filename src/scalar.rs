@@ -117,7 +117,7 @@ pub(crate) fn tanh<T: Real>(x: T) -> T {
     if x.abs() > real(20.0) { sign(x) } else { x.tanh() }
 }
 
-/// `base^exponent` for `base ≥ 0` and `exponent > 0`, with a finite derivative at zero.
+/// `base^exponent` for `base ≥ 0`. A base of zero gives zero, with a finite derivative.
 #[inline(always)]
 pub(crate) fn power<T: Real>(base: T, exponent: T) -> T {
     if is_plain::<T>() && exponent == real(2.0) {

@@ -66,3 +66,8 @@ pub fn write_csv<const N: usize>(
     }
     write_file(path, &writer.into_inner()?)
 }
+
+/// `intervals + 1` even steps from `from` to `to`.
+pub fn evenly(from: f64, to: f64, intervals: usize) -> impl Iterator<Item = f64> {
+    (0..=intervals).map(move |index| from + (to - from) * index as f64 / intervals as f64)
+}

@@ -3,9 +3,10 @@
 use crate::coords::{Coords, Square, VectorOps};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::{difference, root};
-use crate::scalar::{Real, epsilon, is_nan, real, tiny};
+use crate::scalar::{Real, epsilon, is_nan, is_plain, real, tiny};
 
 const MAX_NEWTON_STEPS: usize = 30;
+const SETBACKS_PER_AXIS: usize = 8;
 const MAX_BRACKET_STEPS: usize = 120;
 
 /// Solves `v = free + compliance·force(v)`, starting from `guess`.
@@ -19,26 +20,33 @@ pub(super) fn balance<T: Real, V: Coords<T>>(
     guess: V,
 ) -> V {
     let residual = |velocity: &V| velocity.minus(free).add_scaled(-compliance, &force(velocity));
-    let mut velocity = guess;
+    let mut error = residual(&guess);
+    let (mut velocity, mut setbacks) = (guess, 0);
     for _ in 0..MAX_NEWTON_STEPS {
-        let error = residual(&velocity);
-        let direction = newton_direction(&residual, &velocity, &error, free);
-        let converged =
-            error.length() <= epsilon::<T>() * real(8.0) * (velocity.length() + free.length());
-        if converged || !direction.all_finite() {
-            // The last correction is rounding, but carries a dual number's derivative.
-            if direction.all_finite() && !crate::scalar::is_plain::<T>() {
-                velocity = velocity.add_scaled(T::one(), &direction);
-            }
+        let rounding = epsilon::<T>() * real(8.0) * (velocity.length() + free.length());
+        if error.length() <= rounding && is_plain::<T>() {
             break;
         }
+        let direction = newton_direction(&residual, &velocity, &error, free);
+        if !direction.all_finite() {
+            break;
+        }
+        if error.length() <= rounding {
+            // This last correction is rounding, but it carries a dual number's derivative.
+            return velocity.add_scaled(T::one(), &direction);
+        }
         let heading = direction.heading();
-        let along = |share: T| residual(&velocity.add_scaled(share, &direction)).inner(&heading);
-        let moved = velocity.add_scaled(search_line(along, error.inner(&heading)), &direction);
-        let stalled =
-            moved.minus(&velocity).length() <= epsilon::<T>() * real(4.0) * moved.length();
-        velocity = moved;
-        if stalled && crate::scalar::is_plain::<T>() {
+        let start = error.inner(&heading);
+        // The next Newton step is cheaper than a precise search.
+        let along = |share: T| {
+            let value = residual(&velocity.add_scaled(share, &direction)).inner(&heading);
+            if value.abs() <= start.abs() * real(1e-3) { T::zero() } else { value }
+        };
+        velocity = velocity.add_scaled(search_line(along, start), &direction);
+        let before = core::mem::replace(&mut error, residual(&velocity));
+        // On one axis only rounding or a jump in the force can keep the error from falling.
+        setbacks += usize::from(error.length() > before.length() * real(0.5));
+        if setbacks > SETBACKS_PER_AXIS * (free.dim() - 1) {
             break;
         }
     }
@@ -81,7 +89,9 @@ fn search_line<T: Real>(along: impl Fn(T) -> T, start: T) -> T {
         if is_nan(value) {
             // Outside the law's domain, as a negative velocity is for rate-and-state.
             share = (before.0 + share) * real(0.5);
-        } else if value >= T::zero() {
+        } else if value.is_zero() {
+            return share;
+        } else if value > T::zero() {
             return root::bracketed(&along, before, (share, value));
         } else {
             let stride = share - before.0;

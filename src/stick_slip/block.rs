@@ -74,17 +74,16 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
     /// An undamped block under a load of 1, at rest on a slack spring.
     ///
     /// # Errors
-    /// The mass or stiffness is not positive and finite, their ratio is out of range, or the
-    /// drive velocity is empty or not finite.
+    /// The mass or stiffness is not positive and finite, they or their ratio lie beyond about
+    /// 1e±292 (1e±31 in `f32`), or the drive velocity is empty or not finite.
     pub fn new(mass: T, stiffness: T, drive_velocity: V) -> Result<Self> {
         Rule::Positive.check("mass", mass)?;
         Rule::Positive.check("stiffness", stiffness)?;
-        check::require(
-            in_safe_range(stiffness / mass),
-            "stiffness / mass",
-            stiffness / mass,
-            "within the scalar's range",
-        )?;
+        for (name, value) in
+            [("mass", mass), ("stiffness", stiffness), ("stiffness / mass", stiffness / mass)]
+        {
+            check::require(in_safe_range(value), name, value, "clear of overflow and underflow")?;
+        }
         Rule::Finite.check_each("drive velocity", drive_velocity.components())?;
         Ok(Self {
             mass,

@@ -233,6 +233,9 @@ impl<T: Real, V: Coords<T>> Solver<T, V> {
         let mut is_forecast = false;
         loop {
             self.history.phases.push(self.now);
+            if !self.now.direction.is_zero() {
+                check::no_overflow("motion", &self.history.oscillator(&self.now).coefficients())?;
+            }
             let horizon = leg.end - self.now.time;
             let event = if self.now.direction.is_zero() {
                 self.break_away(horizon)

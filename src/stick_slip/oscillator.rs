@@ -63,6 +63,16 @@ impl<T: Real> Oscillator<T> {
         (self.force - self.friction - self.damping * self.velocity) / self.mass
     }
 
+    /// The numbers that the closed form is made of. If they are finite, so is its start.
+    pub(super) fn coefficients(&self) -> [T; 4] {
+        [
+            self.damping / self.mass * real(2.0),
+            self.acceleration(),
+            self.excess_force(self.force),
+            self.stiffness * self.excess_velocity(),
+        ]
+    }
+
     /// The free responses to a unit value and to a unit slope at the start.
     fn responses(&self, time: T) -> (T, T) {
         match self.regime() {

@@ -189,7 +189,7 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>> Journey<T, V, Y> {
     ) -> Result<()> {
         let (block, span) = (rig.block, step.span * share);
         self.history.track.open(self.time, span);
-        let mut position = self.position.clone();
+        let (mut position, mut is_finite) = (self.position.clone(), true);
         for (node, weight) in NODES.into_iter().zip(WEIGHTS) {
             let elapsed = span * real(node);
             self.y = step.at(share * real(node));
@@ -202,6 +202,10 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>> Journey<T, V, Y> {
             for values in [&position, &velocity, &spring_force, &friction] {
                 self.history.track.extend(values.components());
             }
+            is_finite &= velocity.all_finite()
+                && spring_force.all_finite()
+                && friction.all_finite()
+                && position.all_finite();
             let weight = span * real(weight);
             self.history.drive_work +=
                 weight * spring_force.inner(&rig.leg.velocity(self.time + elapsed));
@@ -211,7 +215,7 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>> Journey<T, V, Y> {
         self.position = position;
         self.time = if span >= rig.leg.end - self.time { rig.leg.end } else { self.time + span };
         rig.leg.check()?;
-        crate::check::no_overflow("position", self.position.components())
+        if is_finite { Ok(()) } else { Err(Error::Overflow { name: "motion" }) }
     }
 
     /// The position at the point `y`, which lies `elapsed` into a step that is not yet taken.

@@ -26,9 +26,9 @@ pub(super) fn add_force<T: Real, V: Coords<T>>(
         let resistance = if speed.is_zero() {
             product(curve.slope(T::zero()), along)
         } else {
-            level * (along / speed)
+            product(level, along / speed)
         };
-        *force -= resistance * positive_part(load);
+        *force -= product(resistance, positive_part(load));
     }
 }
 

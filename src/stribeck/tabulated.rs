@@ -127,7 +127,7 @@ impl<T: Real, S: AsRef<[T]>> Tabulated<T, S> {
 impl<T: Real, S: AsRef<[T]>> SpeedCurve<T> for Tabulated<T, S> {
     #[inline]
     fn level(&self, speed: T) -> T {
-        self.look_up(speed).0 * Transition::Linear.share(speed / self.transition_velocity)
+        product(self.look_up(speed).0, Transition::Linear.share(speed / self.transition_velocity))
     }
 
     fn slope(&self, speed: T) -> T {

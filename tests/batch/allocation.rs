@@ -1,4 +1,4 @@
-//! Batch calls allocate nothing.
+//! Batch calls and the other hot calls allocate nothing.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -57,5 +57,62 @@ fn batch_calls_allocate_nothing() -> Result<()> {
 
     drop(black_box(Box::new(1)));
     assert_eq!(ALLOCATIONS.get(), before + 1, "the counter counts");
+    Ok(())
+}
+
+#[test]
+fn single_calls_allocate_nothing() -> Result<()> {
+    let curve = Stribeck::new([1.5, 0.6, 0.3], [1.0, 0.4, 0.2], 0.01)?;
+    let frame = [[0.6, 0.8, 0.0], [-0.8, 0.6, 0.0], [0.0, 0.0, 1.0]];
+    let law = curve.plus(Viscous::new([0.4; 3])?).rotated(frame)?;
+    let (lugre, line) = (LuGre::new(curve, 1e5)?, Stribeck::new(1.5, 1.0, 0.01)?);
+    let maxwell = MaxwellSlip::new(line, [4e4, 1e4], [0.4, 0.6], 100.0)?;
+    let elastic = ElastoPlastic::new(LuGre::new(line, 1e5)?, 7e-6)?;
+    let parameters = RateStateParameters {
+        reference_friction: 0.6,
+        reference_velocity: 1.0,
+        direct_effect: 0.01,
+        evolution_effect: [0.01, 0.005],
+        slip_distance: [1.0, 10.0],
+    };
+    let rock =
+        RateState::new(parameters)?.with_evolution(Evolution::Nagata { stress_weakening: 2.0 })?;
+    let dynamic = Stribeck::new(dvector![1.5, 0.6, 0.3], dvector![1.0, 0.4, 0.2], 0.01)?
+        .plus(Viscous::new(dvector![0.4, 0.4, 0.4])?)
+        .plus(Coulomb::new(dvector![1.0, 0.2, 0.0])?);
+    let (mut body, mut bristles) = (Body::new(1.0, [0.0; 3])?, lugre.rest_state());
+
+    let before = ALLOCATIONS.get();
+    for v in [[0.0; 3], [0.3, -0.2, 0.1], [1e200, 1.0, 0.0]].map(black_box) {
+        black_box((law.force(v), law.force_pair(v, [1.0; 3]), law.try_force(v)?, law.jacobian(v)));
+        dynamic.force_into(&v, black_box(&mut [0.0; 3]));
+        black_box(Coulomb::new([1.0, 0.2, 0.5])?.impulse(
+            v,
+            &[[1.0, 0.1, 0.0], [0.1, 2.0, 0.0], [0.0, 0.0, 1.0]],
+            0.01,
+        )?);
+        black_box((body.step(&law, v, 0.01), body.step_stateful(&lugre, &mut bristles, v, 0.01)));
+        black_box((
+            maxwell.step(&mut maxwell.rest_state(), v[0], 0.01),
+            elastic.step(&mut 0.0, v[0], 1e-4),
+        ));
+        black_box(rock.step(&mut rock.rest_state(), 2.0 + v[1], 0.5));
+    }
+    assert_eq!(ALLOCATIONS.get(), before);
+    Ok(())
+}
+
+#[test]
+fn an_exact_run_allocates_by_its_events_and_not_by_its_duration() -> Result<()> {
+    let floor = StaticKinetic::new(5.0, 3.0)?;
+    let allocations = |damping: f64, duration: f64| {
+        let before = ALLOCATIONS.get();
+        SpringBlock::new(1.0, 1000.0, 0.01)?
+            .with_damping(damping)?
+            .simulate(&floor, duration)
+            .map(|_| ALLOCATIONS.get() - before)
+    };
+    assert_eq!(allocations(80.0, 1e12)?, allocations(80.0, 1.0)?);
+    assert_eq!(allocations(0.0, 1e4)?, allocations(0.0, 10.0)?);
     Ok(())
 }

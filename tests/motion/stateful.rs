@@ -124,7 +124,7 @@ fn rate_and_state_with_inertia_gives_cycles() -> Outcome {
             SpringBlock::new(1.0, share * law.critical_stiffness() * 1000.0, 2e-6)?
                 .with_normal_load(1000.0)
         };
-        let run = block(0.3)?.simulate_stateful(&law, 2000.0)?;
+        let run = block(0.3)?.simulate_stateful(&law, 8000.0)?;
         assert_all_within(
             &[run.at(0.0)?.velocity, run.at(0.0)?.spring_force],
             &[1e-6, 600.0],

@@ -1,0 +1,51 @@
+//! Calls every part of the crate that claims to need neither std nor an allocator.
+
+#![no_std]
+
+use friction_models::prelude::*;
+use friction_models::{Error, Tabulated};
+
+#[panic_handler]
+fn halt(_: &core::panic::PanicInfo<'_>) -> ! {
+    loop {
+        core::hint::spin_loop();
+    }
+}
+
+fn everything(speed: f32, dt: f32) -> Result<f32, Error> {
+    let curve = Stribeck::new(1.5, 1.0, 0.01)?;
+    let skate = Coulomb::new([1.0, 0.2])?
+        .plus(Viscous::new([0.1; 2])?)
+        .rotated([[0.6, 0.8], [-0.8, 0.6]])?;
+    let (lugre, dahl) = (LuGre::new(curve, 1e5)?, Dahl::new(1.0, 1e4)?.with_shape(1.5)?);
+    let maxwell = MaxwellSlip::new(curve, [4e4, 1e4], [0.4, 0.6], 100.0)?;
+    let rock = RateState::new(RateStateParameters {
+        reference_friction: 0.6,
+        reference_velocity: 1.0,
+        direct_effect: 0.01,
+        evolution_effect: 0.015,
+        slip_distance: 10.0,
+    })?;
+    let mut forces = [0.0; 4];
+    curve.force_batch([&[speed; 4]], &[1.0; 4], [&mut forces])?;
+    let results = [
+        forces[3],
+        skate.force([speed; 2])[0],
+        Tabulated::new([0.0, 1.0], [2.0, 1.0])?.force(speed),
+        Body::new(1.0, [speed; 2])?.step(&skate, [0.0; 2], dt)[0],
+        Body::new(1.0, speed)?.step_stateful(&lugre, &mut 0.0, 0.5, dt),
+        dahl.step(&mut 0.0, speed, dt),
+        ElastoPlastic::new(lugre, 7e-6)?.step(&mut 0.0, speed, dt),
+        maxwell.step(&mut maxwell.rest_state(), speed, dt),
+        rock.step(&mut 0.0, speed, dt),
+        Gear::new(2.0, 0.97)?.then(Gear::worm(40.0, 0.05, speed)?).efficiency(),
+        Feedforward::new(curve).effort(speed),
+    ];
+    Ok(results.iter().sum())
+}
+
+/// Exported, so that all of the above is compiled and linked.
+#[unsafe(no_mangle)]
+pub extern "C" fn friction_models_check(speed: f32, dt: f32) -> f32 {
+    everything(speed, dt).unwrap_or(f32::NAN)
+}

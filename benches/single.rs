@@ -1,0 +1,176 @@
+//! Single calls and the exact spring-block, each beside what a user would write by hand.
+//!
+//! `cargo bench --bench single` prints the ratios from interleaved best-of-many timings, and then
+//! runs criterion on the same work.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use criterion::Criterion;
+use friction_models::prelude::*;
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+
+const CALLS: usize = 1024;
+
+type Work = Box<dyn FnMut()>;
+
+struct Contest {
+    name: String,
+    ours: Work,
+    by_hand: Work,
+}
+
+fn velocities<const N: usize>() -> Vec<[f64; N]> {
+    let mut random = StdRng::seed_from_u64(1);
+    (0..CALLS).map(|_| std::array::from_fn(|_| random.random_range(-1.0..1.0))).collect()
+}
+
+/// One call per velocity. The barrier on each result keeps the calls single, not vectorised.
+fn calls<const N: usize, P: 'static, R>(
+    parameters: P,
+    call: impl Fn(&P, [f64; N]) -> R + 'static,
+) -> Work {
+    let velocities = velocities::<N>();
+    Box::new(move || {
+        let parameters = black_box(&parameters);
+        for &velocity in &velocities {
+            black_box(call(parameters, velocity));
+        }
+    })
+}
+
+/// The formula with no guard: NaN at rest, and wrong at extreme sizes.
+#[inline(always)]
+fn bare_force<const N: usize>(
+    (limits, transitions): &([f64; N], [f64; N]),
+    v: [f64; N],
+) -> [f64; N] {
+    if N == 1 {
+        return [-limits[0] * (v[0] / transitions[0]).clamp(-1.0, 1.0); N];
+    }
+    let (mut slip, mut ratio) = (0.0, 0.0);
+    for axis in 0..N {
+        slip += (limits[axis] * v[axis]).powi(2);
+        ratio += (v[axis] / transitions[axis]).powi(2);
+    }
+    let scale = -ratio.sqrt().min(1.0) / slip.sqrt();
+    std::array::from_fn(|axis| limits[axis] * limits[axis] * v[axis] * scale)
+}
+
+fn force<const N: usize>() -> Contest {
+    let limits: [f64; N] = std::array::from_fn(|axis| 1.0 / (1.0 + axis as f64));
+    let (law, bare) = (Coulomb::new(limits).unwrap(), (limits, [1e-6; N]));
+    for v in velocities::<N>() {
+        assert!((law.force(v)[0] - bare_force(&bare, v)[0]).abs() < 1e-14);
+    }
+    Contest {
+        name: format!("force, {N}-D"),
+        ours: calls(law, |law, v| law.force(v)),
+        by_hand: calls(bare, bare_force),
+    }
+}
+
+/// The holding impulse, clamped to the circle: right only for isotropic contacts.
+#[inline(always)]
+fn bare_clamp(
+    &(friction, mobility, normal_impulse): &(f64, f64, f64),
+    v: [f64; 2],
+) -> ([f64; 2], [f64; 2], bool) {
+    let hold = v.map(|v| -v / mobility);
+    let (size, limit) = ((hold[0] * hold[0] + hold[1] * hold[1]).sqrt(), friction * normal_impulse);
+    let impulse = if size > limit { hold.map(|part| part * (limit / size)) } else { hold };
+    (impulse, [v[0] + mobility * impulse[0], v[1] + mobility * impulse[1]], size <= limit)
+}
+
+fn impulse(
+    name: &str,
+    limits: [f64; 2],
+    inverse_mass: [[f64; 2]; 2],
+    normal_impulse: f64,
+) -> Contest {
+    let contact = (Coulomb::new(limits).unwrap(), inverse_mass, normal_impulse);
+    Contest {
+        name: format!("impulse, {name}"),
+        ours: calls(contact, |(law, inverse_mass, normal_impulse), v| {
+            let hit = law.impulse(v, inverse_mass, *normal_impulse).unwrap();
+            (hit.impulse, hit.velocity, hit.stuck)
+        }),
+        by_hand: calls((limits[0], inverse_mass[0][0], normal_impulse), bare_clamp),
+    }
+}
+
+/// Velocity Verlet with a stick test, at 1 ms. Returns the final position.
+fn verlet([mass, stiffness, drive, breakaway, kinetic]: [f64; 5]) -> f64 {
+    let (dt, inverse_mass) = (1e-3, 1.0 / mass);
+    let (mut position, mut velocity, mut acceleration) = (0.0, 0.0_f64, 0.0);
+    for step in 1..=10_000 {
+        position += (velocity + 0.5 * dt * acceleration) * dt;
+        let spring = stiffness * (drive * dt * f64::from(step) - position);
+        if velocity == 0.0 && acceleration == 0.0 && spring.abs() <= breakaway {
+            continue;
+        }
+        let direction = if velocity == 0.0 { spring.signum() } else { velocity.signum() };
+        let next = (spring - direction * kinetic) * inverse_mass;
+        velocity += 0.5 * dt * (acceleration + next);
+        acceleration = next;
+        if velocity * direction <= 0.0 && spring.abs() <= breakaway {
+            (velocity, acceleration) = (0.0, 0.0);
+        }
+    }
+    position
+}
+
+fn stick_slip() -> Contest {
+    let block =
+        SpringBlock::new(1.0, 1000.0, 0.01).and_then(|block| block.with_normal_load(9.81)).unwrap();
+    let (floor, numbers) =
+        (StaticKinetic::new(0.5, 0.3).unwrap(), [1.0, 1000.0, 0.01, 4.905, 2.943]);
+    assert!(
+        (block.simulate(&floor, 10.0).unwrap().at(10.0).unwrap().position - verlet(numbers)).abs()
+            < 1e-3
+    );
+    Contest {
+        name: "stick-slip, 10 s".into(),
+        ours: Box::new(move || {
+            drop(black_box(black_box(&block).simulate(black_box(&floor), 10.0)))
+        }),
+        by_hand: Box::new(move || _ = black_box(verlet(black_box(numbers)))),
+    }
+}
+
+fn time(work: &mut Work) -> Duration {
+    let start = Instant::now();
+    work();
+    start.elapsed()
+}
+
+fn main() {
+    let coupled = [[1.0, 0.2], [0.2, 2.0]];
+    let mut contests = [
+        force::<1>(),
+        force::<2>(),
+        force::<3>(),
+        impulse("isotropic", [0.5; 2], [[2.0, 0.0], [0.0, 2.0]], 0.1),
+        impulse("anisotropic, fast sliding", [1.0, 0.2], coupled, 0.01),
+        impulse("anisotropic, near sticking", [1.0, 0.2], coupled, 0.5),
+        stick_slip(),
+    ];
+    println!("{:<38}{:>12}{:>12}{:>16}", "", "ours", "by hand", "ours / by hand");
+    for Contest { name, ours, by_hand } in &mut contests {
+        let rounds = (0..3000).map(|_| (time(ours), time(by_hand)));
+        let (ours, by_hand) =
+            rounds.reduce(|best, round| (best.0.min(round.0), best.1.min(round.1))).unwrap();
+        println!("{name:<38}{ours:>12.2?}{by_hand:>12.2?}{:>16.3}", ours.div_duration_f64(by_hand));
+    }
+    let mut criterion = Criterion::default()
+        .warm_up_time(Duration::from_millis(300))
+        .measurement_time(Duration::from_secs(1))
+        .configure_from_args();
+    for Contest { name, ours, by_hand } in &mut contests {
+        let mut group = criterion.benchmark_group(name.as_str());
+        group.bench_function("ours", |bencher| bencher.iter(&mut *ours));
+        group.bench_function("by hand", |bencher| bencher.iter(&mut *by_hand));
+    }
+    criterion.final_summary();
+}
