@@ -53,7 +53,7 @@ fn run() -> Outcome {
     let ellipse =
         Panel::new("A skate's force ellipse", "x: across the blade (N)", "y: along the blade (N)")
             .line("force at every heading", evenly(0.0, TAU, 1000).map(force_at))
-            .dashed("a heading of 45°", [(0.0, 0.0), (0.5, 0.5)])
+            .dashed("a heading of 45°", [(0.0, 0.0), (0.92, 0.92)])
             .line("the force that it meets", [(0.0, 0.0), diagonal.into()])
             .dots("", [diagonal.into()]);
     println!(

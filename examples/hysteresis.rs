@@ -33,7 +33,7 @@ fn run() -> Outcome {
         .line("8 Hz", lag_loop(&bare, 8.0));
 
     let forces: Outcome<Points> =
-        evenly(1.0, 50.0, 25).map(|rate| Ok((rate, breakaway_force(&lugre, rate)?))).collect();
+        evenly(0.5, 30.0, 30).map(|rate| Ok((rate, breakaway_force(&lugre, rate)?))).collect();
     let breakaway =
         Panel::new("A faster push breaks away sooner", "force rate (N/s)", "breakaway force (N)")
             .line("", forces?);

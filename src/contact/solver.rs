@@ -11,7 +11,7 @@ use crate::coords::{Coords, Square, VectorOps, peak_by};
 use crate::ellipsoid;
 use crate::error::{Error, Result};
 use crate::numerics::linear::{Cholesky, MatrixOps};
-use crate::scalar::{Real, epsilon, huge, in_safe_range, positive_part, real, tiny};
+use crate::scalar::{Real, epsilon, huge, in_safe_range, is_plain, positive_part, real, tiny};
 
 const MAX_ITERATIONS: usize = 100;
 
@@ -94,7 +94,7 @@ fn solve_quickly<T: Real, V: Coords<T>>(
                 .all(|j| inverse_mass.entry(i, j).is_zero() && inverse_mass.entry(j, i).is_zero())
     });
     // Dual numbers that are equal in value may differ in derivative, and so are not round.
-    if is_round && (axes == 1 || crate::scalar::is_plain::<T>()) {
+    if is_round && (axes == 1 || is_plain::<T>()) {
         solve_round(limit, mobility, free)
     } else if axes == 2 {
         solve_planar(limits, inverse_mass, free)
@@ -166,17 +166,23 @@ fn solve_planar<T: Real, V: Coords<T>>(
             stuck: true,
         });
     }
+    let settled = real::<T>(4e-6).max(epsilon::<T>().sqrt());
     let mut shift =
         positive_part(pull.sqrt() - (a00 * b0 * b0 + (a01 + a01) * b0 * b1 + a11 * b1 * b1) / pull);
     for _ in 0..MAX_ITERATIONS {
         let (y0, y1) = (g0 + shift * b0, g1 + shift * b1);
         let (square, divisor) = (y0 * y0 + y1 * y1, (shift + trace) * shift + determinant);
-        let divisor_slope = shift + shift + trace;
-        let step = (square.sqrt() - divisor)
-            * (square / (divisor_slope * square - divisor * (y0 * b0 + y1 * b1)));
-        shift += step;
-        // Convergence is quadratic, on the scale of the distance to the nearest pole.
-        if step * divisor_slope <= epsilon::<T>().sqrt() * divisor {
+        // Halley's method. Its correction to Newton's step is capped, for sharp bends.
+        let (divisor_slope, inverse) = (shift + shift + trace, T::one() / square);
+        let (growth, shortfall) = ((y0 * b0 + y1 * b1) * inverse, square.sqrt() - divisor);
+        let slope = divisor_slope - divisor * growth;
+        let bend = T::one() - divisor_slope * growth
+            + divisor * (growth * growth * real(1.5) - pull * inverse * real(0.5));
+        let step =
+            shortfall * slope / (slope * slope + shortfall * bend).max(slope * slope * real(0.5));
+        shift = positive_part(shift + step);
+        // Convergence is cubic, on the scale of the distance to the nearest pole.
+        if step.abs() * divisor_slope <= settled * divisor {
             break;
         }
     }
