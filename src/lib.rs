@@ -143,6 +143,19 @@ pub mod prelude {
 #[doc = include_str!("../docs/calibration.md")]
 struct CalibrationPage;
 
+/// Makes every Rust snippet of the manual a doctest.
 #[cfg(doctest)]
-#[doc = include_str!("../docs/drivetrains.md")]
-struct DrivetrainsPage;
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/architecture.md")]
+    struct Architecture;
+    #[doc = include_str!("../docs/calibration.md")]
+    struct Calibration;
+    #[doc = include_str!("../docs/choosing.md")]
+    struct Choosing;
+    #[doc = include_str!("../docs/drivetrains.md")]
+    struct Drivetrains;
+    #[doc = include_str!("../docs/integrating.md")]
+    struct Integrating;
+}
