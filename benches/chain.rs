@@ -46,11 +46,12 @@ impl Regime {
 
     /// The nanoseconds per sliding block and step.
     fn round(&self, mut run: ChainRun<impl DryLaw<f64>, f64>) -> Outcome<f64> {
-        let (first, clock) = (run.block_steps(), Instant::now());
+        let (first, clock, waited) = (run.block_steps(), Instant::now(), time_without_a_core());
         while run.block_steps() < first + BLOCK_STEPS_PER_ROUND {
             run.next_event(run.time() + self.stride)?;
         }
-        Ok(clock.elapsed().as_secs_f64() * 1e9 / (run.block_steps() - first) as f64)
+        let waited = time_without_a_core() - waited;
+        Ok((clock.elapsed().as_secs_f64() * 1e9 - waited) / (run.block_steps() - first) as f64)
     }
 
     /// The best of many rounds. The lengths take turns, so that a busy machine slows all alike.
@@ -78,6 +79,13 @@ impl Regime {
         print_row(&format!("peak bytes per block, {}", self.name), bytes);
         Ok(())
     }
+}
+
+/// The nanoseconds for which other programs have kept this thread waiting, where Linux tells them.
+/// One step of the longest chain outlasts a time slice, so on a busy machine no round escapes.
+fn time_without_a_core() -> f64 {
+    let statistics = std::fs::read_to_string("/proc/thread-self/schedstat").unwrap_or_default();
+    statistics.split_whitespace().nth(1).and_then(|field| field.parse().ok()).unwrap_or(0.0)
 }
 
 fn print_row(name: &str, figures @ [short, middle, long]: [f64; 3]) {
