@@ -7,12 +7,13 @@ use super::lanes::{Lanes, Mask};
 use super::math::{merged_bits, square_sum, weighted};
 use super::registers::Registers;
 use super::terms::{Fall, Rise, Terms};
-use crate::scalar::{huge, tiny};
+use crate::scalar::{Real, epsilon, huge, real, tiny};
 
 pub(super) trait Formula {
     const HAS_STATE: bool;
+    const HAS_EXP: bool;
 
-    /// Adds the dry force to `force`, advances `state`, and returns the lanes that are valid.
+    /// Subtracts the dry effort from `force`, advances `state`, and returns the lanes that are valid.
     fn apply<R: Registers, const N: usize>(
         terms: &Terms<R::Scalar>,
         velocity: [Lanes<R>; N],
@@ -27,6 +28,7 @@ pub(super) struct DragOnly;
 
 impl Formula for DragOnly {
     const HAS_STATE: bool = false;
+    const HAS_EXP: bool = false;
 
     #[inline(always)]
     fn apply<R: Registers, const N: usize>(
@@ -45,6 +47,7 @@ pub(super) struct Dry<const FALLS: bool>;
 
 impl<const FALLS: bool> Formula for Dry<FALLS> {
     const HAS_STATE: bool = false;
+    const HAS_EXP: bool = FALLS;
 
     #[inline(always)]
     fn apply<R: Registers, const N: usize>(
@@ -54,29 +57,29 @@ impl<const FALLS: bool> Formula for Dry<FALLS> {
         _: &mut [Lanes<R>; N],
         force: &mut [Lanes<R>; N],
     ) -> Mask<R> {
-        let (one, tiny, huge) = (load.constant(1.0), load.splat(tiny()), load.splat(huge()));
+        let (one, tiny, huge) = (load.constant(1.0), load.splat(lowest()), load.splat(huge()));
         let (levels, levels_valid) = levels::<R, N, FALLS>(terms, velocity);
-        let ratios = weighted(velocity, &terms.ramp_gains);
         if N == 1 {
-            let share = share(terms.rise, ratios[0]);
-            force[0] = (levels[0] * share).negated_mul_add(load, force[0]);
-            return levels_valid & ratios[0].abs().less(huge);
+            let ratio = velocity[0] * load.splat(terms.ramp_gains[0]);
+            force[0] = (levels[0] * share(terms.rise, ratio)).negated_mul_add(load, force[0]);
+            return levels_valid & ratio.abs().less(huge);
         }
+        let ratio_squared = square_ratio(terms, velocity, &terms.ramp_gains);
         let share_squared = match terms.rise {
-            Rise::Linear => square_sum(ratios).min(one),
+            Rise::Linear => ratio_squared.min(one),
             rise => {
-                let share = share(rise, square_sum(ratios).sqrt());
+                let share = share(rise, ratio_squared.sqrt());
                 share * share
             }
         };
         // share / |k∘v| = share² / √(share²·|k∘v|²), so one inverse root serves for both norms.
-        let slip = slip(levels, velocity);
-        let radicand = share_squared * square_sum(slip);
-        let scale = share_squared * radicand.max(tiny).inverse_root();
+        let (pull, slip_squared) = slip(levels, velocity);
+        let radicand = share_squared.mul_add(slip_squared, floor(load));
+        let scale = radicand.over_root(share_squared);
         for axis in 0..N {
-            force[axis] = (levels[axis] * (slip[axis] * scale)).negated_mul_add(load, force[axis]);
+            force[axis] = (pull[axis] * scale).negated_mul_add(load, force[axis]);
         }
-        levels_valid & radicand.less(huge) & (tiny.less(radicand) | merged_bits(ratios).is_zero())
+        levels_valid & radicand.less(huge) & (tiny.less(radicand) | at_rest(terms, velocity))
     }
 }
 
@@ -85,6 +88,7 @@ pub(super) struct Bristles<const FALLS: bool>;
 
 impl<const FALLS: bool> Formula for Bristles<FALLS> {
     const HAS_STATE: bool = true;
+    const HAS_EXP: bool = true;
 
     #[inline(always)]
     fn apply<R: Registers, const N: usize>(
@@ -94,14 +98,16 @@ impl<const FALLS: bool> Formula for Bristles<FALLS> {
         state: &mut [Lanes<R>; N],
         force: &mut [Lanes<R>; N],
     ) -> Mask<R> {
-        let (zero, tiny, huge) = (load.constant(0.0), load.splat(tiny()), load.splat(huge()));
+        let (zero, tiny, huge) = (load.constant(0.0), load.splat(lowest()), load.splat(huge()));
         let (stiffness, compliance) = (load.splat(terms.stiffness), load.splat(terms.compliance));
         let (levels, mut valid) = levels::<R, N, FALLS>(terms, velocity);
-        let slip = slip(levels, velocity);
-        let slip_squared = square_sum(slip);
-        let at_rest = merged_bits(weighted(velocity, &terms.grips)).is_zero();
-        valid = valid & slip_squared.less(huge) & (tiny.less(slip_squared) | at_rest);
-        let inverse_slip = slip_squared.max(tiny).inverse_root();
+        let (pull, slip_squared) = slip(levels, velocity);
+        // One dimension needs no square.
+        let gauge = if N == 1 { velocity[0].abs() } else { slip_squared };
+        let [low, high] = if N == 1 { [tiny.sqrt(), huge.sqrt()] } else { [tiny, huge] };
+        valid = valid & gauge.less(high) & (low.less(gauge) | at_rest(terms, velocity));
+        valid = valid & load.less(huge);
+        let inverse_slip = (slip_squared + floor(load)).over_root(load.constant(1.0));
 
         let mut damping = load.splat(terms.damping);
         if FALLS && let Some(gains) = &terms.fade_gains {
@@ -112,22 +118,25 @@ impl<const FALLS: bool> Formula for Bristles<FALLS> {
             let (level, v) = (levels[axis], velocity[axis]);
             if terms.grips[axis] == num_traits::zero() {
                 state[axis] = zero;
-                valid = valid & load.less(huge);
                 continue;
             }
-            if axis == 0 || !terms.like_previous[axis] {
-                relaxation = match (N, FALLS) {
-                    (1, true) => stiffness * v.abs() / level,
-                    (1, false) => v.abs() * (stiffness / level),
-                    (_, true) => stiffness * (slip_squared * inverse_slip) / (level * level),
-                    (_, false) => slip_squared * inverse_slip * (stiffness / (level * level)),
+            if axis == 0 || !terms.is_isotropic {
+                let slip = if N == 1 { gauge } else { slip_squared * inverse_slip };
+                let exponent = if FALLS {
+                    relaxation = stiffness * slip / if N == 1 { level } else { level * level };
+                    relaxation * load.splat(terms.dt)
+                } else {
+                    let per_slip = terms.relaxations[axis] * terms.dt;
+                    slip * load.splat(if N == 1 { per_slip * terms.kinetic[0] } else { per_slip })
                 };
-                let decay = (relaxation * load.splat(terms.dt)).decay();
+                let decay = exponent.decay();
                 (left, gone) = (decay.left, decay.gone);
             }
-            let reach = level * compliance;
-            let steady =
-                if N == 1 { reach.with_sign_of(v) } else { reach * (slip[axis] * inverse_slip) };
+            let steady = if N == 1 {
+                (level * compliance).with_sign_of(v)
+            } else {
+                pull[axis] * (inverse_slip * compliance)
+            };
             let z = state[axis];
             state[axis] = (steady - z).mul_add(gone, z);
             let mut bristle_force = stiffness * state[axis];
@@ -136,9 +145,7 @@ impl<const FALLS: bool> Formula for Bristles<FALLS> {
                 bristle_force = damping.mul_add(rate, bristle_force);
             }
             force[axis] = load.negated_mul_add(bristle_force, force[axis]);
-            valid = valid
-                & z.abs().less(load.splat(terms.deflection_bounds[axis]))
-                & force[axis].abs().less(huge);
+            valid = valid & z.abs().less(load.splat(terms.deflection_bounds[axis]));
         }
         valid
     }
@@ -156,14 +163,13 @@ fn levels<R: Registers, const N: usize, const FALLS: bool>(
         *level = zero.splat(kinetic);
     }
     if FALLS {
-        let ratios = weighted(velocity, &terms.fall_gains);
-        let square = square_sum(ratios);
+        let square = square_ratio(terms, velocity, &terms.fall_gains);
         let exponent = match terms.fall {
             Fall::Gaussian => square,
-            Fall::Exponential if N == 1 => ratios[0].abs(),
+            Fall::Exponential if N == 1 => velocity[0].abs() * zero.splat(terms.fall_gains[0]),
             Fall::Exponential => square.sqrt(),
             Fall::Power(shape) => {
-                let at_rest = merged_bits(weighted(velocity, &terms.grips)).is_zero();
+                let at_rest = at_rest(terms, velocity);
                 valid =
                     square.less(zero.splat(huge())) & (zero.splat(tiny()).less(square) | at_rest);
                 // Past e⁷ nothing of the drop is left.
@@ -179,16 +185,53 @@ fn levels<R: Registers, const N: usize, const FALLS: bool>(
     (levels, valid)
 }
 
-/// `k∘v`.
+/// `k∘k∘v` and `|k∘v|²`.
 #[inline(always)]
 fn slip<R: Registers, const N: usize>(
-    mut levels: [Lanes<R>; N],
+    levels: [Lanes<R>; N],
     velocity: [Lanes<R>; N],
-) -> [Lanes<R>; N] {
-    for axis in 0..N {
-        levels[axis] = levels[axis] * velocity[axis];
+) -> ([Lanes<R>; N], Lanes<R>) {
+    let (mut pull, mut square) = (velocity, velocity[0]);
+    for (axis, v) in velocity.into_iter().enumerate() {
+        pull[axis] = levels[axis] * levels[axis] * v;
+        square = if axis == 0 { pull[0] * v } else { pull[axis].mul_add(v, square) };
     }
-    levels
+    (pull, square)
+}
+
+/// `|gains∘v|²`.
+#[inline(always)]
+fn square_ratio<R: Registers, const N: usize>(
+    terms: &Terms<R::Scalar>,
+    velocity: [Lanes<R>; N],
+    gains: &[R::Scalar],
+) -> Lanes<R> {
+    if terms.is_plain {
+        square_sum(velocity) * velocity[0].splat(gains[0] * gains[0])
+    } else {
+        square_sum(weighted(velocity, gains))
+    }
+}
+
+/// The lanes that rest on all axes with friction. Squares would underflow, so bits are merged.
+#[inline(always)]
+fn at_rest<R: Registers, const N: usize>(
+    terms: &Terms<R::Scalar>,
+    velocity: [Lanes<R>; N],
+) -> Mask<R> {
+    merged_bits(weighted(velocity, &terms.grips)).is_zero()
+}
+
+/// What keeps a radicand normal at rest, and is lost in the rounding of any valid one.
+#[inline(always)]
+fn floor<R: Registers>(any: Lanes<R>) -> Lanes<R> {
+    any.splat(tiny::<R::Scalar>() * real(4.0) * epsilon())
+}
+
+/// The lowest valid radicand.
+#[inline(always)]
+fn lowest<T: Real>() -> T {
+    tiny::<T>() * real(16.0)
 }
 
 /// The share of the full level; odd in `ratio`.

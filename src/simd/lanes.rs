@@ -10,48 +10,37 @@ use pulp::bytemuck;
 use super::registers::Registers;
 use crate::scalar::real;
 
-/// Registers per block. A formula is one long chain of dependent operations, and a second chain
-/// beside it keeps the processor busy.
-const UNROLL: usize = 2;
-
-/// The most contacts in a block: `f32` in 512-bit registers.
-pub(super) const MAX_WIDTH: usize = 16 * UNROLL;
-
-/// A block as it lies in memory.
-pub(super) type Block<R> = [<R as Registers>::Vector; UNROLL];
+/// The most contacts in a block: `f32` in four 512-bit registers.
+pub(super) const MAX_WIDTH: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(super) struct Lanes<R: Registers> {
     registers: R,
-    parts: Block<R>,
+    parts: R::Vector,
 }
 
 /// One truth value per lane.
 #[derive(Clone, Copy)]
 pub(super) struct Mask<R: Registers> {
     registers: R,
-    parts: [R::Mask; UNROLL],
+    parts: R::Mask,
 }
 
-/// Applies one of the [`Registers`] operations to each register of a block.
-macro_rules! each {
-    ($kind:ident, $operation:ident($first:expr $(, $other:expr)*)) => {{
-        let registers = $first.registers;
-        let mut parts = [registers.$operation($first.parts[0] $(, $other.parts[0])*); UNROLL];
-        let mut part = 1;
-        while part < UNROLL {
-            parts[part] = registers.$operation($first.parts[part] $(, $other.parts[part])*);
-            part += 1;
+/// Applies one of the [`Registers`] operations.
+macro_rules! apply {
+    ($kind:ident, $operation:ident($first:expr $(, $other:expr)*)) => {
+        $kind {
+            registers: $first.registers,
+            parts: $first.registers.$operation($first.parts $(, $other.parts)*),
         }
-        $kind { registers, parts }
-    }};
+    };
 }
 
 macro_rules! methods {
     ($($name:ident($($argument:ident),*) -> $kind:ident;)*) => {$(
         #[inline(always)]
         pub(super) fn $name(self, $($argument: Self),*) -> $kind<R> {
-            each!($kind, $name(self $(, $argument)*))
+            apply!($kind, $name(self $(, $argument)*))
         }
     )*};
 }
@@ -63,7 +52,7 @@ macro_rules! operators {
 
             #[inline(always)]
             fn $name(self, other: Self) -> Self {
-                each!($kind, $operation(self, other))
+                apply!($kind, $operation(self, other))
             }
         }
     )*};
@@ -82,21 +71,21 @@ operators! {
 
 impl<R: Registers> Lanes<R> {
     /// Contacts per block.
-    pub(super) const WIDTH: usize = size_of::<Block<R>>() / size_of::<R::Scalar>();
+    pub(super) const WIDTH: usize = size_of::<R::Vector>() / size_of::<R::Scalar>();
 
     /// The first `count` blocks of a slice. pulp's vectors need only a scalar's alignment.
     #[inline(always)]
-    pub(super) fn blocks(values: &[R::Scalar], count: usize) -> &[Block<R>] {
+    pub(super) fn blocks(values: &[R::Scalar], count: usize) -> &[R::Vector] {
         &bytemuck::cast_slice(&values[..count * Self::WIDTH])[..count]
     }
 
     #[inline(always)]
-    pub(super) fn blocks_mut(values: &mut [R::Scalar], count: usize) -> &mut [Block<R>] {
+    pub(super) fn blocks_mut(values: &mut [R::Scalar], count: usize) -> &mut [R::Vector] {
         &mut bytemuck::cast_slice_mut(&mut values[..count * Self::WIDTH])[..count]
     }
 
     #[inline(always)]
-    pub(super) fn new(registers: R, parts: Block<R>) -> Self {
+    pub(super) fn new(registers: R, parts: R::Vector) -> Self {
         Self { registers, parts }
     }
 
@@ -106,14 +95,14 @@ impl<R: Registers> Lanes<R> {
     }
 
     #[inline(always)]
-    pub(super) fn block(self) -> Block<R> {
+    pub(super) fn block(self) -> R::Vector {
         self.parts
     }
 
     /// `value` in every lane; `self` only names the instruction set.
     #[inline(always)]
     pub(super) fn splat(self, value: R::Scalar) -> Self {
-        Self::new(self.registers, [self.registers.splat(value); UNROLL])
+        Self::new(self.registers, self.registers.splat(value))
     }
 
     #[inline(always)]
@@ -126,6 +115,7 @@ impl<R: Registers> Lanes<R> {
         max(other) -> Lanes;
         abs() -> Lanes;
         sqrt() -> Lanes;
+        positive_part() -> Lanes;
         mul_add(factor, term) -> Lanes;
         negated_mul_add(factor, term) -> Lanes;
         shift_up() -> Lanes;
@@ -136,11 +126,7 @@ impl<R: Registers> Lanes<R> {
 
     #[inline(always)]
     pub(super) fn rough_inverse_root(self) -> Option<Self> {
-        let mut parts = self.parts;
-        for part in &mut parts {
-            *part = self.registers.rough_inverse_root(*part)?;
-        }
-        Some(Self::new(self.registers, parts))
+        Some(Self::new(self.registers, self.registers.rough_inverse_root(self.parts)?))
     }
 
     #[inline(always)]
@@ -153,37 +139,25 @@ impl<R: Registers> Lanes<R> {
     pub(super) fn with_sign_of(self, other: Self) -> Self {
         self | (other & self.constant(-0.0))
     }
-
-    /// `self`, or zero where it is negative. NaN stays NaN.
-    #[inline(always)]
-    pub(super) fn positive_part(self) -> Self {
-        let zero = self.constant(0.0);
-        self.less(zero).select(zero, self)
-    }
 }
 
 /// Masks are bits on AVX-512 and whole lanes elsewhere. Nothing here depends on which.
 impl<R: Registers> Mask<R> {
     #[inline(always)]
     pub(super) fn select(self, yes: Lanes<R>, no: Lanes<R>) -> Lanes<R> {
-        each!(Lanes, select(self, yes, no))
+        apply!(Lanes, select(self, yes, no))
     }
 
     #[inline(always)]
     pub(super) fn all(self) -> bool {
-        let mut merged = self.parts[0];
-        for &part in &self.parts[1..] {
-            merged = self.registers.both(merged, part);
-        }
-        let full = Lanes::zero(self.registers).is_zero().parts[0];
-        bytemuck::bytes_of(&merged) == bytemuck::bytes_of(&full)
+        self.registers.all(self.parts)
     }
 
     /// Bit `i` is set where lane `i` is false.
     #[inline(always)]
     pub(super) fn false_lanes(self) -> u64 {
         let zero = Lanes::zero(self.registers);
-        let flags = self.select(zero, zero.constant(1.0)).parts;
+        let flags = [self.select(zero, zero.constant(1.0)).parts];
         let mut bits = 0;
         for (lane, &flag) in bytemuck::cast_slice::<_, R::Scalar>(&flags).iter().enumerate() {
             bits |= u64::from(flag != real(0.0)) << lane;

@@ -2,8 +2,9 @@
 
 use core::f64::consts::{LN_2, LOG2_E, SQRT_2};
 
+use super::float::Float;
 use super::lanes::Lanes;
-use super::registers::{Float, Registers};
+use super::registers::Registers;
 
 /// `exp(−x)` and its complement, each to its own relative precision.
 pub(super) struct Decay<R: Registers> {
@@ -64,19 +65,14 @@ impl<R: Registers> Lanes<R> {
         n.mul_add(self.constant(LN_2), ln_m)
     }
 
-    /// `1/√self` for a positive, normal number.
+    /// `numerator / √self` for a positive, normal `self`, to 4 ulp.
     #[inline(always)]
-    pub(super) fn inverse_root(self) -> Self {
-        let one = self.constant(1.0);
-        match self.rough_inverse_root() {
-            // The series of (1 − error)^−½ to second order, which triples the bits.
-            Some(rough) => {
-                let error = (self * rough).negated_mul_add(rough, one);
-                (rough * error)
-                    .mul_add(error.mul_add(self.constant(0.375), self.constant(0.5)), rough)
-            }
-            None => one / self.sqrt(),
-        }
+    pub(super) fn over_root(self, numerator: Self) -> Self {
+        let Some(rough) = self.rough_inverse_root() else { return numerator / self.sqrt() };
+        // One step of Newton's method.
+        let error = (self * rough).negated_mul_add(rough, self.constant(1.0));
+        let quotient = numerator * rough;
+        (quotient * self.constant(0.5)).mul_add(error, quotient)
     }
 
     /// A polynomial in `self`, given its square. Pairing the terms halves the chain of waits.

@@ -3,6 +3,7 @@
 //! A law describes itself as a [`Kernel`]. Kernels are generic, so a program compiles only those
 //! for the laws, scalars and sizes that it batches.
 
+mod float;
 mod formulas;
 mod lanes;
 mod math;
@@ -18,8 +19,8 @@ use pulp::WithSimd;
 
 use crate::coords::Coords;
 use crate::scalar::Real;
+use float::Float;
 use formulas::{Bristles, DragOnly, Dry, Formula};
-use registers::Float;
 use stream::Loop;
 pub(crate) use stream::{Single, Streams};
 use terms::Terms;

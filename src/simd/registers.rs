@@ -1,68 +1,11 @@
 //! One interface to the `f32` and `f64` registers of every instruction set.
 
 use pulp::Simd;
-use pulp::bytemuck::{self, NoUninit, Pod};
+use pulp::bytemuck::{self, Pod, Zeroable, cast};
+#[cfg(target_arch = "x86_64")]
+use pulp::x86::{V3, V4};
 
-use crate::scalar::Real;
-
-/// A float type that has kernels, with the constants of its format.
-pub(super) trait Float: Real + Pod {
-    type Registers<S: Simd>: Registers<Scalar = Self>;
-
-    const MANTISSA_BITS: u32;
-    const EXPONENT_BIAS: u32;
-    /// Where the exponent starts within its 32-bit word. pulp shifts only such words.
-    const EXPONENT_SHIFT: u32 = Self::MANTISSA_BITS % 32;
-    /// `ln 2` as a head so short that its multiples are exact, and the rest.
-    const LN_2: [f64; 2];
-    /// The Chebyshev interpolant of `(exp(−s) − 1 + s) / s²` on `|s| ≤ ln(2)/2`, from `s⁰` up.
-    const DECAY_SERIES: &[f64];
-    /// How many terms of the series of `atanh` give `ln` on `√½..√2` to rounding.
-    const LN_TERMS: usize;
-
-    fn registers<S: Simd>(simd: S) -> Self::Registers<S>;
-}
-
-impl Float for f32 {
-    type Registers<S: Simd> = Singles<S>;
-
-    const MANTISSA_BITS: u32 = 23;
-    const EXPONENT_BIAS: u32 = 127;
-    const LN_2: [f64; 2] = [2839.0 / 4096.0, 3.1946183e-5];
-    const DECAY_SERIES: &[f64] = &[0.5, -0.16666576, 0.041666556, -0.008363212, 0.0013926225];
-    const LN_TERMS: usize = 5;
-
-    #[inline(always)]
-    fn registers<S: Simd>(simd: S) -> Singles<S> {
-        Singles(simd)
-    }
-}
-
-impl Float for f64 {
-    type Registers<S: Simd> = Doubles<S>;
-
-    const MANTISSA_BITS: u32 = 52;
-    const EXPONENT_BIAS: u32 = 1023;
-    const LN_2: [f64; 2] = [2977044471.0 / 4294967296.0, 1.9082149292705877e-10];
-    const DECAY_SERIES: &[f64] = &[
-        0.5000000000000001,
-        -0.16666666666666669,
-        0.04166666666662394,
-        -0.008333333333330048,
-        0.0013888888917307917,
-        -0.0001984126986312606,
-        2.4801521149665677e-5,
-        -2.7557268347499137e-6,
-        2.762015799025116e-7,
-        -2.510043897623718e-8,
-    ];
-    const LN_TERMS: usize = 10;
-
-    #[inline(always)]
-    fn registers<S: Simd>(simd: S) -> Doubles<S> {
-        Doubles(simd)
-    }
-}
+use super::float::Float;
 
 macro_rules! declare {
     ($($name:ident($($argument:ident),*) -> $output:ident;)*) => {$(
@@ -75,7 +18,7 @@ macro_rules! declare {
 pub(super) trait Registers: Copy {
     type Scalar: Float;
     type Vector: Pod;
-    type Mask: NoUninit;
+    type Mask: Copy;
 
     declare! {
         add(a, b) -> Vector;
@@ -92,6 +35,7 @@ pub(super) trait Registers: Copy {
         negated_mul_add(a, b, c) -> Vector;
         less(a, b) -> Mask;
         equal(a, b) -> Mask;
+        positive_part(a) -> Vector;
     }
 
     fn splat(self, value: Self::Scalar) -> Self::Vector;
@@ -102,15 +46,23 @@ pub(super) trait Registers: Copy {
     fn shift_up(self, a: Self::Vector) -> Self::Vector;
     /// Shifts each 32-bit word right by as much.
     fn shift_down(self, a: Self::Vector) -> Self::Vector;
+    fn all(self, mask: Self::Mask) -> bool;
     /// `1/√a` to at least 11 bits, where one instruction gives that.
     fn rough_inverse_root(self, a: Self::Vector) -> Option<Self::Vector>;
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Singles<S>(S);
+/// The token of an instruction set, if `simd` is that set. The test is made at compile time.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn token<I: Simd>(simd: impl Simd) -> Option<I> {
+    (&simd as &dyn core::any::Any).downcast_ref().copied()
+}
 
 #[derive(Clone, Copy)]
-pub(super) struct Doubles<S>(S);
+pub(super) struct Singles<S>(pub(super) S);
+
+#[derive(Clone, Copy)]
+pub(super) struct Doubles<S>(pub(super) S);
 
 macro_rules! delegate {
     ($($name:ident($($argument:ident: $kind:ident),*) -> $output:ident = $target:ident;)*) => {$(
@@ -133,6 +85,37 @@ macro_rules! shift {
             a
         }
     )*};
+}
+
+macro_rules! common {
+    () => {
+        shift! {
+            shift_up = wrapping_dyn_shl_u32s;
+            shift_down = wrapping_dyn_shr_u32s;
+        }
+
+        #[inline(always)]
+        fn all(self, mask: Self::Mask) -> bool {
+            #[cfg(target_arch = "x86_64")]
+            if let Some(simd) = token::<V3>(self.0) {
+                return simd.avx._mm256_movemask_ps(cast(mask)) == 0xff;
+            }
+            // This holds whether a mask is stored as bits, as on AVX-512, or as whole lanes.
+            let zero = Self::Vector::zeroed();
+            bytemuck::bytes_of(&mask) == bytemuck::bytes_of(&self.equal(zero, zero))
+        }
+
+        #[inline(always)]
+        fn positive_part(self, a: Self::Vector) -> Self::Vector {
+            let zero = Self::Vector::zeroed();
+            #[cfg(target_arch = "x86_64")]
+            if token::<V3>(self.0).is_some() || token::<V4>(self.0).is_some() {
+                // Here `max` gives its second argument if either is NaN, so NaN stays NaN.
+                return self.max(zero, a);
+            }
+            self.select(self.less(a, zero), zero, a)
+        }
+    };
 }
 
 impl<S: Simd> Registers for Singles<S> {
@@ -161,23 +144,15 @@ impl<S: Simd> Registers for Singles<S> {
         select(mask: Mask, yes: Vector, no: Vector) -> Vector = select_f32s;
     }
 
-    shift! {
-        shift_up = wrapping_dyn_shl_u32s;
-        shift_down = wrapping_dyn_shr_u32s;
-    }
+    common!();
 
     #[inline(always)]
     fn rough_inverse_root(self, _a: S::f32s) -> Option<S::f32s> {
         #[cfg(target_arch = "x86_64")]
-        {
-            use bytemuck::cast;
-            let simd: &dyn core::any::Any = &self.0;
-            if let Some(simd) = simd.downcast_ref::<pulp::x86::V4>() {
-                return Some(cast(simd.avx512f._mm512_rsqrt14_ps(cast(_a))));
-            }
-            if let Some(simd) = simd.downcast_ref::<pulp::x86::V3>() {
-                return Some(cast(simd.avx._mm256_rsqrt_ps(cast(_a))));
-            }
+        if let Some(simd) = token::<V4>(self.0) {
+            return Some(cast(simd.avx512f._mm512_rsqrt14_ps(cast(_a))));
+        } else if let Some(simd) = token::<V3>(self.0) {
+            return Some(cast(simd.avx._mm256_rsqrt_ps(cast(_a))));
         }
         None
     }
@@ -209,13 +184,68 @@ impl<S: Simd> Registers for Doubles<S> {
         select(mask: Mask, yes: Vector, no: Vector) -> Vector = select_f64s;
     }
 
-    shift! {
-        shift_up = wrapping_dyn_shl_u32s;
-        shift_down = wrapping_dyn_shr_u32s;
-    }
+    common!();
 
     #[inline(always)]
     fn rough_inverse_root(self, _: S::f64s) -> Option<S::f64s> {
         None
+    }
+}
+
+/// Two registers that act as one. A formula is one long chain of dependent operations, and
+/// several chains side by side keep the processor busy.
+#[derive(Clone, Copy)]
+pub(super) struct Twice<R>(pub(super) R);
+
+macro_rules! twice {
+    ($($name:ident($($argument:ident: $kind:ident),*) -> $output:ident;)*) => {$(
+        #[inline(always)]
+        fn $name(self, $($argument: Self::$kind),*) -> Self::$output {
+            [self.0.$name($($argument[0]),*), self.0.$name($($argument[1]),*)]
+        }
+    )*};
+}
+
+impl<R: Registers> Registers for Twice<R> {
+    type Scalar = R::Scalar;
+    type Vector = [R::Vector; 2];
+    type Mask = [R::Mask; 2];
+
+    twice! {
+        add(a: Vector, b: Vector) -> Vector;
+        sub(a: Vector, b: Vector) -> Vector;
+        mul(a: Vector, b: Vector) -> Vector;
+        div(a: Vector, b: Vector) -> Vector;
+        min(a: Vector, b: Vector) -> Vector;
+        max(a: Vector, b: Vector) -> Vector;
+        and(a: Vector, b: Vector) -> Vector;
+        or(a: Vector, b: Vector) -> Vector;
+        abs(a: Vector) -> Vector;
+        sqrt(a: Vector) -> Vector;
+        positive_part(a: Vector) -> Vector;
+        shift_up(a: Vector) -> Vector;
+        shift_down(a: Vector) -> Vector;
+        mul_add(a: Vector, b: Vector, c: Vector) -> Vector;
+        negated_mul_add(a: Vector, b: Vector, c: Vector) -> Vector;
+        less(a: Vector, b: Vector) -> Mask;
+        equal(a: Vector, b: Vector) -> Mask;
+        both(a: Mask, b: Mask) -> Mask;
+        either(a: Mask, b: Mask) -> Mask;
+        select(mask: Mask, yes: Vector, no: Vector) -> Vector;
+    }
+
+    #[inline(always)]
+    fn splat(self, value: R::Scalar) -> Self::Vector {
+        [self.0.splat(value); 2]
+    }
+
+    #[inline(always)]
+    fn all(self, mask: Self::Mask) -> bool {
+        self.0.all(self.0.both(mask[0], mask[1]))
+    }
+
+    #[inline(always)]
+    fn rough_inverse_root(self, a: Self::Vector) -> Option<Self::Vector> {
+        Some([self.0.rough_inverse_root(a[0])?, self.0.rough_inverse_root(a[1])?])
     }
 }

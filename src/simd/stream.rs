@@ -1,12 +1,14 @@
 //! The loop over contacts: whole blocks, rejected lanes and the tail.
 
+use core::hint::black_box;
 use core::marker::PhantomData;
 
 use pulp::{Simd, WithSimd};
 
+use super::float::Float;
 use super::formulas::Formula;
 use super::lanes::{Lanes, MAX_WIDTH};
-use super::registers::{Float, Registers};
+use super::registers::{Registers, Twice};
 use super::terms::Terms;
 use super::{MAX_AXES, dispatch};
 use crate::scalar::Real;
@@ -139,6 +141,9 @@ pub(super) fn blocks<T: Float, F: Formula, const N: usize>(
     dispatch(Blocks::<T, F, N> { terms, streams, start, formula: PhantomData })
 }
 
+#[repr(align(64))]
+struct CacheLine(#[expect(dead_code)] u8);
+
 struct Blocks<'a, 'b, T, F, const N: usize> {
     terms: &'a Terms<T>,
     streams: &'a mut Streams<'b, T>,
@@ -151,17 +156,36 @@ impl<T: Float, F: Formula, const N: usize> WithSimd for Blocks<'_, '_, T, F, N> 
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Stop {
-        self.on(T::registers(simd))
+        // This aligns the stack, so that no spilled register straddles two cache lines.
+        black_box(&mut CacheLine(0));
+        // The terms are copied, so that the compiler knows that no store can change them.
+        let (registers, terms) = (T::registers(simd), *self.terms);
+        // The common case gets loops without branches. An `exp` has the longest waits to fill,
+        // and beside it the drag is too cheap to be worth leaving out.
+        let (accumulate, plain) = (self.streams.accumulate, terms.known_plain());
+        if const { S::IS_SCALAR } {
+            self.on(registers, terms, accumulate)
+        } else if accumulate || !terms.is_plain {
+            self.on(Twice(registers), terms, accumulate)
+        } else if const { F::HAS_EXP } {
+            let (registers, plain) = (Twice(Twice(registers)), Terms { has_drag: true, ..plain });
+            if const { F::HAS_STATE && N > 1 } && terms.is_isotropic {
+                return self.on(registers, Terms { is_isotropic: true, ..plain }, false);
+            }
+            self.on(registers, Terms { is_isotropic: false, ..plain }, false)
+        } else if terms.has_drag {
+            self.on(Twice(registers), Terms { has_drag: true, ..plain }, false)
+        } else {
+            self.on(Twice(registers), Terms { has_drag: false, ..plain }, false)
+        }
     }
 }
 
 impl<T: Float, F: Formula, const N: usize> Blocks<'_, '_, T, F, N> {
     #[inline(always)]
-    fn on<R: Registers<Scalar = T>>(self, registers: R) -> Stop {
-        // A copy, which the compiler knows that no store can change.
-        let terms = *self.terms;
-        let Streams { velocity, loads, state, out, accumulate } = self.streams;
-        let (start, accumulate, width) = (self.start, *accumulate, Lanes::<R>::WIDTH);
+    fn on<R: Registers<Scalar = T>>(self, registers: R, terms: Terms<T>, accumulate: bool) -> Stop {
+        let Streams { velocity, loads, state, out, .. } = self.streams;
+        let (start, width) = (self.start, Lanes::<R>::WIDTH);
         let count = (loads.len() - start) / width;
 
         let loads = Lanes::<R>::blocks(&loads[start..], count);
@@ -181,13 +205,18 @@ impl<T: Float, F: Formula, const N: usize> Blocks<'_, '_, T, F, N> {
             let (mut velocity, mut state, mut force) = ([zero; N], [zero; N], [zero; N]);
             for axis in 0..N {
                 velocity[axis] = Lanes::new(registers, velocities[axis][index]);
-                force[axis] = velocity[axis].negated_mul_add(zero.splat(terms.drag[axis]), zero);
                 if F::HAS_STATE {
                     state[axis] = Lanes::new(registers, states[axis][index]);
                 }
             }
             let load = Lanes::new(registers, loads[index]).positive_part();
             let valid = F::apply(&terms, velocity, load, &mut state, &mut force);
+            if terms.has_drag {
+                for axis in 0..N {
+                    let drag = zero.splat(terms.drag[axis]);
+                    force[axis] = velocity[axis].negated_mul_add(drag, force[axis]);
+                }
+            }
             if !F::HAS_STATE && accumulate {
                 for axis in 0..N {
                     force[axis] = force[axis] + Lanes::new(registers, forces[axis][index]);

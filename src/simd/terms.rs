@@ -40,6 +40,10 @@ pub(crate) struct Damping<T> {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Terms<T> {
     pub(super) axes: usize,
+    /// Whether the ramp and the curve have their default shapes, all axes have friction and one
+    /// transition velocity, and damping does not fade. This case has a loop of its own.
+    pub(super) is_plain: bool,
+    pub(super) has_drag: bool,
     pub(super) drag: [T; MAX_AXES],
     pub(super) kinetic: [T; MAX_AXES],
     /// Breakaway less kinetic.
@@ -57,8 +61,10 @@ pub(super) struct Terms<T> {
     pub(super) dt: T,
     /// Beyond these, which no step reaches, the update of the deflection would cancel.
     pub(super) deflection_bounds: [T; MAX_AXES],
-    /// Whether an axis has the levels of the one before it, and can share its exponential.
-    pub(super) like_previous: [bool; MAX_AXES],
+    /// `σ0/k²` at the breakaway level.
+    pub(super) relaxations: [T; MAX_AXES],
+    /// Whether all axes have the same levels, and can share one exponential.
+    pub(super) is_isotropic: bool,
 }
 
 impl<T: Real> Terms<T> {
@@ -67,6 +73,8 @@ impl<T: Real> Terms<T> {
         let (zero, zeros) = (T::zero(), [T::zero(); MAX_AXES]);
         (axes <= MAX_AXES).then_some(Self {
             axes,
+            is_plain: true,
+            has_drag: false,
             drag: zeros,
             kinetic: zeros,
             drops: zeros,
@@ -81,12 +89,21 @@ impl<T: Real> Terms<T> {
             fade_gains: None,
             dt: zero,
             deflection_bounds: zeros,
-            like_previous: [false; MAX_AXES],
+            relaxations: zeros,
+            is_isotropic: false,
         })
+    }
+
+    /// The same terms, with what [`is_plain`](Self::is_plain) implies as constants.
+    #[inline(always)]
+    pub(super) fn known_plain(self) -> Self {
+        let (rise, fall, grips) = (Rise::Linear, Fall::Gaussian, [T::one(); MAX_AXES]);
+        Self { is_plain: true, rise, fall, grips, fade_gains: None, ..self }
     }
 
     pub(super) fn with_drag(mut self, coefficient: impl Fn(usize) -> T) -> Option<Self> {
         (0..self.axes).for_each(|axis| self.drag[axis] += coefficient(axis));
+        self.has_drag = self.drag.iter().any(|drag| !drag.is_zero());
         self.drag.iter().all(|drag| drag.is_finite()).then_some(self)
     }
 
@@ -97,6 +114,7 @@ impl<T: Real> Terms<T> {
             self.drops[axis] = breakaway[axis] - kinetic[axis];
             self.grips[axis] = T::one();
         }
+        self.is_plain &= self.gripping_axes().count() == self.axes;
         Some(self)
     }
 
@@ -109,13 +127,17 @@ impl<T: Real> Terms<T> {
             _ => return None,
         };
         let terms = self.with_levels(curve.breakaway, curve.kinetic)?;
-        Some(Self { fall, fall_gains: terms.gains(curve.velocity)?, ..terms })
+        let is_plain = terms.is_plain && matches!(fall, Fall::Gaussian);
+        Some(Self { is_plain, fall, fall_gains: terms.gains(curve.velocity)?, ..terms })
     }
 
     pub(super) fn with_ramp(mut self, rise: Rise, gains: &[T]) -> Option<Self> {
         for axis in self.gripping_axes() {
             self.ramp_gains[axis] = moderate(gains[axis])?;
             moderate(self.breakaway(axis) / gains[axis])?;
+            self.is_plain &= matches!(rise, Rise::Linear)
+                && gains[axis] == gains[0]
+                && moderate(self.breakaway(axis) * gains[axis]).is_some();
         }
         (self.axes == 1 || self.drops_are_shallow()).then_some(Self { rise, ..self })
     }
@@ -125,17 +147,22 @@ impl<T: Real> Terms<T> {
         for axis in self.gripping_axes() {
             let relaxation = moderate(stiffness / self.breakaway(axis).powi(2))?;
             moderate(relaxation * dt)?;
+            moderate(relaxation * dt * self.breakaway(axis))?;
             self.deflection_bounds[axis] = self.breakaway(axis) * self.compliance * real(2.0);
-            self.like_previous[axis] = axis > 0
-                && self.kinetic[axis] == self.kinetic[axis - 1]
-                && self.drops[axis] == self.drops[axis - 1];
+            self.relaxations[axis] = relaxation;
         }
+        self.is_isotropic = (1..self.axes)
+            .all(|axis| self.kinetic[axis] == self.kinetic[0] && self.drops[axis] == self.drops[0]);
         self.drops_are_shallow().then_some(Self { stiffness, dt, ..self })
     }
 
     pub(super) fn with_damping(mut self, damping: &Damping<T>) -> Option<Self> {
         if let Some(velocity) = damping.fade_velocity {
             self.fade_gains = Some(self.gains(velocity)?);
+            self.is_plain = false;
+        }
+        for axis in self.gripping_axes() {
+            moderate(T::one() + damping.bristle + damping.bristle / self.breakaway(axis))?;
         }
         Self { damping: damping.bristle, ..self }.with_drag(|_| damping.viscous)
     }

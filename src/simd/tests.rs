@@ -9,8 +9,9 @@ use core::cell::Cell;
 
 use pulp::{Arch, Scalar512b, Simd, WithSimd};
 
+use super::float::Float;
 use super::lanes::{Lanes, MAX_WIDTH};
-use super::registers::{Float, Registers};
+use super::registers::Registers;
 use crate::scalar::{real, to_f64};
 
 #[derive(Clone, Copy, Debug)]
@@ -116,7 +117,7 @@ impl<T: Float> Apply<'_, T> {
                 Function::Left => x.decay().left,
                 Function::Gone => x.decay().gone,
                 Function::Ln => x.ln(),
-                Function::InverseRoot => x.inverse_root(),
+                Function::InverseRoot => x.over_root(x.constant(1.0)),
             };
             *block = result.block();
         }
