@@ -65,6 +65,10 @@ const DENSE: [[f64; 8]; 3] = [
     [11.419903575922262, 2.8879645146136994, 72.92137995996029, 80.12511834622643, -52.072871366152654, -59.78993625266729, -0.15582684282751913, 4.883087185713722],
 ];
 
+/// The share of the longest permissible step to try. A rejection costs a whole step, so caution
+/// pays.
+const SAFETY: f64 = 0.7;
+
 /// Rejections in a row after which no step is deemed good enough.
 const MAX_REJECTIONS: usize = 60;
 
@@ -117,13 +121,14 @@ pub(crate) struct Step<T, Y> {
 pub(crate) struct Rodas<T, Y> {
     tolerance: T,
     next_span: T,
-    last_error: f64,
+    /// The length of the last accepted step, and the fifth root of its error.
+    last: Option<(f64, f64)>,
     state: PhantomData<Y>,
 }
 
 impl<T: Real, Y: Coords<T>> Rodas<T, Y> {
     pub(crate) fn new(tolerance: T, first_span: T) -> Self {
-        Self { tolerance, next_span: first_span, last_error: 1.0, state: PhantomData }
+        Self { tolerance, next_span: first_span, last: None, state: PhantomData }
     }
 
     /// Takes one accepted step of at most `max_span`, or `None` if none meets the tolerance.
@@ -163,18 +168,21 @@ impl<T: Real, Y: Coords<T>> Rodas<T, Y> {
             // The control is kept in plain numbers: a dual number's derivative must not steer it.
             let plain_span = to_f64(span);
             if error <= 1.0 {
-                // Proportional-integral control, which damps swings in the step size.
-                let error = error.max(1e-10);
-                let factor =
-                    0.9 * num_traits::Float::powf(self.last_error / (error * error * error), 0.075);
+                // Gustafsson's predictive control: where the error per step length has risen, it
+                // is taken to rise again. That saves most rejections on the way to a breakaway.
+                let root = rough_fifth_root(error.max(1e-10));
+                let trend = self.last.map_or(1.0, |last| plain_span * last.1 / (last.0 * root));
+                let factor = SAFETY * trend.min(1.0) / root;
                 let growth = clamp(factor, 0.2, if rejections == 0 { 6.0 } else { 1.0 });
-                if span == self.next_span || growth < 1.0 {
+                let is_full = span == self.next_span;
+                if is_full || growth < 1.0 {
                     self.next_span = real(plain_span * growth);
                 }
-                self.last_error = error.max(1e-4);
+                // A step cut short by the caller says nothing about the trend.
+                self.last = is_full.then_some((plain_span, root.max(0.4)));
                 return Some(step);
             }
-            let shrink = clamp(0.8 * num_traits::Float::powf(error, -0.2), 0.05, 0.8);
+            let shrink = clamp(SAFETY / rough_fifth_root(error), 0.05, 0.8);
             self.next_span = real(plain_span * shrink);
             if self.next_span < tiny() {
                 break;
@@ -182,6 +190,13 @@ impl<T: Real, Y: Coords<T>> Rodas<T, Y> {
         }
         None
     }
+}
+
+/// `x^⅕` to 7 %, for `x > 0`. A float's bits are nearly its logarithm, and the next step waits
+/// for this.
+#[inline]
+fn rough_fifth_root(x: f64) -> f64 {
+    f64::from_bits(x.to_bits() / 5 + 1.0_f64.to_bits() / 5 * 4)
 }
 
 /// One step of the method, with its error estimate.
@@ -247,7 +262,7 @@ fn combination<T: Real, Y: Coords<T>>(weights: &[f64], stages: &[Y; 8]) -> Y {
 
 #[cfg(test)]
 mod tests {
-    use super::{System, attempt};
+    use super::{System, attempt, rough_fifth_root};
 
     /// `y' = −2·t·y²`, solved by `1 / (1 + t²)`: nonlinear and not autonomous.
     struct Bell;
@@ -277,6 +292,14 @@ mod tests {
         let (step, _) =
             attempt(&Bell, time, &y, span, &Bell.rate(time, &y), &Bell.jacobian(time, &y));
         ((step.end - exact(time + span)).abs(), (step.at(0.4) - exact(time + 0.4 * span)).abs())
+    }
+
+    #[test]
+    fn the_rough_root_is_close() {
+        for step in -1000..1000 {
+            let x = 1.03_f64.powi(step);
+            assert!((rough_fifth_root(x) / x.powf(0.2) - 1.0).abs() < 0.065, "{x}");
+        }
     }
 
     #[test]

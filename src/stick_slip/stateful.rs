@@ -13,6 +13,10 @@ use crate::numerics::rodas::{Step, System};
 use crate::numerics::root;
 use crate::scalar::{Real, real};
 
+/// How much looser than the motion a deflection is held. Each slip wipes out its errors, whereas
+/// those of the motion add up.
+const STATE_SLACK: f64 = 10.0;
+
 struct Contact<'a, T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> {
     rig: Rig<'a, T, V>,
     law: &'a L,
@@ -160,8 +164,13 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>, L: StatefulLaw<T, V> + ?Sized> System<
     #[inline]
     fn scale(&self, y: &Y) -> Y {
         let (speed, state) = (self.rig.velocity(y).length(), self.state(y));
-        let speed = if self.is_logarithmic { speed } else { speed.max(self.rig.slow_speed(y)) };
-        self.rig.scale(y, speed, |index| self.state_scale.at(index).max(state.at(index).abs()))
+        let (speed, slack) = if self.is_logarithmic {
+            (speed, T::one())
+        } else {
+            (speed.max(self.rig.slow_speed(y)), real(STATE_SLACK))
+        };
+        let size = |index: usize| self.state_scale.at(index).max(state.at(index).abs());
+        self.rig.scale(y, speed, |index| size(index) * slack)
     }
 
     #[inline]
