@@ -103,7 +103,7 @@ impl<T: Real> Terms<T> {
 
     pub(super) fn with_drag(mut self, coefficient: impl Fn(usize) -> T) -> Option<Self> {
         (0..self.axes).for_each(|axis| self.drag[axis] += coefficient(axis));
-        self.has_drag = self.drag.iter().any(|drag| !drag.is_zero());
+        self.has_drag = true;
         self.drag.iter().all(|drag| drag.is_finite()).then_some(self)
     }
 

@@ -151,7 +151,7 @@ fn contact<T: Format>() -> impl Strategy<Value = Contact> {
         .prop_map(|(velocity, load, strain)| Contact { velocity, load, strain })
 }
 
-/// Runs a seeded property over laws, and batches of up to two of the widest blocks and a tail.
+/// Runs a seeded property over laws, and batches that can be longer than the widest block.
 pub(crate) fn for_all<T: Format>(cases: u32, property: &dyn Fn(&Parameters, &[Contact])) {
     let config = Config {
         cases,
