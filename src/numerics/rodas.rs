@@ -288,7 +288,7 @@ mod tests {
 
     /// The errors at the end of one step and within it.
     fn local_errors(span: f64) -> (f64, f64) {
-        let (time, y) = (0.8, exact(0.8));
+        let (time, y) = (1.5, exact(1.5));
         let (step, _) =
             attempt(&Bell, time, &y, span, &Bell.rate(time, &y), &Bell.jacobian(time, &y));
         ((step.end - exact(time + span)).abs(), (step.at(0.4) - exact(time + 0.4 * span)).abs())
