@@ -7,7 +7,6 @@ use friction_models::prelude::*;
 
 use super::cases::{Contact, Format, Parameters, for_all, vector};
 
-const CASES: u32 = 250;
 const ULPS: f64 = 16.0;
 
 type AnyLaw<'a, T, const N: usize> = &'a dyn Law<T, [T; N]>;
@@ -25,15 +24,20 @@ macro_rules! for_all_types {
 }
 
 pub(crate) fn forces_equal_single_calls() {
-    for_all_types!(CASES, forces_agree);
+    for_all_types!(cases(), forces_agree);
 }
 
 pub(crate) fn steps_equal_single_calls() {
-    for_all_types!(CASES, steps_agree);
+    for_all_types!(cases(), steps_agree);
 }
 
 pub(crate) fn results_do_not_depend_on_length_or_place() {
     for_all_types!(8, pieces_agree);
+}
+
+/// 256 unless `PROPTEST_CASES` says otherwise.
+fn cases() -> u32 {
+    proptest::test_runner::Config::default().cases
 }
 
 fn plain<T: Format>(value: T) -> f64 {

@@ -116,9 +116,10 @@ fn parameters<T: Format>() -> impl Strategy<Value = Parameters> {
         per_axis(or_zero(size(-2.0, 2.0))),
         per_axis(prop_oneof![1 => Just(1.0), 8 => 1.0..3.0, 1 => decades(0.0, 4.0)].boxed()),
         per_axis(size(-7.0, -1.0)),
-        select(vec![Transition::Linear, Transition::Polynomial, Transition::Tanh]),
+        // The default shapes have loops of their own, so they get half of the cases.
+prop_oneof![4 => Just(Transition::Linear), 1 => Just(Transition::Polynomial), 1 => Just(Transition::Tanh)],
         size(-3.0, 0.0),
-        prop_oneof![Just(2.0), Just(1.0), decades(-1.0, 1.0)],
+        prop_oneof![4 => Just(2.0), 1 => Just(1.0), 1 => decades(-1.0, 1.0)],
         per_axis(or_zero(size(-3.0, 1.0))),
         size(1.0, 7.0),
         or_zero(size(-1.0, 3.0)),

@@ -16,7 +16,7 @@ type Work<'a, T> = &'a dyn Fn(&mut [&mut [T]], &[&[T]], &[T], &mut [&mut [T]]);
 
 /// The vectors' common length, if a kernel could take them.
 pub(super) fn axes<T: Real, V: Coords<T>>(vectors: &[V]) -> Option<usize> {
-    vectors.first().map(V::dim).filter(|&axes| axes <= MAX_AXES && is_plain::<T>())
+    vectors.first().map(V::dim).filter(|&axes| (1..=MAX_AXES).contains(&axes) && is_plain::<T>())
 }
 
 /// Does `work` tile by tile. There are no `states`, or one per contact with `axes` entries.
@@ -46,8 +46,6 @@ pub(super) fn for_each<T: Real, V: Coords<T>, S: Coords<T>>(
     }
 }
 
-// The compiler turns these two loops into shuffles of the instruction set that is enabled.
-
 struct Gather<'a, T, V>(&'a [V], &'a mut Tile<T>);
 
 impl<T: Real, V: Coords<T>> WithSimd for Gather<'_, T, V> {
@@ -55,11 +53,7 @@ impl<T: Real, V: Coords<T>> WithSimd for Gather<'_, T, V> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, _: S) {
-        for contact in 0..self.0.len().min(TILE) {
-            for (axis, &value) in self.1.iter_mut().zip(self.0[contact].components()) {
-                axis[contact] = value;
-            }
-        }
+        gather(self.0, self.1);
     }
 }
 
@@ -70,10 +64,33 @@ impl<T: Real, V: Coords<T>> WithSimd for Scatter<'_, T, V> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, _: S) {
-        for contact in 0..self.1.len().min(TILE) {
-            for (axis, value) in self.0.iter().zip(self.1[contact].components_mut()) {
-                *value = axis[contact];
-            }
+        scatter(self.0, self.1);
+    }
+}
+
+// The compiler turns these loops into shuffles, but only with the axes spelled out and with
+// arguments that it knows not to overlap.
+
+#[inline(always)]
+fn gather<T: Real, V: Coords<T>>(vectors: &[V], [xs, ys, zs]: &mut Tile<T>) {
+    for contact in 0..vectors.len().min(TILE) {
+        match *vectors[contact].components() {
+            [x] => xs[contact] = x,
+            [x, y] => (xs[contact], ys[contact]) = (x, y),
+            [x, y, z] => (xs[contact], ys[contact], zs[contact]) = (x, y, z),
+            _ => unreachable!("a tile has one to three axes"),
+        }
+    }
+}
+
+#[inline(always)]
+fn scatter<T: Real, V: Coords<T>>([xs, ys, zs]: &Tile<T>, vectors: &mut [V]) {
+    for contact in 0..vectors.len().min(TILE) {
+        match vectors[contact].components_mut() {
+            [x] => *x = xs[contact],
+            [x, y] => (*x, *y) = (xs[contact], ys[contact]),
+            [x, y, z] => (*x, *y, *z) = (xs[contact], ys[contact], zs[contact]),
+            _ => unreachable!("a tile has one to three axes"),
         }
     }
 }
