@@ -151,6 +151,11 @@ fn forces_agree<T: Format, const N: usize>(parameters: &Parameters, contacts: &[
         for (index, batch) in inputs.forces(law).into_iter().enumerate() {
             let (velocity, load) = (inputs.velocities[index], inputs.loads[index]);
             let single = law.force_under(velocity, load);
+            if plain(load) == f64::INFINITY {
+                // Times a component that underflows in one form only, this is NaN or infinite.
+                assert_eq!(batch.map(|f| f.is_finite()), single.map(|f| f.is_finite()), "{name}");
+                continue;
+            }
             let size = norm(single).max(level * plain(load));
             let floor = breakaway.max(1.0) * plain(load).max(1.0);
             assert_close(batch, single, size, floor, &(name, velocity, load));
