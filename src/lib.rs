@@ -139,10 +139,6 @@ pub mod prelude {
     pub use crate::{ElastoPlastic, Evolution, MaxwellSlip, RateState, RateStateParameters};
 }
 
-#[cfg(all(doctest, feature = "std"))]
-#[doc = include_str!("../docs/calibration.md")]
-struct CalibrationPage;
-
 /// Makes every Rust snippet of the manual a doctest.
 #[cfg(doctest)]
 mod manual {

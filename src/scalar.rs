@@ -68,6 +68,12 @@ pub(crate) fn clamp<T: Real>(value: T, low: T, high: T) -> T {
     if value > high { high } else { value }
 }
 
+/// A size that has overflowed, taken as the largest that can still be summed. NaN stays NaN.
+#[inline(always)]
+pub(crate) fn saturated<T: Real>(size: T) -> T {
+    clamp(size, T::zero(), huge::<T>() / epsilon() * real(0.25))
+}
+
 /// `value`, or zero where it is negative. NaN stays NaN.
 #[inline(always)]
 pub(crate) fn positive_part<T: Real>(value: T) -> T {

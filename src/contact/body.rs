@@ -29,10 +29,12 @@ use crate::scalar::{Real, clamp, epsilon, nan, product, real};
 ///
 /// # Numerics
 ///
-/// With constant friction the position is exact, up to and including a stop within a step.
-/// Viscous and Stribeck terms are first order in `dt`. Evaluate a spring force at
-/// [`midpoint`](Self::midpoint): the scheme is then the leapfrog, which conserves energy, whereas
-/// a spring force held from the start of the step acts as a negative damping of `k·dt/2`.
+/// On a straight path with constant friction the position is exact, up to and including a stop
+/// within a step. Turns, reversals, and viscous and Stribeck terms are first order in `dt`.
+///
+/// For [`step`](Self::step), evaluate a spring force at [`midpoint`](Self::midpoint); for
+/// [`step_stateful`](Self::step_stateful), at [`position`](Self::position). Either scheme then
+/// conserves a spring's energy, whereas the other choice adds or removes a damping of `k·dt/2`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Body<T, V = T> {
     mass: T,
@@ -167,7 +169,8 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         self.stuck
     }
 
-    /// Where the body will be halfway through a step of `dt`: the place to evaluate springs.
+    /// Where the body will be halfway through a step of `dt`: the place to evaluate springs for
+    /// [`step`](Self::step).
     pub fn midpoint(&self, dt: T) -> V {
         self.position.add_scaled(dt * real(0.5), &self.velocity)
     }

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::law::DryLaw;
 use crate::law::rotated::frame_noise;
 use crate::numerics::linear::MatrixOps;
-use crate::scalar::{Real, clamp, huge, product, real};
+use crate::scalar::{Real, is_plain, product, real, saturated};
 
 /// One step of a contact, as [`DryLaw::resolve`] takes it. Velocities are relative and tangential.
 #[derive(Clone, Debug, PartialEq)]
@@ -133,9 +133,7 @@ fn over_step<T: Real, V: Coords<T>>(limits: V, step: &ContactStep<T, V>) -> Resu
         "a number and not negative",
         |_, limit| limit >= T::zero(),
     )?;
-    Ok(limits.mapped(|limit| {
-        clamp(product(limit, step.dt), T::zero(), huge::<T>() / T::default_epsilon())
-    }))
+    Ok(limits.mapped(|limit| saturated(product(limit, step.dt))))
 }
 
 #[inline]
@@ -145,7 +143,7 @@ fn resolve_in_frame<T: Real, V: Coords<T>>(
     damping: &V::Matrix,
     noise: T,
 ) -> Result<Impulse<V>> {
-    if damping.entries().iter().all(|entry| entry.is_zero()) && crate::scalar::is_plain::<T>() {
+    if damping.entries().iter().all(|entry| entry.is_zero()) && is_plain::<T>() {
         return resolve_dry(step, &step.inverse_mass, &step.free_velocity, limits, noise);
     }
     // v⁺ = v_free + W·(P − dt·C·v⁺) is the dry problem with W and v_free both relaxed.
@@ -191,7 +189,9 @@ fn resolve_dry<T: Real, V: Coords<T>>(
     if at_rest && let Some(held) = solver::hold(&limits.breakaway, inverse_mass, free) {
         return Ok(held);
     }
-    let slid = solver::solve(&limits.sliding, inverse_mass, free)?;
+    let mut slid = solver::solve(&limits.sliding, inverse_mass, free)?;
+    // An axis may have a breakaway limit and no sliding one, and then still be moving.
+    slid.stuck &= gripped(&slid.velocity).all_zero();
     if at_rest || slid.stuck {
         return Ok(slid);
     }

@@ -6,7 +6,7 @@ use crate::contact::{self, ContactStep, Impulse};
 use crate::coords::{Coords, Square, VectorOps};
 use crate::ellipsoid;
 use crate::error::Result;
-use crate::scalar::Real;
+use crate::scalar::{Real, saturated};
 
 /// Does the contact hold, and if not, what then?
 ///
@@ -78,7 +78,7 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         let axes = velocity.dim();
         assert_length("velocity", self.axes().unwrap_or(axes), axes);
         let heading = velocity.heading();
-        let limits = self.limits(&heading, velocity.length(), load);
+        let limits = self.limits(&heading, velocity.length(), load).mapped(saturated);
         let dry = match self.frame() {
             None => ellipsoid::opposing_force(&limits, &velocity),
             Some(frame) => ellipsoid::opposing_force(&limits, &heading.transformed_back(&frame))

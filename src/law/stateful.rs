@@ -5,7 +5,7 @@ use crate::check::assert_length;
 use crate::coords::{Coords, VectorOps};
 use crate::numerics::difference;
 use crate::numerics::rodas::{Rodas, System, default_tolerance};
-use crate::scalar::{Real, nan, real};
+use crate::scalar::{Real, epsilon, nan, real, tiny};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 
@@ -173,6 +173,11 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
 #[inline(always)]
 pub(crate) fn forward_time<T: Real>(dt: T) -> T {
     if dt < T::zero() { nan() } else { dt }
+}
+
+/// The slowest speed worth resolving for a law that is logarithmic about `reference`.
+pub(crate) fn creep_speed<T: Real>(reference: T) -> T {
+    (reference * epsilon() * epsilon()).max(tiny())
 }
 
 /// [`StatefulLaw::rates`] by value.

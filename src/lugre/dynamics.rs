@@ -6,7 +6,7 @@ use crate::coords::{Coords, VectorOps, norm_by, sum_by};
 use crate::ellipsoid::{self, Slip};
 use crate::law::stateful::forward_time;
 use crate::law::{StateJacobians, StatefulLaw};
-use crate::scalar::{Real, decay, mean_decay, positive_part, product, real};
+use crate::scalar::{Real, decay, mean_decay, positive_part, product, real, sign};
 #[cfg(feature = "std")]
 use crate::simd::{Damping, Kernel};
 
@@ -65,38 +65,42 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         let speed = self.curve.ramp().speed(velocity.components());
         assert_length("state", velocity.dim(), state.dim());
         let (damping, dt) = (self.damping_at(speed), forward_time(dt));
-        V::from_axes(velocity.dim(), |axis| {
-            let (z, v) = (state.at(axis), velocity.at(axis));
-            let (deflection, rate) = if self.is_frictionless(axis) {
-                (T::zero(), T::zero())
-            } else {
-                let relaxation = self.relaxation(axis, remainder, velocity.components());
-                let exponent = product(relaxation, dt);
-                // The final rate is the first one, decayed; v − relaxation·z⁺ would cancel.
-                if exponent < real(0.5) {
-                    let mean = mean_decay(exponent);
-                    (
-                        z + (v * dt - exponent * z) * mean,
-                        (v - product(relaxation, z)) * (T::one() - exponent * mean),
-                    )
+        V::from_axes(
+            velocity.dim(),
+            #[inline(always)]
+            |axis| {
+                let (z, v) = (state.at(axis), velocity.at(axis));
+                let (deflection, rate) = if self.is_frictionless(axis) {
+                    (T::zero(), T::zero())
                 } else {
-                    let (steady, left) = (
-                        self.steady_deflection(axis, remainder, velocity.components()),
-                        decay(exponent),
-                    );
-                    (steady + (z - steady) * left, product(relaxation, (steady - z) * left))
-                }
-            };
-            state.components_mut()[axis] = deflection;
-            self.force_from(deflection, product(damping, rate), v, load)
-        })
+                    let relaxation = self.relaxation(axis, remainder, velocity.components());
+                    let exponent = product(relaxation, dt);
+                    // The final rate is the first one, decayed; v − relaxation·z⁺ would cancel.
+                    if exponent < real(0.5) {
+                        let mean = mean_decay(exponent);
+                        (
+                            z + (v * dt - exponent * z) * mean,
+                            (v - product(relaxation, z)) * (T::one() - exponent * mean),
+                        )
+                    } else {
+                        let (steady, left) = (
+                            self.steady_deflection(axis, remainder, velocity.components()),
+                            decay(exponent),
+                        );
+                        (steady + (z - steady) * left, product(relaxation, (steady - z) * left))
+                    }
+                };
+                state.components_mut()[axis] = deflection;
+                self.force_from(deflection, product(damping, rate), v, load)
+            },
+        )
     }
 
     #[inline(always)]
     fn steady_deflection(&self, axis: usize, remainder: T, velocity: &[T]) -> T {
         let level = self.curve.level(axis, remainder);
         let direction = if velocity.len() == 1 {
-            crate::scalar::sign(velocity[0])
+            sign(velocity[0])
         } else {
             Slip::new(|other| self.curve.level(other, remainder), velocity)
                 .map_or(T::zero(), |slip| slip.direction(level, velocity[axis]))

@@ -101,6 +101,11 @@ pub(crate) trait System<T: Real, Y: Coords<T>> {
         None
     }
 
+    /// The longest step, up to `wanted`, that would not damp away a real instability.
+    fn longest_step(&self, _jacobian: &Y::Matrix, wanted: T) -> T {
+        wanted
+    }
+
     /// A second test of a step, for what the error estimate cannot see. Above 1 rejects it.
     fn overreach(&self, _start: &Y, _end: &Y) -> T {
         T::zero()
@@ -152,7 +157,11 @@ impl<T: Real, Y: Coords<T>> Rodas<T, Y> {
         }
         let rate = system.rate(time, y);
         let jacobian = system.jacobian(time, y);
-        let scale = system.scale(y);
+        // An infinite slope would freeze its component, and the error estimate with it.
+        if !jacobian.entries().iter().all(|slope| slope.is_finite()) {
+            return None;
+        }
+        let (scale, max_span) = (system.scale(y), system.longest_step(&jacobian, max_span));
         for rejections in 0..MAX_REJECTIONS {
             let span = self.next_span.min(max_span);
             let (step, estimate) = attempt(system, time, y, span, &rate, &jacobian);

@@ -57,17 +57,20 @@ impl<T: Real, S: Coords<T>> StatefulLaw<T> for RateState<T, S> {
         out.reset(count, 1);
         let (memory, coupling) = (self.memory(state), self.stress_coupling());
         let friction = self.friction_from(memory, v, coupling);
-        let (saturation, direction) = if self.regularized {
-            (tanh(friction.abs() / a), sign(v))
+        let is_creeping = self.regularized && v.abs() < self.creep_speed();
+        let curved = if is_creeping {
+            self.friction_from(memory, self.creep_speed(), coupling)
         } else {
-            (T::one(), T::one())
+            friction
         };
-        // The change of |μ| with the memory.
+        let (saturation, direction) =
+            if self.regularized { (tanh(curved.abs() / a), sign(v)) } else { (T::one(), T::one()) };
+        // The change of |μ| with the memory, and of μ with the velocity.
         let gain = saturation / (T::one() + coupling * saturation);
-        let by_velocity = if self.regularized && v.is_zero() {
-            self.slope_at_rest(memory)
+        let (gain, by_velocity) = if is_creeping {
+            (gain * (v.abs() / self.creep_speed()), curved / self.creep_speed())
         } else {
-            a * gain / (direction * v)
+            (gain, a * gain / (direction * v))
         };
         out.force_by_velocity[0] = force_from(by_velocity, load);
         let effects = &self.parameters.evolution_effect;

@@ -7,9 +7,10 @@ mod stability;
 pub use evolution::Evolution;
 
 use crate::check::{self, Rule, assert_length};
-use crate::coords::{Coords, VectorOps};
+use crate::coords::{Coords, VectorOps, sum_by};
 use crate::error::Result;
-use crate::scalar::{Real, epsilon, product, real, sign};
+use crate::law::stateful::creep_speed;
+use crate::scalar::{Real, epsilon, in_safe_range, product, real, sign, tanh};
 
 /// The parameters of [`RateState`]. `S` is a scalar for one state variable, or a vector.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -121,7 +122,8 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
     /// ```
     ///
     /// It equals the plain form to rounding while `μ > 18·a`, and is evaluated in logarithms, so
-    /// the exponential cannot overflow.
+    /// the exponential cannot overflow. Below `V0·ε²`, which is 5e-32·V0 in `f64`, it is a straight
+    /// line to zero, because the true speed and slope there may not fit the scalar.
     #[must_use]
     pub fn with_regularization(self) -> Self {
         Self { regularized: true, ..self }
@@ -181,7 +183,7 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
     /// `Σ b_i·state_i`.
     fn memory(&self, state: &[T]) -> T {
         assert_length("state", self.count(), state.len());
-        crate::coords::sum_by(state.len(), |i| self.parameters.evolution_effect.at(i) * state[i])
+        sum_by(state.len(), |i| self.parameters.evolution_effect.at(i) * state[i])
     }
 
     /// How strongly μ feeds back on itself through Nagata's term, over all state variables.
@@ -206,7 +208,7 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
     fn log_speed(&self, velocity: T) -> T {
         let speed = if self.regularized { velocity.abs() } else { velocity };
         let ratio = speed / self.parameters.reference_velocity;
-        if crate::scalar::in_safe_range(ratio) {
+        if in_safe_range(ratio) {
             ratio.ln()
         } else {
             speed.ln() - self.parameters.reference_velocity.ln()
@@ -215,9 +217,9 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
 
     fn friction_from(&self, memory: T, velocity: T, coupling: T) -> T {
         let (mu0, a) = (self.parameters.reference_friction, self.parameters.direct_effect);
-        if self.regularized && velocity.is_zero() {
-            // Zero, but written so that a dual number finds the slope.
-            return product(velocity, self.slope_at_rest(memory));
+        if self.regularized && velocity.abs() < self.creep_speed() {
+            return self.friction_from(memory, self.creep_speed(), coupling)
+                * (velocity / self.creep_speed());
         }
         let plain = mu0 + (a * self.log_speed(velocity) + memory) / (T::one() + coupling);
         if !self.regularized {
@@ -234,7 +236,7 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
             let exponent = target - coupling * y;
             let image =
                 if exponent > real(20.0) { exponent } else { (exponent.exp() * real(0.5)).asinh() };
-            let step = (image - y) / (T::one() + coupling * crate::scalar::tanh(image));
+            let step = (image - y) / (T::one() + coupling * tanh(image));
             y += step;
             if coupling.is_zero() || step <= epsilon::<T>() * y {
                 break;
@@ -243,12 +245,9 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
         sign(velocity) * a * y
     }
 
-    /// `∂μ/∂V` of the regularised form at `V = 0`.
-    fn slope_at_rest(&self, memory: T) -> T {
-        let RateStateParameters { reference_friction, reference_velocity, direct_effect, .. } =
-            self.parameters;
-        let strength = reference_friction * (T::one() + self.stress_coupling()) + memory;
-        (strength / direct_effect + direct_effect.ln() - reference_velocity.ln()).exp() * real(0.5)
+    /// The speed below which the regularised form is a straight line.
+    fn creep_speed(&self) -> T {
+        creep_speed(self.parameters.reference_velocity)
     }
 
     pub(crate) fn velocity_from(&self, state: &[T], friction: T) -> T {

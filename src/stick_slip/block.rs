@@ -55,7 +55,8 @@ const DEFAULT_EVENT_LIMIT: usize = 2_000_000;
 /// output and located events, and keeps 22 numbers a step in one dimension.
 ///
 /// In several dimensions a stop is no change of sign, so the block sticks when its speed falls
-/// below the tolerance times the drive's speed, with the force inside the breakaway limit.
+/// below ten times the tolerance times the drive's speed, with the force inside the breakaway
+/// limit. An axis with a breakaway limit must have a kinetic one there too.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SpringBlock<T, V = T> {
     mass: T,

@@ -31,10 +31,14 @@ pub struct Cycle<T, V = T> {
 impl<T: Real, V: Coords<T>> Run<T, V> {
     /// The cycle that the run ends in: its last complete one.
     ///
-    /// `None` if there is none, or if stick-slip has ceased, with no breakaway for two periods.
+    /// `None` if there is none, or if stick-slip has ceased, with no breakaway for twice the
+    /// longest of the last eight periods.
     pub fn cycle(&self) -> Option<Cycle<T, V>> {
-        let last = (0..self.events().len()).rev().find_map(|end| self.cycle_ending_at(end))?;
-        (self.duration() - (last.start + last.period) <= last.period + last.period).then_some(last)
+        let recent = || (0..self.events().len()).rev().filter_map(|end| self.cycle_ending_at(end));
+        let last = recent().next()?;
+        let quiet = self.duration() - (last.start + last.period);
+        // Cycles may alternate between short and long.
+        recent().take(8).any(|cycle| quiet <= cycle.period + cycle.period).then_some(last)
     }
 
     /// Every complete cycle, in order.

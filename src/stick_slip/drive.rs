@@ -99,14 +99,22 @@ impl<'a, T: Real, V: Coords<T>> Drive<'a, T, V> {
                 Ok(begun.iter().enumerate().map(leg).collect())
             }
             Kind::Function(function) => {
-                let motion =
-                    Motion::Function { function: &**function, axes, failure: OnceCell::new() };
-                let longest_step = duration / real(LOOKS_PER_RUN as f64);
-                let mut leg = Leg { end: duration, speed: T::zero(), longest_step, motion };
-                leg.speed = super::even_times(duration, LOOKS_PER_RUN)
-                    .fold(T::zero(), |top, time| top.max(leg.velocity(time).length()));
-                leg.check()?;
-                Ok(vec![leg])
+                // Uneven times, since even ones can all fall on the zeros of a sine. A bad answer
+                // is left for the run to meet, so that the error names the earliest one.
+                let golden =
+                    |look: usize| duration * real((look as f64 * 0.618_033_988_749_895) % 1.0);
+                let answers =
+                    (0..LOOKS_PER_RUN).filter_map(|look| ask(&**function, golden(look), axes).ok());
+                Ok(vec![Leg {
+                    end: duration,
+                    speed: answers.fold(T::zero(), |top, velocity| top.max(velocity.length())),
+                    longest_step: duration / real(LOOKS_PER_RUN as f64),
+                    motion: Motion::Function {
+                        function: &**function,
+                        axes,
+                        failure: OnceCell::new(),
+                    },
+                }])
             }
         }
     }

@@ -11,7 +11,7 @@ use crate::law::DryLaw;
 use crate::numerics::difference;
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::rodas::System;
-use crate::scalar::{Real, real, sign};
+use crate::scalar::{Real, huge, positive_part, real, sign, to_f64};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode<T> {
@@ -42,6 +42,16 @@ pub(super) fn simulate<T: Real, V: Coords<T>, Y: Coords<T>>(
     let limits = law.breakaway_limits(&legs[0].velocity(T::zero()).heading(), block.normal_load());
     check::length("the law's limits", axes, limits.dim())?;
     Rule::NonNegative.check_each("the law's breakaway limit", limits.components())?;
+    // An axis that lets go entirely would leave the others to stick and slip on their own.
+    let kinetic =
+        law.limits(&V::filled(axes, T::one()).heading(), huge::<T>().sqrt(), block.normal_load());
+    check::length("the law's limits", axes, kinetic.dim())?;
+    if !kinetic.all_zero() {
+        let rule = "positive where breakaway is, to be simulated in several dimensions";
+        check::require_each("kinetic", kinetic.components(), rule, |axis, level| {
+            !level.is_zero() || limits.at(axis).is_zero()
+        })?;
+    }
     let grip = limits.mapped(|limit| if axes == 1 { T::one() } else { sign(limit) });
     let mut contact = Contact {
         rig: Rig::new(block, &legs[0]),
@@ -93,10 +103,11 @@ pub(super) fn first_slip_ends<T: Real>(
         &T::zero(),
         &[],
     );
-    let mut has_slowed = false;
+    let (mut has_moved, mut has_slowed) = (false, false);
     while journey.is_on(leg) {
         let step = journey.propose(&contact.rig, &contact)?;
-        if step.first_crossing(|y| contact.trigger(y)).is_some() {
+        has_moved |= direction * step.start[1] > contact.stick_speed(&step.start);
+        if has_moved && step.first_crossing(|y| contact.trigger(y)).is_some() {
             return Ok(true);
         }
         let gain = direction * (step.end[1] - step.start[1]);
@@ -127,7 +138,12 @@ impl<T: Real, V: Coords<T>> Contact<'_, T, V> {
             self.set_off(&mut journey.y, &force);
             return journey.record_now(&self.rig, EventKind::Breakaway);
         }
+        let before = self.mode;
         self.come_to_rest(&mut journey.y);
+        if self.mode == before && before != Mode::Gliding {
+            // Rounding at breakaway: the block goes on as it was.
+            return Ok(());
+        }
         journey.record_now(
             &self.rig,
             if self.mode == Mode::Held { EventKind::Stop } else { EventKind::Reversal },
@@ -156,7 +172,8 @@ impl<T: Real, V: Coords<T>> Contact<'_, T, V> {
 
     /// The speed that cannot be told from rest at this tolerance.
     fn stick_speed(&self, y: &impl Coords<T>) -> T {
-        self.rig.block.tolerance() * self.rig.slow_speed(y)
+        let margin = if self.grip.dim() == 1 { T::one() } else { real(10.0) };
+        self.rig.block.tolerance() * self.rig.slow_speed(y) * margin
     }
 
     fn viscous_force(&self, heading: &V, velocity: &V) -> V {
@@ -212,7 +229,11 @@ impl<T: Real, V: Coords<T>> Contact<'_, T, V> {
 
     fn set_off(&mut self, y: &mut impl Coords<T>, force: &V) {
         if force.dim() == 1 {
-            self.mode = Mode::Along(if force.at(0) < T::zero() { -T::one() } else { T::one() });
+            // On a falling curve, rest at breakaway is an unstable balance that rounding can keep
+            // up for ever. A start far below the tolerance tips it.
+            let direction = if force.at(0) < T::zero() { -T::one() } else { T::one() };
+            self.rig.set_velocity(y, &V::filled(1, direction * self.stick_speed(y) * real(0.01)));
+            self.mode = Mode::Along(direction);
             return;
         }
         // Friction has no direction at rest, so the block gets a start at the level of the
@@ -243,13 +264,8 @@ impl<T: Real, V: Coords<T>> Contact<'_, T, V> {
             Mode::Gliding => self.law.sliding_force(velocity, load),
             Mode::Along(direction) => {
                 let (heading, speed) = (V::filled(1, direction), direction * velocity.at(0));
-                let level = |speed: T| self.law.limits(&heading, speed, load).at(0);
-                // Mirrored past zero, so that the step which contains the stop sees no kink.
-                let dry = if speed < T::zero() {
-                    level(T::zero()) * real(2.0) - level(-speed)
-                } else {
-                    level(speed)
-                };
+                // Flat past zero: a curve continued there would be unstable backwards too.
+                let dry = self.law.limits(&heading, positive_part(speed), load).at(0);
                 self.viscous_force(&heading, &velocity).add_scaled(-dry, &heading)
             }
         }
@@ -264,15 +280,27 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>> System<T, Y> for Contact<'_, T, V> {
     }
 
     fn scale(&self, y: &Y) -> Y {
-        self.rig.scale(y, self.rig.velocity(y).length().max(self.rig.slow_speed(y)), |_| T::one())
+        let velocity = self.rig.velocity(y);
+        let mut speed = velocity.length().max(self.rig.slow_speed(y));
+        if self.mode == Mode::Gliding && self.can_stick() {
+            // The heading decides the force, so it must stay resolved all the way down to rest.
+            let gripped_speed = self.gripped(&velocity).length().max(self.stick_speed(y));
+            speed = speed
+                .min(gripped_speed * (real::<T>(1e-4) / self.rig.block.tolerance()).max(T::one()));
+        }
+        self.rig.scale(y, speed, |_| T::one())
     }
 
     fn jacobian(&self, time: T, y: &Y) -> Y::Matrix {
-        // While gliding, friction turns with the velocity however small that is.
-        let gripped_speed = self.gripped(&self.rig.velocity(y)).length();
-        let is_turning = self.mode == Mode::Gliding && gripped_speed > T::zero();
-        let scale =
-            if is_turning { self.rig.scale(y, gripped_speed, |_| T::one()) } else { self.scale(y) };
+        // Friction bends on the scale of the speed itself, and while gliding it turns with the
+        // velocity however small that is.
+        let speed = self.gripped(&self.rig.velocity(y)).length();
+        let floor = match self.mode {
+            Mode::Gliding if self.can_stick() => self.stick_speed(y),
+            Mode::Along(_) => self.rig.block.tolerance().sqrt() * self.rig.slow_speed(y),
+            _ => self.rig.velocity(y).length().max(self.rig.slow_speed(y)),
+        };
+        let scale = self.rig.scale(y, speed.max(floor), |_| T::one());
         let mut matrix = Y::Matrix::zeroed(y.dim());
         difference::jacobian(
             |y| self.rate(time, y),
@@ -285,6 +313,14 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>> System<T, Y> for Contact<'_, T, V> {
 
     fn time_slope(&self, time: T, span: T, y: &Y) -> Option<Y> {
         self.rig.time_slope(time, span, y)
+    }
+
+    /// A falling curve makes the velocity run away, which a long implicit step would hide.
+    fn longest_step(&self, jacobian: &Y::Matrix, wanted: T) -> T {
+        let axes = self.grip.dim();
+        let growth =
+            (axes..2 * axes).fold(T::zero(), |sum, index| sum + jacobian.entry(index, index));
+        if growth * wanted > real(2.0) { real(2.0 / to_f64(growth)) } else { wanted }
     }
 
     /// Near rest, a linearisation holds only while the velocity changes by less than itself.

@@ -6,7 +6,7 @@ use super::{Event, EventKind, Run, SpringBlock};
 use crate::check::Rule;
 use crate::coords::{Coords, Square, VectorOps};
 use crate::error::Result;
-use crate::law::stateful::rate_and_force;
+use crate::law::stateful::{creep_speed, rate_and_force};
 use crate::law::{StateJacobians, StatefulLaw};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::rodas::{Step, System};
@@ -21,8 +21,9 @@ struct Contact<'a, T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> {
     rig: Rig<'a, T, V>,
     law: &'a L,
     state_scale: L::State,
-    /// A law that cannot rest depends on the logarithm of the speed, so only relative errors do.
-    is_logarithmic: bool,
+    /// A law that cannot rest depends on the logarithm of the speed, so errors in it stay
+    /// relative down to this speed.
+    creep_speed: Option<T>,
 }
 
 pub(super) fn simulate<T: Real, V: Coords<T>, Y: Coords<T>, L: StatefulLaw<T, V> + ?Sized>(
@@ -49,7 +50,7 @@ pub(super) fn simulate<T: Real, V: Coords<T>, Y: Coords<T>, L: StatefulLaw<T, V>
             rig: Rig::new(block, leg),
             law,
             state_scale: law.state_scale(),
-            is_logarithmic: sliding_start.is_some(),
+            creep_speed: sliding_start.as_ref().map(|start| creep_speed(start.length())),
         };
         while journey.is_on(leg) {
             let step = journey.propose(&contact.rig, &contact)?;
@@ -164,10 +165,9 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>, L: StatefulLaw<T, V> + ?Sized> System<
     #[inline]
     fn scale(&self, y: &Y) -> Y {
         let (speed, state) = (self.rig.velocity(y).length(), self.state(y));
-        let (speed, slack) = if self.is_logarithmic {
-            (speed, T::one())
-        } else {
-            (speed.max(self.rig.slow_speed(y)), real(STATE_SLACK))
+        let (speed, slack) = match self.creep_speed {
+            Some(creep_speed) => (speed.max(creep_speed), T::one()),
+            None => (speed.max(self.rig.slow_speed(y)), real(STATE_SLACK)),
         };
         let size = |index: usize| self.state_scale.at(index).max(state.at(index).abs());
         self.rig.scale(y, speed, |index| size(index) * slack)

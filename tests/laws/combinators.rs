@@ -135,3 +135,47 @@ fn wrapped_stateful_laws_keep_their_modes_and_their_start() -> Outcome {
     assert_eq!(boxed.sliding_start(), Some(-2.0));
     Ok(())
 }
+
+#[test]
+fn dynamic_laws_know_their_axes() -> Outcome {
+    let levels = nalgebra::dvector![1.0, 0.5, 0.2];
+    let curve = Stribeck::new(levels.clone(), levels.clone(), 1.0)?;
+    let laws: [&dyn Model<f64, nalgebra::DVector<f64>>; 6] = [
+        &curve,
+        &StaticKinetic::new(levels.clone(), levels.clone())?,
+        &LuGre::new(curve.clone(), 1.0)?,
+        &Dahl::new(levels, 1.0)?,
+        &friction_models::Drake::new(1.0, 1.0, 1.0)?.plus(&curve),
+        &(&curve).rotated(nalgebra::DMatrix::identity(3, 3))?,
+    ];
+    assert_eq!(laws.map(Model::axes), [Some(3); 6]);
+    Ok(())
+}
+
+#[test]
+fn dry_laws_describe_themselves_to_the_solvers() -> Outcome {
+    struct Plain;
+    impl Model<f64> for Plain {}
+    impl DryLaw<f64> for Plain {
+        fn limits(&self, _: &f64, speed: f64, _: f64) -> f64 {
+            speed
+        }
+    }
+    let (dry, oil) = (Coulomb::new(1.0)?, Viscous::new(1.0)?);
+    let laws: [(&dyn DryLaw<f64>, bool, usize); 8] = [
+        (&dry, true, 1),
+        (&StaticKinetic::new(2.0, 1.0)?, true, 1),
+        (&Stribeck::new(1.0, 1.0, 1.0)?, true, 1),
+        (&Stribeck::new(2.0, 1.0, 1.0)?.rotated(-1.0)?, false, 1),
+        (&Plain, false, 1),
+        (&oil.rotated(1.0)?, true, 0),
+        (&Asymmetric::new(oil, oil), true, 0),
+        (&dry.plus(Plain).rotated(1.0)?, false, 2),
+    ];
+    for (law, is_constant, ellipsoids) in laws {
+        assert_eq!((law.limits_are_constant(), law.ellipsoid_count()), (is_constant, ellipsoids));
+    }
+    assert_eq!(dry.rotated(-1.0)?.plus(oil.rotated(1.0)?).frame(), Some(-1.0));
+    assert_eq!(oil.rotated(1.0)?.plus(dry.rotated(-1.0)?).frame(), Some(-1.0));
+    Ok(())
+}

@@ -173,7 +173,9 @@ proptest! {
         assert_stateful_jacobians(&ElastoPlastic::new(bristles(BRISTLES)?, 0.01)?, &ElastoPlastic::new(bristles(dual)?, lift(0.01))?, &z[..1], &v);
         assert_stateful_jacobians(&Dahl::new(1.1, 40.0)?.with_shape(shape)?, &Dahl::new(dual[1], dual[3])?.with_shape(lift(shape))?, &z[..1], &v);
         assert_stateful_jacobians(&Dahl::new(1.1, 40.0)?, &Dahl::new(dual[1], dual[3])?, &z[..1], &v);
-        assert_stateful_jacobians(&maxwell(BRISTLES)?, &maxwell(dual)?, &[z[0], z[1], v[0].signum(), 0.0], &v);
+        for modes in [[v[0].signum(), 0.0], [0.0, v[0].signum()]] {
+            assert_stateful_jacobians(&maxwell(BRISTLES)?, &maxwell(dual)?, &[z, modes].concat(), &v);
+        }
         let state = z.map(|z| 50.0 * z);
         assert_stateful_jacobians(&rock(BRISTLES, evolution, true)?, &rock(dual, evolution, true)?, &state, &v);
         assert_stateful_jacobians(&rock(BRISTLES, evolution, false)?, &rock(dual, evolution, false)?, &state, &[speed]);

@@ -355,3 +355,60 @@ fn maxwell_slip_closes_inner_loops_and_lugre_does_not() -> Outcome {
     assert!((looped - direct).abs() > 0.05);
     Ok(())
 }
+
+#[test]
+fn slipping_elements_lag_behind_the_curve() -> Outcome {
+    let law = maxwell::<f64>()?;
+    let (mut state, level) = (law.steady_state(1.0), 1.0 + 0.5 * (-0.25_f64).exp());
+    let left = (-50.0 * 0.02 / level).exp();
+    assert_relative(law.step(&mut state, 5e-4, 0.02), -(level + (1.0 - level) * left), 1e-14);
+
+    // An element that slips stays slipping although its force is below the curve.
+    let mut mixed = [0.0, 1e-6, 1e-6, 0.0, 1.0, 0.0];
+    assert!(!law.switch_modes(&mut mixed, &[1e-3]) && mixed[3..] == [0.0, 1.0, 0.0]);
+    assert!(!classic::<f64>()?.switch_modes(&mut [0.0], &[1.0]));
+    Ok(())
+}
+
+#[test]
+fn a_users_wrapper_can_integrate_maxwell_slip() -> Outcome {
+    struct Wrapper(MaxwellSlip<f64, [f64; 3]>);
+    impl Model<f64> for Wrapper {}
+    impl StatefulLaw<f64> for Wrapper {
+        type State = friction_models::MaxwellState<f64, 3>;
+        fn rest_state(&self) -> Self::State {
+            self.0.steady_state(1.0)
+        }
+        fn rates(
+            &self,
+            state: &[f64],
+            velocity: &[f64],
+            load: f64,
+            rate: &mut [f64],
+            force: &mut [f64],
+        ) {
+            self.0.rates(state, velocity, load, rate, force);
+        }
+        fn state_scale(&self) -> Self::State {
+            self.0.state_scale()
+        }
+    }
+    let wrapper = Wrapper(maxwell()?);
+    let exact = wrapper.0.step(&mut wrapper.rest_state(), 5e-4, 0.5);
+    assert_within(wrapper.step(&mut wrapper.rest_state(), 5e-4, 0.5), exact, 1e-8);
+    Ok(())
+}
+
+#[test]
+fn dahl_saturates_with_a_finite_slope() -> Outcome {
+    let (law, straight) = (Dahl::new(1.0, 1.0)?.with_shape(0.5)?, f64::EPSILON.powf(0.4));
+    for (shortfall, expected) in
+        [(4.0 * straight, 2.0), (straight / 4.0, 0.25), (0.0, 0.0), (-straight / 4.0, -0.25)]
+    {
+        let mut rate = [0.0];
+        law.rates(&[1.0 - shortfall], &[1.0], 1.0, &mut rate, &mut [0.0]);
+        assert_within(rate[0] / straight.sqrt(), expected, 1e-8);
+    }
+    assert_eq!(law.step(&mut 1.0, 1.0, 1.0), -1.0);
+    Ok(())
+}

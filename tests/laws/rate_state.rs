@@ -145,3 +145,48 @@ fn the_critical_stiffness_is_where_an_eigenvalue_crosses() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn the_logarithm_holds_over_the_whole_range() -> Outcome {
+    let law = RateState::new(RateStateParameters { reference_velocity: 1e-200, ..ROCK })?;
+    assert_relative(law.friction(&0.0, 1e200), 0.6 + 4.0 * 10_f64.ln(), 1e-14);
+    assert!(!law.is_regularized() && law.with_regularization().is_regularized());
+    Ok(())
+}
+
+#[test]
+fn nagatas_term_acts_on_every_state_variable() {
+    // A jump in velocity moves each ln θ by −(c/b)·Δμ, so that Δμ = a·Δln V − 2c·Δμ.
+    let law = two_states(EVOLUTIONS[3]);
+    assert_relative(law.friction(&law.rest_state(), 10.0) - 0.6, 0.012 * 10_f64.ln() / 5.0, 1e-12);
+    let three = RateStateParameters {
+        reference_friction: 0.6,
+        reference_velocity: 1.0,
+        direct_effect: 0.007,
+        evolution_effect: [0.01; 3],
+        slip_distance: [1.0; 3],
+    };
+    let law = RateState::new(three).and_then(|law| law.with_evolution(EVOLUTIONS[3])).unwrap();
+    assert_relative(law.friction(&law.rest_state(), 10.0) - 0.6, 0.001 * 10_f64.ln(), 1e-12);
+}
+
+#[test]
+fn equal_state_variables_have_the_critical_stiffness_of_their_sum() -> Outcome {
+    for (direct_effect, distance) in
+        [(1e-6, 1e-9), (0.019_999, 1e-9), (1e-6, 1e9), (0.019_999, 1e9)]
+    {
+        let parameters = RateStateParameters {
+            reference_friction: 0.6,
+            reference_velocity: 1.0,
+            direct_effect,
+            evolution_effect: [0.01; 2],
+            slip_distance: [distance; 2],
+        };
+        assert_relative(
+            RateState::new(parameters)?.critical_stiffness(),
+            (0.02 - direct_effect) / distance,
+            1e-9,
+        );
+    }
+    Ok(())
+}

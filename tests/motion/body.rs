@@ -205,3 +205,23 @@ fn modelicas_stribeck_mass_matches_to_2e_4() -> Outcome {
     assert!(worst <= 2e-4);
     Ok(())
 }
+
+#[test]
+fn a_heavy_body_moves_as_newton_says() -> Outcome {
+    let mut body = Body::new(4.0, 1.0)?;
+    assert_eq!(body.step(&Coulomb::new(1.0)?, 9.0, 0.5), -1.0);
+    assert_eq!((body.velocity(), body.position()), (2.0, 0.75));
+    // Mild damping: the distance is that of the exponential decay, to first order in the step.
+    let mut body = Body::new(4.0, 1.0)?;
+    body.step(&Viscous::new(2.0)?, 0.0, 0.2);
+    assert_relative(body.position(), 2.0 * (1.0 - (-0.1_f64).exp()), 4e-3);
+    Ok(())
+}
+
+#[test]
+fn an_axis_that_lets_go_entirely_is_not_stuck() -> Outcome {
+    let mut body = Body::new(1.0, [0.0, 1.0])?;
+    body.step(&StaticKinetic::new([0.5, 0.4], [0.3, 0.0])?, [0.0; 2], 0.1);
+    assert_eq!((body.velocity(), body.is_stuck()), ([0.0, 1.0], false));
+    Ok(())
+}

@@ -114,3 +114,56 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn on_a_jump_of_the_force_momentum_decides() -> Outcome {
+    struct Sign;
+    impl Model<f64> for Sign {}
+    impl StatefulLaw<f64> for Sign {
+        type State = f64;
+        fn rest_state(&self) -> f64 {
+            0.0
+        }
+        fn rates(
+            &self,
+            _: &[f64],
+            velocity: &[f64],
+            load: f64,
+            rate: &mut [f64],
+            force: &mut [f64],
+        ) {
+            (rate[0], force[0]) = (0.0, -load * (velocity[0] - 0.5).signum());
+        }
+    }
+    let mut body = Body::new(4.0, 0.55)?;
+    assert_within(body.step_stateful(&Sign, &mut 0.0, 0.3, 0.5), -0.7, 1e-12);
+    assert_within(body.velocity(), 0.5, 1e-14);
+    body.set_normal_load(f64::NAN);
+    assert!(
+        body.step_stateful(&classic(), &mut 0.0, 0.3, 0.5).is_nan() && body.position().is_nan()
+    );
+    Ok(())
+}
+
+#[test]
+fn a_spring_taken_at_the_position_keeps_its_energy() -> Outcome {
+    let mut body = Body::new(1.0_f64, 1.0)?.with_normal_load(0.0)?;
+    for _ in 0..10_000 {
+        body.step_stateful(&Dahl::new(1.0, 1e5)?, &mut 0.0, -body.position(), 0.1);
+        assert_within(body.position().hypot(body.velocity()), 1.0, 0.03);
+    }
+    Ok(())
+}
+
+#[test]
+fn derivatives_pass_through_the_coupling() {
+    fn position<T: friction_models::Real>(kinetic: T) -> T {
+        let lift = nalgebra::convert::<f64, T>;
+        let law = Dahl::new(kinetic, lift(100.0)).unwrap();
+        let (mut body, mut state) = (Body::new(lift(2.0), T::zero()).unwrap(), law.rest_state());
+        (0..30).for_each(|_| _ = body.step_stateful(&law, &mut state, lift(1.2), lift(0.05)));
+        body.position()
+    }
+    let difference = (position(1.000_01) - position(0.999_99)) / 2e-5;
+    assert_relative(position(num_dual::Dual64::new(1.0, 1.0)).eps, difference, 1e-7);
+}

@@ -1,5 +1,6 @@
 //! The spring-block where no closed form exists: falling curves, planes and users' drives.
 
+use friction_models::EventKind;
 use friction_models::prelude::*;
 use nalgebra::{DVector, Rotation2, Vector2, Vector3, vector};
 
@@ -225,6 +226,8 @@ fn failures_say_what_and_when() -> Outcome {
         ),
         "returned NaN at t = 2.0",
     );
+    let loose_axis = StaticKinetic::new([0.5, 0.4], [0.3, 0.0])?;
+    assert_refused(weighted([0.008, 0.006]).simulate(&loose_axis, 1.0), "kinetic[1] is 0.0");
     assert_refused(block.simulate(&Hyperbolic(0.1), 20.0), "cannot meet its tolerance at t = 5.");
     assert_refused(block.with_step_limit(50).simulate(&law, 20.0), "50 steps reached only t = ");
     let (plane, floor) =
@@ -238,5 +241,48 @@ fn failures_say_what_and_when() -> Outcome {
         "must have length 3",
     );
     assert_refused(plane.simulate(&(&floor).plus(&floor), 1.0), "sum of ellipsoids");
+    Ok(())
+}
+
+#[test]
+fn steep_curves_break_away_without_phantom_events() -> Outcome {
+    for (damping, shape, tolerance) in [(100.0, 1.0, 1e-9), (100.0, 1.0, 1e-6), (6.0, 0.5, 1e-9)] {
+        let block = weighted(1e-5).with_damping(damping)?.with_tolerance(tolerance)?;
+        let run = block.simulate(&Stribeck::new(0.5, 0.3, 1e-6)?.with_shape(shape)?, 2000.0)?;
+        assert!(
+            run.events().len() < 30
+                && run.events().iter().all(|event| event.kind != EventKind::Reversal)
+        );
+    }
+    let block =
+        SpringBlock::new(1.0_f32, 1000.0, 1e-5)?.with_normal_load(9.81)?.with_damping(100.0)?;
+    assert!(
+        block.simulate(&Stribeck::new(0.5, 0.3, 1e-6)?.with_shape(1.0)?, 2000.0)?.events().len()
+            < 30
+    );
+
+    let (cusp, damped) = (Stribeck::new(0.5, 0.3, 1e-4)?.with_shape(0.5)?, |speed: f64| {
+        weighted(speed).with_damping(6.0)
+    });
+    let critical = damped(0.01)?.critical_velocity(&cusp)?.unwrap();
+    assert!(damped(critical * 0.999)?.simulate(&cusp, 5.0)?.cycle().is_some());
+    assert!(damped(critical * 1.001)?.simulate(&cusp, 5.0)?.cycle().is_none());
+    Ok(())
+}
+
+#[test]
+fn very_unequal_limits_still_come_to_rest() -> Outcome {
+    for (ratio, tolerance) in
+        [(0.02, 1e-9), (0.02, 1e-6), (0.02, 1e-10), (0.1, 1e-9), (0.001, 1e-9)]
+    {
+        let skate = StaticKinetic::new([0.5, 0.5 * ratio], [0.3, 0.3 * ratio])?;
+        let block = weighted([6e-4, 8e-4]).with_damping(3.0)?.with_tolerance(tolerance)?;
+        assert_energy_closes(
+            &block.with_step_limit(60_000).simulate(&skate, 12.0)?,
+            1e3 * tolerance,
+        );
+    }
+    let skate = StaticKinetic::new([0.5, 0.01], [0.3, 0.006])?;
+    assert!(weighted([6e-6, 8e-6]).with_damping(3.0)?.simulate(&skate, 2000.0)?.cycle().is_some());
     Ok(())
 }

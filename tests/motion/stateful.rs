@@ -166,3 +166,45 @@ fn derivatives_pass_through_every_simulation() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn steep_regularised_friction_starts_from_rest_and_reverses() -> Outcome {
+    fn assert_slides<T: friction_models::Real>(direct_effect: f64) -> Outcome {
+        let lift = nalgebra::convert::<f64, T>;
+        let law = RateState::new(RateStateParameters {
+            reference_friction: lift(0.8),
+            reference_velocity: lift(1e-3),
+            direct_effect: lift(direct_effect),
+            evolution_effect: lift(0.5 * direct_effect),
+            slip_distance: lift(1e-5),
+        })?;
+        let block = SpringBlock::new(lift(1.0), lift(1000.0), T::zero())?
+            .with_normal_load(lift(10.0))?
+            .with_damping(lift(60.0))?;
+        let drive = Drive::piecewise([(T::zero(), lift(1e-3)), (lift(15.0), lift(-1e-3))])?;
+        let run = block.with_initial_velocity(T::zero())?.simulate_stateful_with(
+            &law.with_regularization(),
+            &drive,
+            lift(40.0),
+        )?;
+        for (time, force) in [(4.0, 4.0), (14.0, 8.06), (40.0, -8.06)] {
+            assert_within(
+                nalgebra::convert_unchecked(run.at(lift(time))?.spring_force),
+                force,
+                1e-2,
+            );
+        }
+        Ok(())
+    }
+    assert_slides::<f64>(0.001)?;
+    assert_slides::<f32>(0.005)
+}
+
+#[test]
+fn a_sine_drive_is_not_mistaken_for_rest() -> Outcome {
+    let shaker = Drive::from_fn(|time: f64| 0.05 * (std::f64::consts::TAU * time).sin());
+    let block = SpringBlock::new(1.0, 1e3, 0.0)?.with_normal_load(3.0)?.with_tolerance(1e-6)?;
+    let run = block.simulate_stateful_with(&classic(), &shaker, 128.0)?;
+    assert_within(run.cycle().expect("a cycle").period, 1.0, 1e-3);
+    Ok(())
+}

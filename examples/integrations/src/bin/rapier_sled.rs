@@ -103,6 +103,8 @@ fn main() -> Outcome {
         (glide.x - stopping_distance(0.05)).abs() < 1e-3
             && (skid.y - stopping_distance(0.7)).abs() < 1e-3
     );
-    assert!(held.length() < 1e-6 && towed.x > 100.0 * towed.y.abs());
+    // The tow takes 1/7 of the limit across, and maximum dissipation fixes the slip for that.
+    let side_slip = 0.05 / 0.7 / 48_f64.sqrt();
+    assert!(held.length() < 1e-12 && (towed.y / towed.x - side_slip).abs() < 1e-4);
     Ok(())
 }
