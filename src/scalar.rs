@@ -104,7 +104,16 @@ pub(crate) fn product<T: Real>(a: T, b: T) -> T {
 /// `exp(−x)`. Where that underflows, a dual number's derivative would be zero times infinity.
 #[inline(always)]
 pub(crate) fn decay<T: Real>(x: T) -> T {
-    if x > real(750.0) { T::zero() } else { (-x).exp() }
+    if x > real(750.0) {
+        T::zero()
+    } else if x.abs() < real(1.0 / 128.0) {
+        // A sticking contact spends its time here, where the series is exact and far quicker.
+        let (square, term) = (x * x, |even: f64, odd: f64| real::<T>(even) - x * real(odd));
+        let tail = term(1.0 / 24.0, 1.0 / 120.0) + square * real(1.0 / 720.0);
+        T::one() - (x - square * (term(0.5, 1.0 / 6.0) + square * tail))
+    } else {
+        (-x).exp()
+    }
 }
 
 /// `(1 − exp(−x)) / x`, the mean of a decay over `0..x`, for `x ≥ 0`.
@@ -134,5 +143,16 @@ pub(crate) fn power<T: Real>(base: T, exponent: T) -> T {
         T::zero()
     } else {
         base.powf(exponent)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_series_for_small_decays_is_exact_to_rounding() {
+        for step in -200..=200 {
+            let x = f64::from(step) / 20_000.0;
+            assert!((super::decay(x) - (-x).exp()).abs() <= f64::EPSILON, "{x}");
+        }
     }
 }

@@ -74,9 +74,9 @@ impl<T: Real, S: Coords<T>> StatefulLaw<T> for RateState<T, S> {
         };
         out.force_by_velocity[0] = force_from(by_velocity, load);
         let effects = &self.parameters.evolution_effect;
-        for row in 0..count {
+        for (row, &value) in state.iter().enumerate() {
             out.force_by_state[row] = force_from(direction * gain * effects.at(row), load);
-            let log_age = state[row] - self.stress_shift(row, friction);
+            let log_age = value - self.stress_shift(row, friction);
             let (by_age, by_speed) = self.evolution.rate_slopes(log_age, self.relative_speed(v));
             let shift =
                 self.evolution.stress_weakening().map_or(T::zero(), |c| c / effects.at(row));

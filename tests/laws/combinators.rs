@@ -100,7 +100,7 @@ impl DryLaw<f64> for Marked {
 
 #[test]
 fn pointers_and_combinators_forward_provided_methods() -> Outcome {
-    fn assert_marked(law: impl Law<f64> + DryLaw<f64>) {
+    fn assert_marked<L: Law<f64> + DryLaw<f64>>(law: L) {
         let mut damping = [0.0];
         law.add_damping(&1.0, &mut damping);
         assert_eq!(
@@ -113,7 +113,7 @@ fn pointers_and_combinators_forward_provided_methods() -> Outcome {
             (7.0, 7.0, true, [7.0])
         );
     }
-    assert_marked(&&Marked);
+    assert_marked::<&Marked>(&Marked);
     assert_marked(Box::new(Marked));
     assert_marked(Arc::new(Marked));
     assert_marked(Marked.plus(Viscous::new(0.0)?));
