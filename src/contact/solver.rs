@@ -32,7 +32,10 @@ pub(crate) fn impulse<T: Real, V: Coords<T>>(
     {
         return Ok(solution);
     }
-    check_and_solve(coefficients, free, inverse_mass, normal_impulse)
+    // Copied in and out, so that the fast paths' vectors need no address and stay in registers.
+    let copy = |vector: &V| V::copied_from(vector.components());
+    let slow = check_and_solve(coefficients, copy(&free), inverse_mass, normal_impulse)?;
+    Ok(Impulse { impulse: copy(&slow.impulse), velocity: copy(&slow.velocity), stuck: slow.stuck })
 }
 
 #[inline(never)]
@@ -108,8 +111,8 @@ fn solve_quickly<T: Real, V: Coords<T>>(
 fn solve_round<T: Real, V: Coords<T>>(limit: T, mobility: T, free: &V) -> Option<Impulse<V>> {
     let reach = limit * mobility;
     let speed_squared = free.inner(free);
-    let root_tiny = tiny::<T>().sqrt();
-    if limit.min(mobility) > root_tiny.sqrt() && speed_squared + reach * reach < huge() {
+    let floor = tiny::<T>().sqrt().sqrt();
+    if limit > floor && mobility > floor && speed_squared + reach * reach < huge() {
         Some(if speed_squared <= reach * reach {
             Impulse {
                 impulse: free.mapped(|v| (T::zero() - v) / mobility),
@@ -166,28 +169,23 @@ fn solve_planar<T: Real, V: Coords<T>>(
             stuck: true,
         });
     }
-    let settled = real::<T>(4e-6).max(epsilon::<T>().sqrt());
     let mut shift =
         positive_part(pull.sqrt() - (a00 * b0 * b0 + (a01 + a01) * b0 * b1 + a11 * b1 * b1) / pull);
     for _ in 0..MAX_ITERATIONS {
         let (y0, y1) = (g0 + shift * b0, g1 + shift * b1);
         let (square, divisor) = (y0 * y0 + y1 * y1, (shift + trace) * shift + determinant);
-        // Halley's method. Its correction to Newton's step is capped, for sharp bends.
-        let (divisor_slope, inverse) = (shift + shift + trace, T::one() / square);
-        let (growth, shortfall) = ((y0 * b0 + y1 * b1) * inverse, square.sqrt() - divisor);
-        let slope = divisor_slope - divisor * growth;
-        let bend = T::one() - divisor_slope * growth
-            + divisor * (growth * growth * real(1.5) - pull * inverse * real(0.5));
-        let step =
-            shortfall * slope / (slope * slope + shortfall * bend).max(slope * slope * real(0.5));
-        shift = positive_part(shift + step);
-        // Convergence is cubic, on the scale of the distance to the nearest pole.
-        if step.abs() * divisor_slope <= settled * divisor {
+        let divisor_slope = shift + shift + trace;
+        let step = (square.sqrt() - divisor)
+            * (square / (divisor_slope * square - divisor * (y0 * b0 + y1 * b1)));
+        shift += step;
+        // Convergence is quadratic, on the scale of the distance to the nearest pole. Halley's
+        // method saves an iteration, but measured slower.
+        if step * divisor_slope <= epsilon::<T>().sqrt() * divisor {
             break;
         }
     }
     let (y0, y1) = (g0 + shift * b0, g1 + shift * b1);
-    let impulse = impulse_along(y0, y1, -T::one() / (y0 * y0 + y1 * y1).sqrt());
+    let impulse = impulse_along(y0, y1, -T::one() / ((shift + trace) * shift + determinant));
     Some(Impulse {
         velocity: free.add_scaled(T::one(), &impulse.transformed(inverse_mass)),
         impulse,

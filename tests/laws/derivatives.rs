@@ -227,8 +227,8 @@ fn final_forces<T: Real>(p: [T; 5]) -> Vec<T> {
 
 #[test]
 fn parameter_derivatives_pass_through_step() {
-    for index in 0..BRISTLES.len() {
-        let step = 1e-4 * BRISTLES[index];
+    for (index, value) in BRISTLES.into_iter().enumerate() {
+        let step = 1e-4 * value;
         let shifted = |by: f64| {
             final_forces(std::array::from_fn(|i| BRISTLES[i] + if i == index { by } else { 0.0 }))
         };

@@ -95,7 +95,7 @@ proptest! {
     }
 
     #[test]
-    fn a_rotated_problem_has_the_rotated_answer(limits in limits::<3>(-1.0, 1.0), angles in uniform3(-3.0..3.0), matrix in inverse_mass(), before in uniform3(signed(-1.0, 0.0)), free in uniform3(signed(-1.0, 1.0))) {
+    fn a_rotated_problem_has_the_rotated_answer(limits in limits::<3>(-1.0, 1.0), angles in uniform3(-3.0..3.0), matrix in inverse_mass(), before in uniform3(signed(-1.0, 0.0)), free in uniform3(-3.0..3.0)) {
         let (limits, frame) = (Vector3::from(limits), Matrix3::from(rotation(angles)));
         let law = Viscous::new(Vector3::new(0.5, 0.0, 2.0))?.plus(StaticKinetic::new(limits * 2.0, limits)?);
         let step = ContactStep { previous_velocity: before.into(), free_velocity: free.into(), inverse_mass: matrix, load: 2.0, dt: 0.3 };
