@@ -191,7 +191,9 @@ impl<T: Real, Y: Coords<T>> Rodas<T, Y> {
                 self.last = is_full.then_some((plain_span, root.max(0.4)));
                 return Some(step);
             }
-            let shrink = clamp(SAFETY / rough_fifth_root(error), 0.05, 0.8);
+            // An error that will not fall is a stiff transient, which may be many decades shorter.
+            let mildest = if rejections < 6 { 0.8 } else { 0.05 };
+            let shrink = clamp(SAFETY / rough_fifth_root(error), 0.05, mildest);
             self.next_span = real(plain_span * shrink);
             if self.next_span < tiny() {
                 break;

@@ -208,3 +208,29 @@ fn a_sine_drive_is_not_mistaken_for_rest() -> Outcome {
     assert_within(run.cycle().expect("a cycle").period, 1.0, 1e-3);
     Ok(())
 }
+
+#[test]
+fn a_slow_reversal_passes_through_creep() -> Outcome {
+    let parameters = RateStateParameters {
+        reference_friction: 0.6,
+        reference_velocity: 1e-6,
+        direct_effect: 0.0041,
+        evolution_effect: 0.0035,
+        slip_distance: 2.7e-5,
+    };
+    let drive = Drive::piecewise([(0.0, 5.5e-6), (1500.0, 0.0), (2100.0, -5.5e-6)])?;
+    for mass in [0.05, 3.0, 320.0] {
+        let block = SpringBlock::new(mass, 1225.0 * mass, 0.0)?.with_normal_load(GRAVITY * mass)?;
+        let run = block.simulate_stateful_with(
+            &RateState::new(parameters)?.with_regularization(),
+            &drive,
+            5200.0,
+        )?;
+        assert_within(
+            run.at(5200.0)?.spring_force / (GRAVITY * mass),
+            -0.6 - 0.0006 * 5.5_f64.ln(),
+            1e-6,
+        );
+    }
+    Ok(())
+}
