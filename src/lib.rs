@@ -71,52 +71,42 @@ extern crate self as friction_models;
 
 #[cfg(feature = "approx")]
 mod approximate;
-mod check;
-mod compensation;
-mod contact;
-mod coords;
-mod dahl;
-mod elasto_plastic;
-mod ellipsoid;
+pub mod compensation;
+pub mod contact;
 mod error;
 #[cfg(feature = "std")]
 pub mod fit;
-mod friction;
-mod gear;
-mod law;
-mod lugre;
-mod maxwell_slip;
+pub mod friction;
+pub mod gear;
+pub mod law;
+pub mod lugre;
 mod numerics;
-mod rate_state;
-mod rolling;
-mod scalar;
+pub mod rate_state;
 #[cfg(feature = "std")]
 mod simd;
 #[cfg(feature = "alloc")]
-mod stick_slip;
+pub mod stick_slip;
 #[cfg(feature = "serde")]
 mod stored;
-mod stribeck;
-mod viscous;
+pub mod stribeck;
+pub mod viscous;
 
 pub use nalgebra;
 
+// Each type is documented in its module. These shorter paths are released, and gain no new names.
 pub use compensation::{BreakawayFeedforward, Feedforward};
-pub use contact::{Body, ContactStep, Impulse};
-pub use coords::{Coords, Square};
-pub use dahl::Dahl;
-pub use elasto_plastic::ElastoPlastic;
+pub use contact::Body;
 pub use error::{Error, Result};
 pub use friction::{Coulomb, StaticKinetic, Transition};
 pub use gear::{Backlash, Drivetrain, Gear, GearMode, Train, Transmission};
 #[cfg(feature = "rayon")]
 pub use law::sweep;
 pub use law::{Asymmetric, DryLaw, Law, Model, Rotated, StateJacobians, StatefulLaw, Sum};
-pub use law::{Batch, StatefulBatch};
-pub use lugre::LuGre;
-pub use maxwell_slip::{Elements, MaxwellSlip, MaxwellState};
+pub use law::{Batch, ContactStep, Impulse, StatefulBatch};
+pub use lugre::{Dahl, ElastoPlastic, Elements, LuGre, MaxwellSlip, MaxwellState};
+pub use numerics::coords::{Coords, Square};
+pub use numerics::scalar::Real;
 pub use rate_state::{Evolution, RateState, RateStateParameters};
-pub use scalar::Real;
 #[cfg(feature = "alloc")]
 pub use stick_slip::{
     Chain, ChainRun, Cycle, CycleEstimate, Drive, Energy, Event, EventKind, Run, Sample, Slider,

@@ -2,11 +2,11 @@
 
 use core::marker::PhantomData;
 
-use crate::check::{Rule, assert_length};
-use crate::coords::{Coords, VectorOps};
 use crate::error::Result;
 use crate::law::{DryLaw, Law, Model};
-use crate::scalar::Real;
+use crate::numerics::check::{Rule, assert_length};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::Real;
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 

@@ -1,13 +1,13 @@
 //! An extra push at the start of each move.
 
 use super::Feedforward;
-use crate::check::{Rule, assert_length};
-use crate::contact::check_law;
-use crate::coords::{Coords, VectorOps};
 use crate::error::Result;
+use crate::law::check_law;
 use crate::law::stateful::forward_time;
 use crate::law::{DryLaw, Model};
-use crate::scalar::{Real, clamp, decay, epsilon, huge, product};
+use crate::numerics::check::{Rule, assert_length};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::{Real, clamp, decay, epsilon, huge, product};
 
 /// Feed-forward that starts each move at a dry law's breakaway level, and fades to its sliding one.
 ///

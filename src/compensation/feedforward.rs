@@ -2,11 +2,11 @@
 
 use core::marker::PhantomData;
 
-use crate::check::Rule;
-use crate::coords::{Coords, VectorOps};
 use crate::error::Result;
 use crate::law::{Law, Model, StatefulLaw};
-use crate::scalar::{Real, is_nan, product, sign};
+use crate::numerics::check::Rule;
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::{Real, is_nan, product, sign};
 
 /// The effort that a drive must add to cancel a law's friction: the negative of its force.
 ///

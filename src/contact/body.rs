@@ -1,13 +1,13 @@
 //! A mass for the user's own fixed-step loop.
 
-use super::{ContactStep, Impulse, coupling};
-use crate::check::{self, Rule, assert_length};
-use crate::coords::{Coords, Square, VectorOps};
+use super::coupling;
 use crate::error::{Error, Result};
 use crate::law::stateful::forward_time;
-use crate::law::{DryLaw, StatefulLaw};
+use crate::law::{ContactStep, DryLaw, Impulse, StatefulLaw};
+use crate::numerics::check::{self, Rule, assert_length};
+use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::linear::MatrixOps;
-use crate::scalar::{Real, clamp, epsilon, nan, product, real};
+use crate::numerics::scalar::{Real, clamp, epsilon, nan, product, real};
 
 /// A mass on a surface, for your own loop. It stops exactly, and stays stopped.
 ///

@@ -1,9 +1,9 @@
 //! The implicit coupling of a mass to a force that depends on its final velocity.
 
-use crate::coords::{Coords, Square, VectorOps};
+use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::linear::MatrixOps;
+use crate::numerics::scalar::{Real, epsilon, is_float, is_nan, real, tiny};
 use crate::numerics::{difference, root};
-use crate::scalar::{Real, epsilon, is_nan, is_plain, real, tiny};
 
 const MAX_NEWTON_STEPS: usize = 30;
 const SETBACKS_PER_AXIS: usize = 8;
@@ -24,7 +24,7 @@ pub(super) fn balance<T: Real, V: Coords<T>>(
     let (mut velocity, mut setbacks) = (guess, 0);
     for _ in 0..MAX_NEWTON_STEPS {
         let rounding = epsilon::<T>() * real(8.0) * (velocity.length() + free.length());
-        if error.length() <= rounding && is_plain::<T>() {
+        if error.length() <= rounding && is_float::<T>() {
             break;
         }
         let direction = newton_direction(&residual, &velocity, &error, free);

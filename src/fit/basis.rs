@@ -7,11 +7,11 @@
 //! | LuGre | the level, the damping | reach, peak ratio, Stribeck velocity, shape if free |
 
 use super::estimate::Family;
+use super::numerics::separable::{Axis, Basis};
 use super::samples::Selection;
 use super::track::{History, group_values};
 use super::{FrictionModel, Parameter};
 use crate::error::Result;
-use crate::numerics::separable::{Axis, Basis};
 use crate::{Dahl, LuGre, Stribeck};
 
 const SHAPES: [f64; 2] = [0.5, 4.0];

@@ -1,9 +1,9 @@
 //! The breakaway level, from effort ramps.
 
+use super::numerics::statistics::{Line, deviation, mean, step_noise, unit_of};
 use super::{Warning, check_column, check_time, require_count};
-use crate::check::{self, Rule};
 use crate::error::{Error, Result};
-use crate::numerics::statistics::{Line, deviation, mean, step_noise, unit_of};
+use crate::numerics::check::{self, Rule};
 
 /// Motion must last this many rows to be more than a glitch.
 const HOLD: usize = 5;

@@ -1,12 +1,12 @@
 //! Whether the data support a richer model.
 
 use super::estimate::Solved;
+use super::numerics::nnls;
+use super::numerics::separable::gram_of;
+use super::numerics::statistics::{add_multiple, dot, normalised};
+use super::numerics::uncertainty::Noise;
 use super::samples::Selection;
 use super::{Parameter, Warning};
-use crate::numerics::nnls;
-use crate::numerics::separable::gram_of;
-use crate::numerics::statistics::{add_multiple, dot, normalised};
-use crate::numerics::uncertainty::Noise;
 use crate::{DryLaw, Model, Stribeck, Viscous};
 
 /// What a parameter must earn in `freedom · ln(cost ratio)`. For two parameters that is an F

@@ -1,11 +1,11 @@
 //! Each friction model as a separable least-squares problem.
 
 use super::basis::LawBasis;
+use super::numerics::separable::{Column, Problem};
 use super::samples::Selection;
 use super::{Fitter, FrictionModel, Parameter, require_count};
 use crate::error::Result;
-use crate::numerics::separable::{Column, Problem};
-use crate::scalar::sign;
+use crate::numerics::scalar::sign;
 
 /// One model on one selection of rows.
 pub(super) struct Design<'a> {

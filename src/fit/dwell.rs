@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use super::numerics::statistics::{deviation, mean, median, normalised, ranked};
 use super::plateau::plateaus;
 use super::{Samples, Warning, check_column, require_count};
-use crate::check::{self, Rule};
 use crate::error::{Error, Result};
-use crate::numerics::statistics::{deviation, mean, median, normalised, ranked};
+use crate::numerics::check::{self, Rule};
 
 /// A command held for fewer rows than this is part of a ramp.
 const FEWEST_ROWS: usize = 10;

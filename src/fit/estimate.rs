@@ -2,12 +2,12 @@
 
 use std::fmt;
 
+use super::numerics::separable::{Basis, Problem, Solution};
+use super::numerics::statistics::student_quantile;
+use super::numerics::uncertainty::{Noise, Sensitivity};
 use super::{Loss, Warning, loss};
-use crate::check;
 use crate::error::{Error, Result};
-use crate::numerics::separable::{Basis, Problem, Solution};
-use crate::numerics::statistics::student_quantile;
-use crate::numerics::uncertainty::{Noise, Sensitivity};
+use crate::numerics::check;
 
 /// Intervals keep their promise from this many correlation lengths, `n·(1 − ρ)`, on.
 const ENOUGH_LENGTHS: f64 = 100.0;

@@ -7,8 +7,8 @@ use super::design::Design;
 use super::estimate::{OUT_OF_RANGE, Solved};
 use super::samples::{RowRule, Selection};
 use super::{Fit, Loss, Parameter, Samples, Score, Warning, require_count};
-use crate::check::Rule;
 use crate::error::Result;
+use crate::numerics::check::Rule;
 
 const DEFAULT_SHAPE: f64 = 2.0;
 

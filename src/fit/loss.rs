@@ -1,8 +1,8 @@
 //! Robust losses, by iteratively reweighted least squares.
 
-use crate::numerics::search::{minimise, polish};
-use crate::numerics::separable::{Problem, Solution};
-use crate::numerics::statistics::robust_deviation;
+use super::numerics::search::{minimise, polish};
+use super::numerics::separable::{Problem, Solution};
+use super::numerics::statistics::robust_deviation;
 
 /// The bends, in standard deviations, that keep 95 % of the efficiency on Gaussian noise.
 const HUBER_BEND: f64 = 1.345;

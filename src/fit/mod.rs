@@ -40,6 +40,7 @@ mod dwell;
 mod estimate;
 mod fitter;
 mod loss;
+mod numerics;
 mod plateau;
 mod report;
 mod result;
@@ -62,8 +63,8 @@ pub use trajectory::{Smoothing, Trajectory};
 pub use velocity_step::{RateStateFit, VelocityStep};
 pub use warning::Warning;
 
-use crate::check::{self, Rule};
 use crate::error::{Error, Result};
+use crate::numerics::check::{self, Rule};
 
 /// Checks that a column has `rows` finite entries.
 fn check_column(name: &'static str, values: &[f64], rows: usize) -> Result<()> {

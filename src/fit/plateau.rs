@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::numerics::statistics::{Line, deviation, mean, median, normalised, step_noise};
+use super::numerics::statistics::{Line, deviation, mean, median, normalised, step_noise};
 
 /// Two levels differ if they are this share, and this many standard errors, apart.
 const LEAST_STEP: f64 = 0.03;

@@ -1,11 +1,11 @@
 //! A finished fit, and the law that it stands for.
 
 use super::estimate::{find, required};
+use super::numerics::statistics::add_multiple;
 use super::samples::{RowRule, Selection, drive};
 use super::{Estimate, FrictionModel, Parameter, Samples, Score, Warning};
-use crate::check;
 use crate::error::{Error, Result};
-use crate::numerics::statistics::add_multiple;
+use crate::numerics::check;
 use crate::{Asymmetric, DryLaw, LuGre, Model, Stribeck, Sum, Viscous};
 
 /// The one type that holds every fitted steady law, as a [`Law`](crate::Law) and as a

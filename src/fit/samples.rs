@@ -1,10 +1,10 @@
 //! The data that a fit reads.
 
+use super::numerics::statistics::ranked;
 use super::{Warning, check_column};
-use crate::check::{self, Rule};
 use crate::error::{Error, Result};
 use crate::law::StatefulLaw;
-use crate::numerics::statistics::ranked;
+use crate::numerics::check::{self, Rule};
 
 /// Checked velocities and efforts, ready for a [`Fitter`](super::Fitter).
 ///

@@ -1,10 +1,10 @@
 //! How well predictions match measurements.
 
+use super::numerics::statistics::normalised;
 use super::require_count;
 use super::samples::Selection;
-use crate::check;
 use crate::error::Result;
-use crate::numerics::statistics::normalised;
+use crate::numerics::check;
 
 /// How well a fit explains some samples. Weights count here as they do in the fit.
 ///

@@ -3,11 +3,11 @@
 //! A law's effort changes little between rows of nearly the same velocity and history. So a
 //! search can run on the means of such groups, and only its last steps need every row.
 
+use super::numerics::statistics::{mean, unit_of};
 use super::samples::{Selection, drive};
-use crate::check;
 use crate::error::Result;
 use crate::law::StatefulLaw;
-use crate::numerics::statistics::{mean, unit_of};
+use crate::numerics::check;
 
 /// Values are grouped in eighths of an octave, down to this many below the largest.
 const BANDS: usize = 8 * 32;

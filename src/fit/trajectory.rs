@@ -3,12 +3,12 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
+use super::numerics::filter::{differences, low_pass, resample};
+use super::numerics::statistics::{dot, mean, normalised, ranked};
 use super::samples::Motion;
 use super::{Samples, check_column, check_time, require_count};
-use crate::check::{self, Rule};
 use crate::error::Result;
-use crate::numerics::filter::{differences, low_pass, resample};
-use crate::numerics::statistics::{dot, mean, normalised, ranked};
+use crate::numerics::check::{self, Rule};
 
 /// The highest automatic cutoff, in cycles per sample.
 const WIDEST_BAND: f64 = 0.1;

@@ -1,16 +1,16 @@
 //! Rate-and-state friction from a step in velocity.
 
 use super::estimate::{Family, OUT_OF_RANGE, Solved, find, required};
+use super::numerics::search::minimise;
+use super::numerics::separable::{Axis, Basis, Column, Problem};
+use super::numerics::statistics::{Line, normalised};
 use super::samples::{RowRule, Selection};
 use super::track::group_values;
 use super::{
     Estimate, Loss, Parameter, Samples, Score, Warning, check_column, check_time, require_count,
 };
-use crate::check::{self, Rule};
 use crate::error::{Error, Result};
-use crate::numerics::search::minimise;
-use crate::numerics::separable::{Axis, Basis, Column, Problem};
-use crate::numerics::statistics::{Line, normalised};
+use crate::numerics::check::{self, Rule};
 use crate::{Evolution, RateState, RateStateParameters, Slider};
 
 /// The range of `b/a`.

@@ -2,12 +2,12 @@
 
 use super::Transition;
 use super::ramp::Ramp;
-use crate::check::Rule;
-use crate::contact::{self, Impulse};
-use crate::coords::{Coords, VectorOps};
 use crate::error::Result;
 use crate::law::{DryLaw, Law, Model};
-use crate::scalar::{Real, positive_part};
+use crate::numerics::check::Rule;
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::impulse::{self, Impulse};
+use crate::numerics::scalar::{Real, positive_part};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 
@@ -127,7 +127,7 @@ impl<T: Real, V: Coords<T>> Coulomb<T, V> {
         inverse_mass: &V::Matrix,
         normal_impulse: T,
     ) -> Result<Impulse<V>> {
-        contact::impulse(&self.kinetic, free_velocity, inverse_mass, normal_impulse)
+        impulse::solve_unchecked(&self.kinetic, free_velocity, inverse_mass, normal_impulse)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The core: anisotropic Coulomb friction, its transitions, and static/kinetic friction.
 
 mod coulomb;
+mod lever_arm;
 pub(crate) mod ramp;
 mod static_kinetic;
 mod transition;

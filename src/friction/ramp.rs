@@ -3,11 +3,11 @@
 use core::marker::PhantomData;
 
 use super::Transition;
-use crate::check::{self, Rule, assert_length};
-use crate::coords::{Coords, VectorOps, norm_by, sum_by};
-use crate::ellipsoid::Slip;
 use crate::error::Result;
-use crate::scalar::{Real, clamp, huge, positive_part, product, real, tiny};
+use crate::numerics::check::{self, Rule, assert_length};
+use crate::numerics::coords::{Coords, VectorOps, norm_by, sum_by};
+use crate::numerics::ellipsoid::Slip;
+use crate::numerics::scalar::{Real, clamp, huge, positive_part, product, real, tiny};
 
 pub(crate) const DEFAULT_TRANSITION_VELOCITY: f64 = 1e-6;
 

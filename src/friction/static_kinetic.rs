@@ -1,10 +1,10 @@
 //! One level at rest and a lower one while sliding.
 
-use crate::check::{self, Rule};
-use crate::coords::{Coords, VectorOps};
 use crate::error::Result;
 use crate::law::{DryLaw, Model};
-use crate::scalar::{Real, positive_part};
+use crate::numerics::check::{self, Rule};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::{Real, positive_part};
 
 /// The textbook pair of a static and a kinetic coefficient, per axis.
 ///

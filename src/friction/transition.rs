@@ -1,6 +1,6 @@
 //! The shapes with which a dry force rises from zero.
 
-use crate::scalar::{Real, clamp, real, tanh};
+use crate::numerics::scalar::{Real, clamp, real, tanh};
 #[cfg(feature = "std")]
 use crate::simd::Rise;
 

@@ -1,8 +1,8 @@
 //! A compliant shaft with a dead zone.
 
-use crate::check::Rule;
 use crate::error::Result;
-use crate::scalar::{Real, clamp, product, real, sign};
+use crate::numerics::check::Rule;
+use crate::numerics::scalar::{Real, clamp, product, real, sign};
 
 /// A springy shaft with free play: no torque inside the gap, and a spring and damper beyond it.
 ///

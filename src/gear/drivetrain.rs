@@ -2,9 +2,9 @@
 
 use super::Transmission;
 use super::torque::{Demand, sense};
-use crate::check::{self, Rule};
 use crate::error::Result;
-use crate::scalar::{Real, nan, product, real, sign};
+use crate::numerics::check::{self, Rule};
+use crate::numerics::scalar::{Real, nan, product, real, sign};
 
 /// What the gear of a [`Drivetrain`] did in its last step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,8 +1,8 @@
 //! One gear mesh.
 
-use crate::check::{self, Rule};
 use crate::error::Result;
-use crate::scalar::{Real, product, real};
+use crate::numerics::check::{self, Rule};
+use crate::numerics::scalar::{Real, product, real};
 
 /// One stage of a gearbox, whose loss grows with the load and depends on which side drives.
 ///

@@ -1,7 +1,7 @@
 //! The walk through a train, from the load back to the input.
 
 use super::transmission::{Transmission, stages};
-use crate::scalar::{Real, is_nan, product};
+use crate::numerics::scalar::{Real, is_nan, product};
 
 /// What a moving train asks of its input. Each torque counts along its own shaft's motion, so
 /// a positive load resists and a negative one drives.

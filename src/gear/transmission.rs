@@ -4,7 +4,7 @@ use core::ops::RangeInclusive;
 
 use super::Gear;
 use super::torque::{Demand, sense};
-use crate::scalar::{Real, product, sign};
+use crate::numerics::scalar::{Real, product, sign};
 
 /// Gear stages in series: a [`Gear`], a [`Train`], or an array, slice or `Vec` of gears.
 ///

@@ -1,8 +1,8 @@
 //! Different laws for the two directions of one axis.
 
 use super::{DryLaw, Law, Model};
-use crate::check::assert_length;
-use crate::scalar::Real;
+use crate::numerics::check::assert_length;
+use crate::numerics::scalar::Real;
 
 /// One law for positive velocities and another for negative ones, on a single axis.
 ///

@@ -1,12 +1,13 @@
 //! Laws that truly stick.
 
 use super::Model;
-use crate::check::assert_length;
-use crate::contact::{self, ContactStep, Impulse};
-use crate::coords::{Coords, Square, VectorOps};
-use crate::ellipsoid;
+use super::resolve::{self, ContactStep};
 use crate::error::Result;
-use crate::scalar::{Real, saturated};
+use crate::numerics::check::assert_length;
+use crate::numerics::coords::{Coords, Square, VectorOps};
+use crate::numerics::ellipsoid;
+use crate::numerics::impulse::Impulse;
+use crate::numerics::scalar::{Real, saturated};
 
 /// Does the contact hold, and if not, what then?
 ///
@@ -120,6 +121,6 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// than one dimension.
     #[inline]
     fn resolve(&self, step: &ContactStep<T, V>) -> Result<Impulse<V>> {
-        contact::resolve(self, step)
+        resolve::resolve(self, step)
     }
 }

@@ -3,11 +3,10 @@
 //! Provided methods are forwarded too; otherwise a pointer would silently lose a law's SIMD
 //! kernel, exact Jacobian or closed form.
 
-use super::{DryLaw, Law, Model, StateJacobians, StatefulLaw};
-use crate::contact::{ContactStep, Impulse};
-use crate::coords::Coords;
+use super::{ContactStep, DryLaw, Impulse, Law, Model, StateJacobians, StatefulLaw};
 use crate::error::Result;
-use crate::scalar::Real;
+use crate::numerics::coords::Coords;
+use crate::numerics::scalar::Real;
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 

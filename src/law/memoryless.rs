@@ -1,11 +1,11 @@
 //! Laws that give a force for a velocity.
 
 use super::{Model, batch};
-use crate::check::{self, Rule, assert_length};
-use crate::coords::{Coords, Square, VectorOps};
 use crate::error::Result;
+use crate::numerics::check::{self, Rule, assert_length};
+use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::difference;
-use crate::scalar::{Real, product, real};
+use crate::numerics::scalar::{Real, product, real};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 

@@ -5,24 +5,28 @@ mod batch;
 mod dry;
 mod forward;
 mod memoryless;
-pub(crate) mod rotated;
+mod resolve;
+mod rotated;
 pub(crate) mod stateful;
 mod sum;
 
+pub use crate::numerics::impulse::Impulse;
 pub use asymmetric::Asymmetric;
 #[cfg(feature = "rayon")]
 pub use batch::sweep;
 pub use batch::{Batch, StatefulBatch};
 pub use dry::DryLaw;
 pub use memoryless::Law;
+pub use resolve::ContactStep;
+pub(crate) use resolve::check_law;
 pub use rotated::Rotated;
 pub use stateful::{StateJacobians, StatefulLaw};
 pub use sum::Sum;
 
-use crate::check;
-use crate::coords::Coords;
 use crate::error::Result;
-use crate::scalar::Real;
+use crate::numerics::check;
+use crate::numerics::coords::Coords;
+use crate::numerics::scalar::Real;
 
 /// What all laws share: their number of axes, and the combinators.
 ///

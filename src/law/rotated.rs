@@ -1,11 +1,11 @@
 //! A law in a turned frame.
 
 use super::{DryLaw, Law, Model, StateJacobians, StatefulLaw};
-use crate::check::{self, assert_length};
-use crate::coords::{Coords, Square, VectorOps, peak_by};
 use crate::error::{Error, Result};
-use crate::numerics::linear::MatrixOps;
-use crate::scalar::{Real, epsilon, real, to_f64};
+use crate::numerics::check::{self, assert_length};
+use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
+use crate::numerics::linear::{MatrixOps, frame_noise};
+use crate::numerics::scalar::{Real, real, to_f64};
 
 /// How far from orthonormal a frame may be. It admits rotations that have drifted in `f32`.
 const FRAME_TOLERANCE: f64 = 1e-4;
@@ -34,11 +34,6 @@ pub struct Rotated<L, T: Real, V: Coords<T> = T> {
 }
 
 impl<L: Copy, T: Real, V: Coords<T, Matrix: Copy>> Copy for Rotated<L, T, V> {}
-
-/// The rounding that a vector of `axes` components picks up on its way through a frame.
-pub(crate) fn frame_noise<T: Real>(axes: usize) -> T {
-    epsilon::<T>() * real(4.0 * axes as f64)
-}
 
 impl<L: Model<T, V>, T: Real, V: Coords<T>> Rotated<L, T, V> {
     pub(crate) fn new(law: L, mut rotation: V::Matrix) -> Result<Self> {

@@ -1,11 +1,11 @@
 //! Laws with memory.
 
 use super::Model;
-use crate::check::assert_length;
-use crate::coords::{Coords, VectorOps};
+use crate::numerics::check::assert_length;
+use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::difference;
 use crate::numerics::rodas::{Rodas, System, default_tolerance};
-use crate::scalar::{Real, epsilon, nan, real, tiny};
+use crate::numerics::scalar::{Real, epsilon, nan, real, tiny};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 

@@ -1,9 +1,9 @@
 //! Two laws acting together.
 
 use super::{DryLaw, Law, Model, StateJacobians, StatefulLaw};
-use crate::coords::{Coords, VectorOps};
 use crate::error::Result;
-use crate::scalar::Real;
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::Real;
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 

@@ -1,26 +1,26 @@
 //! LuGre's rates, their Jacobians and the exact step.
 
 use super::LuGre;
-use crate::check::assert_length;
-use crate::coords::{Coords, VectorOps, norm_by, sum_by};
-use crate::ellipsoid::{self, Slip};
 use crate::law::stateful::forward_time;
 use crate::law::{StateJacobians, StatefulLaw};
-use crate::scalar::{Real, decay, mean_decay, positive_part, product, real, sign};
+use crate::numerics::check::assert_length;
+use crate::numerics::coords::{Coords, VectorOps, norm_by, sum_by};
+use crate::numerics::ellipsoid::{self, Slip};
+use crate::numerics::scalar::{Real, decay, mean_decay, positive_part, product, real, sign};
 #[cfg(feature = "std")]
 use crate::simd::{Damping, Kernel};
 
 impl<T: Real, V: Coords<T>> LuGre<T, V> {
     #[inline(always)]
     pub(crate) fn damping_at(&self, speed: T) -> T {
-        self.damping_velocity.map_or(self.bristle_damping, |fade| {
-            self.bristle_damping * decay((speed / fade).powi(2))
+        self.damping_velocity().map_or(self.bristle_damping(), |fade| {
+            self.bristle_damping() * decay((speed / fade).powi(2))
         })
     }
 
     #[inline(always)]
     pub(crate) fn damping_slope(&self, speed: T) -> T {
-        self.damping_velocity.map_or(T::zero(), |fade| {
+        self.damping_velocity().map_or(T::zero(), |fade| {
             -product(self.damping_at(speed), speed / fade) * real(2.0) / fade
         })
     }
@@ -29,27 +29,27 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
     #[inline(always)]
     pub(crate) fn force_from(&self, deflection: T, damping_force: T, velocity: T, load: T) -> T {
         T::zero()
-            - product(positive_part(load), self.stiffness * deflection + damping_force)
-            - self.viscous * velocity
+            - product(positive_part(load), self.stiffness() * deflection + damping_force)
+            - self.viscous() * velocity
     }
 
     /// `σ0·|k∘v| / k²`, the rate at which an axis with friction forgets its deflection.
     #[inline(always)]
     fn relaxation(&self, axis: usize, remainder: T, velocity: &[T]) -> T {
-        let level = self.curve.level(axis, remainder);
+        let level = self.curve().level(axis, remainder);
         let relative = |other: usize| {
             if other == axis {
                 velocity[axis]
             } else {
-                product(self.curve.level(other, remainder) / level, velocity[other])
+                product(self.curve().level(other, remainder) / level, velocity[other])
             }
         };
-        self.stiffness * norm_by(velocity.len(), relative) / level
+        self.stiffness() * norm_by(velocity.len(), relative) / level
     }
 
     #[inline(always)]
     fn is_frictionless(&self, axis: usize) -> bool {
-        self.curve.breakaway().at(axis).is_zero()
+        self.curve().breakaway().at(axis).is_zero()
     }
 
     /// The exact step, where `remainder` is the share of the Stribeck drop left at this velocity.
@@ -62,7 +62,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         dt: T,
         remainder: T,
     ) -> V {
-        let speed = self.curve.ramp().speed(velocity.components());
+        let speed = self.curve().ramp().speed(velocity.components());
         assert_length("state", velocity.dim(), state.dim());
         let (damping, dt) = (self.damping_at(speed), forward_time(dt));
         V::from_axes(
@@ -98,14 +98,14 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
 
     #[inline(always)]
     fn steady_deflection(&self, axis: usize, remainder: T, velocity: &[T]) -> T {
-        let level = self.curve.level(axis, remainder);
+        let level = self.curve().level(axis, remainder);
         let direction = if velocity.len() == 1 {
             sign(velocity[0])
         } else {
-            Slip::new(|other| self.curve.level(other, remainder), velocity)
+            Slip::new(|other| self.curve().level(other, remainder), velocity)
                 .map_or(T::zero(), |slip| slip.direction(level, velocity[axis]))
         };
-        level * direction / self.stiffness
+        level * direction / self.stiffness()
     }
 }
 
@@ -113,16 +113,16 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
     type State = V;
 
     fn rest_state(&self) -> V {
-        self.curve.kinetic().zeros_like()
+        self.curve().kinetic().zeros_like()
     }
 
     #[inline(always)]
     fn rates(&self, state: &[T], velocity: &[T], load: T, rate: &mut [T], force: &mut [T]) {
-        let speed = self.curve.ramp().speed(velocity);
+        let speed = self.curve().ramp().speed(velocity);
         assert_length("state", velocity.len(), state.len());
         assert_length("rate", velocity.len(), rate.len());
         assert_length("force", velocity.len(), force.len());
-        let (remainder, damping) = (self.curve.remainder(speed), self.damping_at(speed));
+        let (remainder, damping) = (self.curve().remainder(speed), self.damping_at(speed));
         for axis in 0..velocity.len() {
             let (deflection, change) = if self.is_frictionless(axis) {
                 (T::zero(), T::zero())
@@ -141,19 +141,19 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
 
     #[inline]
     fn jacobians(&self, state: &[T], velocity: &[T], load: T, mut out: StateJacobians<'_, T>) {
-        let (axes, speed) = (velocity.len(), self.curve.ramp().speed(velocity));
+        let (axes, speed) = (velocity.len(), self.curve().ramp().speed(velocity));
         assert_length("state", axes, state.len());
         out.reset(axes, axes);
         let (load, damping, remainder) =
-            (positive_part(load), self.damping_at(speed), self.curve.remainder(speed));
-        let level = |axis: usize| self.curve.level(axis, remainder);
+            (positive_part(load), self.damping_at(speed), self.curve().remainder(speed));
+        let level = |axis: usize| self.curve().level(axis, remainder);
         // ∂ln(level)/∂ln(speed), per axis and averaged over the direction of slip.
-        let remainder_trend = self.curve.remainder_trend(speed, remainder);
+        let remainder_trend = self.curve().remainder_trend(speed, remainder);
         let trend = |axis: usize| {
             if self.is_frictionless(axis) {
                 T::zero()
             } else {
-                self.curve.drop_on(axis) * remainder_trend / level(axis)
+                self.curve().drop_on(axis) * remainder_trend / level(axis)
             }
         };
         let slip = Slip::new(level, velocity);
@@ -165,12 +165,12 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
             if speed.is_zero() {
                 T::zero()
             } else {
-                self.curve.ramp().gripped(velocity, axis) / speed
+                self.curve().ramp().gripped(velocity, axis) / speed
             }
         };
         let damping_slope = self.damping_slope(speed);
         for row in 0..axes {
-            out.force_by_velocity[row * axes + row] -= self.viscous;
+            out.force_by_velocity[row * axes + row] -= self.viscous();
             if self.is_frictionless(row) {
                 continue;
             }
@@ -178,8 +178,8 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
             let rate = velocity[row] - product(relaxation, state[row]);
             out.rate_by_state[row * axes + row] = -relaxation;
             out.force_by_state[row * axes + row] =
-                -product(load, self.stiffness - product(damping, relaxation));
-            let strain = self.stiffness * state[row] / level(row);
+                -product(load, self.stiffness() - product(damping, relaxation));
+            let strain = self.stiffness() * state[row] / level(row);
             let mean_level = slip.map_or(T::zero(), |slip| slip.norm * (slip.peak / speed));
             let weakening = product(mean_level, mean_trend - trend(row) - trend(row));
             for column in 0..axes {
@@ -200,31 +200,31 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
 
     fn state_scale(&self) -> V {
         // A frictionless axis never deflects, but a solver still needs a scale to divide by.
-        self.curve
+        self.curve()
             .breakaway()
-            .mapped(|level| if level.is_zero() { T::one() } else { level / self.stiffness })
+            .mapped(|level| if level.is_zero() { T::one() } else { level / self.stiffness() })
     }
 
     fn steady_state(&self, velocity: V) -> V {
-        let remainder = self.curve.remainder(self.curve.ramp().speed(velocity.components()));
-        let levels = V::from_axes(velocity.dim(), |axis| self.curve.level(axis, remainder));
+        let remainder = self.curve().remainder(self.curve().ramp().speed(velocity.components()));
+        let levels = V::from_axes(velocity.dim(), |axis| self.curve().level(axis, remainder));
         ellipsoid::opposing_force(&levels, &velocity)
-            .mapped(|force| T::zero() - force / self.stiffness)
+            .mapped(|force| T::zero() - force / self.stiffness())
     }
 
     #[inline]
     fn step_under(&self, state: &mut V, velocity: V, load: T, dt: T) -> V {
-        let remainder = self.curve.remainder(self.curve.ramp().speed(velocity.components()));
+        let remainder = self.curve().remainder(self.curve().ramp().speed(velocity.components()));
         self.step_at_level(state, &velocity, load, dt, remainder)
     }
 
     #[cfg(feature = "std")]
     fn step_kernel(&self, dt: T) -> Option<Kernel<T>> {
         let damping = Damping {
-            bristle: self.bristle_damping,
-            fade_velocity: self.damping_velocity,
-            viscous: self.viscous,
+            bristle: self.bristle_damping(),
+            fade_velocity: self.damping_velocity(),
+            viscous: self.viscous(),
         };
-        Kernel::lugre::<V>(&self.curve.kernel_curve(), self.stiffness, &damping, dt)
+        Kernel::lugre::<V>(&self.curve().kernel_curve(), self.stiffness(), &damping, dt)
     }
 }

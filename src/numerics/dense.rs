@@ -2,8 +2,8 @@
 
 use super::rodas::Step;
 use super::root;
-use crate::coords::{Coords, VectorOps};
-use crate::scalar::{Real, real};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::{Real, real};
 
 impl<T: Real, Y: Coords<T>> Step<T, Y> {
     /// The solution at `share` of the way through the step.

@@ -1,7 +1,7 @@
 //! Jacobians by central differences.
 
-use crate::coords::{Coords, VectorOps};
-use crate::scalar::{Real, epsilon};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::{Real, epsilon};
 
 /// The relative step that balances truncation against rounding in a central difference.
 #[inline]

@@ -2,8 +2,8 @@
 //!
 //! nalgebra's decompositions need allocator bounds that bare scalars and arrays cannot give.
 
-use crate::coords::{Coords, Square, VectorOps, sum_by};
-use crate::scalar::Real;
+use crate::numerics::coords::{Coords, Square, VectorOps, sum_by};
+use crate::numerics::scalar::{Real, epsilon, real};
 
 /// Matrix arithmetic for the crate's own use.
 pub(crate) trait MatrixOps<T: Real>: Square<T> {
@@ -92,6 +92,11 @@ pub(crate) trait MatrixOps<T: Real>: Square<T> {
 }
 
 impl<T: Real, M: Square<T>> MatrixOps<T> for M {}
+
+/// The rounding that a vector of `axes` components picks up on its way through a frame.
+pub(crate) fn frame_noise<T: Real>(axes: usize) -> T {
+    epsilon::<T>() * real(4.0 * axes as f64)
+}
 
 /// The factors `L·D·Lᵀ` of a symmetric positive definite matrix.
 pub(crate) struct Cholesky<T: Real, V: Coords<T>> {

@@ -1,24 +1,15 @@
-//! Numerical methods. Nothing here knows about friction.
+//! Scalars, vectors, input checks and numerical methods. Nothing here knows a friction law.
 
+pub(crate) mod check;
+pub(crate) mod coords;
 #[cfg(feature = "alloc")]
 pub(crate) mod dense;
 pub(crate) mod difference;
+pub(crate) mod ellipsoid;
+pub(crate) mod impulse;
 pub(crate) mod linear;
 pub(crate) mod rodas;
 pub(crate) mod root;
-
-// Least squares and signals, on the heap.
-#[cfg(feature = "std")]
-pub(crate) mod filter;
-#[cfg(feature = "std")]
-pub(crate) mod nnls;
-#[cfg(feature = "std")]
-pub(crate) mod search;
-#[cfg(feature = "std")]
-pub(crate) mod separable;
-#[cfg(feature = "std")]
-pub(crate) mod statistics;
+pub(crate) mod scalar;
 #[cfg(feature = "alloc")]
 pub(crate) mod track;
-#[cfg(feature = "std")]
-pub(crate) mod uncertainty;

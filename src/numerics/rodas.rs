@@ -6,8 +6,8 @@ use core::marker::PhantomData;
 
 use super::difference;
 use super::linear::MatrixOps;
-use crate::coords::{Coords, Square, VectorOps, peak_by};
-use crate::scalar::{Real, clamp, epsilon, is_nan, real, tiny, to_f64};
+use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
+use crate::numerics::scalar::{Real, clamp, epsilon, is_nan, real, tiny, to_f64};
 
 const GAMMA: f64 = 0.21193756319429014;
 

@@ -1,6 +1,6 @@
 //! A bracketing root finder.
 
-use crate::scalar::{Real, epsilon, real, tiny};
+use crate::numerics::scalar::{Real, epsilon, real, tiny};
 
 const MAX_ITERATIONS: usize = 200;
 

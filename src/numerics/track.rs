@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::scalar::{Real, clamp, real};
+use crate::numerics::scalar::{Real, clamp, real};
 
 /// The nodes, as shares of a step: 0, (1 ∓ √(3/7))/2, 1/2 and 1.
 pub(crate) const NODES: [f64; 5] = [0.0, 0.17267316464601143, 0.5, 0.8273268353539886, 1.0];

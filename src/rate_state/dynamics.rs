@@ -1,11 +1,11 @@
 //! Rate-and-state as a [`StatefulLaw`].
 
 use super::RateState;
-use crate::check::assert_length;
-use crate::coords::{Coords, VectorOps};
 use crate::law::stateful::{self, forward_time};
 use crate::law::{Model, StateJacobians, StatefulLaw};
-use crate::scalar::{Real, positive_part, product, sign, tanh};
+use crate::numerics::check::assert_length;
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::{Real, positive_part, product, sign, tanh};
 
 impl<T: Real, S: Coords<T>> RateState<T, S> {
     /// `V0/D`: the unit of the evolution laws' rates.

@@ -1,6 +1,6 @@
 //! The laws by which contacts age and renew.
 
-use crate::scalar::{Real, decay, mean_decay, product, real, tanh};
+use crate::numerics::scalar::{Real, decay, mean_decay, product, real, tanh};
 
 /// How the age `θ` of [`RateState`](crate::RateState) evolves, with `x = |V|·θ/D`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

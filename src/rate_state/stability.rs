@@ -3,9 +3,9 @@
 use nalgebra::Complex;
 
 use super::RateState;
-use crate::coords::{Coords, VectorOps, sum_by};
+use crate::numerics::coords::{Coords, VectorOps, sum_by};
 use crate::numerics::root;
-use crate::scalar::{Real, real};
+use crate::numerics::scalar::{Real, real};
 
 const SCAN_POINTS: usize = 400;
 

@@ -4,7 +4,7 @@ use pulp::Simd;
 use pulp::bytemuck::Pod;
 
 use super::registers::{Doubles, Registers, Singles};
-use crate::scalar::Real;
+use crate::numerics::scalar::Real;
 
 /// `f32` or `f64`, with the constants of its format.
 pub(super) trait Float: Real + Pod {

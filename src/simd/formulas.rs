@@ -7,7 +7,7 @@ use super::lanes::{Lanes, Mask};
 use super::math::{merged_bits, square_sum, weighted};
 use super::registers::Registers;
 use super::terms::{Fall, Rise, Terms};
-use crate::scalar::{Real, epsilon, huge, real, tiny};
+use crate::numerics::scalar::{Real, epsilon, huge, real, tiny};
 
 pub(super) trait Formula {
     const HAS_STATE: bool;
@@ -206,7 +206,7 @@ fn square_ratio<R: Registers, const N: usize>(
     velocity: [Lanes<R>; N],
     gains: &[R::Scalar],
 ) -> Lanes<R> {
-    if terms.is_plain {
+    if terms.has_default_shapes {
         square_sum(velocity) * velocity[0].splat(gains[0] * gains[0])
     } else {
         square_sum(weighted(velocity, gains))

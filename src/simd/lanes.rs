@@ -8,7 +8,7 @@ use core::ops::{Add, BitAnd, BitOr, Div, Mul, Sub};
 use pulp::bytemuck;
 
 use super::registers::Registers;
-use crate::scalar::real;
+use crate::numerics::scalar::real;
 
 /// The most contacts in a block: `f32` in four 512-bit registers.
 pub(super) const MAX_WIDTH: usize = 64;

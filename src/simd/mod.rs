@@ -17,8 +17,8 @@ use core::any::Any;
 
 use pulp::WithSimd;
 
-use crate::coords::Coords;
-use crate::scalar::Real;
+use crate::numerics::coords::Coords;
+use crate::numerics::scalar::Real;
 use float::Float;
 use formulas::{Bristles, DragOnly, Dry, Formula};
 use stream::Loop;

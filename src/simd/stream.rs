@@ -11,7 +11,7 @@ use super::lanes::{Lanes, MAX_WIDTH};
 use super::registers::{Registers, Twice};
 use super::terms::Terms;
 use super::{MAX_AXES, dispatch};
-use crate::scalar::Real;
+use crate::numerics::scalar::Real;
 
 /// The slices of a batch, one per axis and all of one length. Unused axes are empty.
 pub(crate) struct Streams<'a, T> {
@@ -165,7 +165,7 @@ impl<T: Float, F: Formula, const N: usize> WithSimd for Blocks<'_, '_, T, F, N> 
         let (accumulate, plain) = (self.streams.accumulate, terms.known_plain());
         if const { S::IS_SCALAR } {
             self.on(registers, terms, accumulate)
-        } else if accumulate || !terms.is_plain {
+        } else if accumulate || !terms.has_default_shapes {
             self.on(Twice(registers), terms, accumulate)
         } else if const { F::HAS_EXP } {
             let (registers, plain) = (Twice(Twice(registers)), Terms { has_drag: true, ..plain });

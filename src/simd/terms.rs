@@ -1,7 +1,7 @@
 //! A law's parameters in the form that the formulas read.
 
 use super::MAX_AXES;
-use crate::scalar::{Real, huge, real};
+use crate::numerics::scalar::{Real, huge, real};
 
 /// The shape of the transition at rest.
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +42,7 @@ pub(super) struct Terms<T> {
     pub(super) axes: usize,
     /// Whether the ramp and the curve have their default shapes, all axes have friction and one
     /// transition velocity, and damping does not fade. This case has a loop of its own.
-    pub(super) is_plain: bool,
+    pub(super) has_default_shapes: bool,
     pub(super) has_drag: bool,
     pub(super) drag: [T; MAX_AXES],
     pub(super) kinetic: [T; MAX_AXES],
@@ -73,7 +73,7 @@ impl<T: Real> Terms<T> {
         let (zero, zeros) = (T::zero(), [T::zero(); MAX_AXES]);
         (axes <= MAX_AXES).then_some(Self {
             axes,
-            is_plain: true,
+            has_default_shapes: true,
             has_drag: false,
             drag: zeros,
             kinetic: zeros,
@@ -94,11 +94,11 @@ impl<T: Real> Terms<T> {
         })
     }
 
-    /// The same terms, with what [`is_plain`](Self::is_plain) implies as constants.
+    /// The same terms, with what [`has_default_shapes`](Self::has_default_shapes) implies as constants.
     #[inline(always)]
     pub(super) fn known_plain(self) -> Self {
         let (rise, fall, grips) = (Rise::Linear, Fall::Gaussian, [T::one(); MAX_AXES]);
-        Self { is_plain: true, rise, fall, grips, fade_gains: None, ..self }
+        Self { has_default_shapes: true, rise, fall, grips, fade_gains: None, ..self }
     }
 
     pub(super) fn with_drag(mut self, coefficient: impl Fn(usize) -> T) -> Option<Self> {
@@ -114,7 +114,7 @@ impl<T: Real> Terms<T> {
             self.drops[axis] = breakaway[axis] - kinetic[axis];
             self.grips[axis] = T::one();
         }
-        self.is_plain &= self.gripping_axes().count() == self.axes;
+        self.has_default_shapes &= self.gripping_axes().count() == self.axes;
         Some(self)
     }
 
@@ -127,15 +127,15 @@ impl<T: Real> Terms<T> {
             _ => return None,
         };
         let terms = self.with_levels(curve.breakaway, curve.kinetic)?;
-        let is_plain = terms.is_plain && matches!(fall, Fall::Gaussian);
-        Some(Self { is_plain, fall, fall_gains: terms.gains(curve.velocity)?, ..terms })
+        let has_default_shapes = terms.has_default_shapes && matches!(fall, Fall::Gaussian);
+        Some(Self { has_default_shapes, fall, fall_gains: terms.gains(curve.velocity)?, ..terms })
     }
 
     pub(super) fn with_ramp(mut self, rise: Rise, gains: &[T]) -> Option<Self> {
         for axis in self.gripping_axes() {
             self.ramp_gains[axis] = moderate(gains[axis])?;
             moderate(self.breakaway(axis) / gains[axis])?;
-            self.is_plain &= matches!(rise, Rise::Linear)
+            self.has_default_shapes &= matches!(rise, Rise::Linear)
                 && gains[axis] == gains[0]
                 && moderate(self.breakaway(axis) * gains[axis]).is_some();
         }
@@ -159,7 +159,7 @@ impl<T: Real> Terms<T> {
     pub(super) fn with_damping(mut self, damping: &Damping<T>) -> Option<Self> {
         if let Some(velocity) = damping.fade_velocity {
             self.fade_gains = Some(self.gains(velocity)?);
-            self.is_plain = false;
+            self.has_default_shapes = false;
         }
         for axis in self.gripping_axes() {
             moderate(T::one() + damping.bristle + damping.bristle / self.breakaway(axis))?;

@@ -12,7 +12,7 @@ use pulp::{Arch, Scalar512b, Simd, WithSimd};
 use super::float::Float;
 use super::lanes::{Lanes, MAX_WIDTH};
 use super::registers::Registers;
-use crate::scalar::{real, to_f64};
+use crate::numerics::scalar::{real, to_f64};
 
 #[derive(Clone, Copy, Debug)]
 enum InstructionSet {

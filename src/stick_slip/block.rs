@@ -1,13 +1,13 @@
 //! The spring-block and its settings.
 
 use super::{DEFAULT_STEP_LIMIT, Drive, Run, check_tolerance, combined_size, dry, exact, stateful};
-use crate::check::{self, Rule};
-use crate::contact::check_law;
-use crate::coords::{Coords, VectorOps};
 use crate::error::Result;
+use crate::law::check_law;
 use crate::law::{DryLaw, StatefulLaw};
+use crate::numerics::check::{self, Rule};
+use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::rodas::default_tolerance;
-use crate::scalar::{Real, in_safe_range};
+use crate::numerics::scalar::{Real, in_safe_range};
 
 const DEFAULT_EVENT_LIMIT: usize = 2_000_000;
 

@@ -1,8 +1,8 @@
 //! Stick-slip cycles, read from a run's events.
 
 use super::{EventKind, Run};
-use crate::coords::{Coords, VectorOps};
-use crate::scalar::Real;
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::Real;
 
 /// One stick-slip cycle, from a breakaway to the next in the same direction.
 #[derive(Clone, Copy, Debug, PartialEq)]

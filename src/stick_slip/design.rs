@@ -3,11 +3,11 @@
 use super::exact::Resistance;
 use super::oscillator::Oscillator;
 use super::{Drive, SpringBlock, dry};
-use crate::check::{self, Rule};
 use crate::error::Result;
 use crate::law::DryLaw;
+use crate::numerics::check::{self, Rule};
+use crate::numerics::scalar::{Real, real};
 use crate::numerics::{difference, root};
-use crate::scalar::{Real, real};
 
 /// The ratio between speeds in the scan for a band of stick-slip. A narrower band can be missed.
 const SCAN_RATIO: f64 = 1.1;

@@ -6,11 +6,11 @@ use alloc::vec::Vec;
 use core::cell::OnceCell;
 use core::fmt;
 
-use crate::check::{self, Rule};
-use crate::coords::{Coords, VectorOps};
 use crate::error::{Error, Result};
+use crate::numerics::check::{self, Rule};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::{Real, nan, real, to_f64};
 use crate::numerics::track::{NODES, WEIGHTS};
-use crate::scalar::{Real, nan, real, to_f64};
 
 /// A function is looked at no less often than this many times a run, lest a pulse be missed.
 const LOOKS_PER_RUN: usize = 256;

@@ -3,15 +3,15 @@
 use super::drive::Leg;
 use super::rig::{Journey, Rig};
 use super::{EventKind, Run, SpringBlock};
-use crate::check::{self, Rule};
-use crate::coords::{Coords, Square, VectorOps};
-use crate::ellipsoid;
 use crate::error::Result;
 use crate::law::DryLaw;
+use crate::numerics::check::{self, Rule};
+use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::difference;
+use crate::numerics::ellipsoid;
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::rodas::System;
-use crate::scalar::{Real, huge, positive_part, real, sign, to_f64};
+use crate::numerics::scalar::{Real, huge, positive_part, real, sign, to_f64};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode<T> {

@@ -6,11 +6,11 @@ use super::drive::Leg;
 use super::oscillator::{Oscillator, Progress};
 use super::run::{History, Run, State};
 use super::{Event, EventKind, SpringBlock};
-use crate::check::{self, Rule};
-use crate::coords::{Coords, VectorOps};
 use crate::error::{Error, Result};
 use crate::law::DryLaw;
-use crate::scalar::{Real, real, sign, to_f64};
+use crate::numerics::check::{self, Rule};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::{Real, real, sign, to_f64};
 
 /// What the law does against one direction of motion.
 #[derive(Clone, Copy, Debug, PartialEq)]

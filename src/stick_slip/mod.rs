@@ -37,9 +37,9 @@ pub use results::{Energy, Event, EventKind, Sample};
 pub use run::Run;
 pub use slider::{Slider, SliderRun, SliderSample};
 
-use crate::check;
 use crate::error::Result;
-use crate::scalar::{Real, epsilon, real};
+use crate::numerics::check;
+use crate::numerics::scalar::{Real, epsilon, real};
 
 /// The default limit on integration steps.
 const DEFAULT_STEP_LIMIT: usize = 1_000_000;

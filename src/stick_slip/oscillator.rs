@@ -1,7 +1,7 @@
 //! The closed form of one slip against constant friction.
 
 use crate::numerics::root;
-use crate::scalar::{Real, decay, epsilon, mean_decay, real};
+use crate::numerics::scalar::{Real, decay, epsilon, mean_decay, real};
 
 /// One slip, mirrored so that the block moves in the positive direction:
 /// `m·v̇ = F − friction − damping·v` and `Ḟ = k·(drive − v)`, with `F` the spring's force.

@@ -1,6 +1,6 @@
 //! The plain values that a run hands out.
 
-use crate::scalar::Real;
+use crate::numerics::scalar::Real;
 
 /// What happens at an [`Event`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -8,11 +8,11 @@ use alloc::vec::Vec;
 use super::drive::Leg;
 use super::run::{History, Run, Stepped};
 use super::{Event, EventKind, SpringBlock};
-use crate::coords::{Coords, VectorOps};
 use crate::error::{Error, Result};
+use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::rodas::{Rodas, Step, System};
+use crate::numerics::scalar::{Real, epsilon, real, to_f64};
 use crate::numerics::track::{NODES, Track, WEIGHTS};
-use crate::scalar::{Real, epsilon, real, to_f64};
 
 /// The block on one leg of its drive.
 pub(super) struct Rig<'a, T, V> {

@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 
 use super::exact::Phases;
 use super::{Energy, Event, EventKind, Sample, SpringBlock, check_time, even_times};
-use crate::coords::{Coords, VectorOps, norm_by};
 use crate::error::Result;
+use crate::numerics::coords::{Coords, VectorOps, norm_by};
+use crate::numerics::scalar::{Real, real};
 use crate::numerics::track::Track;
-use crate::scalar::{Real, real};
 
 /// The motion of a [`SpringBlock`] over a whole run, which can be read at any time.
 ///

@@ -2,14 +2,14 @@
 
 use super::drive::Leg;
 use super::{DEFAULT_STEP_LIMIT, Drive, check_time, check_tolerance, combined_size, even_times};
-use crate::check::{self, Rule};
-use crate::coords::{Coords, VectorOps};
 use crate::error::{Error, Result};
 use crate::law::StatefulLaw;
+use crate::numerics::check::{self, Rule};
+use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::rodas::{Rodas, System, default_tolerance};
+use crate::numerics::scalar::{Real, epsilon, real, to_f64};
 use crate::numerics::track::{NODES, Track};
 use crate::rate_state::RateState;
-use crate::scalar::{Real, epsilon, real, to_f64};
 
 /// The laboratory's friction experiment: a slider without mass, loaded through a spring.
 ///

@@ -3,15 +3,15 @@
 use super::drive::Leg;
 use super::rig::{Journey, Rig};
 use super::{Event, EventKind, Run, SpringBlock};
-use crate::check::Rule;
-use crate::coords::{Coords, Square, VectorOps};
 use crate::error::Result;
 use crate::law::stateful::{creep_speed, rate_and_force};
 use crate::law::{StateJacobians, StatefulLaw};
+use crate::numerics::check::Rule;
+use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::rodas::{Step, System};
 use crate::numerics::root;
-use crate::scalar::{Real, real};
+use crate::numerics::scalar::{Real, real};
 
 /// How much looser than the motion a deflection is held. Each slip wipes out its errors, whereas
 /// those of the motion add up.

@@ -2,7 +2,7 @@
 
 use super::vector::{Columns, List, list};
 use super::with;
-use crate::check::{self, Rule};
+use crate::numerics::check::{self, Rule};
 use crate::{
     Asymmetric, BrownMcPhee, Coords, Coulomb, Dahl, Drake, ElastoPlastic, Elements, Evolution,
     LuGre, MaxwellSlip, MaxwellState, Model, RateState, RateStateParameters, Real, Rotated,

@@ -9,9 +9,9 @@ use core::marker::PhantomData;
 use serde::de::{self, IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::coords::{Coords, Square, VectorOps};
 use crate::error::Error;
-use crate::scalar::Real;
+use crate::numerics::coords::{Coords, Square, VectorOps};
+use crate::numerics::scalar::Real;
 
 /// A bare scalar is stored as a number, and every other vector as a list.
 pub(super) struct List<T, V>(pub(super) V, PhantomData<T>);

@@ -1,10 +1,10 @@
 //! Brown and McPhee's curve.
 
 use super::isotropic::{SpeedCurve, isotropic_law};
-use crate::check::Rule;
 use crate::error::Result;
 use crate::friction::{StaticKinetic, Transition};
-use crate::scalar::{Real, product, real, tanh};
+use crate::numerics::check::Rule;
+use crate::numerics::scalar::{Real, product, real, tanh};
 
 /// Brown and McPhee's smooth curve for multibody dynamics, in any dimension.
 ///

@@ -1,10 +1,10 @@
 //! The curve of Drake's continuous contact model.
 
 use super::isotropic::{SpeedCurve, isotropic_law};
-use crate::check::Rule;
 use crate::error::Result;
 use crate::friction::StaticKinetic;
-use crate::scalar::{Real, clamp, real};
+use crate::numerics::check::Rule;
+use crate::numerics::scalar::{Real, clamp, real};
 
 /// The piecewise quintic curve of Drake's continuous contact model, in any dimension.
 ///

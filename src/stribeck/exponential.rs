@@ -1,12 +1,12 @@
 //! The exponential Stribeck curve.
 
-use crate::check::Rule;
-use crate::coords::{Coords, VectorOps};
 use crate::error::Result;
 use crate::friction::ramp::Ramp;
 use crate::friction::{StaticKinetic, Transition};
 use crate::law::{DryLaw, Law, Model};
-use crate::scalar::{Real, decay, positive_part, power, product, real};
+use crate::numerics::check::Rule;
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::{Real, decay, positive_part, power, product, real};
 #[cfg(feature = "std")]
 use crate::simd::{Curve, Kernel};
 

@@ -1,8 +1,8 @@
 //! The force and Jacobian of a curve that depends on the speed alone.
 
-use crate::check::assert_length;
-use crate::coords::{Coords, norm_by};
-use crate::scalar::{Real, positive_part, product};
+use crate::numerics::check::assert_length;
+use crate::numerics::coords::{Coords, norm_by};
+use crate::numerics::scalar::{Real, positive_part, product};
 
 /// A friction level against speed that starts from zero.
 pub(super) trait SpeedCurve<T: Real> {

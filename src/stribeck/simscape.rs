@@ -3,10 +3,10 @@
 use core::f64::consts::{E, SQRT_2};
 
 use super::isotropic::{SpeedCurve, isotropic_law};
-use crate::check::Rule;
 use crate::error::Result;
 use crate::friction::{StaticKinetic, Transition};
-use crate::scalar::{Real, decay, product, real, tanh};
+use crate::numerics::check::Rule;
+use crate::numerics::scalar::{Real, decay, product, real, tanh};
 
 /// The curve of Simscape's Translational and Rotational Friction blocks, in any dimension.
 ///

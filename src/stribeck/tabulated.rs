@@ -1,13 +1,13 @@
 //! A measured curve, as a table.
 
 use super::isotropic::{SpeedCurve, isotropic_law};
-use crate::check::{self, Rule};
-use crate::coords::{Coords, VectorOps};
 use crate::error::Result;
 use crate::friction::Transition;
 use crate::friction::ramp::DEFAULT_TRANSITION_VELOCITY;
 use crate::law::DryLaw;
-use crate::scalar::{Real, positive_part, product, real};
+use crate::numerics::check::{self, Rule};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::{Real, positive_part, product, real};
 
 /// A table of level against speed, interpolated linearly as in Modelica, in any dimension.
 ///

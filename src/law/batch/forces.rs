@@ -1,10 +1,10 @@
 //! The batch calls of laws without memory.
 
 use super::{check_by_axis, check_vectors};
-use crate::coords::{Coords, VectorOps};
 use crate::error::Result;
 use crate::law::Law;
-use crate::scalar::Real;
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::Real;
 #[cfg(feature = "std")]
 use crate::simd::{Kernel, Streams};
 

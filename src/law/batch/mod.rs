@@ -13,11 +13,11 @@ pub(super) use forces::add_forces;
 pub use parallel::sweep;
 pub use steps::StatefulBatch;
 
-use crate::check;
-use crate::coords::{Coords, VectorOps};
 use crate::error::Result;
 use crate::law::Model;
-use crate::scalar::Real;
+use crate::numerics::check;
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::Real;
 
 /// Checks that each slice has one entry per contact.
 fn check_slices<T>(name: &'static str, contacts: usize, slices: &[impl AsRef<[T]>]) -> Result<()> {

@@ -1,11 +1,11 @@
 //! The batch calls of laws with memory.
 
 use super::{check_by_axis, check_dims, check_slices, check_vectors};
-use crate::check::{self, Rule};
-use crate::coords::{Coords, VectorOps};
 use crate::error::Result;
 use crate::law::StatefulLaw;
-use crate::scalar::Real;
+use crate::numerics::check::{self, Rule};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::Real;
 #[cfg(feature = "std")]
 use crate::simd::{Kernel, Streams};
 

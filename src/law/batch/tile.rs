@@ -2,8 +2,8 @@
 
 use pulp::{Simd, WithSimd};
 
-use crate::coords::{Coords, VectorOps};
-use crate::scalar::{Real, is_plain};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::{Real, is_float};
 use crate::simd::{self, MAX_AXES};
 
 /// Contacts per tile: a multiple of every block width, and small enough for the first cache.
@@ -16,7 +16,7 @@ type Work<'a, T> = &'a dyn Fn(&mut [&mut [T]], &[&[T]], &[T], &mut [&mut [T]]);
 
 /// The vectors' common length, if a kernel could take them.
 pub(super) fn axes<T: Real, V: Coords<T>>(vectors: &[V]) -> Option<usize> {
-    vectors.first().map(V::dim).filter(|&axes| (1..=MAX_AXES).contains(&axes) && is_plain::<T>())
+    vectors.first().map(V::dim).filter(|&axes| (1..=MAX_AXES).contains(&axes) && is_float::<T>())
 }
 
 /// Does `work` tile by tile. There are no `states`, or one per contact with `axes` entries.

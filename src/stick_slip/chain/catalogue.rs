@@ -4,7 +4,7 @@ use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use crate::scalar::Real;
+use crate::numerics::scalar::Real;
 
 /// An earthquake of a [`Chain`](crate::Chain): slips that touch in space and time.
 ///

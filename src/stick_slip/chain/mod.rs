@@ -11,10 +11,10 @@ pub use catalogue::SlipEvent;
 pub use run::ChainRun;
 
 use super::{DEFAULT_STEP_LIMIT, SpringBlock, check_tolerance};
-use crate::check::{self, Rule};
 use crate::error::Result;
 use crate::law::DryLaw;
-use crate::scalar::{Real, epsilon, in_safe_range, real};
+use crate::numerics::check::{self, Rule};
+use crate::numerics::scalar::{Real, epsilon, in_safe_range, real};
 
 /// Far more than is practical to simulate; a larger count is a mistake that would exhaust memory.
 const MAX_BLOCKS: usize = 100_000_000;

@@ -6,7 +6,7 @@ use super::Chain;
 use crate::error::Result;
 use crate::law::DryLaw;
 use crate::numerics::root;
-use crate::scalar::{Real, epsilon, positive_part, real, sign, tiny};
+use crate::numerics::scalar::{Real, epsilon, positive_part, real, sign, tiny};
 use crate::stick_slip::exact::Resistance;
 
 /// The force of a block's springs, from the time and the slip since the step began.

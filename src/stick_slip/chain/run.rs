@@ -6,11 +6,11 @@ use super::Chain;
 use super::catalogue::{Catalogue, Slip, SlipEvent};
 use super::passage::{Failure, Mechanics, Passage, Pull};
 use super::schedule::{Schedule, never};
-use crate::check;
-use crate::coords::sum_by;
 use crate::error::{Error, Result};
 use crate::law::DryLaw;
-use crate::scalar::{Real, epsilon, positive_part, real, sign, to_f64};
+use crate::numerics::check;
+use crate::numerics::coords::sum_by;
+use crate::numerics::scalar::{Real, epsilon, positive_part, real, sign, to_f64};
 use crate::stick_slip::{Energy, SpringBlock};
 
 #[derive(Clone, Copy, Debug)]

@@ -3,7 +3,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use crate::scalar::{Real, real};
+use crate::numerics::scalar::{Real, real};
 
 /// One time per block, in a tree whose every node holds the earliest time below it.
 ///

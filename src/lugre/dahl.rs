@@ -1,12 +1,12 @@
 //! Dahl's presliding model.
 
-use crate::check::{self, Rule, assert_length};
-use crate::coords::{Coords, VectorOps};
+use super::LuGre;
 use crate::error::Result;
 use crate::law::stateful::forward_time;
 use crate::law::{Model, StateJacobians, StatefulLaw};
-use crate::lugre::LuGre;
-use crate::scalar::{Real, is_plain, positive_part, power, product, real, sign};
+use crate::numerics::check::{self, Rule, assert_length};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::{Real, is_float, positive_part, power, product, real, sign};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 use crate::stribeck::Stribeck;
@@ -82,7 +82,7 @@ impl<T: Real, V: Coords<T>> Dahl<T, V> {
         let is_scalar = V::AXES == Some(1);
         check::require(is_scalar || shape == T::one(), "shape", shape, "1 for vectors")?;
         // A dual number's derivative with respect to the exponent needs the general law.
-        let is_general = is_scalar && !(is_plain::<T>() && shape == T::one());
+        let is_general = is_scalar && !(is_float::<T>() && shape == T::one());
         Ok(Self { shape: is_general.then_some(shape), ..self })
     }
 

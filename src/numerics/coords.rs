@@ -6,7 +6,7 @@ use core::fmt::Debug;
 use nalgebra::{DMatrix, DVector};
 use nalgebra::{SMatrix, SVector};
 
-use crate::scalar::{Real, in_safe_range, is_nan};
+use crate::numerics::scalar::{Real, in_safe_range, is_nan};
 
 pub(crate) mod sealed {
     pub trait Sealed<T> {}

@@ -4,9 +4,9 @@
 use nalgebra::DVector;
 use nalgebra::SVector;
 
-use crate::coords::sealed::{Sealed, SealedSquare};
-use crate::coords::{Coords, Square};
-use crate::scalar::Real;
+use crate::numerics::coords::sealed::{Sealed, SealedSquare};
+use crate::numerics::coords::{Coords, Square};
+use crate::numerics::scalar::Real;
 
 /// One number per element of a [`MaxwellSlip`](crate::MaxwellSlip): an array or `SVector`, which
 /// need no allocator, or a `DVector`.

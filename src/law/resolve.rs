@@ -1,13 +1,12 @@
 //! One step of a dry contact: frames, viscous terms and the breakaway rule.
 
-use super::solver;
-use crate::check::{self, Rule};
-use crate::coords::{Coords, Square, VectorOps, peak_by, sum_by};
+use super::DryLaw;
 use crate::error::{Error, Result};
-use crate::law::DryLaw;
-use crate::law::rotated::frame_noise;
-use crate::numerics::linear::MatrixOps;
-use crate::scalar::{Real, is_plain, product, real, saturated};
+use crate::numerics::check::{self, Rule};
+use crate::numerics::coords::{Coords, Square, VectorOps, peak_by, sum_by};
+use crate::numerics::impulse::{self, Impulse};
+use crate::numerics::linear::{MatrixOps, frame_noise};
+use crate::numerics::scalar::{Real, is_float, product, real, saturated};
 
 /// One step of a contact, as [`DryLaw::resolve`] takes it. Velocities are relative and tangential.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,34 +24,6 @@ pub struct ContactStep<T: Real, V: Coords<T> = T> {
 }
 
 impl<T: Real, V: Coords<T, Matrix: Copy> + Copy> Copy for ContactStep<T, V> {}
-
-/// What friction does over one step.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(deny_unknown_fields)
-)]
-#[non_exhaustive]
-pub struct Impulse<V> {
-    /// The impulse on the moving body, viscous part included.
-    pub impulse: V,
-    /// The relative velocity after the step.
-    pub velocity: V,
-    /// Whether friction holds. If so, the velocity is exactly zero on every axis with friction.
-    pub stuck: bool,
-}
-
-impl<V> Impulse<V> {
-    pub(super) fn checked<T: Real>(self) -> Result<Self>
-    where
-        V: Coords<T>,
-    {
-        check::no_overflow("impulse", self.impulse.components())?;
-        check::no_overflow("velocity", self.velocity.components())?;
-        Ok(self)
-    }
-}
 
 /// Checks that `law` can stick in a space of `axes` dimensions.
 #[inline]
@@ -74,7 +45,7 @@ pub(crate) fn resolve<T: Real, V: Coords<T>>(
     Rule::Finite.check_each("free velocity", step.free_velocity.components())?;
     Rule::Finite.check("load", step.load)?;
     Rule::NonNegative.check("dt", step.dt)?;
-    solver::check_inverse_mass::<T, V>(axes, &step.inverse_mass)?;
+    impulse::check_inverse_mass::<T, V>(axes, &step.inverse_mass)?;
 
     let heading = step.free_velocity.heading();
     let limits = Limits {
@@ -143,7 +114,7 @@ fn resolve_in_frame<T: Real, V: Coords<T>>(
     damping: &V::Matrix,
     noise: T,
 ) -> Result<Impulse<V>> {
-    if damping.entries().iter().all(|entry| entry.is_zero()) && is_plain::<T>() {
+    if damping.entries().iter().all(|entry| entry.is_zero()) && is_float::<T>() {
         return resolve_dry(step, &step.inverse_mass, &step.free_velocity, limits, noise);
     }
     // v⁺ = v_free + W·(P − dt·C·v⁺) is the dry problem with W and v_free both relaxed.
@@ -186,10 +157,10 @@ fn resolve_dry<T: Real, V: Coords<T>>(
     };
     let previous = gripped(&step.previous_velocity);
     let at_rest = previous.components().iter().all(|velocity| velocity.abs() <= noise);
-    if at_rest && let Some(held) = solver::hold(&limits.breakaway, inverse_mass, free) {
+    if at_rest && let Some(held) = impulse::hold(&limits.breakaway, inverse_mass, free) {
         return Ok(held);
     }
-    let mut slid = solver::solve(&limits.sliding, inverse_mass, free)?;
+    let mut slid = impulse::solve(&limits.sliding, inverse_mass, free)?;
     // An axis may have a breakaway limit and no sliding one, and then still be moving.
     slid.stuck &= gripped(&slid.velocity).all_zero();
     if at_rest || slid.stuck {
@@ -199,13 +170,13 @@ fn resolve_dry<T: Real, V: Coords<T>>(
     let before = previous.heading();
     let turns_back = sum_by(axes, |axis| before.at(axis) * slid.velocity.at(axis)) <= T::zero();
     if turns_back
-        && solver::hold(
+        && impulse::hold(
             &limits.breakaway,
             &step.inverse_mass,
             &step.free_velocity.minus(&step.previous_velocity),
         )
         .is_some()
-        && let Some(held) = solver::hold(&limits.breakaway, inverse_mass, free)
+        && let Some(held) = impulse::hold(&limits.breakaway, inverse_mass, free)
     {
         return Ok(held);
     }

@@ -1,15 +1,12 @@
 //! The generalized Maxwell slip model.
 
-mod state;
-
-pub use state::{Elements, MaxwellState};
-
-use crate::check::{self, Rule, assert_length};
-use crate::coords::{Coords, VectorOps, sum_by};
+use super::Elements;
 use crate::error::Result;
 use crate::law::stateful::forward_time;
 use crate::law::{Model, StateJacobians, StatefulLaw};
-use crate::scalar::{Real, decay, positive_part, product, real, sign};
+use crate::numerics::check::{self, Rule, assert_length};
+use crate::numerics::coords::{Coords, VectorOps, sum_by};
+use crate::numerics::scalar::{Real, decay, positive_part, product, real, sign};
 use crate::stribeck::Stribeck;
 
 /// Springs in parallel that each stick and slip: presliding whose inner loops close, with no

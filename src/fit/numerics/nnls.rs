@@ -2,7 +2,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::linear::Cholesky;
+use crate::numerics::linear::Cholesky;
 
 /// A column with less than this share of its square outside the others' span adds only rounding.
 const DEPENDENCE: f64 = 1e-11;

@@ -1,8 +1,8 @@
 //! Parameter checks. Each test is phrased so that NaN fails it.
 
-use crate::coords::Square;
 use crate::error::{Error, Result};
-use crate::scalar::{Real, to_f64};
+use crate::numerics::coords::Square;
+use crate::numerics::scalar::{Real, to_f64};
 
 /// A rule for one number.
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! The point of a friction ellipsoid that dissipates the most, in range-safe form.
 
-use crate::coords::{Coords, VectorOps, norm_by, peak_by};
-use crate::scalar::{Real, nan};
+use crate::numerics::coords::{Coords, VectorOps, norm_by, peak_by};
+use crate::numerics::scalar::{Real, nan};
 
 /// `k∘v` for limits `k` and a velocity `v`, held in two factors so that neither overflows.
 #[derive(Clone, Copy)]

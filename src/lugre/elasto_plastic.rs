@@ -1,11 +1,11 @@
 //! LuGre with a purely elastic range.
 
-use crate::check::{self, assert_length};
+use super::LuGre;
 use crate::error::Result;
 use crate::law::stateful::forward_time;
 use crate::law::{Model, StateJacobians, StatefulLaw};
-use crate::lugre::LuGre;
-use crate::scalar::{Real, decay, positive_part, product, real, sign};
+use crate::numerics::check::{self, assert_length};
+use crate::numerics::scalar::{Real, decay, positive_part, product, real, sign};
 
 /// Enough substeps to cross the transition for any elastic limit that `f64` can tell from `z_ss`.
 const MAX_SUBSTEPS: usize = 2000;

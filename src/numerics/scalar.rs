@@ -57,7 +57,7 @@ pub(crate) fn in_safe_range<T: Real>(value: T) -> bool {
 /// Whether `T` is a bare float. A shortcut for a special parameter value, such as squaring for
 /// an exponent of 2, would lose a dual number's derivative with respect to that parameter.
 #[inline(always)]
-pub(crate) fn is_plain<T: Real>() -> bool {
+pub(crate) fn is_float<T: Real>() -> bool {
     TypeId::of::<T>() == TypeId::of::<f64>() || TypeId::of::<T>() == TypeId::of::<f32>()
 }
 
@@ -135,9 +135,9 @@ pub(crate) fn tanh<T: Real>(x: T) -> T {
 /// `base^exponent` for `base ≥ 0`. A base of zero gives zero, with a finite derivative.
 #[inline(always)]
 pub(crate) fn power<T: Real>(base: T, exponent: T) -> T {
-    if is_plain::<T>() && exponent == real(2.0) {
+    if is_float::<T>() && exponent == real(2.0) {
         base * base
-    } else if is_plain::<T>() && exponent == T::one() {
+    } else if is_float::<T>() && exponent == T::one() {
         base
     } else if base.is_zero() {
         T::zero()

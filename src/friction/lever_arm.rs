@@ -1,10 +1,10 @@
 //! Rolling and twisting resistance: Coulomb friction with a lever arm.
 
-use crate::check::{self, Rule};
-use crate::coords::{Coords, VectorOps};
+use super::Coulomb;
 use crate::error::Result;
-use crate::friction::Coulomb;
-use crate::scalar::{Real, real};
+use crate::numerics::check::{self, Rule};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::{Real, real};
 
 impl<T: Real, V: Coords<T>> Coulomb<T, V> {
     /// The rolling resistance of a wheel, ball or bearing: a torque `μ_r·N·R` against the spin.

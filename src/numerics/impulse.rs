@@ -5,19 +5,48 @@
 //! monotonically to that `λ` from any lower bound, since the function is concave. Scaling the
 //! holding impulse radially onto the ellipsoid would be wrong unless `A` is round.
 
-use super::Impulse;
-use crate::check::{self, Rule};
-use crate::coords::{Coords, Square, VectorOps, peak_by};
-use crate::ellipsoid;
 use crate::error::{Error, Result};
+use crate::numerics::check::{self, Rule};
+use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
+use crate::numerics::ellipsoid;
 use crate::numerics::linear::{Cholesky, MatrixOps};
-use crate::scalar::{Real, epsilon, huge, in_safe_range, is_plain, positive_part, real, tiny};
+use crate::numerics::scalar::{
+    Real, epsilon, huge, in_safe_range, is_float, positive_part, real, tiny,
+};
 
 const MAX_ITERATIONS: usize = 100;
 
+/// What friction does over one step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
+#[non_exhaustive]
+pub struct Impulse<V> {
+    /// The impulse on the moving body, viscous part included.
+    pub impulse: V,
+    /// The relative velocity after the step.
+    pub velocity: V,
+    /// Whether friction holds. If so, the velocity is exactly zero on every axis with friction.
+    pub stuck: bool,
+}
+
+impl<V> Impulse<V> {
+    pub(crate) fn checked<T: Real>(self) -> Result<Self>
+    where
+        V: Coords<T>,
+    {
+        check::no_overflow("impulse", self.impulse.components())?;
+        check::no_overflow("velocity", self.velocity.components())?;
+        Ok(self)
+    }
+}
+
 /// Solves for unchecked input. The fast paths accept only what is valid, so they need no checks.
 #[inline(always)]
-pub(crate) fn impulse<T: Real, V: Coords<T>>(
+pub(crate) fn solve_unchecked<T: Real, V: Coords<T>>(
     coefficients: &V,
     free: V,
     inverse_mass: &V::Matrix,
@@ -52,7 +81,7 @@ fn check_and_solve<T: Real, V: Coords<T>>(
         .checked()
 }
 
-pub(super) fn check_inverse_mass<T: Real, V: Coords<T>>(
+pub(crate) fn check_inverse_mass<T: Real, V: Coords<T>>(
     axes: usize,
     matrix: &V::Matrix,
 ) -> Result<()> {
@@ -74,7 +103,7 @@ fn is_symmetric<T: Real>(matrix: &impl Square<T>, i: usize, j: usize) -> bool {
 
 /// Solves for checked input.
 #[inline]
-pub(super) fn solve<T: Real, V: Coords<T>>(
+pub(crate) fn solve<T: Real, V: Coords<T>>(
     limits: &V,
     inverse_mass: &V::Matrix,
     free: &V,
@@ -97,7 +126,7 @@ fn solve_quickly<T: Real, V: Coords<T>>(
                 .all(|j| inverse_mass.entry(i, j).is_zero() && inverse_mass.entry(j, i).is_zero())
     });
     // Dual numbers that are equal in value may differ in derivative, and so are not round.
-    if is_round && (axes == 1 || is_plain::<T>()) {
+    if is_round && (axes == 1 || is_float::<T>()) {
         solve_round(limit, mobility, free)
     } else if axes == 2 {
         solve_planar(limits, inverse_mass, free)
@@ -195,7 +224,7 @@ fn solve_planar<T: Real, V: Coords<T>>(
 
 /// The impulse that stops every axis with friction, if it lies inside the limits.
 #[inline]
-pub(super) fn hold<T: Real, V: Coords<T>>(
+pub(crate) fn hold<T: Real, V: Coords<T>>(
     limits: &V,
     inverse_mass: &V::Matrix,
     free: &V,
