@@ -14,25 +14,28 @@
 //! # Ok::<(), friction_models::Error>(())
 //! ```
 //!
-//! # Which model?
+//! # Where to look
 //!
-//! | You ask | Trait | Laws |
+//! | Module | Holds | Choose it for |
 //! |---|---|---|
-//! | What force acts at this velocity? | [`Law`] | [`Coulomb`], [`Stribeck`], [`Viscous`], [`Simscape`], [`Drake`], [`BrownMcPhee`], [`Tabulated`] |
-//! | Does it hold, and if not, what then? | [`DryLaw`] | [`Coulomb`], [`StaticKinetic`], [`Stribeck`], [`Tabulated`] |
-//! | What force acts after this history? | [`StatefulLaw`] | [`LuGre`], [`Dahl`], [`ElastoPlastic`], [`MaxwellSlip`], [`RateState`] |
+//! | [`friction`] | anisotropic Coulomb and static/kinetic friction | dry contacts |
+//! | [`stribeck`] | levels that change with the speed | lubricated joints, measured curves |
+//! | [`viscous`] | drag | dampers, or to add to any law |
+//! | [`lugre`] | LuGre, Dahl and other bristle models | motion where micrometres matter |
+//! | [`stick_slip`] | the spring-block and its relatives | whole runs, their cycles and stability |
 //!
-//! Laws combine through [`Model::plus`], [`Model::rotated`] and [`Asymmetric`]. Around them stand:
+//! Around them stand:
 //!
-//! | To | Use |
+//! | Module | Choose it to |
 //! |---|---|
-//! | move a mass in your own loop | [`Body`] |
-//! | solve a contact in an engine | [`DryLaw::resolve`], [`Coulomb::impulse`] |
-//! | handle many contacts at once | [`Batch`] |
-//! | simulate stick-slip | [`SpringBlock`], [`Slider`], [`Chain`] |
-//! | model a gearbox | [`Gear`], [`Drivetrain`], [`Backlash`] |
-//! | cancel friction in a controller | [`Feedforward`], [`BreakawayFeedforward`] |
-//! | find parameters from a log | [`fit`] |
+//! | [`contact`] | make things truly stick in your own loop or engine |
+//! | [`law`] | combine laws, run them in batches, or write your own |
+//! | [`rate_state`] | model rock, ice or paper |
+//! | [`gear`] | model a gearbox |
+//! | [`compensation`] | cancel friction in a controller |
+//! | [`fit`] | find parameters from a log |
+//!
+//! The [`prelude`] has the traits and the common types.
 //!
 //! # Conventions
 //!

@@ -1,4 +1,19 @@
 //! Drag in proportion to the velocity.
+//!
+//! Use [`Viscous`] alone for a damper, or add it to any other law with
+//! [`plus`](crate::law::Model::plus) for the drag of a lubricant. It ignores the load, and holds
+//! nothing at rest. [`LuGre`](crate::lugre::LuGre) has a viscous term of its own, which is the same on
+//! all axes.
+//!
+//! ```
+//! use friction_models::prelude::*;
+//! use friction_models::viscous::Viscous;
+//!
+//! let bearing = Coulomb::new(0.25)?.plus(Viscous::new(0.5)?);
+//! assert_eq!(bearing.force_under(2.0, 8.0), -2.0 - 1.0);
+//! assert_eq!(bearing.force_under(2.0, 0.0), -1.0); // only the drag is left
+//! # Ok::<(), friction_models::Error>(())
+//! ```
 
 use core::marker::PhantomData;
 

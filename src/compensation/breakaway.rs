@@ -3,11 +3,10 @@
 use super::Feedforward;
 use crate::error::Result;
 use crate::law::check_law;
-use crate::law::stateful::forward_time;
 use crate::law::{DryLaw, Model};
 use crate::numerics::check::{Rule, assert_length};
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::scalar::{Real, clamp, decay, epsilon, huge, product};
+use crate::numerics::scalar::{Real, clamp, decay, epsilon, forward_time, huge, product};
 
 /// Feed-forward that starts each move at a dry law's breakaway level, and fades to its sliding one.
 ///

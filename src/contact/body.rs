@@ -2,12 +2,11 @@
 
 use super::coupling;
 use crate::error::{Error, Result};
-use crate::law::stateful::forward_time;
 use crate::law::{ContactStep, DryLaw, Impulse, StatefulLaw};
 use crate::numerics::check::{self, Rule, assert_length};
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{Real, clamp, epsilon, nan, product, real};
+use crate::numerics::scalar::{Real, clamp, epsilon, forward_time, nan, product, real};
 
 /// A mass on a surface, for your own loop. It stops exactly, and stays stopped.
 ///
@@ -213,11 +212,10 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
             dt,
         })?;
         let slip = self.slip_distance(law, &force, &start, &outcome, dt);
-        let position =
-            self.position.add_scaled(T::one(), &slip.add_scaled(dt, &self.surface_velocity));
+        let position = self.position.added(&slip.add_scaled(dt, &self.surface_velocity));
         check::no_overflow("position", position.components())?;
         self.position = position;
-        self.velocity = self.surface_velocity.add_scaled(T::one(), &outcome.velocity);
+        self.velocity = self.surface_velocity.added(&outcome.velocity);
         self.slip_velocity = outcome.velocity;
         self.stuck = outcome.stuck;
         Ok(outcome.impulse.mapped(|impulse| impulse / dt))
@@ -238,7 +236,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
                 return start.zeros_like();
             }
             let braking = -force
-                .add_scaled(T::one(), &law.sliding_force(start.clone(), self.normal_load))
+                .added(&law.sliding_force(start.clone(), self.normal_load))
                 .inner(&start.heading());
             let stop_time = if braking > T::zero() {
                 clamp(self.mass * (start.length() / braking), T::zero(), dt)
@@ -302,7 +300,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
             free.scaled(nan())
         };
         let friction = law.step_under(state, slip.clone(), load, dt);
-        self.velocity = self.surface_velocity.add_scaled(T::one(), &slip);
+        self.velocity = self.surface_velocity.added(&slip);
         self.position = self.position.add_scaled(dt, &self.velocity);
         self.stuck = false;
         // Where the balance lies on a jump of the force, only momentum tells which force acted.

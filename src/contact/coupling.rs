@@ -1,13 +1,12 @@
 //! The implicit coupling of a mass to a force that depends on its final velocity.
 
-use crate::numerics::coords::{Coords, Square, VectorOps};
+use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{Real, epsilon, is_float, is_nan, real, tiny};
+use crate::numerics::scalar::{Real, epsilon, huge, is_float, real, tiny};
 use crate::numerics::{difference, root};
 
 const MAX_NEWTON_STEPS: usize = 30;
 const SETBACKS_PER_AXIS: usize = 8;
-const MAX_BRACKET_STEPS: usize = 120;
 
 /// Solves `v = free + compliance·force(v)`, starting from `guess`.
 ///
@@ -33,7 +32,7 @@ pub(super) fn balance<T: Real, V: Coords<T>>(
         }
         if error.length() <= rounding {
             // This last correction is rounding, but it carries a dual number's derivative.
-            return velocity.add_scaled(T::one(), &direction);
+            return velocity.added(&direction);
         }
         let heading = direction.heading();
         let start = error.inner(&heading);
@@ -42,7 +41,8 @@ pub(super) fn balance<T: Real, V: Coords<T>>(
             let value = residual(&velocity.add_scaled(share, &direction)).inner(&heading);
             if value.abs() <= start.abs() * real(1e-3) { T::zero() } else { value }
         };
-        velocity = velocity.add_scaled(search_line(along, start), &direction);
+        let share = root::outwards(along, (T::zero(), start), T::one(), huge::<T>().sqrt());
+        velocity = velocity.add_scaled(share.unwrap_or_else(T::zero), &direction);
         let before = core::mem::replace(&mut error, residual(&velocity));
         // On one axis only rounding or a jump in the force can keep the error from falling.
         setbacks += usize::from(error.length() > before.length() * real(0.5));
@@ -60,18 +60,12 @@ fn newton_direction<T: Real, V: Coords<T>>(
     error: &V,
     free: &V,
 ) -> V {
-    let mut jacobian = V::Matrix::zeroed(velocity.dim());
     let scale = if velocity.all_zero() {
         (free.length() + error.length()) * real(1e-3) + tiny()
     } else {
         velocity.length()
     };
-    difference::jacobian(
-        residual,
-        velocity,
-        |_| scale,
-        |row, column, slope| jacobian.set(row, column, slope),
-    );
+    let jacobian = difference::square_jacobian(residual, velocity, |_| scale);
     let descent = error.scaled(-T::one());
     let newton = descent.transformed(&jacobian.inverted());
     if newton.heading().inner(&descent.heading()) > T::zero() || error.all_zero() {
@@ -79,25 +73,4 @@ fn newton_direction<T: Real, V: Coords<T>>(
     } else {
         descent
     }
-}
-
-/// The first share of a step at which `along`, which starts negative, reaches zero.
-fn search_line<T: Real>(along: impl Fn(T) -> T, start: T) -> T {
-    let (mut before, mut share) = ((T::zero(), start), T::one());
-    for _ in 0..MAX_BRACKET_STEPS {
-        let value = along(share);
-        if is_nan(value) {
-            // Outside the law's domain, as a negative velocity is for rate-and-state.
-            share = (before.0 + share) * real(0.5);
-        } else if value.is_zero() {
-            return share;
-        } else if value > T::zero() {
-            return root::bracketed(&along, before, (share, value));
-        } else {
-            let stride = share - before.0;
-            before = (share, value);
-            share += stride + stride;
-        }
-    }
-    before.0
 }

@@ -107,7 +107,11 @@ impl Basis for LawBasis {
                 // Beyond this speed the remainder is below rounding, and not worth an exponential.
                 let end = curve.stribeck_velocity() * 40_f64.powf(curve.shape().recip());
                 for (entry, &v) in drop.iter_mut().zip(velocity) {
-                    *entry = if v.abs() < end { curve.remainder(v.abs()).copysign(v) } else { 0.0 };
+                    *entry = if v.abs() < end {
+                        curve.stribeck_factor(v.abs()).copysign(v)
+                    } else {
+                        0.0
+                    };
                 }
             }
             (Track::Dahl(history), [level]) => {

@@ -149,7 +149,7 @@ impl<T: Real, V: Coords<T>> Law<T, V> for Coulomb<T, V> {
 
     #[cfg(feature = "std")]
     fn kernel(&self) -> Option<Kernel<T>> {
-        Kernel::coulomb(&self.kinetic, self.ramp.shape.rise(), &self.ramp.gains)
+        Kernel::coulomb(&self.kinetic, self.ramp.shape.rise(), &self.ramp.reciprocals)
     }
 }
 

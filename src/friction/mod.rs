@@ -1,4 +1,27 @@
-//! The core: anisotropic Coulomb friction, its transitions, and static/kinetic friction.
+//! The core: anisotropic Coulomb friction, smooth or truly sticking.
+//!
+//! Each axis has a limit, and together the limits span an ellipsoid. While the contact slides,
+//! friction is the force on that ellipsoid that dissipates the most.
+//!
+//! | Choose | When |
+//! |---|---|
+//! | [`Coulomb`] | one level per axis is enough. It is a smooth force for an ODE solver, and it can stick |
+//! | [`StaticKinetic`] | starting takes more force than sliding, as in stick-slip. It can only stick |
+//! | [`Transition`] | your solver needs another shape for the rise of `Coulomb`'s force from rest |
+//! | [`Coulomb::rolling`], [`Coulomb::twisting`] | the resistance is a torque |
+//!
+//! For a level that changes with the speed, see [`stribeck`](crate::stribeck).
+//!
+//! ```
+//! use friction_models::friction::Coulomb;
+//! use friction_models::law::Law;
+//!
+//! let skate = Coulomb::new([0.25, 1.0])?.with_transition_velocity(0.5)?;
+//! assert_eq!(skate.force([2.0, 0.0]), [-0.25, 0.0]); // gliding
+//! assert_eq!(skate.force([0.0, 2.0]), [0.0, -1.0]); // skidding
+//! assert_eq!(skate.force([0.0, 0.25]), [0.0, -0.5]); // halfway through the transition
+//! # Ok::<(), friction_models::Error>(())
+//! ```
 
 mod coulomb;
 mod lever_arm;

@@ -6,9 +6,10 @@ use super::Transition;
 use crate::error::Result;
 use crate::numerics::check::{self, Rule, assert_length};
 use crate::numerics::coords::{Coords, VectorOps, norm_by, sum_by};
-use crate::numerics::ellipsoid::Slip;
+use crate::numerics::ellipsoid::{WeightedSlip, with_friction};
 use crate::numerics::scalar::{Real, clamp, huge, positive_part, product, real, tiny};
 
+/// In SI units a micrometre a second: far below the speeds of machines, so that creep is slow.
 pub(crate) const DEFAULT_TRANSITION_VELOCITY: f64 = 1e-6;
 
 /// A transition with its velocities, which turns friction limits into a force.
@@ -17,7 +18,7 @@ pub(crate) struct Ramp<T, V> {
     pub(crate) shape: Transition,
     pub(crate) velocities: V,
     /// `1 / velocities`, but zero on frictionless axes, which do not count towards the ramp.
-    pub(crate) gains: V,
+    pub(crate) reciprocals: V,
     scalar: PhantomData<T>,
 }
 
@@ -32,10 +33,9 @@ impl<T: Real, V: Coords<T>> Ramp<T, V> {
     }
 
     fn build(shape: Transition, velocities: V, limits: &V) -> Self {
-        let gains = velocities.zipped(limits, |velocity, limit| {
-            if limit.is_zero() { T::zero() } else { T::one() / velocity }
-        });
-        Self { shape, velocities, gains, scalar: PhantomData }
+        let reciprocals =
+            limits.zipped(&velocities, |limit, speed| with_friction(limit, T::one() / speed));
+        Self { shape, velocities, reciprocals, scalar: PhantomData }
     }
 
     pub(crate) fn with_velocity(&self, velocity: T, limits: &V) -> Result<Self> {
@@ -51,15 +51,15 @@ impl<T: Real, V: Coords<T>> Ramp<T, V> {
 
     /// `values[axis]`, or zero on a frictionless axis.
     #[inline(always)]
-    pub(crate) fn gripped(&self, values: &[T], axis: usize) -> T {
-        if self.gains.at(axis).is_zero() { T::zero() } else { values[axis] }
+    pub(crate) fn with_friction(&self, values: &[T], axis: usize) -> T {
+        with_friction(self.reciprocals.at(axis), values[axis])
     }
 
     /// `|v|` over the axes that have friction.
     #[inline(always)]
     pub(crate) fn speed(&self, velocity: &[T]) -> T {
-        assert_length("velocity", self.gains.dim(), velocity.len());
-        norm_by(velocity.len(), |axis| self.gripped(velocity, axis))
+        assert_length("velocity", self.reciprocals.dim(), velocity.len());
+        norm_by(velocity.len(), |axis| self.with_friction(velocity, axis))
     }
 
     /// Adds `−load · share(|v/s|) · k∘k∘v / |k∘v|`.
@@ -71,7 +71,7 @@ impl<T: Real, V: Coords<T>> Ramp<T, V> {
         load: T,
         out: &mut [T],
     ) {
-        let axes = self.gains.dim();
+        let axes = self.reciprocals.dim();
         assert_length("velocity", axes, velocity.len());
         assert_length("out", axes, out.len());
         let load = positive_part(load);
@@ -81,7 +81,8 @@ impl<T: Real, V: Coords<T>> Ramp<T, V> {
         }
         let slip = |axis: usize| limit(axis) * velocity[axis];
         let slip_squared = sum_by(axes, |axis| slip(axis) * slip(axis));
-        let ratio_squared = sum_by(axes, |axis| (velocity[axis] * self.gains.at(axis)).powi(2));
+        let ratio_squared =
+            sum_by(axes, |axis| (velocity[axis] * self.reciprocals.at(axis)).powi(2));
         let share_squared = match self.shape {
             Transition::Linear => clamp(ratio_squared, T::zero(), T::one()),
             shape => shape.share(ratio_squared.sqrt()).powi(2),
@@ -94,7 +95,7 @@ impl<T: Real, V: Coords<T>> Ramp<T, V> {
             }
         } else if V::AXES.is_some() {
             // Copies, so that the hot path's vectors need no address and stay in registers.
-            let mut force = self.gains.zeros_like();
+            let mut force = self.reciprocals.zeros_like();
             self.add_rescaled_force(
                 limit,
                 V::copied_from(velocity).components(),
@@ -116,7 +117,7 @@ impl<T: Real, V: Coords<T>> Ramp<T, V> {
         load: T,
         out: &mut [T],
     ) {
-        let slip = Slip::new(limit, velocity);
+        let slip = WeightedSlip::new(limit, velocity);
         let share = self.shape.share(self.ratio(velocity));
         for (axis, force) in out.iter_mut().enumerate() {
             let k = limit(axis);
@@ -133,27 +134,27 @@ impl<T: Real, V: Coords<T>> Ramp<T, V> {
     fn ratio(&self, velocity: &[T]) -> T {
         let cap = huge::<T>().sqrt();
         norm_by(velocity.len(), |axis| {
-            clamp(self.gripped(velocity, axis) / self.velocities.at(axis), -cap, cap)
+            clamp(self.with_friction(velocity, axis) / self.velocities.at(axis), -cap, cap)
         })
     }
 
-    /// Adds the force's Jacobian. `trend(axis)` is `speed · ∂limit/∂speed`, which stays finite
+    /// Adds the force's Jacobian. `log_slope(axis)` is `speed · ∂limit/∂speed`, which stays finite
     /// at rest for any Stribeck exponent.
     pub(crate) fn add_jacobian(
         &self,
         limit: impl Fn(usize) -> T + Copy,
-        trend: impl Fn(usize) -> T,
+        log_slope: impl Fn(usize) -> T,
         velocity: &[T],
         load: T,
         out: &mut [T],
     ) {
-        let axes = self.gains.dim();
+        let axes = self.reciprocals.dim();
         assert_length("velocity", axes, velocity.len());
         assert_length("the Jacobian", axes * axes, out.len());
         let load = positive_part(load);
         let ratio = self.ratio(velocity);
-        let Some(slip) =
-            Slip::new(limit, velocity).filter(|slip| !ratio.is_zero() || !slip.peak.is_finite())
+        let Some(slip) = WeightedSlip::new(limit, velocity)
+            .filter(|slip| !ratio.is_zero() || !slip.peak.is_finite())
         else {
             for axis in 0..axes {
                 out[axis * axes + axis] -=
@@ -164,16 +165,17 @@ impl<T: Real, V: Coords<T>> Ramp<T, V> {
         let (share, slope, speed) =
             (self.shape.share(ratio), self.shape.slope(ratio), self.speed(velocity));
         let direction = |axis: usize| slip.direction(limit(axis), velocity[axis]);
-        let mean_trend = sum_by(axes, |axis| {
+        let mean_log_slope = sum_by(axes, |axis| {
             product(
                 direction(axis).powi(2),
-                if limit(axis).is_zero() { T::zero() } else { trend(axis) / limit(axis) },
+                with_friction(limit(axis), log_slope(axis) / limit(axis)),
             )
         });
         // share / |v| is finite even where |v| is too small to have a reciprocal.
         let share_by_peak = share / slip.peak;
         for column in 0..axes {
-            let (along, transition) = (self.gripped(velocity, column), self.velocities.at(column));
+            let (along, transition) =
+                (self.with_friction(velocity, column), self.velocities.at(column));
             let ramp_gradient = product(slope, along / transition / ratio) / transition;
             let speed_gradient = product(along / speed, share / speed);
             let turning = product(limit(column) / slip.norm, share_by_peak);
@@ -188,7 +190,7 @@ impl<T: Real, V: Coords<T>> Ramp<T, V> {
                 } else {
                     -d * direction(column)
                 };
-                let weakening = d * (trend(row) + trend(row) - k * mean_trend);
+                let weakening = d * (log_slope(row) + log_slope(row) - k * mean_log_slope);
                 let derivative = product(k * d, ramp_gradient)
                     + product(k * projector, turning)
                     + product(weakening, speed_gradient);

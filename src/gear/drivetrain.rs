@@ -1,7 +1,8 @@
 //! Two inertias joined by a lossy gear.
 
 use super::Transmission;
-use super::torque::{Demand, sense};
+use super::torque::InputTorque;
+use super::transmission::{ratio_sign, required_input};
 use crate::error::Result;
 use crate::numerics::check::{self, Rule};
 use crate::numerics::scalar::{Real, nan, product, real, sign};
@@ -78,7 +79,7 @@ struct Torques<T> {
 
 /// Where a step has got to.
 #[derive(Clone, Copy)]
-struct Progress<T> {
+struct PartialStep<T> {
     angle: T,
     velocity: T,
     mode: GearMode,
@@ -189,31 +190,31 @@ impl<T: Real, G: Transmission<T>> Drivetrain<G, T> {
         if Rule::NonNegative.check("dt", dt)?.is_zero() {
             return Ok(());
         }
-        let forward = Torques { input: input_torque, load: load * sense(&self.gear) };
+        let forward = Torques { input: input_torque, load: load * ratio_sign(&self.gear) };
         let (angle, velocity) = (self.angle, self.velocity);
-        let mut progress = Progress { angle, velocity, mode: GearMode::Stuck, time_left: dt };
+        let mut partial = PartialStep { angle, velocity, mode: GearMode::Stuck, time_left: dt };
         if !velocity.is_zero() {
-            progress = self.run(progress, forward, sign(velocity));
+            partial = self.run(partial, forward, sign(velocity));
         }
-        if progress.time_left > T::zero() {
-            let holding = self.gear.holding_range_at(load, progress.angle);
+        if partial.time_left > T::zero() {
+            let holding = self.gear.holding_range_at(load, partial.angle);
             if !holding.contains(&input_torque) {
                 let direction = if input_torque > *holding.end() { T::one() } else { -T::one() };
-                progress = self.run(progress, forward, direction);
+                partial = self.run(partial, forward, direction);
             }
         }
-        check::no_overflow("gear's motion", &[progress.angle, progress.velocity])?;
-        (self.angle, self.velocity, self.mode) = (progress.angle, progress.velocity, progress.mode);
+        check::no_overflow("gear's motion", &[partial.angle, partial.velocity])?;
+        (self.angle, self.velocity, self.mode) = (partial.angle, partial.velocity, partial.mode);
         Ok(())
     }
 
     /// Moves in one direction until the time is up or the gear stops.
-    fn run(&self, from: Progress<T>, forward: Torques<T>, direction: T) -> Progress<T> {
+    fn run(&self, from: PartialStep<T>, forward: Torques<T>, direction: T) -> PartialStep<T> {
         let half = real::<T>(0.5);
         let torques = Torques { input: direction * forward.input, load: direction * forward.load };
         let midpoint = from.angle + half * from.velocity * from.time_left;
         let Some((acceleration, mode)) = self.acceleration(torques, midpoint) else {
-            return Progress { velocity: T::zero(), mode: GearMode::Jammed, ..from };
+            return PartialStep { velocity: T::zero(), mode: GearMode::Jammed, ..from };
         };
         let speed = direction * from.velocity;
         let final_speed = speed + acceleration * from.time_left;
@@ -223,7 +224,7 @@ impl<T: Real, G: Transmission<T>> Drivetrain<G, T> {
         } else {
             (from.time_left, final_speed, mode)
         };
-        Progress {
+        PartialStep {
             angle: from.angle + direction * (half * speed + half * final_speed) * duration,
             velocity: T::zero() + direction * final_speed,
             mode: if from.mode == GearMode::Jammed { from.mode } else { mode },
@@ -238,14 +239,15 @@ impl<T: Real, G: Transmission<T>> Drivetrain<G, T> {
     /// root. Where there are two roots, that is the one that an elastic gear would keep to.
     fn acceleration(&self, torques: Torques<T>, angle: T) -> Option<(T, GearMode)> {
         let load_per_acceleration = self.output_inertia / self.gear.ratio().abs();
-        let inertia =
-            |demand: &Demand<T>| self.input_inertia + product(demand.slope, load_per_acceleration);
-        let mut piece = Demand::new(&self.gear, T::zero(), Some(angle));
+        let inertia = |piece: &InputTorque<T>| {
+            self.input_inertia + product(piece.slope, load_per_acceleration)
+        };
+        let mut piece = required_input(&self.gear, T::zero(), Some(angle));
         loop {
             let surplus = torques.input - piece.drag - product(piece.slope, torques.load);
             let acceleration = surplus / inertia(&piece);
             let mesh_load = torques.load + product(load_per_acceleration, acceleration);
-            let next = Demand::new(&self.gear, mesh_load, Some(angle));
+            let next = required_input(&self.gear, mesh_load, Some(angle));
             if next.back_driven_stages <= piece.back_driven_stages {
                 let driving = piece.back_driven_stages == 0;
                 let mode = if driving { GearMode::Driving } else { GearMode::BackDriven };

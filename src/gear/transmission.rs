@@ -3,8 +3,8 @@
 use core::ops::RangeInclusive;
 
 use super::Gear;
-use super::torque::{Demand, sense};
-use crate::numerics::scalar::{Real, product, sign};
+use super::torque::InputTorque;
+use crate::numerics::scalar::{Real, is_nan, product, sign};
 
 /// Gear stages in series: a [`Gear`], a [`Train`], or an array, slice or `Vec` of gears.
 ///
@@ -96,10 +96,27 @@ pub trait Transmission<T: Real> {
     }
 }
 
-pub(super) fn stages<T: Real>(
+fn stages<T: Real>(
     gear: &(impl Transmission<T> + ?Sized),
 ) -> impl DoubleEndedIterator<Item = &Gear<T>> {
     (0..gear.stage_count()).map(|index| gear.stage(index))
+}
+
+/// The sign of the train's ratio, which the ratio itself loses if it underflows.
+pub(super) fn ratio_sign<T: Real>(gear: &(impl Transmission<T> + ?Sized)) -> T {
+    let reversals = stages(gear).filter(|stage| stage.ratio() < T::zero());
+    if reversals.count() % 2 == 0 { T::one() } else { -T::one() }
+}
+
+/// What the train asks of its input at an input angle, or without ripple if there is none.
+pub(super) fn required_input<T: Real>(
+    gear: &(impl Transmission<T> + ?Sized),
+    load: T,
+    angle: Option<T>,
+) -> InputTorque<T> {
+    // A gear without ripple never reads the angle, but NaN in must give NaN out.
+    let load = angle.filter(|&angle| is_nan(angle)).unwrap_or(load);
+    InputTorque::new(stages(gear), load, angle.map(|angle| angle / gear.ratio()))
 }
 
 fn input_torque<T: Real>(
@@ -112,7 +129,7 @@ fn input_torque<T: Real>(
         return stages(gear).rev().fold(load, |torque, stage| torque / stage.ratio());
     }
     let direction = sign(velocity);
-    direction * Demand::new(gear, direction * sense(gear) * load, angle).torque
+    direction * required_input(gear, direction * ratio_sign(gear) * load, angle).torque
 }
 
 /// One transmission driving another, built by [`Transmission::then`].

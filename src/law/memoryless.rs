@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::numerics::check::{self, Rule, assert_length};
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::difference;
-use crate::numerics::scalar::{Real, product, real};
+use crate::numerics::scalar::{Real, product};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 
@@ -54,14 +54,10 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
         assert_length("velocity", V::AXES.unwrap_or(axes), axes);
         assert_length("the Jacobian", axes * axes, out.len());
         let point = V::copied_from(velocity);
-        let scale = if point.all_zero() { real(1e-6) } else { point.length() };
+        let scale = difference::speed_scale(&point);
         let force = |velocity: &V| self.force_under(velocity.clone(), load);
-        difference::jacobian(
-            force,
-            &point,
-            |_| scale,
-            |row, column, slope| out[column * axes + row] += slope,
-        );
+        let slopes = difference::square_jacobian(force, &point, |_| scale);
+        out.iter_mut().zip(slopes.entries()).for_each(|(total, &slope)| *total += slope);
     }
 
     /// Adds the forces of many contacts to `out`, with one slice per axis.

@@ -1,67 +1,59 @@
 //! The traits that laws implement, and the combinators that build laws from laws.
+//!
+//! | You ask | Trait | At rest | For many contacts |
+//! |---|---|---|---|
+//! | What force acts at this velocity? | [`Law`] | zero, so a loaded body creeps | [`Batch`] |
+//! | Does it hold, and if not, what then? | [`DryLaw`] | any force inside the breakaway limit | |
+//! | What force acts after this history? | [`StatefulLaw`] | a stiff spring | [`StatefulBatch`] |
+//!
+//! All three build on [`Model`], work behind `dyn`, and are open to laws of your own.
+//!
+//! | Combinator | Gives |
+//! |---|---|
+//! | [`Sum`], from [`Model::plus`] | two laws acting together |
+//! | [`Rotated`], from [`Model::rotated`] | a law whose axes turn with the body |
+//! | [`Asymmetric`] | one law for each direction of an axis |
+//!
+//! ```
+//! use friction_models::law::{Asymmetric, DryLaw, Law, Model};
+//! use friction_models::{friction::Coulomb, viscous::Viscous};
+//!
+//! let seal = Asymmetric::new(Coulomb::new(2.0)?, Coulomb::new(3.0)?).plus(Viscous::new(1.0)?);
+//! assert_eq!((seal.force(1.0), seal.force(-1.0)), (-3.0, 4.0));
+//! assert_eq!(seal.breakaway_limits(&-1.0, 10.0), 30.0);
+//! # Ok::<(), friction_models::Error>(())
+//! ```
 
 mod asymmetric;
 mod batch;
 mod dry;
 mod forward;
+mod integrated;
+mod jacobians;
+#[cfg(feature = "alloc")]
+pub(crate) mod line;
 mod memoryless;
+mod model;
 mod resolve;
 mod rotated;
-pub(crate) mod stateful;
+mod stateful;
 mod sum;
 
-pub use crate::numerics::impulse::Impulse;
 pub use asymmetric::Asymmetric;
 #[cfg(feature = "rayon")]
 pub use batch::sweep;
 pub use batch::{Batch, StatefulBatch};
 pub use dry::DryLaw;
+pub(crate) use integrated::integrated_step;
+pub use jacobians::StateJacobians;
 pub use memoryless::Law;
+pub use model::Model;
 pub use resolve::ContactStep;
 pub(crate) use resolve::check_law;
 pub use rotated::Rotated;
-pub use stateful::{StateJacobians, StatefulLaw};
+pub use stateful::StatefulLaw;
+#[cfg(feature = "alloc")]
+pub(crate) use stateful::rate_and_force;
 pub use sum::Sum;
 
-use crate::error::Result;
-use crate::numerics::check;
-use crate::numerics::coords::Coords;
-use crate::numerics::scalar::Real;
-
-/// What all laws share: their number of axes, and the combinators.
-///
-/// For your own law, an empty `impl` will do.
-pub trait Model<T: Real, V: Coords<T> = T> {
-    /// The number of axes, or `None` if the law takes dynamic vectors of any length.
-    fn axes(&self) -> Option<usize> {
-        V::AXES
-    }
-
-    /// Checks that the law, and every part of it, takes vectors of this length.
-    ///
-    /// # Errors
-    /// [`Error::Length`](crate::Error::Length) with both lengths.
-    #[inline]
-    fn check_axes(&self, axes: usize) -> Result<()> {
-        check::length("velocity", self.axes().unwrap_or(axes), axes)
-    }
-
-    /// This law and another acting together. See [`Sum`].
-    fn plus<B: Model<T, V>>(self, other: B) -> Sum<Self, B>
-    where
-        Self: Sized,
-    {
-        Sum::new(self, other)
-    }
-
-    /// This law with its axes along the columns of `frame`. See [`Rotated`].
-    ///
-    /// # Errors
-    /// The frame has the wrong size, is not finite, or is not orthonormal.
-    fn rotated(self, frame: V::Matrix) -> Result<Rotated<Self, T, V>>
-    where
-        Self: Sized,
-    {
-        Rotated::new(self, frame)
-    }
-}
+pub use crate::numerics::impulse::Impulse;

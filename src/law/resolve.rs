@@ -3,7 +3,8 @@
 use super::DryLaw;
 use crate::error::{Error, Result};
 use crate::numerics::check::{self, Rule};
-use crate::numerics::coords::{Coords, Square, VectorOps, peak_by, sum_by};
+use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
+use crate::numerics::ellipsoid::with_friction;
 use crate::numerics::impulse::{self, Impulse};
 use crate::numerics::linear::{MatrixOps, frame_noise};
 use crate::numerics::scalar::{Real, is_float, product, real, saturated};
@@ -151,24 +152,20 @@ fn resolve_dry<T: Real, V: Coords<T>>(
     limits: &Limits<V>,
     noise: T,
 ) -> Result<Impulse<V>> {
-    let axes = free.dim();
-    let gripped = |velocity: &V| {
-        velocity.zipped(&limits.breakaway, |v, limit| if limit.is_zero() { T::zero() } else { v })
-    };
-    let previous = gripped(&step.previous_velocity);
+    let slip_velocity = |velocity: &V| limits.breakaway.zipped(velocity, with_friction);
+    let previous = slip_velocity(&step.previous_velocity);
     let at_rest = previous.components().iter().all(|velocity| velocity.abs() <= noise);
     if at_rest && let Some(held) = impulse::hold(&limits.breakaway, inverse_mass, free) {
         return Ok(held);
     }
     let mut slid = impulse::solve(&limits.sliding, inverse_mass, free)?;
     // An axis may have a breakaway limit and no sliding one, and then still be moving.
-    slid.stuck &= gripped(&slid.velocity).all_zero();
+    slid.stuck &= slip_velocity(&slid.velocity).all_zero();
     if at_rest || slid.stuck {
         return Ok(slid);
     }
     // A body that would turn back passes through rest, where the breakaway limit may catch it.
-    let before = previous.heading();
-    let turns_back = sum_by(axes, |axis| before.at(axis) * slid.velocity.at(axis)) <= T::zero();
+    let turns_back = previous.heading().inner(&slid.velocity) <= T::zero();
     if turns_back
         && impulse::hold(
             &limits.breakaway,

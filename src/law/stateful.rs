@@ -1,46 +1,11 @@
 //! Laws with memory.
 
-use super::Model;
+use super::{Model, StateJacobians, integrated_step};
 use crate::numerics::check::assert_length;
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::difference;
-use crate::numerics::rodas::{Rodas, System, default_tolerance};
-use crate::numerics::scalar::{Real, epsilon, nan, real, tiny};
+use crate::numerics::scalar::{Real, real};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
-
-/// The most substeps that the default [`StatefulLaw::step_under`] takes.
-const MAX_SUBSTEPS: usize = 10_000;
-
-/// Where [`StatefulLaw::jacobians`] writes, each matrix column by column.
-///
-/// With `s` state variables and `n` axes, the lengths are `s·s`, `s·n`, `n·s` and `n·n`.
-#[derive(Debug)]
-pub struct StateJacobians<'a, T> {
-    /// `∂rate/∂state`.
-    pub rate_by_state: &'a mut [T],
-    /// `∂rate/∂velocity`.
-    pub rate_by_velocity: &'a mut [T],
-    /// `∂force/∂state`.
-    pub force_by_state: &'a mut [T],
-    /// `∂force/∂velocity`.
-    pub force_by_velocity: &'a mut [T],
-}
-
-impl<T: Real> StateJacobians<'_, T> {
-    /// Checks the lengths and zeroes every entry.
-    #[inline(always)]
-    pub(crate) fn reset(&mut self, states: usize, axes: usize) {
-        assert_length("rate_by_state", states * states, self.rate_by_state.len());
-        assert_length("rate_by_velocity", states * axes, self.rate_by_velocity.len());
-        assert_length("force_by_state", states * axes, self.force_by_state.len());
-        assert_length("force_by_velocity", axes * axes, self.force_by_velocity.len());
-        self.rate_by_state.fill(T::zero());
-        self.rate_by_velocity.fill(T::zero());
-        self.force_by_state.fill(T::zero());
-        self.force_by_velocity.fill(T::zero());
-    }
-}
 
 /// What force acts after this history?
 ///
@@ -83,35 +48,12 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         let (states, axes, scale) = (state.len(), velocity.len(), self.state_scale());
         assert_length("state", scale.dim(), states);
         assert_length("velocity", V::AXES.unwrap_or(axes), axes);
-        out.reset(states, axes);
-        let (z, v) = (Self::State::copied_from(state), V::copied_from(velocity));
-        let z_scale = |index: usize| scale.at(index).max(z.at(index).abs());
-        let speed = if v.all_zero() { real(1e-6) } else { v.length() };
-        let by_state = |z: &Self::State| rate_and_force(self, z, &v, load);
-        let by_velocity = |v: &V| rate_and_force(self, &z, v, load);
-        difference::jacobian(
-            |z| by_state(z).0,
-            &z,
-            z_scale,
-            |i, j, d| out.rate_by_state[j * states + i] = d,
-        );
-        difference::jacobian(
-            |z| by_state(z).1,
-            &z,
-            z_scale,
-            |i, j, d| out.force_by_state[j * axes + i] = d,
-        );
-        difference::jacobian(
-            |v| by_velocity(v).0,
-            &v,
-            |_| speed,
-            |i, j, d| out.rate_by_velocity[j * states + i] = d,
-        );
-        difference::jacobian(
-            |v| by_velocity(v).1,
-            &v,
-            |_| speed,
-            |i, j, d| out.force_by_velocity[j * axes + i] = d,
+        let rates = |state: &Self::State, velocity: &V| rate_and_force(self, state, velocity, load);
+        out.take_differences(
+            rates,
+            &Self::State::copied_from(state),
+            &scale,
+            &V::copied_from(velocity),
         );
     }
 
@@ -158,7 +100,7 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// The default integrates [`rates`](Self::rates) with an adaptive stiff method, to 1e-9 in
     /// `f64`. It gives NaN if 10,000 substeps do not suffice.
     fn step_under(&self, state: &mut Self::State, velocity: V, load: T, dt: T) -> V {
-        integrate(self, state, &velocity, load, dt)
+        integrated_step(self, state, &velocity, load, dt)
     }
 
     /// The SIMD form of a step of one of this crate's laws. It is no part of the public API.
@@ -167,17 +109,6 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     fn step_kernel(&self, _dt: T) -> Option<Kernel<T>> {
         None
     }
-}
-
-/// `dt`, with a negative one turned into NaN.
-#[inline(always)]
-pub(crate) fn forward_time<T: Real>(dt: T) -> T {
-    if dt < T::zero() { nan() } else { dt }
-}
-
-/// The slowest speed worth resolving for a law that is logarithmic about `reference`.
-pub(crate) fn creep_speed<T: Real>(reference: T) -> T {
-    (reference * epsilon() * epsilon()).max(tiny())
 }
 
 /// [`StatefulLaw::rates`] by value.
@@ -197,51 +128,4 @@ pub(crate) fn rate_and_force<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Size
         force.components_mut(),
     );
     (rate, force)
-}
-
-/// Steps a law that has no closed form.
-pub(crate) fn integrate<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized>(
-    law: &L,
-    state: &mut L::State,
-    velocity: &V,
-    load: T,
-    dt: T,
-) -> V {
-    let system = HeldVelocity { law, velocity, load, scale: law.state_scale() };
-    assert_length("state", system.scale.dim(), state.dim());
-    let mut remaining = forward_time(dt);
-    let mut solver = Rodas::new(default_tolerance(), remaining);
-    law.switch_modes(state.components_mut(), velocity.components());
-    for _ in 0..MAX_SUBSTEPS {
-        if remaining.is_zero() || !remaining.is_finite() {
-            break;
-        }
-        let Some(step) = solver.advance(&system, T::zero(), state, remaining) else { break };
-        remaining -= step.span;
-        *state = step.end;
-        law.switch_modes(state.components_mut(), velocity.components());
-    }
-    if !remaining.is_zero() {
-        state.components_mut().fill(nan());
-    }
-    rate_and_force(law, state, velocity, load).1
-}
-
-struct HeldVelocity<'a, T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> {
-    law: &'a L,
-    velocity: &'a V,
-    load: T,
-    scale: L::State,
-}
-
-impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> System<T, L::State>
-    for HeldVelocity<'_, T, V, L>
-{
-    fn rate(&self, _: T, state: &L::State) -> L::State {
-        rate_and_force(self.law, state, self.velocity, self.load).0
-    }
-
-    fn scale(&self, state: &L::State) -> L::State {
-        state.zipped(&self.scale, |value, scale| value.abs().max(scale))
-    }
 }

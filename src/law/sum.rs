@@ -88,16 +88,14 @@ impl<T: Real, V: Coords<T>, A: Law<T, V>, B: Law<T, V>> Law<T, V> for Sum<A, B> 
 impl<T: Real, V: Coords<T>, A: DryLaw<T, V>, B: DryLaw<T, V>> DryLaw<T, V> for Sum<A, B> {
     #[inline]
     fn limits(&self, heading: &V, speed: T, load: T) -> V {
-        self.first
-            .limits(heading, speed, load)
-            .add_scaled(T::one(), &self.second.limits(heading, speed, load))
+        self.first.limits(heading, speed, load).added(&self.second.limits(heading, speed, load))
     }
 
     #[inline]
     fn breakaway_limits(&self, heading: &V, load: T) -> V {
         self.first
             .breakaway_limits(heading, load)
-            .add_scaled(T::one(), &self.second.breakaway_limits(heading, load))
+            .added(&self.second.breakaway_limits(heading, load))
     }
 
     fn limits_are_constant(&self) -> bool {
@@ -124,7 +122,7 @@ impl<T: Real, V: Coords<T>, A: DryLaw<T, V>, B: DryLaw<T, V>> DryLaw<T, V> for S
     fn sliding_force(&self, velocity: V, load: T) -> V {
         self.first
             .sliding_force(velocity.clone(), load)
-            .add_scaled(T::one(), &self.second.sliding_force(velocity, load))
+            .added(&self.second.sliding_force(velocity, load))
     }
 }
 

@@ -2,11 +2,12 @@
 
 use super::LuGre;
 use crate::error::Result;
-use crate::law::stateful::forward_time;
 use crate::law::{Model, StateJacobians, StatefulLaw};
 use crate::numerics::check::{self, Rule, assert_length};
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::scalar::{Real, is_float, positive_part, power, product, real, sign};
+use crate::numerics::scalar::{
+    Real, forward_time, is_float, positive_part, power, product, real, sign,
+};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 use crate::stribeck::Stribeck;
@@ -93,12 +94,12 @@ impl<T: Real, V: Coords<T>> Dahl<T, V> {
     }
 
     /// The deflection at the full force.
-    fn reach(&self) -> T {
+    fn saturation_deflection(&self) -> T {
         self.kinetic().at(0) / self.stiffness()
     }
 
     /// `u`: the share of the full force that is still to come in the direction of motion.
-    fn shortfall(&self, deflection: T, velocity: T) -> T {
+    fn gap(&self, deflection: T, velocity: T) -> T {
         T::one() - sign(velocity) * deflection * self.stiffness() / self.kinetic().at(0)
     }
 
@@ -117,26 +118,29 @@ impl<T: Real> Dahl<T> {
     }
 }
 
-/// `sgn(u)·|u|^α` and its slope. For α < 1 that slope is infinite at saturation, where an ODE
-/// solver would chatter, so the last half millionth of the way is a straight line.
-fn uptake<T: Real>(shortfall: T, shape: T) -> (T, T) {
+/// `sgn(u)·|u|^α`, the tangent stiffness over the initial one, and its slope. For α < 1 that slope
+/// is infinite at saturation, where an ODE solver would chatter, so the last half millionth of the
+/// way is a straight line.
+fn tangent_ratio<T: Real>(gap: T, shape: T) -> (T, T) {
     let straight = T::default_epsilon().powf(real(0.4));
-    if shape <= T::one() && shortfall.abs() < straight {
+    if shape <= T::one() && gap.abs() < straight {
         let slope = straight.powf(shape - T::one());
-        (shortfall * slope, slope)
+        (gap * slope, slope)
     } else {
-        let chord = power(shortfall.abs(), shape - T::one());
-        (shortfall * chord, shape * chord)
+        let chord = power(gap.abs(), shape - T::one());
+        (gap * chord, shape * chord)
     }
 }
 
-/// `ln(u⁺/u)` after a travel of `travel` reaches, from `du/ds = −sgn(u)·|u|^α`.
-fn log_shrinkage<T: Real>(shortfall: T, shape: T, travel: T) -> T {
-    let linear = product(travel, shortfall.abs().powf(shape - T::one()));
+/// `ln(u⁺/u)` after a travel of `travel` saturation deflections, from `du/ds = −sgn(u)·|u|^α`.
+fn log_shrinkage<T: Real>(gap: T, shape: T, travel: T) -> T {
+    let linear = product(travel, gap.abs().powf(shape - T::one()));
     let bend = product(shape - T::one(), linear);
+    // The closed form is 0/0 at α = 1. Below this size three terms of its series are exact.
     if bend.abs() < real(1e-5) {
         -linear * (T::one() - bend * (real::<T>(0.5) - bend / real(3.0)))
     } else if bend <= -T::one() {
+        // The force has saturated, so any logarithm whose exponential underflows will do.
         real(-1e3)
     } else {
         bend.ln_1p() / (T::one() - shape)
@@ -160,8 +164,8 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Dahl<T, V> {
     fn rates(&self, state: &[T], velocity: &[T], load: T, rate: &mut [T], force: &mut [T]) {
         self.bristles.rates(state, velocity, load, rate, force);
         if let Some(shape) = self.nonlinear_shape() {
-            let shortfall = self.shortfall(state[0], velocity[0]);
-            rate[0] = product(velocity[0], uptake(shortfall, shape).0);
+            let gap = self.gap(state[0], velocity[0]);
+            rate[0] = product(velocity[0], tangent_ratio(gap, shape).0);
         }
     }
 
@@ -172,11 +176,11 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Dahl<T, V> {
         assert_length("state", 1, state.len());
         assert_length("velocity", 1, velocity.len());
         out.reset(1, 1);
-        let shortfall = self.shortfall(state[0], velocity[0]);
-        let (uptake, slope) = uptake(shortfall, shape);
+        let gap = self.gap(state[0], velocity[0]);
+        let (tangent_ratio, slope) = tangent_ratio(gap, shape);
         out.rate_by_state[0] =
             -product(velocity[0].abs(), slope) * self.stiffness() / self.kinetic().at(0);
-        out.rate_by_velocity[0] = uptake;
+        out.rate_by_velocity[0] = tangent_ratio;
         out.force_by_state[0] = -positive_part(load) * self.stiffness();
     }
 
@@ -195,12 +199,13 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Dahl<T, V> {
         };
         let (deflection, speed) = (state.at(0), velocity.at(0));
         let distance = speed * forward_time(dt);
-        let shortfall = self.shortfall(deflection, speed);
-        let change = if distance.is_zero() || shortfall.is_zero() {
-            product(distance, shortfall)
+        let gap = self.gap(deflection, speed);
+        let change = if distance.is_zero() || gap.is_zero() {
+            product(distance, gap)
         } else {
-            let closed = -log_shrinkage(shortfall, shape, distance.abs() / self.reach()).exp_m1();
-            sign(distance) * self.reach() * shortfall * closed
+            let closed =
+                -log_shrinkage(gap, shape, distance.abs() / self.saturation_deflection()).exp_m1();
+            sign(distance) * self.saturation_deflection() * gap * closed
         };
         state.components_mut()[0] = deflection + change;
         V::filled(1, self.force_from(deflection + change, speed, load))

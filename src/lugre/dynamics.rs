@@ -1,12 +1,13 @@
 //! LuGre's rates, their Jacobians and the exact step.
 
 use super::LuGre;
-use crate::law::stateful::forward_time;
 use crate::law::{StateJacobians, StatefulLaw};
 use crate::numerics::check::assert_length;
 use crate::numerics::coords::{Coords, VectorOps, norm_by, sum_by};
-use crate::numerics::ellipsoid::{self, Slip};
-use crate::numerics::scalar::{Real, decay, mean_decay, positive_part, product, real, sign};
+use crate::numerics::ellipsoid::{self, WeightedSlip, with_friction};
+use crate::numerics::scalar::{
+    Real, decay, forward_time, mean_decay, positive_part, product, real, sign,
+};
 #[cfg(feature = "std")]
 use crate::simd::{Damping, Kernel};
 
@@ -35,13 +36,13 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
 
     /// `σ0·|k∘v| / k²`, the rate at which an axis with friction forgets its deflection.
     #[inline(always)]
-    fn relaxation(&self, axis: usize, remainder: T, velocity: &[T]) -> T {
-        let level = self.curve().level(axis, remainder);
+    fn relaxation(&self, axis: usize, stribeck_factor: T, velocity: &[T]) -> T {
+        let level = self.curve().level(axis, stribeck_factor);
         let relative = |other: usize| {
             if other == axis {
                 velocity[axis]
             } else {
-                product(self.curve().level(other, remainder) / level, velocity[other])
+                product(self.curve().level(other, stribeck_factor) / level, velocity[other])
             }
         };
         self.stiffness() * norm_by(velocity.len(), relative) / level
@@ -52,7 +53,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         self.curve().breakaway().at(axis).is_zero()
     }
 
-    /// The exact step, where `remainder` is the share of the Stribeck drop left at this velocity.
+    /// The exact step, where `stribeck_factor` is the share of the Stribeck drop left at this velocity.
     #[inline(always)]
     pub(crate) fn step_at_level(
         &self,
@@ -60,7 +61,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         velocity: &V,
         load: T,
         dt: T,
-        remainder: T,
+        stribeck_factor: T,
     ) -> V {
         let speed = self.curve().ramp().speed(velocity.components());
         assert_length("state", velocity.dim(), state.dim());
@@ -73,7 +74,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
                 let (deflection, rate) = if self.is_frictionless(axis) {
                     (T::zero(), T::zero())
                 } else {
-                    let relaxation = self.relaxation(axis, remainder, velocity.components());
+                    let relaxation = self.relaxation(axis, stribeck_factor, velocity.components());
                     let exponent = product(relaxation, dt);
                     // The final rate is the first one, decayed; v − relaxation·z⁺ would cancel.
                     if exponent < real(0.5) {
@@ -84,7 +85,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
                         )
                     } else {
                         let (steady, left) = (
-                            self.steady_deflection(axis, remainder, velocity.components()),
+                            self.steady_deflection(axis, stribeck_factor, velocity.components()),
                             decay(exponent),
                         );
                         (steady + (z - steady) * left, product(relaxation, (steady - z) * left))
@@ -97,12 +98,12 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
     }
 
     #[inline(always)]
-    fn steady_deflection(&self, axis: usize, remainder: T, velocity: &[T]) -> T {
-        let level = self.curve().level(axis, remainder);
+    fn steady_deflection(&self, axis: usize, stribeck_factor: T, velocity: &[T]) -> T {
+        let level = self.curve().level(axis, stribeck_factor);
         let direction = if velocity.len() == 1 {
             sign(velocity[0])
         } else {
-            Slip::new(|other| self.curve().level(other, remainder), velocity)
+            WeightedSlip::new(|other| self.curve().level(other, stribeck_factor), velocity)
                 .map_or(T::zero(), |slip| slip.direction(level, velocity[axis]))
         };
         level * direction / self.stiffness()
@@ -122,7 +123,8 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
         assert_length("state", velocity.len(), state.len());
         assert_length("rate", velocity.len(), rate.len());
         assert_length("force", velocity.len(), force.len());
-        let (remainder, damping) = (self.curve().remainder(speed), self.damping_at(speed));
+        let (stribeck_factor, damping) =
+            (self.curve().stribeck_factor(speed), self.damping_at(speed));
         for axis in 0..velocity.len() {
             let (deflection, change) = if self.is_frictionless(axis) {
                 (T::zero(), T::zero())
@@ -130,7 +132,7 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
                 (
                     state[axis],
                     velocity[axis]
-                        - product(self.relaxation(axis, remainder, velocity), state[axis]),
+                        - product(self.relaxation(axis, stribeck_factor, velocity), state[axis]),
                 )
             };
             rate[axis] = change;
@@ -144,28 +146,25 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
         let (axes, speed) = (velocity.len(), self.curve().ramp().speed(velocity));
         assert_length("state", axes, state.len());
         out.reset(axes, axes);
-        let (load, damping, remainder) =
-            (positive_part(load), self.damping_at(speed), self.curve().remainder(speed));
-        let level = |axis: usize| self.curve().level(axis, remainder);
+        let (load, damping, stribeck_factor) =
+            (positive_part(load), self.damping_at(speed), self.curve().stribeck_factor(speed));
+        let level = |axis: usize| self.curve().level(axis, stribeck_factor);
         // ∂ln(level)/∂ln(speed), per axis and averaged over the direction of slip.
-        let remainder_trend = self.curve().remainder_trend(speed, remainder);
-        let trend = |axis: usize| {
-            if self.is_frictionless(axis) {
-                T::zero()
-            } else {
-                self.curve().drop_on(axis) * remainder_trend / level(axis)
-            }
+        let factor_log_slope = self.curve().factor_log_slope(speed, stribeck_factor);
+        let log_slope = |axis: usize| {
+            let slope = self.curve().drop_on(axis) * factor_log_slope / level(axis);
+            with_friction(self.curve().breakaway().at(axis), slope)
         };
-        let slip = Slip::new(level, velocity);
+        let slip = WeightedSlip::new(level, velocity);
         let direction = |axis: usize| {
             slip.map_or(T::zero(), |slip| slip.direction(level(axis), velocity[axis]))
         };
-        let mean_trend = sum_by(axes, |axis| product(direction(axis).powi(2), trend(axis)));
+        let mean_log_slope = sum_by(axes, |axis| product(direction(axis).powi(2), log_slope(axis)));
         let heading = |axis: usize| {
             if speed.is_zero() {
                 T::zero()
             } else {
-                self.curve().ramp().gripped(velocity, axis) / speed
+                self.curve().ramp().with_friction(velocity, axis) / speed
             }
         };
         let damping_slope = self.damping_slope(speed);
@@ -174,14 +173,14 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
             if self.is_frictionless(row) {
                 continue;
             }
-            let relaxation = self.relaxation(row, remainder, velocity);
+            let relaxation = self.relaxation(row, stribeck_factor, velocity);
             let rate = velocity[row] - product(relaxation, state[row]);
             out.rate_by_state[row * axes + row] = -relaxation;
             out.force_by_state[row * axes + row] =
                 -product(load, self.stiffness() - product(damping, relaxation));
             let strain = self.stiffness() * state[row] / level(row);
             let mean_level = slip.map_or(T::zero(), |slip| slip.norm * (slip.peak / speed));
-            let weakening = product(mean_level, mean_trend - trend(row) - trend(row));
+            let weakening = product(mean_level, mean_log_slope - log_slope(row) - log_slope(row));
             for column in 0..axes {
                 let gradient = (level(column) * direction(column)
                     + product(weakening, heading(column)))
@@ -206,16 +205,18 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
     }
 
     fn steady_state(&self, velocity: V) -> V {
-        let remainder = self.curve().remainder(self.curve().ramp().speed(velocity.components()));
-        let levels = V::from_axes(velocity.dim(), |axis| self.curve().level(axis, remainder));
+        let stribeck_factor =
+            self.curve().stribeck_factor(self.curve().ramp().speed(velocity.components()));
+        let levels = V::from_axes(velocity.dim(), |axis| self.curve().level(axis, stribeck_factor));
         ellipsoid::opposing_force(&levels, &velocity)
             .mapped(|force| T::zero() - force / self.stiffness())
     }
 
     #[inline]
     fn step_under(&self, state: &mut V, velocity: V, load: T, dt: T) -> V {
-        let remainder = self.curve().remainder(self.curve().ramp().speed(velocity.components()));
-        self.step_at_level(state, &velocity, load, dt, remainder)
+        let stribeck_factor =
+            self.curve().stribeck_factor(self.curve().ramp().speed(velocity.components()));
+        self.step_at_level(state, &velocity, load, dt, stribeck_factor)
     }
 
     #[cfg(feature = "std")]

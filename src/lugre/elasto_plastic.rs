@@ -2,13 +2,19 @@
 
 use super::LuGre;
 use crate::error::Result;
-use crate::law::stateful::forward_time;
 use crate::law::{Model, StateJacobians, StatefulLaw};
 use crate::numerics::check::{self, assert_length};
-use crate::numerics::scalar::{Real, decay, positive_part, product, real, sign};
+use crate::numerics::scalar::{Real, decay, forward_time, positive_part, product, real, sign};
 
 /// Enough substeps to cross the transition for any elastic limit that `f64` can tell from `z_ss`.
 const MAX_SUBSTEPS: usize = 2000;
+
+/// The change of `ln(gap)` in one Runge-Kutta substep, which gives the error of 1e-8 stated below.
+/// As the gap closes the equation turns linear, and the substep grows by a fifth root.
+const SUBSTEP: f64 = 0.04;
+
+/// After this many steady deflections of travel, the gap has closed to rounding.
+const SETTLING_TRAVEL: f64 = 40.0;
 
 /// [`LuGre`] without the drift: small deflections are purely elastic. One-dimensional.
 ///
@@ -118,7 +124,7 @@ impl<T: Real> Yielding<T> {
     }
 
     /// `1 − α·z/z_ss`: the share of the motion that goes into deflection.
-    fn uptake(&self, deflection: T) -> T {
+    fn elastic_share(&self, deflection: T) -> T {
         if deflection <= self.elastic {
             return T::one();
         }
@@ -130,8 +136,8 @@ impl<T: Real> Yielding<T> {
         }
     }
 
-    /// The derivatives of [`uptake`](Self::uptake) by the deflection and by `steady`.
-    fn uptake_slopes(&self, deflection: T) -> (T, T) {
+    /// The derivatives of [`elastic_share`](Self::elastic_share) by the deflection and by `steady`.
+    fn elastic_share_slopes(&self, deflection: T) -> (T, T) {
         if deflection <= self.elastic {
             return (T::zero(), T::zero());
         }
@@ -155,11 +161,14 @@ impl<T: Real> Yielding<T> {
         // Classic Runge-Kutta steps in ln(gap), until the closing rate is 1 to rounding.
         for _ in 0..MAX_SUBSTEPS {
             let bend = gap * self.steady / self.width();
-            if !(bend > T::default_epsilon() && travel > T::zero() && travel < real(40.0)) {
+            if !(bend > T::default_epsilon()
+                && travel > T::zero()
+                && travel < real(SETTLING_TRAVEL))
+            {
                 break;
             }
             let k1 = self.closing_rate(gap);
-            let span = travel.min(real::<T>(0.04) / k1 * bend.min(T::one()).powf(real(-0.2)));
+            let span = travel.min(real::<T>(SUBSTEP) / k1 * bend.min(T::one()).powf(real(-0.2)));
             let rate_after =
                 |share: f64, rate: T| self.closing_rate(gap * decay(span * rate * real(share)));
             let k2 = rate_after(0.5, k1);
@@ -189,7 +198,7 @@ impl<T: Real> StatefulLaw<T> for ElastoPlastic<T> {
         assert_length("rate", 1, rate.len());
         assert_length("force", 1, force.len());
         let (z, v) = (state[0], velocity[0]);
-        rate[0] = v * self.yielding_at(v).uptake(sign(v) * z);
+        rate[0] = v * self.yielding_at(v).elastic_share(sign(v) * z);
         force[0] = self.force_from(z, rate[0], v, load);
     }
 
@@ -199,15 +208,15 @@ impl<T: Real> StatefulLaw<T> for ElastoPlastic<T> {
         out.reset(1, 1);
         let (v, speed, curve) = (velocity[0], velocity[0].abs(), self.bristles.curve());
         let (yielding, deflection) = (self.yielding_at(v), sign(v) * state[0]);
-        let (uptake, (by_deflection, by_steady)) =
-            (yielding.uptake(deflection), yielding.uptake_slopes(deflection));
-        let steady_trend = curve.trend_at(speed) / self.bristles.stiffness();
+        let (elastic_share, (by_deflection, by_steady)) =
+            (yielding.elastic_share(deflection), yielding.elastic_share_slopes(deflection));
+        let steady_log_slope = curve.log_slope_at(speed) / self.bristles.stiffness();
         let (damping, load) = (self.bristles.damping_at(speed), positive_part(load));
         out.rate_by_state[0] = product(speed, by_deflection);
-        out.rate_by_velocity[0] = uptake + product(by_steady, steady_trend);
+        out.rate_by_velocity[0] = elastic_share + product(by_steady, steady_log_slope);
         out.force_by_state[0] =
             -product(load, self.bristles.stiffness() + product(damping, out.rate_by_state[0]));
-        let fading = product(self.bristles.damping_slope(speed), speed * uptake);
+        let fading = product(self.bristles.damping_slope(speed), speed * elastic_share);
         out.force_by_velocity[0] =
             -product(load, product(damping, out.rate_by_velocity[0]) + fading)
                 - self.bristles.viscous();
@@ -229,6 +238,11 @@ impl<T: Real> StatefulLaw<T> for ElastoPlastic<T> {
         } else {
             direction * yielding.advance(direction * *state, distance.abs())
         };
-        self.force_from(*state, velocity * yielding.uptake(direction * *state), velocity, load)
+        self.force_from(
+            *state,
+            velocity * yielding.elastic_share(direction * *state),
+            velocity,
+            load,
+        )
     }
 }

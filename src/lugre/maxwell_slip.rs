@@ -2,11 +2,10 @@
 
 use super::Elements;
 use crate::error::Result;
-use crate::law::stateful::forward_time;
 use crate::law::{Model, StateJacobians, StatefulLaw};
 use crate::numerics::check::{self, Rule, assert_length};
 use crate::numerics::coords::{Coords, VectorOps, sum_by};
-use crate::numerics::scalar::{Real, decay, positive_part, product, real, sign};
+use crate::numerics::scalar::{Real, decay, forward_time, positive_part, product, real, sign};
 use crate::stribeck::Stribeck;
 
 /// Springs in parallel that each stick and slip: presliding whose inner loops close, with no
@@ -69,8 +68,9 @@ impl<T: Real, E: Elements<T>> MaxwellSlip<T, E> {
             total,
             "1",
         )?;
-        let reach = stiffnesses.mapped(|stiffness| *curve.breakaway() / stiffness * real(2.0));
-        check::no_overflow("deflection, breakaway / stiffness,", reach.components())?;
+        let slip_deflection =
+            stiffnesses.mapped(|stiffness| *curve.breakaway() / stiffness * real(2.0));
+        check::no_overflow("deflection, breakaway / stiffness,", slip_deflection.components())?;
         Ok(Self {
             curve,
             stiffnesses,
@@ -108,7 +108,7 @@ impl<T: Real, E: Elements<T>> MaxwellSlip<T, E> {
     }
 
     /// The deflection at which an element carries its share of `level`.
-    fn reach(&self, element: usize, level: T) -> T {
+    fn slip_deflection(&self, element: usize, level: T) -> T {
         self.weights.at(element) * level / self.stiffnesses.at(element)
     }
 
@@ -148,7 +148,10 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
         for i in 0..count {
             let mode = state[count + i];
             rate[i] = if slips(mode) {
-                product(self.attraction / level, sign(mode) * self.reach(i, level) - state[i])
+                product(
+                    self.attraction / level,
+                    sign(mode) * self.slip_deflection(i, level) - state[i],
+                )
             } else {
                 velocity[0]
             };
@@ -164,7 +167,7 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
         let relative_slope = if speed.is_zero() {
             T::zero()
         } else {
-            self.curve.trend_at(speed) / level / velocity[0]
+            self.curve.log_slope_at(speed) / level / velocity[0]
         };
         for i in 0..count {
             out.force_by_state[i] = -positive_part(load) * self.stiffnesses.at(i);
@@ -179,12 +182,12 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
     }
 
     fn state_scale(&self) -> E::State {
-        self.state_from(|i| self.reach(i, *self.curve.breakaway()), T::one())
+        self.state_from(|i| self.slip_deflection(i, *self.curve.breakaway()), T::one())
     }
 
     fn steady_state(&self, velocity: T) -> E::State {
         let level = self.curve.level_at(velocity.abs());
-        self.state_from(|i| sign(velocity) * self.reach(i, level), sign(velocity))
+        self.state_from(|i| sign(velocity) * self.slip_deflection(i, level), sign(velocity))
     }
 
     fn switch_modes(&self, state: &mut [T], velocity: &[T]) -> bool {
@@ -193,11 +196,12 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
         let mut changed = false;
         for i in 0..count {
             let before = if slips(state[count + i]) { sign(state[count + i]) } else { T::zero() };
-            let after = if before == direction || direction * state[i] >= self.reach(i, level) {
-                direction
-            } else {
-                T::zero()
-            };
+            let after =
+                if before == direction || direction * state[i] >= self.slip_deflection(i, level) {
+                    direction
+                } else {
+                    T::zero()
+                };
             state[count + i] = after;
             changed |= after != before;
         }
@@ -210,7 +214,7 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
         let (count, direction, dt) = (self.weights.dim(), sign(velocity), forward_time(dt));
         let level = self.curve.level_at(velocity.abs());
         for i in 0..count {
-            let steady = direction * self.reach(i, level);
+            let steady = direction * self.slip_deflection(i, level);
             let stretched = state[i] + velocity * dt;
             if slips(state[count + i]) {
                 state[i] =

@@ -276,6 +276,11 @@ pub(crate) trait VectorOps<T: Real>: Coords<T> {
     }
 
     #[inline(always)]
+    fn added(&self, other: &Self) -> Self {
+        self.zipped(other, |a, b| a + b)
+    }
+
+    #[inline(always)]
     fn minus(&self, other: &Self) -> Self {
         self.zipped(other, |a, b| a - b)
     }

@@ -1,24 +1,39 @@
 //! Jacobians by central differences.
 
-use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::scalar::{Real, epsilon};
+use crate::numerics::coords::{Coords, Square, VectorOps};
+use crate::numerics::scalar::{Real, epsilon, real};
 
-/// The relative step that balances truncation against rounding in a central difference.
-#[inline]
-pub(crate) fn relative_step<T: Real>() -> T {
-    epsilon::<T>().cbrt()
+/// The speed over which a force is taken to bend at rest, where the velocity gives no scale. It is
+/// the default transition velocity.
+const SPEED_AT_REST: f64 = 1e-6;
+
+/// The scale for differences by a velocity.
+pub(crate) fn speed_scale<T: Real>(velocity: &impl Coords<T>) -> T {
+    if velocity.all_zero() { real(SPEED_AT_REST) } else { velocity.length() }
 }
 
-/// Calls `store(row, column, derivative)` for each entry of `function`'s Jacobian at `point`.
+/// [`jacobian`] as a matrix, for a function from a space to itself.
+pub(crate) fn square_jacobian<T: Real, X: Coords<T>>(
+    function: impl Fn(&X) -> X,
+    point: &X,
+    scale: impl Fn(usize) -> T,
+) -> X::Matrix {
+    let mut matrix = X::Matrix::zeroed(point.dim());
+    jacobian(function, point, scale, matrix.entries_mut());
+    matrix
+}
+
+/// Writes `function`'s Jacobian at `point` to `out`, column by column.
 /// `scale(column)` is the change in that argument over which the function bends.
 pub(crate) fn jacobian<T: Real, X: Coords<T>, Y: Coords<T>>(
     function: impl Fn(&X) -> Y,
     point: &X,
     scale: impl Fn(usize) -> T,
-    mut store: impl FnMut(usize, usize, T),
+    out: &mut [T],
 ) {
     let mut probe = point.clone();
-    let relative_step = relative_step::<T>();
+    // This step balances the truncation error against the rounding error.
+    let relative_step = epsilon::<T>().cbrt();
     for column in 0..point.dim() {
         let step = scale(column) * relative_step;
         let (low, high) = (point.at(column) - step, point.at(column) + step);
@@ -28,12 +43,11 @@ pub(crate) fn jacobian<T: Real, X: Coords<T>, Y: Coords<T>>(
         let above = function(&probe);
         probe.components_mut()[column] = point.at(column);
         for row in 0..above.dim() {
-            let slope = if high == low {
+            out[column * above.dim() + row] = if high == low {
                 T::zero()
             } else {
                 (above.at(row) - below.at(row)) / (high - low)
             };
-            store(row, column, slope);
         }
     }
 }

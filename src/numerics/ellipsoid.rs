@@ -1,44 +1,55 @@
-//! The point of a friction ellipsoid that dissipates the most, in range-safe form.
+//! The friction ellipsoid: its frictionless axes, and its point that dissipates the most.
 
 use crate::numerics::coords::{Coords, VectorOps, norm_by, peak_by};
 use crate::numerics::scalar::{Real, nan};
 
+/// `value` on an axis whose limit is `limit`, or zero if that axis is frictionless. Such an axis
+/// carries no force, and its speed does not count as sliding.
+#[inline(always)]
+pub(crate) fn with_friction<T: Real>(limit: T, value: T) -> T {
+    if limit.is_zero() { T::zero() } else { value }
+}
+
+#[inline(always)]
+pub(crate) fn has_free_axis<T: Real>(limits: &impl Coords<T>) -> bool {
+    limits.components().iter().any(|limit| limit.is_zero())
+}
+
 /// `k∘v` for limits `k` and a velocity `v`, held in two factors so that neither overflows.
 #[derive(Clone, Copy)]
-pub(crate) struct Slip<T> {
+pub(crate) struct WeightedSlip<T> {
     /// The largest speed along an axis that has friction.
     pub(crate) peak: T,
     /// `|k∘v| / peak`.
     pub(crate) norm: T,
 }
 
-impl<T: Real> Slip<T> {
+impl<T: Real> WeightedSlip<T> {
     /// `None` where `k∘v` is zero. A velocity that is not finite makes both factors NaN.
     #[inline]
     pub(crate) fn new(limit: impl Fn(usize) -> T + Copy, velocity: &[T]) -> Option<Self> {
         if !velocity.iter().all(|value| value.is_finite()) {
             return Some(Self { peak: nan(), norm: nan() });
         }
-        let gripped = |axis: usize| if limit(axis).is_zero() { T::zero() } else { velocity[axis] };
-        let peak = peak_by(velocity.len(), gripped);
+        let sliding = |axis: usize| with_friction(limit(axis), velocity[axis]);
+        let peak = peak_by(velocity.len(), sliding);
         (!peak.is_zero()).then(|| Self {
             peak,
-            norm: norm_by(velocity.len(), |axis| limit(axis) * (gripped(axis) / peak)),
+            norm: norm_by(velocity.len(), |axis| limit(axis) * (sliding(axis) / peak)),
         })
     }
 
     /// One component of the unit vector `k∘v / |k∘v|`.
     #[inline]
     pub(crate) fn direction(&self, limit: T, velocity: T) -> T {
-        let share = if limit.is_zero() { T::zero() } else { velocity / self.peak };
-        limit * share / self.norm
+        limit * with_friction(limit, velocity / self.peak) / self.norm
     }
 }
 
 /// `−k∘k∘v / |k∘v|`, or zero where `k∘v` is zero.
 #[inline]
 pub(crate) fn opposing_force<T: Real, V: Coords<T>>(limits: &V, velocity: &V) -> V {
-    match Slip::new(|axis| limits.at(axis), velocity.components()) {
+    match WeightedSlip::new(|axis| limits.at(axis), velocity.components()) {
         None => limits.scaled(T::zero()),
         Some(slip) => {
             limits.zipped(velocity, |limit, speed| T::zero() - limit * slip.direction(limit, speed))
@@ -46,10 +57,9 @@ pub(crate) fn opposing_force<T: Real, V: Coords<T>>(limits: &V, velocity: &V) ->
     }
 }
 
-/// How far `force` reaches into the ellipsoid: 1 on its surface. Axes with no limit do not count.
+/// `vector` in units of the limits, which makes the ellipsoid a unit sphere. Frictionless axes
+/// give zero.
 #[inline]
-pub(crate) fn utilisation<T: Real, V: Coords<T>>(limits: &V, force: &V) -> T {
-    norm_by(limits.dim(), |axis| {
-        if limits.at(axis).is_zero() { T::zero() } else { force.at(axis) / limits.at(axis) }
-    })
+pub(crate) fn in_units_of<T: Real, V: Coords<T>>(limits: &V, vector: &V) -> V {
+    limits.zipped(vector, |limit, value| with_friction(limit, value / limit))
 }

@@ -8,12 +8,13 @@
 use crate::error::{Error, Result};
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
-use crate::numerics::ellipsoid;
+use crate::numerics::ellipsoid::{in_units_of, with_friction};
 use crate::numerics::linear::{Cholesky, MatrixOps};
 use crate::numerics::scalar::{
     Real, epsilon, huge, in_safe_range, is_float, positive_part, real, tiny,
 };
 
+/// Newton's method typically takes three. The limit only guards against a hang.
 const MAX_ITERATIONS: usize = 100;
 
 /// What friction does over one step.
@@ -216,7 +217,7 @@ fn solve_planar<T: Real, V: Coords<T>>(
     let (y0, y1) = (g0 + shift * b0, g1 + shift * b1);
     let impulse = impulse_along(y0, y1, -T::one() / ((shift + trace) * shift + determinant));
     Some(Impulse {
-        velocity: free.add_scaled(T::one(), &impulse.transformed(inverse_mass)),
+        velocity: free.added(&impulse.transformed(inverse_mass)),
         impulse,
         stuck: false,
     })
@@ -232,24 +233,23 @@ pub(crate) fn hold<T: Real, V: Coords<T>>(
     if limits.all_zero() {
         return None;
     }
-    let on_gripped_axes = |values: &V| {
-        values.zipped(limits, |value, limit| if limit.is_zero() { T::zero() } else { value })
-    };
-    let gripped_block = V::Matrix::tabulated(free.dim(), |i, j| {
+    let friction_block = V::Matrix::tabulated(free.dim(), |i, j| {
         if i == j || !(limits.at(i).is_zero() || limits.at(j).is_zero()) {
             inverse_mass.entry(i, j)
         } else {
             T::zero()
         }
     });
-    let impulse = Cholesky::<T, V>::new(gripped_block)?
-        .solve(&on_gripped_axes(free))
+    let impulse = Cholesky::<T, V>::new(friction_block)?
+        .solve(&limits.zipped(free, with_friction))
         .mapped(|value| T::zero() - value);
-    (ellipsoid::utilisation(limits, &impulse) <= T::one()).then(|| {
-        let moved = free.add_scaled(T::one(), &impulse.transformed(inverse_mass));
-        let velocity =
-            moved.zipped(limits, |value, limit| if limit.is_zero() { value } else { T::zero() });
-        Impulse { impulse, velocity, stuck: true }
+    (in_units_of(limits, &impulse).length() <= T::one()).then(|| {
+        let moved = free.added(&impulse.transformed(inverse_mass));
+        Impulse {
+            impulse,
+            velocity: moved.minus(&limits.zipped(&moved, with_friction)),
+            stuck: true,
+        }
     })
 }
 
@@ -288,11 +288,7 @@ fn solve_generally<T: Real, V: Coords<T>>(
         on_unit_sphere(&matrix, &direction, pull)?
     };
     let impulse = limits.zipped(&opposed, |limit, share| T::zero() - limit * share);
-    Ok(Impulse {
-        velocity: free.add_scaled(T::one(), &impulse.transformed(inverse_mass)),
-        impulse,
-        stuck: false,
-    })
+    Ok(Impulse { velocity: free.added(&impulse.transformed(inverse_mass)), impulse, stuck: false })
 }
 
 /// The unit vector `(matrix + λI)⁻¹ · pull · direction`.

@@ -1,7 +1,8 @@
-//! A bracketing root finder.
+//! Searches that keep what they look for between two points.
 
-use crate::numerics::scalar::{Real, epsilon, real, tiny};
+use crate::numerics::scalar::{Real, epsilon, is_nan, real, tiny};
 
+/// At least every fourth iteration halves the bracket, so this many reach the last bit.
 const MAX_ITERATIONS: usize = 200;
 
 /// A root of `function` between two points at which its values differ in sign.
@@ -53,6 +54,45 @@ pub(crate) fn bracketed<T: Real>(
         last_moved = Some(side);
     }
     ends[1].0
+}
+
+/// The first root of `function` past `before`, where its value is negative. The search strides
+/// outwards, twice as far each time, and gives up after a point beyond `limit`.
+///
+/// NaN means that a point is outside the function's domain, and halves the stride instead.
+pub(crate) fn outwards<T: Real>(
+    mut function: impl FnMut(T) -> T,
+    mut before: (T, T),
+    mut stride: T,
+    limit: T,
+) -> Option<T> {
+    while before.0 <= limit && before.0 + stride > before.0 && stride.is_finite() {
+        let next = (before.0 + stride, function(before.0 + stride));
+        if next.1 >= T::zero() {
+            return Some(bracketed(function, before, next));
+        }
+        (before, stride) =
+            if is_nan(next.1) { (before, stride * real(0.5)) } else { (next, stride + stride) };
+    }
+    None
+}
+
+/// Where the answer to a question turns to yes, by bisection between a `no` and a `yes`. The
+/// result is a `yes`, within the relative `tolerance` of a `no`.
+#[cfg(feature = "alloc")]
+pub(crate) fn boundary<T: Real, E>(
+    mut answer: impl FnMut(T) -> Result<bool, E>,
+    (mut no, mut yes): (T, T),
+    tolerance: T,
+) -> Result<T, E> {
+    for _ in 0..MAX_ITERATIONS {
+        if (yes - no).abs() <= tolerance * yes.abs() {
+            break;
+        }
+        let middle = no + (yes - no) * real(0.5);
+        *(if answer(middle)? { &mut yes } else { &mut no }) = middle;
+    }
+    Ok(yes)
 }
 
 #[cfg(test)]

@@ -80,6 +80,17 @@ pub(crate) fn positive_part<T: Real>(value: T) -> T {
     if value < T::zero() { T::zero() } else { value }
 }
 
+/// `dt`, with a negative one turned into NaN.
+#[inline(always)]
+pub(crate) fn forward_time<T: Real>(dt: T) -> T {
+    if dt < T::zero() { nan() } else { dt }
+}
+
+/// The slowest speed worth resolving for a force that is logarithmic about `reference`.
+pub(crate) fn creep_speed<T: Real>(reference: T) -> T {
+    (reference * epsilon() * epsilon()).max(tiny())
+}
+
 /// −1, 0 or 1, and NaN for NaN.
 #[inline(always)]
 pub(crate) fn sign<T: Real>(value: T) -> T {
@@ -101,7 +112,8 @@ pub(crate) fn product<T: Real>(a: T, b: T) -> T {
     if is_nan(plain) && !is_nan(a) && !is_nan(b) { T::zero() } else { plain }
 }
 
-/// `exp(−x)`. Where that underflows, a dual number's derivative would be zero times infinity.
+/// `exp(−x)`. Past 750 that underflows, and is cut off, since a dual number's derivative would be
+/// zero times infinity.
 #[inline(always)]
 pub(crate) fn decay<T: Real>(x: T) -> T {
     if x > real(750.0) {
@@ -119,6 +131,7 @@ pub(crate) fn decay<T: Real>(x: T) -> T {
 /// `(1 − exp(−x)) / x`, the mean of a decay over `0..x`, for `x ≥ 0`.
 #[inline(always)]
 pub(crate) fn mean_decay<T: Real>(x: T) -> T {
+    // The quotient is 0/0 at zero. Below this size four terms of its series are exact.
     if x < real(1e-4) {
         T::one() - x * (real::<T>(0.5) - x * (real::<T>(1.0 / 6.0) - x * real(1.0 / 24.0)))
     } else {
@@ -126,7 +139,7 @@ pub(crate) fn mean_decay<T: Real>(x: T) -> T {
     }
 }
 
-/// `tanh`, cut off where it has saturated, because dual numbers form it as ∞/∞ there.
+/// `tanh`, cut off at 20, where it is 1 to rounding, because dual numbers form it as ∞/∞.
 #[inline(always)]
 pub(crate) fn tanh<T: Real>(x: T) -> T {
     if x.abs() > real(20.0) { sign(x) } else { x.tanh() }

@@ -1,15 +1,14 @@
 //! Rate-and-state as a [`StatefulLaw`].
 
 use super::RateState;
-use crate::law::stateful::{self, forward_time};
-use crate::law::{Model, StateJacobians, StatefulLaw};
+use crate::law::{Model, StateJacobians, StatefulLaw, integrated_step};
 use crate::numerics::check::assert_length;
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::scalar::{Real, positive_part, product, sign, tanh};
+use crate::numerics::scalar::{Real, forward_time, positive_part, product, sign, tanh};
 
 impl<T: Real, S: Coords<T>> RateState<T, S> {
     /// `V0/D`: the unit of the evolution laws' rates.
-    fn pace(&self, index: usize) -> T {
+    fn rate_unit(&self, index: usize) -> T {
         self.parameters.reference_velocity / self.parameters.slip_distance.at(index)
     }
 
@@ -20,7 +19,7 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
     /// The rate of one state variable, given a velocity and the coefficient that goes with it.
     pub(crate) fn state_rate(&self, index: usize, state: T, velocity: T, friction: T) -> T {
         product(
-            self.pace(index),
+            self.rate_unit(index),
             self.evolution
                 .rate(state - self.stress_shift(index, friction), self.relative_speed(velocity)),
         )
@@ -44,7 +43,8 @@ impl<T: Real, S: Coords<T>> StatefulLaw<T> for RateState<T, S> {
         assert_length("velocity", 1, velocity.len());
         assert_length("rate", self.count(), rate.len());
         assert_length("force", 1, force.len());
-        let friction = self.friction_from(self.memory(state), velocity[0], self.stress_coupling());
+        let friction =
+            self.friction_from(self.state_effect(state), velocity[0], self.stress_coupling());
         for (index, rate) in rate.iter_mut().enumerate() {
             *rate = self.state_rate(index, state[index], velocity[0], friction);
         }
@@ -55,17 +55,17 @@ impl<T: Real, S: Coords<T>> StatefulLaw<T> for RateState<T, S> {
         assert_length("velocity", 1, velocity.len());
         let (count, v, a) = (self.count(), velocity[0], self.parameters.direct_effect);
         out.reset(count, 1);
-        let (memory, coupling) = (self.memory(state), self.stress_coupling());
-        let friction = self.friction_from(memory, v, coupling);
+        let (state_effect, coupling) = (self.state_effect(state), self.stress_coupling());
+        let friction = self.friction_from(state_effect, v, coupling);
         let is_creeping = self.regularized && v.abs() < self.creep_speed();
         let curved = if is_creeping {
-            self.friction_from(memory, self.creep_speed(), coupling)
+            self.friction_from(state_effect, self.creep_speed(), coupling)
         } else {
             friction
         };
         let (saturation, direction) =
             if self.regularized { (tanh(curved.abs() / a), sign(v)) } else { (T::one(), T::one()) };
-        // The change of |μ| with the memory, and of μ with the velocity.
+        // The change of |μ| with the state's effect, and of μ with the velocity.
         let gain = saturation / (T::one() + coupling * saturation);
         let (gain, by_velocity) = if is_creeping {
             (gain * (v.abs() / self.creep_speed()), curved / self.creep_speed())
@@ -83,20 +83,24 @@ impl<T: Real, S: Coords<T>> StatefulLaw<T> for RateState<T, S> {
             for column in 0..count {
                 let own = if row == column { T::one() } else { T::zero() };
                 out.rate_by_state[column * count + row] = product(
-                    self.pace(row),
+                    self.rate_unit(row),
                     product(by_age, own - shift * gain * effects.at(column)),
                 );
             }
             let along = by_speed / self.parameters.reference_velocity
                 - product(by_age, product(shift, by_velocity));
-            out.rate_by_velocity[row] =
-                if v.is_zero() { T::zero() } else { product(self.pace(row), direction * along) };
+            out.rate_by_velocity[row] = if v.is_zero() {
+                T::zero()
+            } else {
+                product(self.rate_unit(row), direction * along)
+            };
         }
     }
 
     fn steady_state(&self, velocity: T) -> S {
         let log_ages = S::filled(self.count(), T::zero() - self.log_speed(velocity));
-        let friction = self.friction_from(self.memory(log_ages.components()), velocity, T::zero());
+        let friction =
+            self.friction_from(self.state_effect(log_ages.components()), velocity, T::zero());
         S::from_axes(self.count(), |index| log_ages.at(index) + self.stress_shift(index, friction))
     }
 
@@ -107,7 +111,7 @@ impl<T: Real, S: Coords<T>> StatefulLaw<T> for RateState<T, S> {
     fn step_under(&self, state: &mut S, velocity: T, load: T, dt: T) -> T {
         let weakening = self.evolution.stress_weakening();
         if weakening.is_some() && (self.regularized || self.count() > 1) {
-            return stateful::integrate(self, state, &velocity, load, dt);
+            return integrated_step(self, state, &velocity, load, dt);
         }
         assert_length("state", self.count(), state.dim());
         if !dt.is_zero() {
@@ -115,11 +119,11 @@ impl<T: Real, S: Coords<T>> StatefulLaw<T> for RateState<T, S> {
             let slowing = T::one() + self.stress_coupling();
             let friction = weakening.map_or(T::zero(), |_| self.friction(state, velocity));
             let log_speed = self.log_speed(velocity);
-            let log_reach =
+            let log_distance =
                 (forward_time(dt) / slowing).ln() + self.parameters.reference_velocity.ln();
             for (index, value) in state.components_mut().iter_mut().enumerate() {
                 let shift = self.stress_shift(index, friction);
-                let log_time = log_reach - self.parameters.slip_distance.at(index).ln();
+                let log_time = log_distance - self.parameters.slip_distance.at(index).ln();
                 let before = *value - shift;
                 let after = self.evolution.advance(before, log_speed, log_time);
                 *value = after + shift + self.stress_coupling() * (after - before);

@@ -2,10 +2,17 @@
 
 use super::Evolution;
 use crate::error::Result;
-use crate::law::stateful::creep_speed;
 use crate::numerics::check::{self, Rule, assert_length};
 use crate::numerics::coords::{Coords, VectorOps, sum_by};
-use crate::numerics::scalar::{Real, epsilon, in_safe_range, product, real, sign, tanh};
+use crate::numerics::scalar::{
+    Real, creep_speed, epsilon, in_safe_range, product, real, sign, tanh,
+};
+
+/// From this `x` on, `asinh(exp(x)/2)` equals `x` to rounding.
+const ASINH_IS_LINEAR: f64 = 20.0;
+
+/// Newton's method needs a handful. The limit only guards against a hang.
+const MAX_ITERATIONS: usize = 50;
 
 /// The parameters of [`RateState`]. `S` is a scalar for one state variable, or a vector.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -144,7 +151,7 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
     /// # Panics
     /// A dynamic state has the wrong length.
     pub fn friction(&self, state: &S, velocity: T) -> T {
-        self.friction_from(self.memory(state.components()), velocity, self.stress_coupling())
+        self.friction_from(self.state_effect(state.components()), velocity, self.stress_coupling())
     }
 
     /// The velocity at which the coefficient is `friction`: the inverse of
@@ -176,7 +183,7 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
     }
 
     /// `Σ b_i·state_i`.
-    pub(super) fn memory(&self, state: &[T]) -> T {
+    pub(super) fn state_effect(&self, state: &[T]) -> T {
         assert_length("state", self.count(), state.len());
         sum_by(state.len(), |i| self.parameters.evolution_effect.at(i) * state[i])
     }
@@ -210,27 +217,30 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
         }
     }
 
-    pub(super) fn friction_from(&self, memory: T, velocity: T, coupling: T) -> T {
+    pub(super) fn friction_from(&self, state_effect: T, velocity: T, coupling: T) -> T {
         let (mu0, a) = (self.parameters.reference_friction, self.parameters.direct_effect);
         if self.regularized && velocity.abs() < self.creep_speed() {
-            return self.friction_from(memory, self.creep_speed(), coupling)
+            return self.friction_from(state_effect, self.creep_speed(), coupling)
                 * (velocity / self.creep_speed());
         }
-        let plain = mu0 + (a * self.log_speed(velocity) + memory) / (T::one() + coupling);
+        let plain = mu0 + (a * self.log_speed(velocity) + state_effect) / (T::one() + coupling);
         if !self.regularized {
             return plain;
         }
-        if plain > a * real(20.0) {
+        if plain > a * real(ASINH_IS_LINEAR) {
             return sign(velocity) * plain;
         }
         // y = |μ|/a solves y = asinh(exp(target − coupling·y) / 2). The right side is convex and
         // falling, so Newton's method rises to the root; without coupling it takes one step.
         let target = plain / a * (T::one() + coupling);
         let mut y = T::zero();
-        for _ in 0..50 {
+        for _ in 0..MAX_ITERATIONS {
             let exponent = target - coupling * y;
-            let image =
-                if exponent > real(20.0) { exponent } else { (exponent.exp() * real(0.5)).asinh() };
+            let image = if exponent > real(ASINH_IS_LINEAR) {
+                exponent
+            } else {
+                (exponent.exp() * real(0.5)).asinh()
+            };
             let step = (image - y) / (T::one() + coupling * tanh(image));
             y += step;
             if coupling.is_zero() || step <= epsilon::<T>() * y {
@@ -247,8 +257,9 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
 
     pub(crate) fn velocity_from(&self, state: &[T], friction: T) -> T {
         let a = self.parameters.direct_effect;
-        let log_speed =
-            (self.excess(friction) * (T::one() + self.stress_coupling()) - self.memory(state)) / a;
+        let log_speed = (self.excess(friction) * (T::one() + self.stress_coupling())
+            - self.state_effect(state))
+            / a;
         let forward = self.parameters.reference_velocity * log_speed.exp();
         if self.regularized {
             product(forward, sign(friction) * -(friction.abs() / a * real(-2.0)).exp_m1())

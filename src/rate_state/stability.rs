@@ -7,6 +7,7 @@ use crate::numerics::coords::{Coords, VectorOps, sum_by};
 use crate::numerics::root;
 use crate::numerics::scalar::{Real, real};
 
+/// The response turns over about one e-fold of the wavenumber, and the scan covers some thirty.
 const SCAN_POINTS: usize = 400;
 
 impl<T: Real, S: Coords<T>> RateState<T, S> {
@@ -31,6 +32,8 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
         // An oscillation of wavenumber q is neutral where the response is in quadrature.
         let logs = || distances.components().iter().map(|distance| distance.ln());
         let strength = T::one() + sum_by(self.count(), |i| effects.at(i).abs()) / a;
+        // Far below the longest distance's wavenumber the response is steady to rounding, and far
+        // above the shortest one's only the direct effect is left. No root lies outside.
         let lowest = -logs().fold(distances.at(0).ln(), T::max) - real(18.0);
         let highest = -logs().fold(distances.at(0).ln(), T::min) + strength.ln() + real(4.0);
         let in_phase = |log_wavenumber: T| self.response(log_wavenumber.exp()).re;

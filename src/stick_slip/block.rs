@@ -1,14 +1,13 @@
 //! The spring-block and its settings.
 
-use super::{DEFAULT_STEP_LIMIT, Drive, Run, check_tolerance, combined_size, dry, exact, stateful};
+use super::settings::{DEFAULT_STEP_LIMIT, check_tolerance};
 use crate::error::Result;
-use crate::law::check_law;
-use crate::law::{DryLaw, StatefulLaw};
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::rodas::default_tolerance;
+use crate::numerics::ode::default_tolerance;
 use crate::numerics::scalar::{Real, in_safe_range};
 
+/// A closed-form run with this many events takes about 160 MB.
 const DEFAULT_EVENT_LIMIT: usize = 2_000_000;
 
 /// A block that a spring pulls over a surface: the classic stick-slip oscillator.
@@ -216,78 +215,5 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
     /// `setting`, or zero if it was not given.
     pub(super) fn or_zero(&self, setting: Option<&V>) -> V {
         setting.cloned().unwrap_or_else(|| self.drive_velocity.zeros_like())
-    }
-
-    /// Runs for `duration` with true sticking.
-    ///
-    /// # Errors
-    /// The duration is negative or not finite; the law has other axes than the block, or sums
-    /// dry laws in several dimensions; the run passes its limit on events or steps; the motion
-    /// overflows; or the tolerance cannot be met.
-    pub fn simulate(&self, law: &(impl DryLaw<T, V> + ?Sized), duration: T) -> Result<Run<T, V>> {
-        self.simulate_with(law, &Drive::constant(self.drive_velocity.clone())?, duration)
-    }
-
-    /// [`simulate`](Self::simulate) with another drive in place of the block's own.
-    ///
-    /// # Errors
-    /// As `simulate`, or the drive's velocity has the wrong length or is not finite.
-    pub fn simulate_with(
-        &self,
-        law: &(impl DryLaw<T, V> + ?Sized),
-        drive: &Drive<'_, T, V>,
-        duration: T,
-    ) -> Result<Run<T, V>> {
-        check_law(law, self.axes())?;
-        let legs = drive.legs(self.axes(), duration)?;
-        if self.axes() == 1 && law.limits_are_constant() && legs[0].constant_velocity().is_some() {
-            return exact::simulate(self, &law, &legs);
-        }
-        with_storage!(combined_size(2, V::AXES, 0, Some(0)), [2, 4, 6], Y => dry::simulate::<T, V, Y<T>>(self, &law, &legs))
-    }
-
-    /// Runs for `duration` with a law that has memory.
-    ///
-    /// Rate-and-state friction cannot rest, so unless told otherwise the block then starts in
-    /// steady sliding at the law's reference velocity, with the spring loaded to match.
-    ///
-    /// ```
-    /// use friction_models::prelude::*;
-    ///
-    /// let law = LuGre::new(Stribeck::new(1.5_f64, 1.0, 1e-3)?, 1e5)?
-    ///     .with_bristle_damping(1e5_f64.sqrt())?
-    ///     .with_viscous(0.4)?;
-    /// let run = SpringBlock::new(1.0, 2.0, 0.1)?.simulate_stateful(&law, 25.0)?;
-    /// assert!((run.at(25.0)?.position - 1.9088392).abs() < 1e-7);
-    /// # Ok::<(), friction_models::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// As [`simulate`](Self::simulate), or the law's force is not finite at the start.
-    pub fn simulate_stateful<L: StatefulLaw<T, V> + ?Sized>(
-        &self,
-        law: &L,
-        duration: T,
-    ) -> Result<Run<T, V>> {
-        self.simulate_stateful_with(law, &Drive::constant(self.drive_velocity.clone())?, duration)
-    }
-
-    /// [`simulate_stateful`](Self::simulate_stateful) with another drive in place of the block's own.
-    ///
-    /// # Errors
-    /// As `simulate_stateful`, or the drive's velocity has the wrong length or is not finite.
-    pub fn simulate_stateful_with<L: StatefulLaw<T, V> + ?Sized>(
-        &self,
-        law: &L,
-        drive: &Drive<'_, T, V>,
-        duration: T,
-    ) -> Result<Run<T, V>> {
-        law.check_axes(self.axes())?;
-        let legs = drive.legs(self.axes(), duration)?;
-        with_storage!(
-            combined_size(2, V::AXES, 1, <L::State as Coords<T>>::AXES),
-            [3, 4, 6, 8, 9, 10],
-            Y => stateful::simulate::<T, V, Y<T>, L>(self, law, &legs)
-        )
     }
 }

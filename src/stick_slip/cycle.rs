@@ -28,6 +28,9 @@ pub struct Cycle<T, V = T> {
     pub peak_velocity: V,
 }
 
+/// Cycles may alternate between short and long, so several decide whether stick-slip has ceased.
+const RECENT_CYCLES: usize = 8;
+
 impl<T: Real, V: Coords<T>> Run<T, V> {
     /// The cycle that the run ends in: its last complete one.
     ///
@@ -37,8 +40,10 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
         let recent = || (0..self.events().len()).rev().filter_map(|end| self.cycle_ending_at(end));
         let last = recent().next()?;
         let quiet = self.duration() - (last.start + last.period);
-        // Cycles may alternate between short and long.
-        recent().take(8).any(|cycle| quiet <= cycle.period + cycle.period).then_some(last)
+        recent()
+            .take(RECENT_CYCLES)
+            .any(|cycle| quiet <= cycle.period + cycle.period)
+            .then_some(last)
     }
 
     /// Every complete cycle, in order.

@@ -1,10 +1,10 @@
 //! Design answers for a one-dimensional block: will it stick-slip, and what ends it?
 
-use super::exact::Resistance;
 use super::oscillator::Oscillator;
 use super::{Drive, SpringBlock, dry};
 use crate::error::Result;
 use crate::law::DryLaw;
+use crate::law::line::Resistance;
 use crate::numerics::check::{self, Rule};
 use crate::numerics::scalar::{Real, real};
 use crate::numerics::{difference, root};
@@ -13,7 +13,14 @@ use crate::numerics::{difference, root};
 const SCAN_RATIO: f64 = 1.1;
 
 /// How far below its start the scan goes: about ten decades.
-const SCAN_POINTS: usize = 240;
+const SCAN_POINTS: i32 = 240;
+
+/// How far above the speed of the block's own swing the curve is surveyed: over six decades.
+const SURVEY_POINTS_ABOVE: i32 = 160;
+
+/// How long a trial slip may last, in periods of the block plus its time of viscous settling. A
+/// slip that ends at all ends within its first swing, which a falling curve can draw out.
+const TRIAL_LENGTH: f64 = 12.0;
 
 /// The usual hand estimates of a stick-slip cycle. They are rough: compare [`Cycle`](crate::Cycle).
 ///
@@ -111,9 +118,8 @@ impl<T: Real> SpringBlock<T> {
     }
 
     fn net_damping(&self, law: &dyn DryLaw<T>, speed: T) -> Result<T> {
-        let mut slope = T::zero();
         let level = |speed: &T| law.limits(&self.direction(), *speed, self.normal_load());
-        difference::jacobian(level, &speed, |_| speed, |_, _, value| slope = value);
+        let slope = difference::square_jacobian(level, &speed, |_| speed);
         Ok(self.damping() + self.resistance(law, speed)?.viscous + slope)
     }
 
@@ -188,7 +194,7 @@ impl<T: Real> SpringBlock<T> {
         let damping = self.damping() + at_rest.viscous;
         // Survey the curve for its deepest drop, and for the fastest unstable sliding.
         let (mut drop, mut unstable, mut rises) = (T::zero(), T::zero(), false);
-        for step in -240..=160 {
+        for step in -SCAN_POINTS..=SURVEY_POINTS_ABOVE {
             let speed = self.swing_speed(at_rest.breakaway) * real::<T>(SCAN_RATIO).powi(step);
             let slope = self.net_damping(law, speed)?;
             drop = drop.max(at_rest.breakaway - self.resistance(law, speed)?.kinetic);
@@ -201,6 +207,8 @@ impl<T: Real> SpringBlock<T> {
         if !rises {
             return Ok(None);
         }
+        // The scan starts at four times the critical speed of constant levels with the same drop.
+        // Where only the curve's rise damps the block, its damping is taken as 1e-4 of √(k·m).
         let light_damping = if damping.is_zero() {
             real(100.0)
         } else {
@@ -214,22 +222,12 @@ impl<T: Real> SpringBlock<T> {
         for _ in 0..SCAN_POINTS {
             let slow = fast / real(SCAN_RATIO);
             if self.sticks_again(law, slow)? {
-                return self.bisect(law, slow, fast).map(Some);
+                let slides_on = |speed: T| self.sticks_again(law, speed).map(|sticks| !sticks);
+                return root::boundary(slides_on, (slow, fast), self.tolerance()).map(Some);
             }
             fast = slow;
         }
         Ok(Some(T::zero()))
-    }
-
-    fn bisect(&self, law: &dyn DryLaw<T>, mut sticking: T, mut sliding: T) -> Result<T> {
-        while sliding - sticking > self.tolerance() * sliding {
-            let middle = sticking + (sliding - sticking) * real(0.5);
-            if middle == sticking || middle == sliding {
-                break;
-            }
-            *(if self.sticks_again(law, middle)? { &mut sticking } else { &mut sliding }) = middle;
-        }
-        Ok(sliding)
     }
 
     /// Whether a slip that starts at breakaway ends. Its first swing decides, because a path in
@@ -245,7 +243,7 @@ impl<T: Real> SpringBlock<T> {
         dry::first_slip_ends(
             &block,
             law,
-            &drive.legs(1, settling * real(12.0))?[0],
+            &drive.segments(1, settling * real(TRIAL_LENGTH))?[0],
             self.direction(),
         )
     }

@@ -9,11 +9,13 @@ use core::fmt;
 use crate::error::{Error, Result};
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::ode::record::{NODES, WEIGHTS};
+use crate::numerics::ode::{Integrator, Step, System};
 use crate::numerics::scalar::{Real, nan, real, to_f64};
-use crate::numerics::track::{NODES, WEIGHTS};
 
-/// A function is looked at no less often than this many times a run, lest a pulse be missed.
-const LOOKS_PER_RUN: usize = 256;
+/// A drive's function is evaluated at least this many times a run, so that the long steps of a
+/// quiet stretch cannot jump over a pulse.
+const PROBES_PER_RUN: usize = 256;
 
 type Function<'a, T, V> = dyn Fn(T) -> V + Send + Sync + 'a;
 
@@ -81,7 +83,7 @@ impl<'a, T: Real, V: Coords<T>> Drive<'a, T, V> {
     }
 
     /// The smooth stretches of a run. There is always one, even if it has no length.
-    pub(super) fn legs(&self, axes: usize, duration: T) -> Result<Vec<Leg<'_, T, V>>> {
+    pub(super) fn segments(&self, axes: usize, duration: T) -> Result<Vec<Segment<'_, T, V>>> {
         Rule::NonNegative.check("duration", duration)?;
         match &self.0 {
             Kind::Piecewise(changes) => {
@@ -90,26 +92,27 @@ impl<'a, T: Real, V: Coords<T>> Drive<'a, T, V> {
                     &changes[..changes.partition_point(|change| change.0 < duration).max(1)];
                 let top_speed =
                     begun.iter().fold(T::zero(), |top, change| top.max(change.1.length()));
-                let leg = |(index, (_, velocity)): (usize, &(T, V))| Leg {
+                let segment = |(index, (_, velocity)): (usize, &(T, V))| Segment {
                     end: begun.get(index + 1).map_or(duration, |next| next.0),
                     speed: if velocity.all_zero() { top_speed } else { velocity.length() },
                     longest_step: duration,
-                    motion: Motion::Constant(velocity.clone()),
+                    profile: Profile::Constant(velocity.clone()),
                 };
-                Ok(begun.iter().enumerate().map(leg).collect())
+                Ok(begun.iter().enumerate().map(segment).collect())
             }
             Kind::Function(function) => {
-                // Uneven times, since even ones can all fall on the zeros of a sine. A bad answer
-                // is left for the run to meet, so that the error names the earliest one.
+                // The golden ratio spreads the times unevenly, since even ones can all fall on
+                // the zeros of a sine. A bad answer is left for the run to meet, so that the
+                // error names the earliest one.
                 let golden =
-                    |look: usize| duration * real((look as f64 * 0.618_033_988_749_895) % 1.0);
-                let answers =
-                    (0..LOOKS_PER_RUN).filter_map(|look| ask(&**function, golden(look), axes).ok());
-                Ok(vec![Leg {
+                    |probe: usize| duration * real((probe as f64 * 0.618_033_988_749_895) % 1.0);
+                let answers = (0..PROBES_PER_RUN)
+                    .filter_map(|probe| checked_velocity(&**function, golden(probe), axes).ok());
+                Ok(vec![Segment {
                     end: duration,
                     speed: answers.fold(T::zero(), |top, velocity| top.max(velocity.length())),
-                    longest_step: duration / real(LOOKS_PER_RUN as f64),
-                    motion: Motion::Function {
+                    longest_step: duration / real(PROBES_PER_RUN as f64),
+                    profile: Profile::Function {
                         function: &**function,
                         axes,
                         failure: OnceCell::new(),
@@ -130,15 +133,15 @@ impl<T: fmt::Debug, V: fmt::Debug> fmt::Debug for Drive<'_, T, V> {
 }
 
 /// A stretch of a run over which the drive is smooth.
-pub(super) struct Leg<'a, T, V> {
+pub(super) struct Segment<'a, T, V> {
     pub(super) end: T,
-    /// The typical speed: the leg's own if that is constant and not zero, else the run's top one.
+    /// The typical speed: the segment's own if that is constant and not zero, else the run's top one.
     pub(super) speed: T,
-    pub(super) longest_step: T,
-    motion: Motion<'a, T, V>,
+    longest_step: T,
+    profile: Profile<'a, T, V>,
 }
 
-enum Motion<'a, T, V> {
+enum Profile<'a, T, V> {
     Constant(V),
     /// `failure` keeps the first bad answer, since the integrator itself sees only NaN.
     Function {
@@ -148,33 +151,34 @@ enum Motion<'a, T, V> {
     },
 }
 
-impl<T: Real, V: Coords<T>> Leg<'_, T, V> {
+impl<T: Real, V: Coords<T>> Segment<'_, T, V> {
     #[inline(always)]
     pub(super) fn constant_velocity(&self) -> Option<&V> {
-        match &self.motion {
-            Motion::Constant(velocity) => Some(velocity),
-            Motion::Function { .. } => None,
+        match &self.profile {
+            Profile::Constant(velocity) => Some(velocity),
+            Profile::Function { .. } => None,
         }
     }
 
     #[inline(always)]
     pub(super) fn velocity(&self, time: T) -> V {
-        match &self.motion {
-            Motion::Constant(velocity) => velocity.clone(),
-            Motion::Function { function, axes, failure } => ask(*function, time, *axes)
-                .unwrap_or_else(|error| {
+        match &self.profile {
+            Profile::Constant(velocity) => velocity.clone(),
+            Profile::Function { function, axes, failure } => {
+                checked_velocity(*function, time, *axes).unwrap_or_else(|error| {
                     failure.get_or_init(|| error);
                     V::filled(*axes, nan())
-                }),
+                })
+            }
         }
     }
 
     /// How far the drive moves in `span` from `time`.
     #[inline]
     pub(super) fn travel(&self, time: T, span: T) -> V {
-        match &self.motion {
-            Motion::Constant(velocity) => velocity.scaled(span),
-            Motion::Function { axes, .. } => NODES.iter().zip(WEIGHTS).fold(
+        match &self.profile {
+            Profile::Constant(velocity) => velocity.scaled(span),
+            Profile::Function { axes, .. } => NODES.iter().zip(WEIGHTS).fold(
                 V::filled(*axes, T::zero()),
                 |sum, (&node, weight)| {
                     sum.add_scaled(span * real(weight), &self.velocity(time + span * real(node)))
@@ -190,6 +194,7 @@ impl<T: Real, V: Coords<T>> Leg<'_, T, V> {
         if self.constant_velocity().is_some() {
             return None;
         }
+        // A small part of the step resolves the drive, and is still long against rounding.
         let step = (time + span * T::default_epsilon().powf(real(0.2)) * real(0.5)) - time;
         let start = self.velocity(time);
         let (near, far) = (
@@ -201,18 +206,33 @@ impl<T: Real, V: Coords<T>> Leg<'_, T, V> {
         }))
     }
 
+    /// Takes the integrator's next step within this segment, or gives `None` at its end.
+    #[inline]
+    pub(super) fn step<Y: Coords<T>>(
+        &self,
+        integrator: &mut Integrator<T, Y>,
+        system: &impl System<T, Y>,
+    ) -> Result<Option<Step<T, Y>>> {
+        let step = integrator.step(system, self.end, self.longest_step);
+        self.check().and(step)
+    }
+
     /// Reports the first bad answer of the user's function.
     #[inline]
     pub(super) fn check(&self) -> Result<()> {
-        match &self.motion {
-            Motion::Function { failure, .. } => failure.get().cloned().map_or(Ok(()), Err),
-            Motion::Constant(_) => Ok(()),
+        match &self.profile {
+            Profile::Function { failure, .. } => failure.get().cloned().map_or(Ok(()), Err),
+            Profile::Constant(_) => Ok(()),
         }
     }
 }
 
 #[inline(never)]
-fn ask<T: Real, V: Coords<T>>(function: &Function<'_, T, V>, time: T, axes: usize) -> Result<V> {
+fn checked_velocity<T: Real, V: Coords<T>>(
+    function: &Function<'_, T, V>,
+    time: T,
+    axes: usize,
+) -> Result<V> {
     let velocity = function(time);
     check::length("drive velocity", axes, velocity.dim())?;
     match velocity.components().iter().find(|value| !value.is_finite()) {

@@ -1,157 +1,170 @@
 //! The block against any dry law, integrated between located events.
 
-use super::drive::Leg;
-use super::rig::{Journey, Rig};
+use super::drive::Segment;
+use super::mechanics::Mechanics;
+use super::recorder::Recorder;
 use super::{EventKind, Run, SpringBlock};
 use crate::error::Result;
 use crate::law::DryLaw;
+use crate::law::line::{LineFriction, past_rest};
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::difference;
-use crate::numerics::ellipsoid;
+use crate::numerics::ellipsoid::{self, in_units_of, with_friction};
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::rodas::System;
+use crate::numerics::ode::{Step, System};
 use crate::numerics::scalar::{Real, huge, positive_part, real, sign, to_f64};
+
+/// In several dimensions a path misses rest by its error, so anything within this many tolerances
+/// counts as rest.
+const REST_MARGIN: f64 = 10.0;
+
+/// The error allowed in the direction of sliding, in radians, which decides the force near rest.
+const HEADING_TOLERANCE: f64 = 1e-4;
+
+/// The most that a step may change the velocity, as a share of it. Below 1, no step can pass
+/// through rest, where friction turns round.
+const LARGEST_VELOCITY_CHANGE: f64 = 0.7;
+
+/// The longest step, in e-folding times of a growing disturbance. A much longer implicit step would
+/// damp the disturbance, and hide the runaway on a falling curve.
+const LONGEST_GROWTH: f64 = 2.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode<T> {
     /// At rest on every axis with friction.
-    Held,
+    Stuck,
     /// Sliding on the only axis, in this direction.
     Along(T),
     /// Sliding in several dimensions.
-    Gliding,
+    Sliding,
 }
 
-/// The block and its law, in one mode of contact.
-struct Contact<'a, T: Real, V: Coords<T>> {
-    rig: Rig<'a, T, V>,
+/// The equations of the block and its law, in one mode of contact.
+struct DryBlock<'a, T: Real, V: Coords<T>> {
+    mechanics: Mechanics<'a, T, V>,
     law: &'a dyn DryLaw<T, V>,
     frame: Option<V::Matrix>,
-    /// 1 on each of the law's axes that has friction, and 0 on the others.
-    grip: V,
+    /// The rule for rest, where there is one axis.
+    line: Option<LineFriction<T>>,
+    /// Zero on each of the law's axes that has no friction.
+    mask: V,
     mode: Mode<T>,
 }
 
 pub(super) fn simulate<T: Real, V: Coords<T>, Y: Coords<T>>(
     block: &SpringBlock<T, V>,
     law: &dyn DryLaw<T, V>,
-    legs: &[Leg<'_, T, V>],
+    segments: &[Segment<'_, T, V>],
 ) -> Result<Run<T, V>> {
-    let (axes, velocity) = (block.axes(), block.or_zero(block.initial_velocity()));
-    let limits = law.breakaway_limits(&legs[0].velocity(T::zero()).heading(), block.normal_load());
-    check::length("the law's limits", axes, limits.dim())?;
-    Rule::NonNegative.check_each("the law's breakaway limit", limits.components())?;
-    // An axis that lets go entirely would leave the others to stick and slip on their own.
-    let kinetic =
-        law.limits(&V::filled(axes, T::one()).heading(), huge::<T>().sqrt(), block.normal_load());
-    check::length("the law's limits", axes, kinetic.dim())?;
-    if !kinetic.all_zero() {
-        let rule = "positive where breakaway is, to be simulated in several dimensions";
-        check::require_each("kinetic", kinetic.components(), rule, |axis, level| {
-            !level.is_zero() || limits.at(axis).is_zero()
-        })?;
+    let mut system = DryBlock::new(block, law, &segments[0])?;
+    let (mut recorder, starts_stuck) = system.start::<Y>()?;
+    for segment in segments {
+        system.mechanics = Mechanics::new(block, segment);
+        while system.advance(&mut recorder)?.is_some() {}
     }
-    let grip = limits.mapped(|limit| if axes == 1 { T::one() } else { sign(limit) });
-    let mut contact = Contact {
-        rig: Rig::new(block, &legs[0]),
-        law,
-        frame: law.frame(),
-        grip,
-        mode: Mode::Gliding,
-    };
-    let mut journey =
-        Journey::<T, V, Y>::new(block, block.or_zero(block.initial_position()), &velocity, &[]);
-
-    let starts_stuck = contact.can_stick()
-        && contact.gripped(&velocity).length()
-            <= if axes == 1 { T::zero() } else { contact.stick_speed(&journey.y) };
-    if starts_stuck {
-        contact.come_to_rest(&mut journey.y);
-        if contact.mode != Mode::Held {
-            journey.record_now(&contact.rig, EventKind::Breakaway)?;
-        }
-    } else if axes == 1 {
-        contact.mode = Mode::Along(sign(velocity.at(0)));
-    }
-    for leg in legs {
-        contact.rig = Rig::new(block, leg);
-        while journey.is_on(leg) {
-            contact.advance(&mut journey)?;
-        }
-    }
-    Ok(journey.finish(block, starts_stuck))
+    Ok(recorder.finish(starts_stuck))
 }
 
-/// Whether a block that sets off from rest in `direction` comes to rest again on this leg.
+/// Whether a block that sets off in `direction` comes to rest before its speed first rises again.
 pub(super) fn first_slip_ends<T: Real>(
     block: &SpringBlock<T>,
     law: &dyn DryLaw<T>,
-    leg: &Leg<'_, T, T>,
+    segment: &Segment<'_, T, T>,
     direction: T,
 ) -> Result<bool> {
-    let contact = Contact {
-        rig: Rig::new(block, leg),
-        law,
-        frame: None,
-        grip: T::one(),
-        mode: Mode::Along(direction),
-    };
-    let mut journey = Journey::<T, T, [T; 2]>::new(
-        block,
-        block.or_zero(block.initial_position()),
-        &T::zero(),
-        &[],
-    );
-    let (mut has_moved, mut has_slowed) = (false, false);
-    while journey.is_on(leg) {
-        let step = journey.propose(&contact.rig, &contact)?;
-        has_moved |= direction * step.start[1] > contact.stick_speed(&step.start);
-        if has_moved && step.first_crossing(|y| contact.trigger(y)).is_some() {
+    let mut system = DryBlock::new(block, law, segment)?;
+    let (mut recorder, _) = system.start::<[T; 2]>()?;
+    let (mut has_slid, mut has_slowed) = (system.mode != Mode::Stuck, false);
+    while let Some(step) = system.advance(&mut recorder)? {
+        if has_slid && system.mode != Mode::Along(direction) {
             return Ok(true);
         }
         let gain = direction * (step.end[1] - step.start[1]);
         if has_slowed && gain > T::zero() {
             break;
         }
-        has_slowed |= gain < -contact.stick_speed(&step.end);
-        journey.take(&contact.rig, &step, T::one(), |y| contact.friction(y))?;
+        has_slid |= system.mode != Mode::Stuck;
+        has_slowed |= gain < -system.rest_speed(&step.end);
     }
     Ok(false)
 }
 
-impl<T: Real, V: Coords<T>> Contact<'_, T, V> {
-    /// Takes one step, up to the next event if there is one within it.
-    fn advance<Y: Coords<T>>(&mut self, journey: &mut Journey<T, V, Y>) -> Result<()> {
-        let step = journey.propose(&self.rig, self)?;
-        let event = if self.can_stick() { step.first_crossing(|y| self.trigger(y)) } else { None };
-        journey.take(&self.rig, &step, event.unwrap_or_else(T::one), |y| self.friction(y))?;
-        if event.is_none() {
-            return Ok(());
+impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
+    fn new(
+        block: &'a SpringBlock<T, V>,
+        law: &'a dyn DryLaw<T, V>,
+        segment: &'a Segment<'a, T, V>,
+    ) -> Result<Self> {
+        let (axes, load) = (block.axes(), block.normal_load());
+        let limits = law.breakaway_limits(&segment.velocity(T::zero()).heading(), load);
+        check::length("the law's limits", axes, limits.dim())?;
+        Rule::NonNegative.check_each("the law's breakaway limit", limits.components())?;
+        // An axis that lets go entirely would leave the others to stick and slip on their own.
+        let kinetic = law.limits(&V::filled(axes, T::one()).heading(), huge::<T>().sqrt(), load);
+        check::length("the law's limits", axes, kinetic.dim())?;
+        if !kinetic.all_zero() {
+            let rule = "positive where breakaway is, to be simulated in several dimensions";
+            check::require_each("kinetic", kinetic.components(), rule, |axis, level| {
+                !level.is_zero() || limits.at(axis).is_zero()
+            })?;
         }
-        journey.restart(self.rig.block);
-        if self.mode == Mode::Held {
+        let line = (axes == 1).then(|| LineFriction::of(law, load)).transpose()?;
+        // On one axis, the other direction may have friction where this one has none.
+        let mask = if axes == 1 { V::filled(1, T::one()) } else { limits };
+        let (mechanics, frame) = (Mechanics::new(block, segment), law.frame());
+        Ok(Self { mechanics, law, frame, line, mask, mode: Mode::Sliding })
+    }
+
+    /// Finds the mode at time zero, and tells whether the block starts from rest.
+    fn start<Y: Coords<T>>(&mut self) -> Result<(Recorder<'a, T, V, Y>, bool)> {
+        let block = self.mechanics.block;
+        let velocity = block.or_zero(block.initial_velocity());
+        let position = block.or_zero(block.initial_position());
+        let mut recorder = Recorder::<T, V, Y>::new(block, position, &velocity, &[]);
+        let y = &mut recorder.integrator.y;
+        let rest_speed = if self.line.is_some() { T::zero() } else { self.rest_speed(y) };
+        let at_rest = self.can_stick() && self.with_friction(&velocity).length() <= rest_speed;
+        if at_rest {
+            self.come_to_rest(y);
+            if self.mode != Mode::Stuck {
+                recorder.record_now(&self.mechanics, EventKind::Breakaway)?;
+            }
+        } else if self.line.is_some() {
+            self.mode = Mode::Along(sign(velocity.at(0)));
+        }
+        Ok((recorder, at_rest))
+    }
+
+    /// Takes one step, and changes the mode if it ends in an event. `None` ends the segment.
+    fn advance<Y: Coords<T>>(
+        &mut self,
+        recorder: &mut Recorder<'_, T, V, Y>,
+    ) -> Result<Option<Step<T, Y>>> {
+        let step = recorder.step(&self.mechanics, self, |y| self.friction(y))?;
+        let Some(Step { event: Some(_), end, .. }) = &step else { return Ok(step) };
+        recorder.restart();
+        let (before, y) = (self.mode, &mut recorder.integrator.y);
+        if before == Mode::Stuck {
             // With a limit of zero the force at the event has no direction yet.
-            let force = Some(self.loading(&journey.y))
-                .filter(|force| !force.all_zero())
-                .unwrap_or_else(|| self.loading(&step.end));
-            self.set_off(&mut journey.y, &force);
-            return journey.record_now(&self.rig, EventKind::Breakaway);
+            let force = Some(self.force_to_hold(y)).filter(|force| !force.all_zero());
+            self.set_off(y, &force.unwrap_or_else(|| self.force_to_hold(end)));
+        } else {
+            self.come_to_rest(y);
         }
-        let before = self.mode;
-        self.come_to_rest(&mut journey.y);
-        if self.mode == before && before != Mode::Gliding {
-            // Rounding at breakaway: the block goes on as it was.
-            return Ok(());
-        }
-        journey.record_now(
-            &self.rig,
-            if self.mode == Mode::Held { EventKind::Stop } else { EventKind::Reversal },
-        )
+        let kind = match (before, self.mode) {
+            (Mode::Stuck, _) => EventKind::Breakaway,
+            (_, Mode::Stuck) => EventKind::Stop,
+            // Rounding at breakaway has stopped the block, which goes on as it was.
+            (Mode::Along(_), after) if after == before => return Ok(step),
+            _ => EventKind::Reversal,
+        };
+        recorder.record_now(&self.mechanics, kind)?;
+        Ok(step)
     }
 
     fn can_stick(&self) -> bool {
-        !self.grip.all_zero()
+        !self.mask.all_zero()
     }
 
     fn to_local(&self, world: &V) -> V {
@@ -163,17 +176,22 @@ impl<T: Real, V: Coords<T>> Contact<'_, T, V> {
     }
 
     /// The part of a vector that lies along the axes with friction.
-    fn gripped(&self, world: &V) -> V {
-        if self.grip.components().iter().all(|grip| !grip.is_zero()) {
+    fn with_friction(&self, world: &V) -> V {
+        if !ellipsoid::has_free_axis(&self.mask) {
             return world.clone();
         }
-        self.to_world(self.to_local(world).zipped(&self.grip, |value, grip| value * grip))
+        self.to_world(self.mask.zipped(&self.to_local(world), with_friction))
+    }
+
+    /// The velocity along the axes with friction.
+    fn slip_velocity(&self, y: &impl Coords<T>) -> V {
+        self.with_friction(&self.mechanics.velocity(y))
     }
 
     /// The speed that cannot be told from rest at this tolerance.
-    fn stick_speed(&self, y: &impl Coords<T>) -> T {
-        let margin = if self.grip.dim() == 1 { T::one() } else { real(10.0) };
-        self.rig.block.tolerance() * self.rig.slow_speed(y) * margin
+    fn rest_speed(&self, y: &impl Coords<T>) -> T {
+        let margin = if self.line.is_some() { T::one() } else { real(REST_MARGIN) };
+        self.mechanics.block.tolerance() * self.mechanics.slow_speed(y) * margin
     }
 
     fn viscous_force(&self, heading: &V, velocity: &V) -> V {
@@ -183,153 +201,137 @@ impl<T: Real, V: Coords<T>> Contact<'_, T, V> {
     }
 
     /// The force that dry friction must hold while the block is at rest.
-    fn loading(&self, y: &impl Coords<T>) -> V {
-        let velocity = self.rig.velocity(y);
-        self.gripped(
-            &self
-                .rig
-                .applied_force(y)
-                .add_scaled(T::one(), &self.viscous_force(&velocity.heading(), &velocity)),
-        )
+    fn force_to_hold(&self, y: &impl Coords<T>) -> V {
+        let velocity = self.mechanics.velocity(y);
+        let drag = self.viscous_force(&velocity.heading(), &velocity);
+        self.with_friction(&self.mechanics.applied_force(y).added(&drag))
     }
 
     fn breakaway_limits(&self, force: &V) -> V {
-        self.law.breakaway_limits(&force.heading(), self.rig.block.normal_load())
+        self.law.breakaway_limits(&force.heading(), self.mechanics.block.normal_load())
     }
 
     /// Positive where `force` is more than friction can hold.
     fn overload(&self, force: &V) -> T {
-        let limits = self.breakaway_limits(force);
-        if force.dim() == 1 {
-            force.length() - limits.at(0)
-        } else {
-            ellipsoid::utilisation(&limits, &self.to_local(force)) - T::one()
-        }
-    }
-
-    /// Turns positive when the mode ends.
-    fn trigger(&self, y: &impl Coords<T>) -> T {
-        match self.mode {
-            Mode::Held => self.overload(&self.loading(y)),
-            // A velocity that only touches zero, within the tolerance, does not stop.
-            Mode::Along(direction) => -direction * self.rig.velocity(y).at(0) - self.stick_speed(y),
-            Mode::Gliding => self.stick_speed(y) - self.gripped(&self.rig.velocity(y)).length(),
+        match &self.line {
+            Some(line) => -line.reserve(sign(force.at(0)), force.at(0)),
+            None => {
+                in_units_of(&self.breakaway_limits(force), &self.to_local(force)).length()
+                    - T::one()
+            }
         }
     }
 
     fn come_to_rest(&mut self, y: &mut impl Coords<T>) {
-        let velocity = self.rig.velocity(y);
-        self.rig.set_velocity(y, &velocity.minus(&self.gripped(&velocity)));
-        let force = self.loading(y);
-        self.mode = Mode::Held;
+        self.mechanics.set_velocity(y, &self.mechanics.velocity(y).minus(&self.slip_velocity(y)));
+        let force = self.force_to_hold(y);
+        self.mode = Mode::Stuck;
         if self.overload(&force) > T::zero() {
             self.set_off(y, &force);
         }
     }
 
     fn set_off(&mut self, y: &mut impl Coords<T>, force: &V) {
-        if force.dim() == 1 {
+        let (heading, speed) = if self.line.is_some() {
             // On a falling curve, rest at breakaway is an unstable balance that rounding can keep
-            // up for ever. A start far below the tolerance tips it.
+            // up for ever. A start at a hundredth of the tolerance tips it.
             let direction = if force.at(0) < T::zero() { -T::one() } else { T::one() };
-            self.rig.set_velocity(y, &V::filled(1, direction * self.stick_speed(y) * real(0.01)));
             self.mode = Mode::Along(direction);
-            return;
-        }
-        // Friction has no direction at rest, so the block gets a start at the level of the
-        // tolerance, along the ellipsoid's normal. The direction then corrects itself at once.
-        let limits = self.breakaway_limits(force);
-        let by_limits = |vector: V| {
-            vector
-                .zipped(
-                    &limits,
-                    |value, limit| if limit.is_zero() { T::zero() } else { value / limit },
-                )
-                .heading()
+            (V::filled(1, direction), self.rest_speed(y) * real(0.01))
+        } else {
+            // Friction has no direction at rest, so the block starts just clear of the rest speed,
+            // along the ellipsoid's normal. The direction then corrects itself at once.
+            let limits = self.breakaway_limits(force);
+            let on_sphere = in_units_of(&limits, &self.to_local(force)).heading();
+            self.mode = Mode::Sliding;
+            (
+                self.to_world(in_units_of(&limits, &on_sphere).heading()),
+                self.rest_speed(y) * real(2.0),
+            )
         };
-        let normal = self.to_world(by_limits(by_limits(self.to_local(force))));
-        self.rig.set_velocity(
-            y,
-            &self.rig.velocity(y).add_scaled(self.stick_speed(y) * real(2.0), &normal),
-        );
-        self.mode = Mode::Gliding;
+        self.mechanics.set_velocity(y, &self.mechanics.velocity(y).add_scaled(speed, &heading));
     }
 
     fn friction(&self, y: &impl Coords<T>) -> V {
-        let (velocity, load) = (self.rig.velocity(y), self.rig.block.normal_load());
+        let (velocity, load) = (self.mechanics.velocity(y), self.mechanics.block.normal_load());
         match self.mode {
-            Mode::Held => {
-                self.viscous_force(&velocity.heading(), &velocity).minus(&self.loading(y))
+            Mode::Stuck => {
+                self.viscous_force(&velocity.heading(), &velocity).minus(&self.force_to_hold(y))
             }
-            Mode::Gliding => self.law.sliding_force(velocity, load),
+            Mode::Sliding => self.law.sliding_force(velocity, load),
             Mode::Along(direction) => {
                 let (heading, speed) = (V::filled(1, direction), direction * velocity.at(0));
-                // Flat past zero: a curve continued there would be unstable backwards too.
+                // The level is kept flat past zero. A falling curve continued there would be
+                // unstable backwards too.
                 let dry = self.law.limits(&heading, positive_part(speed), load).at(0);
                 self.viscous_force(&heading, &velocity).add_scaled(-dry, &heading)
             }
         }
     }
+
+    /// Whether friction turns with the velocity, however small that is.
+    fn force_turns(&self) -> bool {
+        self.mode == Mode::Sliding && self.can_stick()
+    }
 }
 
-impl<T: Real, V: Coords<T>, Y: Coords<T>> System<T, Y> for Contact<'_, T, V> {
+impl<T: Real, V: Coords<T>, Y: Coords<T>> System<T, Y> for DryBlock<'_, T, V> {
     fn rate(&self, time: T, y: &Y) -> Y {
         let mut rate = y.zeros_like();
-        self.rig.write_rates(time, y, &self.friction(y), &mut rate);
+        self.mechanics.write_rates(time, y, &self.friction(y), &mut rate);
         rate
     }
 
     fn scale(&self, y: &Y) -> Y {
-        let velocity = self.rig.velocity(y);
-        let mut speed = velocity.length().max(self.rig.slow_speed(y));
-        if self.mode == Mode::Gliding && self.can_stick() {
-            // The heading decides the force, so it must stay resolved all the way down to rest.
-            let gripped_speed = self.gripped(&velocity).length().max(self.stick_speed(y));
-            speed = speed
-                .min(gripped_speed * (real::<T>(1e-4) / self.rig.block.tolerance()).max(T::one()));
+        let mut speed = self.mechanics.velocity(y).length().max(self.mechanics.slow_speed(y));
+        if self.force_turns() {
+            let slip_speed = self.slip_velocity(y).length().max(self.rest_speed(y));
+            let slack = real::<T>(HEADING_TOLERANCE) / self.mechanics.block.tolerance();
+            speed = speed.min(slip_speed * slack.max(T::one()));
         }
-        self.rig.scale(y, speed, |_| T::one())
+        self.mechanics.scale(y, speed, |_| T::one())
     }
 
     fn jacobian(&self, time: T, y: &Y) -> Y::Matrix {
-        // Friction bends on the scale of the speed itself, and while gliding it turns with the
-        // velocity however small that is.
-        let speed = self.gripped(&self.rig.velocity(y)).length();
+        // Friction bends on the scale of the speed itself, down to a floor that the mode sets.
+        let slow_speed = self.mechanics.slow_speed(y);
         let floor = match self.mode {
-            Mode::Gliding if self.can_stick() => self.stick_speed(y),
-            Mode::Along(_) => self.rig.block.tolerance().sqrt() * self.rig.slow_speed(y),
-            _ => self.rig.velocity(y).length().max(self.rig.slow_speed(y)),
+            _ if self.force_turns() => self.rest_speed(y),
+            Mode::Along(_) => self.mechanics.block.tolerance().sqrt() * slow_speed,
+            _ => self.mechanics.velocity(y).length().max(slow_speed),
         };
-        let scale = self.rig.scale(y, speed.max(floor), |_| T::one());
-        let mut matrix = Y::Matrix::zeroed(y.dim());
-        difference::jacobian(
-            |y| self.rate(time, y),
-            y,
-            |i| scale.at(i),
-            |i, j, slope| matrix.set(i, j, slope),
-        );
-        matrix
+        let scale =
+            self.mechanics.scale(y, self.slip_velocity(y).length().max(floor), |_| T::one());
+        difference::square_jacobian(|y| self.rate(time, y), y, |i| scale.at(i))
     }
 
     fn time_slope(&self, time: T, span: T, y: &Y) -> Option<Y> {
-        self.rig.time_slope(time, span, y)
+        self.mechanics.time_slope(time, span, y)
     }
 
-    /// A falling curve makes the velocity run away, which a long implicit step would hide.
     fn longest_step(&self, jacobian: &Y::Matrix, wanted: T) -> T {
-        let axes = self.grip.dim();
-        let growth =
-            (axes..2 * axes).fold(T::zero(), |sum, index| sum + jacobian.entry(index, index));
-        if growth * wanted > real(2.0) { real(2.0 / to_f64(growth)) } else { wanted }
+        let axes = self.mask.dim();
+        let growth = (axes..2 * axes).fold(T::zero(), |sum, i| sum + jacobian.entry(i, i));
+        let is_too_long = growth * wanted > real(LONGEST_GROWTH);
+        if is_too_long { real(LONGEST_GROWTH / to_f64(growth)) } else { wanted }
     }
 
-    /// Near rest, a linearisation holds only while the velocity changes by less than itself.
-    fn overreach(&self, start: &Y, end: &Y) -> T {
-        if self.mode != Mode::Gliding || !self.can_stick() {
+    fn nonlinearity(&self, start: &Y, end: &Y) -> T {
+        if !self.force_turns() {
             return T::zero();
         }
-        let (before, after) =
-            (self.gripped(&self.rig.velocity(start)), self.gripped(&self.rig.velocity(end)));
-        after.minus(&before).length() / (before.length().max(self.stick_speed(start)) * real(0.7))
+        let (before, after) = (self.slip_velocity(start), self.slip_velocity(end));
+        let speed = before.length().max(self.rest_speed(start));
+        after.minus(&before).length() / (speed * real(LARGEST_VELOCITY_CHANGE))
+    }
+
+    /// The block breaks away or comes to rest.
+    fn first_event(&self, step: &Step<T, Y>) -> Option<T> {
+        let trigger = |y: &Y| match self.mode {
+            Mode::Stuck => self.overload(&self.force_to_hold(y)),
+            Mode::Along(direction) => past_rest(direction, y.at(1), self.rest_speed(y)),
+            Mode::Sliding => self.rest_speed(y) - self.slip_velocity(y).length(),
+        };
+        self.can_stick().then(|| step.first_crossing(trigger))?
     }
 }

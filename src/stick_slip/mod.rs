@@ -1,18 +1,28 @@
-//! Simulations of stick-slip: a spring-block and a massless slider.
-
-/// Calls `$body` with `$storage` as the type for an ODE state of `$size` numbers: an array for
-/// each of the listed sizes, and the heap otherwise. Stable Rust cannot add sizes in a type.
-macro_rules! with_storage {
-    ($size:expr, [$($listed:literal),*], $storage:ident => $body:expr) => {
-        $(if const { matches!($size, Some($listed)) } {
-            type $storage<T> = [T; $listed];
-            $body
-        } else)* {
-            type $storage<T> = nalgebra::DVector<T>;
-            $body
-        }
-    };
-}
+//! Whole simulations of stick-slip, and the analysis of their runs.
+//!
+//! | Choose | When | You get |
+//! |---|---|---|
+//! | [`SpringBlock`] | a spring pulls one mass | a [`Run`], with its [`Event`]s, [`Cycle`]s and [`Energy`] |
+//! | [`Slider`] | a testing machine loads rate-and-state friction, and inertia plays no part | a [`SliderRun`] |
+//! | [`Chain`] | many blocks pull on each other, as on a fault | a [`ChainRun`], with its [`SlipEvent`]s |
+//!
+//! A [`Drive`] gives the first two steps, holds and reversals. [`SpringBlock::stability`] and
+//! [`SpringBlock::critical_velocity`] tell whether a design will stick-slip. To step a mass in your
+//! own loop instead, see [`contact`](crate::contact).
+//!
+//! ```
+//! use friction_models::friction::StaticKinetic;
+//! use friction_models::stick_slip::SpringBlock;
+//!
+//! let block = SpringBlock::new(1.0_f64, 1000.0, 0.01)?.with_normal_load(9.81)?;
+//! let run = block.simulate(&StaticKinetic::new(0.5, 0.3)?, 10.0)?;
+//! assert!(run.cycle().is_some_and(|cycle| (cycle.period - 0.50185).abs() < 1e-5));
+//! # Ok::<(), friction_models::Error>(())
+//! ```
+//!
+//! <div style="overflow-x: auto">
+#![cfg_attr(doc, doc = include_str!("../../docs/pictures/stick_slip.svg"))]
+//! </div>
 
 mod block;
 mod chain;
@@ -21,12 +31,17 @@ mod design;
 mod drive;
 mod dry;
 mod exact;
+mod mechanics;
 mod oscillator;
+mod phases;
+mod recorder;
 mod results;
-mod rig;
 mod run;
+mod settings;
+mod simulate;
 mod slider;
 mod stateful;
+mod storage;
 
 pub use block::SpringBlock;
 pub use chain::{Chain, ChainRun, SlipEvent};
@@ -36,46 +51,3 @@ pub use drive::Drive;
 pub use results::{Energy, Event, EventKind, Sample};
 pub use run::Run;
 pub use slider::{Slider, SliderRun, SliderSample};
-
-use crate::error::Result;
-use crate::numerics::check;
-use crate::numerics::scalar::{Real, epsilon, real};
-
-/// The default limit on integration steps.
-const DEFAULT_STEP_LIMIT: usize = 1_000_000;
-
-fn check_tolerance<T: Real>(tolerance: T) -> Result<T> {
-    let holds = tolerance >= epsilon::<T>() * real(8.0) && tolerance <= real(0.01);
-    check::require(holds, "tolerance", tolerance, "between 8 machine epsilons and 0.01")
-}
-
-fn check_time<T: Real>(time: T, duration: T) -> Result<T> {
-    check::require(
-        time >= T::zero() && time <= duration,
-        "time",
-        time,
-        "between 0 and the run's duration",
-    )
-}
-
-/// `intervals + 1` even times from 0 to `duration`.
-fn even_times<T: Real>(duration: T, intervals: usize) -> impl ExactSizeIterator<Item = T> {
-    (0..intervals.saturating_add(1)).map(move |index| {
-        let exact = duration * real(index as f64) / real(intervals.max(1) as f64);
-        if index == intervals && index > 0 {
-            duration
-        } else if exact <= duration {
-            exact
-        } else {
-            duration * real(index as f64 / intervals as f64)
-        }
-    })
-}
-
-/// `a·x + b·y`, where both sizes are known.
-const fn combined_size(a: usize, x: Option<usize>, b: usize, y: Option<usize>) -> Option<usize> {
-    match (x, y) {
-        (Some(x), Some(y)) => Some(a * x + b * y),
-        _ => None,
-    }
-}

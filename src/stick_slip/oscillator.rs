@@ -1,5 +1,6 @@
 //! The closed form of one slip against constant friction.
 
+use crate::law::line::past_rest;
 use crate::numerics::root;
 use crate::numerics::scalar::{Real, decay, epsilon, mean_decay, real};
 
@@ -20,19 +21,19 @@ pub(super) struct Oscillator<T> {
 
 /// The state of a slip at some time.
 #[derive(Clone, Copy)]
-pub(super) struct Progress<T> {
+pub(super) struct SlipState<T> {
     pub(super) distance: T,
     pub(super) velocity: T,
     pub(super) force: T,
 }
 
 enum Regime<T> {
-    Ringing {
+    Underdamped {
         decay: T,
         frequency: T,
     },
     /// Decay rates of `slow` and `slow + spread`; critical damping has no spread.
-    Creeping {
+    Overdamped {
         slow: T,
         spread: T,
     },
@@ -44,9 +45,9 @@ impl<T: Real> Oscillator<T> {
             ((self.stiffness / self.mass).sqrt(), self.damping / (self.mass + self.mass));
         let root = (natural - decay).abs().sqrt() * (natural + decay).sqrt();
         if decay < natural {
-            Regime::Ringing { decay, frequency: root }
+            Regime::Underdamped { decay, frequency: root }
         } else {
-            Regime::Creeping { slow: natural * (natural / (decay + root)), spread: root + root }
+            Regime::Overdamped { slow: natural * (natural / (decay + root)), spread: root + root }
         }
     }
 
@@ -76,12 +77,12 @@ impl<T: Real> Oscillator<T> {
     /// The free responses to a unit value and to a unit slope at the start.
     fn responses(&self, time: T) -> (T, T) {
         match self.regime() {
-            Regime::Ringing { decay: rate, frequency } => {
+            Regime::Underdamped { decay: rate, frequency } => {
                 let (envelope, (sine, cosine)) = (decay(rate * time), (frequency * time).sin_cos());
                 let to_slope = envelope * sine / frequency;
                 (envelope * cosine + rate * to_slope, to_slope)
             }
-            Regime::Creeping { slow, spread } => {
+            Regime::Overdamped { slow, spread } => {
                 let envelope = decay(slow * time);
                 let to_slope = envelope * time * mean_decay(spread * time);
                 (envelope + slow * to_slope, to_slope)
@@ -89,11 +90,11 @@ impl<T: Real> Oscillator<T> {
         }
     }
 
-    pub(super) fn at(&self, time: T) -> Progress<T> {
+    pub(super) fn at(&self, time: T) -> SlipState<T> {
         let (to_value, to_slope) = self.responses(time);
         let force_change = self.excess_force(self.force) * (to_value - T::one())
             - self.stiffness * self.excess_velocity() * to_slope;
-        Progress {
+        SlipState {
             distance: self.drive * time - force_change / self.stiffness,
             velocity: self.drive
                 + self.excess_velocity() * to_value
@@ -107,11 +108,11 @@ impl<T: Real> Oscillator<T> {
         let acceleration = direction * self.acceleration();
         let restoring = direction * self.stiffness / self.mass * self.excess_velocity();
         match self.regime() {
-            Regime::Ringing { decay, frequency } => {
+            Regime::Underdamped { decay, frequency } => {
                 let phase = (acceleration * frequency).atan2(decay * acceleration + restoring);
                 Some(if phase > T::zero() { phase } else { phase + T::two_pi() } / frequency)
             }
-            Regime::Creeping { slow, spread } => {
+            Regime::Overdamped { slow, spread } => {
                 let pull = slow * acceleration + restoring;
                 (acceleration > T::zero() && pull > T::zero()).then(|| {
                     let critical = acceleration / pull;
@@ -131,27 +132,22 @@ impl<T: Real> Oscillator<T> {
             .first_extreme(T::one())
             .filter(|&peak| trough.is_none_or(|trough| peak < trough))
             .unwrap_or_else(T::zero);
-        let end = trough.map_or_else(|| self.time_past_zero(peak, horizon), Some)?;
-        let rounding = epsilon::<T>() * real(16.0) * self.drive.max(T::zero());
-        let (before, beyond) = ((peak, velocity(peak).max(T::zero())), (end, velocity(end)));
-        (beyond.1 < -rounding)
-            .then(|| root::bracketed(velocity, before, beyond))
-            .filter(|&time| time <= horizon)
-    }
-
-    /// A time at which a velocity that creeps towards the drive's has turned negative.
-    fn time_past_zero(&self, from: T, horizon: T) -> Option<T> {
-        let mut stride = (self.mass / self.stiffness).sqrt();
-        while self.drive < T::zero() && stride.is_finite() {
-            if self.at(from + stride).velocity < T::zero() {
-                return Some(from + stride);
+        let before = (peak, -velocity(peak).max(T::zero()));
+        let backwards = |time: T| -velocity(time);
+        let stop = match trough.map(|trough| (trough, backwards(trough))) {
+            Some(beyond) => {
+                // The closed form adds a few terms of the size of the drive's velocity.
+                let rounding = epsilon::<T>() * real(16.0) * self.drive.max(T::zero());
+                (past_rest(T::one(), -beyond.1, rounding) > T::zero())
+                    .then(|| root::bracketed(backwards, before, beyond))
             }
-            if stride > horizon {
-                break;
+            // With no minimum the velocity tends to the drive's, and stops only if that is negative.
+            None if self.drive < T::zero() => {
+                root::outwards(backwards, before, (self.mass / self.stiffness).sqrt(), horizon)
             }
-            stride += stride;
-        }
-        None
+            None => None,
+        };
+        stop.filter(|&time| time <= horizon)
     }
 
     /// The drive's work and the heat over the first `time` of the slip.
@@ -160,7 +156,8 @@ impl<T: Real> Oscillator<T> {
         let spring_impulse = self.mass * (end.velocity - self.velocity)
             + self.damping * end.distance
             + self.friction * time;
-        // The damper drains the oscillation about steady sliding, and drags on that sliding too.
+        // The damper's heat has two parts: the energy that the oscillation about steady sliding
+        // has lost, and the drag on that steady sliding itself.
         let swing = |force: T, velocity: T| {
             (self.excess_force(force).powi(2) / self.stiffness
                 + self.mass * (velocity - self.drive).powi(2))

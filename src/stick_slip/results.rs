@@ -83,3 +83,11 @@ impl<T: Real> Energy<T> {
         self.drive_work - self.stored - self.kinetic - self.dissipated
     }
 }
+
+/// The part of a [`Sample`] that a run records. The rest follows from it.
+pub(super) struct State<V> {
+    pub(super) position: V,
+    pub(super) velocity: V,
+    pub(super) spring_force: V,
+    pub(super) friction_force: V,
+}

@@ -2,12 +2,14 @@
 
 use alloc::vec::Vec;
 
-use super::exact::Phases;
-use super::{Energy, Event, EventKind, Sample, SpringBlock, check_time, even_times};
+use super::phases::Phases;
+use super::results::State;
+use super::settings::{check_time, even_times};
+use super::{Energy, Event, EventKind, Sample, SpringBlock};
 use crate::error::Result;
 use crate::numerics::coords::{Coords, VectorOps, norm_by};
+use crate::numerics::ode::record::DenseRecord;
 use crate::numerics::scalar::{Real, real};
-use crate::numerics::track::Track;
 
 /// The motion of a [`SpringBlock`] over a whole run, which can be read at any time.
 ///
@@ -40,22 +42,15 @@ pub struct Run<T, V = T> {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum History<T> {
     Exact(Phases<T>),
-    Stepped(Stepped<T>),
+    Integrated(Integrated<T>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Stepped<T> {
+pub(super) struct Integrated<T> {
     /// The fields of [`State`], in order.
-    pub(super) track: Track<T>,
+    pub(super) record: DenseRecord<T>,
     pub(super) drive_work: T,
     pub(super) dissipated: T,
-}
-
-pub(super) struct State<V> {
-    pub(super) position: V,
-    pub(super) velocity: V,
-    pub(super) spring_force: V,
-    pub(super) friction_force: V,
 }
 
 impl<T: Real, V: Coords<T>> Run<T, V> {
@@ -108,12 +103,11 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
     /// The energy account of the whole run.
     pub fn energy(&self) -> Energy<T> {
         let (start, end) = (self.state_at(T::zero()), self.state_at(self.duration));
-        let gain = |before: &V, after: &V| {
-            after.minus(before).inner(&after.add_scaled(T::one(), before)) * real(0.5)
-        };
+        let gain =
+            |before: &V, after: &V| after.minus(before).inner(&after.added(before)) * real(0.5);
         let (drive_work, dissipated) = match &self.history {
             History::Exact(phases) => phases.work(self.duration),
-            History::Stepped(stepped) => (stepped.drive_work, stepped.dissipated),
+            History::Integrated(integrated) => (integrated.drive_work, integrated.dissipated),
         };
         Energy {
             drive_work,
@@ -135,8 +129,8 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
     fn state_at(&self, time: T) -> State<V> {
         match &self.history {
             History::Exact(phases) => phases.state_at(time),
-            History::Stepped(stepped) => {
-                let channel = stepped.track.at(time);
+            History::Integrated(integrated) => {
+                let channel = integrated.record.at(time);
                 let [position, velocity, spring_force, friction_force] = [0, 1, 2, 3]
                     .map(|field| V::from_axes(self.axes, |axis| channel(field * self.axes + axis)));
                 State { position, velocity, spring_force, friction_force }
@@ -146,21 +140,22 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
 
     /// The velocity at the highest speed between two events.
     pub(super) fn peak_velocity(&self, from: T, to: T) -> V {
-        let track = match &self.history {
+        let record = match &self.history {
             History::Exact(phases) => return V::filled(1, phases.peak_velocity(from, to)),
-            History::Stepped(stepped) => &stepped.track,
+            History::Integrated(integrated) => &integrated.record,
         };
-        let (mut fastest, mut reach, mut top) = (from, T::zero(), T::zero());
-        for (time, span, values) in track.nodes(from, to) {
+        let (mut fastest, mut radius, mut top) = (from, T::zero(), T::zero());
+        for (time, span, values) in record.nodes(from, to) {
             let speed = norm_by(self.axes, |axis| values[self.axes + axis]);
             if speed > top && time >= from && time <= to {
-                (fastest, reach, top) = (time, span, speed);
+                (fastest, radius, top) = (time, span, speed);
             }
         }
-        // The true peak lies within a step of the fastest node.
-        for _ in 0..26 {
-            reach *= real(0.5);
-            for time in [(fastest - reach).max(from), (fastest + reach).min(to)] {
+        // The true peak lies within a step of the fastest node. The speed is flat there, so half
+        // the digits of the time give all the digits of the speed.
+        for _ in 0..f64::MANTISSA_DIGITS / 2 {
+            radius *= real(0.5);
+            for time in [(fastest - radius).max(from), (fastest + radius).min(to)] {
                 let speed = self.state_at(time).velocity.length();
                 if speed > top {
                     (fastest, top) = (time, speed);

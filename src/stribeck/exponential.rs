@@ -6,6 +6,7 @@ use crate::friction::{StaticKinetic, Transition};
 use crate::law::{DryLaw, Law, Model};
 use crate::numerics::check::Rule;
 use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::ellipsoid::has_free_axis;
 use crate::numerics::scalar::{Real, decay, positive_part, power, product, real};
 #[cfg(feature = "std")]
 use crate::simd::{Curve, Kernel};
@@ -135,16 +136,16 @@ impl<T: Real, V: Coords<T>> Stribeck<T, V> {
         power(speed / self.stribeck_velocity, self.shape)
     }
 
-    /// The share of the drop that is left at `speed`.
+    /// `exp(−(speed/v_s)^δ)`: the share of the drop from breakaway to kinetic that is left.
     #[inline(always)]
-    pub(crate) fn remainder(&self, speed: T) -> T {
+    pub(crate) fn stribeck_factor(&self, speed: T) -> T {
         decay(self.exponent(speed))
     }
 
-    /// `speed · ∂remainder/∂speed`, given the remainder.
+    /// The factor's slope against the logarithm of the speed, given the factor.
     #[inline(always)]
-    pub(crate) fn remainder_trend(&self, speed: T, remainder: T) -> T {
-        -product(self.exponent(speed), remainder) * self.shape
+    pub(crate) fn factor_log_slope(&self, speed: T, stribeck_factor: T) -> T {
+        -product(self.exponent(speed), stribeck_factor) * self.shape
     }
 
     #[inline(always)]
@@ -153,8 +154,8 @@ impl<T: Real, V: Coords<T>> Stribeck<T, V> {
     }
 
     #[inline(always)]
-    pub(crate) fn level(&self, axis: usize, remainder: T) -> T {
-        self.kinetic().at(axis) + self.drop_on(axis) * remainder
+    pub(crate) fn level(&self, axis: usize, stribeck_factor: T) -> T {
+        self.kinetic().at(axis) + self.drop_on(axis) * stribeck_factor
     }
 
     #[cfg(feature = "std")]
@@ -171,12 +172,12 @@ impl<T: Real, V: Coords<T>> Stribeck<T, V> {
 impl<T: Real> Stribeck<T> {
     #[inline]
     pub(crate) fn level_at(&self, speed: T) -> T {
-        self.level(0, self.remainder(speed))
+        self.level(0, self.stribeck_factor(speed))
     }
 
-    /// `speed · ∂level/∂speed`.
-    pub(crate) fn trend_at(&self, speed: T) -> T {
-        self.drop_on(0) * self.remainder_trend(speed, self.remainder(speed))
+    /// The level's slope against the logarithm of the speed.
+    pub(crate) fn log_slope_at(&self, speed: T) -> T {
+        self.drop_on(0) * self.factor_log_slope(speed, self.stribeck_factor(speed))
     }
 }
 
@@ -189,17 +190,17 @@ impl<T: Real, V: Coords<T>> Model<T, V> for Stribeck<T, V> {
 impl<T: Real, V: Coords<T>> Law<T, V> for Stribeck<T, V> {
     #[inline(always)]
     fn add_force(&self, velocity: &[T], load: T, out: &mut [T]) {
-        let remainder = self.remainder(self.ramp.speed(velocity));
-        self.ramp.add_force(move |axis| self.level(axis, remainder), velocity, load, out);
+        let stribeck_factor = self.stribeck_factor(self.ramp.speed(velocity));
+        self.ramp.add_force(move |axis| self.level(axis, stribeck_factor), velocity, load, out);
     }
 
     fn add_jacobian(&self, velocity: &[T], load: T, out: &mut [T]) {
         let speed = self.ramp.speed(velocity);
-        let remainder = self.remainder(speed);
-        let trend = self.remainder_trend(speed, remainder);
+        let stribeck_factor = self.stribeck_factor(speed);
+        let log_slope = self.factor_log_slope(speed, stribeck_factor);
         self.ramp.add_jacobian(
-            |axis| self.level(axis, remainder),
-            |axis| self.drop_on(axis) * trend,
+            |axis| self.level(axis, stribeck_factor),
+            |axis| self.drop_on(axis) * log_slope,
             velocity,
             load,
             out,
@@ -208,21 +209,21 @@ impl<T: Real, V: Coords<T>> Law<T, V> for Stribeck<T, V> {
 
     #[cfg(feature = "std")]
     fn kernel(&self) -> Option<Kernel<T>> {
-        Kernel::stribeck(&self.kernel_curve(), self.ramp.shape.rise(), &self.ramp.gains)
+        Kernel::stribeck(&self.kernel_curve(), self.ramp.shape.rise(), &self.ramp.reciprocals)
     }
 }
 
 impl<T: Real, V: Coords<T>> DryLaw<T, V> for Stribeck<T, V> {
     #[inline]
     fn limits(&self, heading: &V, speed: T, load: T) -> V {
-        let has_free_axis = self.breakaway().components().iter().any(|limit| limit.is_zero());
-        let gripped_speed = if has_free_axis {
-            product(speed, self.ramp.speed(heading.components()))
-        } else {
-            speed
-        };
-        let remainder = self.remainder(gripped_speed);
-        V::from_axes(self.kinetic().dim(), |axis| self.level(axis, remainder) * positive_part(load))
+        // Only the motion along axes with friction counts as sliding.
+        let sliding_share =
+            has_free_axis(self.breakaway()).then(|| self.ramp.speed(heading.components()));
+        let stribeck_factor =
+            self.stribeck_factor(sliding_share.map_or(speed, |share| product(speed, share)));
+        V::from_axes(self.kinetic().dim(), |axis| {
+            self.level(axis, stribeck_factor) * positive_part(load)
+        })
     }
 
     #[inline]

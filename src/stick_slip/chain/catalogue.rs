@@ -39,7 +39,7 @@ impl<T: Real> SlipEvent<T> {
 
 /// One block's slip in one step. Times count from when the chain last stood still, so that a
 /// short event keeps its digits after a long wait.
-pub(super) struct Slip<T> {
+pub(super) struct BlockSlip<T> {
     pub(super) block: usize,
     pub(super) times: Range<T>,
     pub(super) distance: T,
@@ -90,13 +90,13 @@ impl<T: Real> Catalogue<T> {
     }
 
     /// Takes all the slips of one step, in the blocks' order. Their times count from `epoch`.
-    pub(super) fn record(&mut self, slips: impl Iterator<Item = Slip<T>>, epoch: T) {
+    pub(super) fn record(&mut self, slips: impl Iterator<Item = BlockSlip<T>>, epoch: T) {
         let mut earlier = core::mem::take(&mut self.spare);
         core::mem::swap(&mut earlier, &mut self.members);
         let mut known = earlier.drain(..).peekable();
         let mut last: Option<(usize, usize)> = None;
         let mut any_stopped = false;
-        for Slip { block, times, distance, goes_on } in slips {
+        for BlockSlip { block, times, distance, goes_on } in slips {
             let (blocks, parent) = (block..block + 1, self.ruptures.len());
             let part = Rupture { times, epicenter: block, blocks, moment: distance, parent };
             let own = known.next_if(|member| member.0 == block).map(|member| self.root(member.1));

@@ -3,14 +3,14 @@
 use alloc::vec::Vec;
 
 use super::Chain;
-use super::catalogue::{Catalogue, Slip, SlipEvent};
-use super::passage::{Failure, Mechanics, Passage, Pull};
+use super::block_step::{BlockSolver, BlockStep, Failure, SpringForce};
+use super::catalogue::{BlockSlip, Catalogue, SlipEvent};
 use super::schedule::{Schedule, never};
 use crate::error::{Error, Result};
 use crate::law::DryLaw;
 use crate::numerics::check;
 use crate::numerics::coords::sum_by;
-use crate::numerics::scalar::{Real, epsilon, positive_part, real, sign, to_f64};
+use crate::numerics::scalar::{Real, epsilon, positive_part, real, to_f64};
 use crate::stick_slip::{Energy, SpringBlock};
 
 #[derive(Clone, Copy, Debug)]
@@ -44,7 +44,7 @@ struct Block<T> {
 /// ```
 #[derive(Clone, Debug)]
 pub struct ChainRun<L, T> {
-    mechanics: Mechanics<L, T>,
+    solver: BlockSolver<L, T>,
     block: SpringBlock<T>,
     coupling: T,
     step_limit: usize,
@@ -54,7 +54,7 @@ pub struct ChainRun<L, T> {
     awake: Vec<usize>,
     schedule: Schedule<T>,
     /// What each awake block did in the step, held back until all have seen the old state.
-    passages: Vec<Passage<T>>,
+    outcomes: Vec<BlockStep<T>>,
     catalogue: Catalogue<T>,
 
     time: T,
@@ -72,8 +72,18 @@ pub struct ChainRun<L, T> {
     initial_kinetic: T,
 }
 
+impl<T: Real> Chain<T> {
+    /// A run at time zero, with `law`, or a reference to one, under every block.
+    ///
+    /// # Errors
+    /// The law's limits are not valid.
+    pub fn start<L: DryLaw<T>>(&self, law: L) -> Result<ChainRun<L, T>> {
+        ChainRun::new(self, law)
+    }
+}
+
 impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
-    pub(super) fn new(chain: &Chain<T>, law: L) -> Result<Self> {
+    fn new(chain: &Chain<T>, law: L) -> Result<Self> {
         let (block, count, zero) = (*chain.block(), chain.block_count(), T::zero());
         let position = |index: usize| match chain.initial_positions() {
             Some(positions) => positions[index],
@@ -82,14 +92,14 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
         let velocity = block.or_zero(block.initial_velocity());
         let first = Block { position: zero, velocity, acceleration: zero, jerk: zero, awake: true };
         let mut run = Self {
-            mechanics: Mechanics::new(chain, law)?,
+            solver: BlockSolver::new(chain, law)?,
             block,
             coupling: chain.coupling(),
             step_limit: chain.step_limit(),
             blocks: (0..count).map(|index| Block { position: position(index), ..first }).collect(),
             awake: (0..count).collect(),
             schedule: Schedule::new(count),
-            passages: Vec::new(),
+            outcomes: Vec::new(),
             catalogue: Catalogue::new(),
             time: zero,
             epoch: zero,
@@ -216,10 +226,10 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
         Ok(())
     }
 
-    /// Takes one shared step, and returns the most strides that a block needed: 1 to `limit`.
+    /// Takes one shared step, and returns the most substeps that a block needed: 1 to `limit`.
     fn step(&mut self, until: T, limit: usize) -> Result<usize> {
         let left = positive_part(until - self.epoch - self.elapsed);
-        let span = left.min(self.mechanics.shared_step);
+        let span = left.min(self.solver.shared_step);
         let end = if span < left { until.min(self.epoch + (self.elapsed + span)) } else { until };
         if span.is_zero() {
             self.time = until;
@@ -231,14 +241,14 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
         // The list is sorted but for a short tail, which a stable sort merges in linear time.
         self.awake.sort();
 
-        let strides = self.find_passages(span, limit).map_err(|failure| {
+        let substeps = self.step_blocks(span, limit).map_err(|failure| {
             let time = to_f64(self.time);
             match failure {
-                Failure::TooManyStrides => Error::TooManySteps { limit: self.step_limit, time },
+                Failure::TooManySubsteps => Error::TooManySteps { limit: self.step_limit, time },
                 Failure::TooAbrupt => Error::ToleranceNotMet { time },
             }
         })?;
-        let totals = self.passages.iter().fold([T::zero(); 3], |sum, Passage { end, .. }| {
+        let totals = self.outcomes.iter().fold([T::zero(); 3], |sum, BlockStep { end, .. }| {
             [sum[0] + end.slip, sum[1] + end.slip_integral, sum[2] + end.dissipated]
         });
         self.account(span, totals)?;
@@ -246,41 +256,41 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
         (self.time, self.elapsed) = (end, self.elapsed + span);
         self.move_blocks();
         self.put_idle_blocks_to_sleep();
-        Ok(strides)
+        Ok(substeps)
     }
 
-    fn find_passages(&mut self, span: T, limit: usize) -> Result<usize, Failure> {
-        let mut strides = 1;
-        self.passages.clear();
+    fn step_blocks(&mut self, span: T, limit: usize) -> Result<usize, Failure> {
+        let mut substeps = 1;
+        self.outcomes.clear();
         for &index in &self.awake {
             let velocity = self.blocks[index].velocity;
-            let passage = self.mechanics.pass(&self.pull(index), velocity, span, limit)?;
-            strides = strides.max(passage.strides);
-            self.passages.push(passage);
+            let outcome = self.solver.step(&self.spring_force(index), velocity, span, limit)?;
+            substeps = substeps.max(outcome.substeps);
+            self.outcomes.push(outcome);
         }
-        if strides > limit { Err(Failure::TooManyStrides) } else { Ok(strides) }
+        if substeps > limit { Err(Failure::TooManySubsteps) } else { Ok(substeps) }
     }
 
     fn record_slips(&mut self) {
-        let slips = self.awake.iter().zip(&self.passages).filter_map(|(&block, passage)| {
-            passage.sliding.as_ref().map(|times| Slip {
+        let slips = self.awake.iter().zip(&self.outcomes).filter_map(|(&block, outcome)| {
+            outcome.sliding.as_ref().map(|times| BlockSlip {
                 block,
                 times: self.elapsed + times.start..self.elapsed + times.end,
-                distance: passage.end.slip,
-                goes_on: !passage.end.velocity.is_zero(),
+                distance: outcome.end.slip,
+                goes_on: !outcome.end.velocity.is_zero(),
             })
         });
         self.catalogue.record(slips, self.epoch);
     }
 
     fn move_blocks(&mut self) {
-        for slot in 0..self.passages.len() {
-            let (index, passage) = (self.awake[slot], &self.passages[slot]);
-            if passage.sliding.is_some() {
-                let (block, end) = (&mut self.blocks[index], &passage.end);
+        for slot in 0..self.outcomes.len() {
+            let (index, outcome) = (self.awake[slot], &self.outcomes[slot]);
+            if outcome.sliding.is_some() {
+                let (block, end) = (&mut self.blocks[index], &outcome.end);
                 block.position += end.slip;
                 (block.velocity, block.acceleration) = (end.velocity, end.acceleration);
-                block.jerk = passage.jerk;
+                block.jerk = outcome.jerk;
                 self.block_steps += 1;
                 self.neighbours(index).for_each(|neighbour| self.wake(neighbour));
             }
@@ -295,19 +305,19 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
 
     /// The force on a block over the coming step, if its neighbours carry on as they are.
     #[inline(always)]
-    fn pull(&self, index: usize) -> Pull<T> {
+    fn spring_force(&self, index: usize) -> SpringForce<T> {
         let (stiffness, position) = (self.block.stiffness(), self.blocks[index].position);
         let stretch = self.drive_position() - position;
         let cubic = [stiffness * stretch, stiffness * self.drive_velocity(), T::zero(), T::zero()];
-        let mut pull = Pull { cubic, stiffness };
+        let mut springs = SpringForce { cubic, stiffness };
         for other in self.neighbours(index).map(|other| &self.blocks[other]) {
-            pull.cubic[0] += self.coupling * (other.position - position);
-            pull.cubic[1] += self.coupling * other.velocity;
-            pull.cubic[2] += self.coupling * real(0.5) * other.acceleration;
-            pull.cubic[3] += self.coupling * real(1.0 / 6.0) * other.jerk;
-            pull.stiffness += self.coupling;
+            springs.cubic[0] += self.coupling * (other.position - position);
+            springs.cubic[1] += self.coupling * other.velocity;
+            springs.cubic[2] += self.coupling * real(0.5) * other.acceleration;
+            springs.cubic[3] += self.coupling * real(1.0 / 6.0) * other.jerk;
+            springs.stiffness += self.coupling;
         }
-        pull
+        springs
     }
 
     #[inline(always)]
@@ -335,15 +345,15 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
 
     /// When the drive alone takes a block past its breakaway limit.
     fn due_time(&self, index: usize) -> T {
-        let [force, rate, ..] = self.pull(index).cubic;
-        if self.mechanics.reserve(sign(force), force) < T::zero() {
+        let [force, rate, ..] = self.spring_force(index).cubic;
+        if !self.solver.friction.departure(force).is_zero() {
             return self.time;
         }
         if rate.is_zero() {
             return never();
         }
         // Late by a few roundings, so that the block is sure to go when it wakes.
-        let wait = self.mechanics.reserve(sign(rate), force) / rate.abs();
+        let wait = self.solver.friction.holding_time(force, rate);
         let rounding = self.time + wait + (force / rate).abs();
         self.time + wait + rounding * epsilon() * real(8.0)
     }

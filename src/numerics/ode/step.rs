@@ -1,15 +1,36 @@
-//! Dense output of a step, and events located on it.
+//! One step of the integrator, its dense output, and events located on that.
 
-use super::rodas::Step;
-use super::root;
 use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::root;
 use crate::numerics::scalar::{Real, real};
 
+/// A step from `start` to `end`, with a polynomial for the solution between them.
+#[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "only simulations keep time"))]
+pub(crate) struct Step<T, Y> {
+    /// The time at the start.
+    pub(crate) time: T,
+    pub(crate) span: T,
+    pub(crate) start: Y,
+    pub(crate) end: Y,
+    /// The share of the span at which an event cut the step short, if one did.
+    pub(crate) event: Option<T>,
+    /// `end − start`, without the rounding of that difference.
+    pub(super) change: Y,
+    /// The coefficients of the dense output's departure from a straight line.
+    pub(super) dense: [Y; 3],
+}
+
 impl<T: Real, Y: Coords<T>> Step<T, Y> {
+    /// The share of the span that was taken.
+    #[inline(always)]
+    pub(crate) fn taken(&self) -> T {
+        self.event.unwrap_or_else(T::one)
+    }
+
     /// The solution at `share` of the way through the step.
     #[inline]
     pub(crate) fn at(&self, share: T) -> Y {
-        let [a, b, c] = &self.bends;
+        let [a, b, c] = &self.dense;
         Y::from_axes(self.start.dim(), |i| {
             let bend = a.at(i) + share * (b.at(i) + share * c.at(i));
             self.start.at(i) + share * (self.change.at(i) + (T::one() - share) * bend)
@@ -17,6 +38,7 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
     }
 
     /// The first share of the step at which `trigger` turns positive, even if only briefly.
+    #[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "only simulations need it"))]
     pub(crate) fn first_crossing(&self, trigger: impl Fn(&Y) -> T) -> Option<T> {
         let value_at = |share: T| trigger(&self.at(share));
         let quarter = real::<T>(0.25);

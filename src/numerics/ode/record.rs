@@ -12,7 +12,7 @@ pub(crate) const WEIGHTS: [f64; 5] =
     [1.0 / 20.0, 49.0 / 180.0, 16.0 / 45.0, 49.0 / 180.0, 1.0 / 20.0];
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Track<T> {
+pub(crate) struct DenseRecord<T> {
     channels: usize,
     /// The start and length of each step.
     steps: Vec<(T, T)>,
@@ -20,13 +20,9 @@ pub(crate) struct Track<T> {
     values: Vec<T>,
 }
 
-impl<T: Real> Track<T> {
+impl<T: Real> DenseRecord<T> {
     pub(crate) fn new(channels: usize) -> Self {
         Self { channels, steps: Vec::new(), values: Vec::new() }
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.steps.len()
     }
 
     /// Opens a step. Its values follow through [`extend`](Self::extend), node by node.

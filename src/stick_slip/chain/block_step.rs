@@ -1,23 +1,23 @@
-//! One block's way through one shared step, with its starts and stops.
+//! One block's motion over one shared step, with its starts and stops.
 
 use core::ops::Range;
 
 use super::Chain;
 use crate::error::Result;
 use crate::law::DryLaw;
+use crate::law::line::{LineFriction, past_rest};
 use crate::numerics::root;
 use crate::numerics::scalar::{Real, epsilon, positive_part, real, sign, tiny};
-use crate::stick_slip::exact::Resistance;
 
 /// The force of a block's springs, from the time and the slip since the step began.
 #[derive(Clone, Copy)]
-pub(super) struct Pull<T> {
+pub(super) struct SpringForce<T> {
     /// The force without slip, as a cubic in the time, constant term first.
     pub(super) cubic: [T; 4],
     pub(super) stiffness: T,
 }
 
-impl<T: Real> Pull<T> {
+impl<T: Real> SpringForce<T> {
     #[inline(always)]
     fn at(&self, time: T, slip: T) -> T {
         let [a, b, c, d] = self.cubic;
@@ -52,23 +52,23 @@ impl<T: Real> Point<T> {
 
 /// What a block did in a step.
 #[derive(Clone, Debug)]
-pub(super) struct Passage<T> {
+pub(super) struct BlockStep<T> {
     pub(super) end: Point<T>,
     /// From the first to the last moment of sliding, if there was any.
     pub(super) sliding: Option<Range<T>>,
     /// The mean jerk if the block slid throughout, and otherwise zero.
     pub(super) jerk: T,
-    pub(super) strides: usize,
+    pub(super) substeps: usize,
 }
 
 /// Why a block could not finish its step.
 pub(super) enum Failure {
-    TooManyStrides,
+    TooManySubsteps,
     TooAbrupt,
 }
 
-/// One Runge-Kutta stride, which takes no notice of a stop.
-struct Stride<T> {
+/// One Runge-Kutta substep, which takes no notice of a stop.
+struct Substep<T> {
     end: Point<T>,
     first_acceleration: T,
     /// The estimated error, over the one allowed.
@@ -77,55 +77,41 @@ struct Stride<T> {
 
 /// What all blocks share.
 #[derive(Clone, Debug)]
-pub(super) struct Mechanics<L, T> {
+pub(super) struct BlockSolver<L, T> {
     law: L,
     load: T,
     inverse_mass: T,
     drive_speed: T,
     tolerance: T,
     pub(super) shared_step: T,
-    /// These two hold the value for negative motion, and then for positive.
-    breakaway: [T; 2],
-    damping: [T; 2],
+    pub(super) friction: LineFriction<T>,
+    damping: T,
 }
 
-#[inline(always)]
-fn side<T: Real>(direction: T) -> usize {
-    usize::from(direction > T::zero())
-}
-
-impl<T: Real, L: DryLaw<T>> Mechanics<L, T> {
+impl<T: Real, L: DryLaw<T>> BlockSolver<L, T> {
     pub(super) fn new(chain: &Chain<T>, law: L) -> Result<Self> {
         let (block, load) = (chain.block(), chain.block().normal_load());
-        let at_rest = |direction| Resistance::of(&law, direction, T::zero(), load);
-        let sides = [at_rest(-T::one())?, at_rest(T::one())?];
         Ok(Self {
             load,
             inverse_mass: T::one() / block.mass(),
             drive_speed: block.drive_velocity().abs(),
             tolerance: chain.tolerance(),
             shared_step: chain.shared_step(),
-            breakaway: sides.each_ref().map(|side| side.breakaway),
-            damping: sides.each_ref().map(|side| side.viscous + block.damping()),
+            friction: LineFriction::of(&law, load)?,
+            damping: block.damping(),
             law,
         })
     }
 
-    /// How much more force in `direction` a stuck block could take.
-    #[inline(always)]
-    pub(super) fn reserve(&self, direction: T, force: T) -> T {
-        self.breakaway[side(direction)] - direction * force
-    }
-
-    /// Takes a block through a step of `span`, in at most `limit` strides.
+    /// Takes a block through a step of `span`, in at most `limit` substeps.
     #[inline]
-    pub(super) fn pass(
+    pub(super) fn step(
         &self,
-        pull: &Pull<T>,
+        springs: &SpringForce<T>,
         velocity: T,
         span: T,
         limit: usize,
-    ) -> Result<Passage<T>, Failure> {
+    ) -> Result<BlockStep<T>, Failure> {
         let zero = T::zero();
         let mut point = Point {
             time: zero,
@@ -136,82 +122,88 @@ impl<T: Real, L: DryLaw<T>> Mechanics<L, T> {
             dissipated: zero,
         };
         let mut sliding: Option<Range<T>> = None;
-        let (mut length, mut strides) = (span, 0);
+        let (mut length, mut substeps) = (span, 0);
         let (mut rested, mut first_acceleration) = (false, None);
         while point.time < span {
             let mut direction = sign(point.velocity);
             if direction.is_zero() {
                 rested = true;
-                let start = self.next_breakaway(pull, &point, span).filter(|start| start.0 < span);
+                let start =
+                    self.next_breakaway(springs, &point, span).filter(|start| start.0 < span);
                 point = point.held_until(start.map_or(span, |start| start.0));
                 let Some((_, towards)) = start else { break };
                 direction = towards;
             }
-            strides += 1;
-            if strides > limit {
-                return Err(Failure::TooManyStrides);
+            substeps += 1;
+            if substeps > limit {
+                return Err(Failure::TooManySubsteps);
             }
             let end = span.min(point.time + length);
             if end <= point.time {
                 return Err(Failure::TooAbrupt);
             }
-            let stride = self.stride(pull, &point, direction, end);
-            let accepted = stride.error <= T::one();
+            let substep = self.substep(springs, &point, direction, end);
+            let accepted = substep.error <= T::one();
             if !accepted || end < span {
-                length = (end - point.time) * growth(stride.error);
+                length = (end - point.time) * growth(substep.error);
             }
             if !accepted {
                 continue;
             }
-            first_acceleration.get_or_insert(stride.first_acceleration);
-            let reached = self.stop_within(pull, &point, direction, &stride).unwrap_or(stride.end);
+            first_acceleration.get_or_insert(substep.first_acceleration);
+            let reached =
+                self.stop_within(springs, &point, direction, &substep).unwrap_or(substep.end);
             let moved = reached.slip != point.slip || !reached.velocity.is_zero();
             if moved || !point.velocity.is_zero() {
                 sliding = Some(sliding.map_or(point.time, |so_far| so_far.start)..reached.time);
             }
             point = reached;
         }
-        // Over a sliver of a step, the difference would be mostly rounding.
+        // Over less than a hundredth of a step, the difference would be mostly rounding.
         let smooth = !rested && !point.velocity.is_zero() && span > self.shared_step * real(0.01);
         let jerk = first_acceleration
             .filter(|_| smooth)
             .map_or(zero, |first| (point.acceleration - first) / span);
-        Ok(Passage { end: point, sliding, jerk, strides })
+        Ok(BlockStep { end: point, sliding, jerk, substeps })
     }
 
     /// When, and in which direction, a stuck block breaks away before `span`.
     #[inline]
-    fn next_breakaway(&self, pull: &Pull<T>, from: &Point<T>, span: T) -> Option<(T, T)> {
-        let force = |time| pull.at(time, from.slip);
-        let rates = (pull.rate_while_stuck(from.time), pull.rate_while_stuck(span));
+    fn next_breakaway(&self, springs: &SpringForce<T>, from: &Point<T>, span: T) -> Option<(T, T)> {
+        let force = |time| springs.at(time, from.slip);
+        let rates = (springs.rate_while_stuck(from.time), springs.rate_while_stuck(span));
         let peak = turning_point(from.time..span, rates).unwrap_or(span);
         let beyond = [from.time, peak, span]
             .into_iter()
-            .find(|&time| self.reserve(sign(force(time)), force(time)) < T::zero())?;
+            .find(|&time| !self.friction.departure(force(time)).is_zero())?;
         let direction = sign(force(beyond));
-        let reserve = |time| self.reserve(direction, force(time));
+        let reserve = |time| self.friction.reserve(direction, force(time));
         let before = (from.time, positive_part(reserve(from.time)));
         Some((root::bracketed(reserve, before, (beyond, reserve(beyond))), direction))
     }
 
-    /// The point at which the block comes to rest, if it does within the stride.
+    /// The point at which the block comes to rest, if it does within the substep.
     #[inline(always)]
     fn stop_within(
         &self,
-        pull: &Pull<T>,
+        springs: &SpringForce<T>,
         from: &Point<T>,
         direction: T,
-        stride: &Stride<T>,
+        substep: &Substep<T>,
     ) -> Option<Point<T>> {
-        let at = |time| self.stride(pull, from, direction, time).end;
-        let has_stopped = |point: &Point<T>| direction * point.velocity <= T::zero();
-        let first_gain = direction * stride.first_acceleration;
-        let beyond = if has_stopped(&stride.end) {
-            stride.end
+        let at = |time| self.substep(springs, from, direction, time).end;
+        let resolution = self.tolerance * self.drive_speed;
+        let has_stopped =
+            |point: &Point<T>| past_rest(direction, point.velocity, resolution) > T::zero();
+        let first_gain = direction * substep.first_acceleration;
+        // The velocity's sign is all that a block remembers of its direction, so a substep cannot
+        // end within a touch of zero.
+        let beyond = if direction * substep.end.velocity <= T::zero() {
+            substep.end
         } else if first_gain < T::zero() && !from.velocity.is_zero() {
-            // The speed may dip to zero and recover within the stride.
-            let rates = (stride.first_acceleration, stride.end.acceleration);
-            turning_point(from.time..stride.end.time, rates).map(at).filter(has_stopped)?
+            // The speed may dip to zero and recover within the substep.
+            let rates = (substep.first_acceleration, substep.end.acceleration);
+            turning_point(from.time..substep.end.time, rates).map(at).filter(has_stopped)?
         } else {
             return None;
         };
@@ -230,15 +222,22 @@ impl<T: Real, L: DryLaw<T>> Mechanics<L, T> {
     }
 
     /// Kutta's 3/8 rule. Unlike the classical rule's, its embedded estimate notices friction that
-    /// drops just after the stride begins.
+    /// drops just after the substep begins.
     #[inline(always)]
-    fn stride(&self, pull: &Pull<T>, from: &Point<T>, direction: T, end: T) -> Stride<T> {
+    fn substep(
+        &self,
+        springs: &SpringForce<T>,
+        from: &Point<T>,
+        direction: T,
+        end: T,
+    ) -> Substep<T> {
         let (length, three) = (end - from.time, real::<T>(3.0));
         let (third, eighth) = (length * real(1.0 / 3.0), length * real(0.125));
+        let damping = self.friction.against(direction).viscous + self.damping;
         let stage = |time: T, slip: T, velocity: T| {
             let dry = self.law.limits(&direction, positive_part(direction * velocity), self.load);
-            let resistance = direction * dry + self.damping[side(direction)] * velocity;
-            ((pull.at(time, slip) - resistance) * self.inverse_mass, resistance * velocity)
+            let resistance = direction * dry + damping * velocity;
+            ((springs.at(time, slip) - resistance) * self.inverse_mass, resistance * velocity)
         };
         let integral = |a: T, b: T, c: T, d: T| eighth * (a + d + three * (b + c));
 
@@ -256,10 +255,11 @@ impl<T: Real, L: DryLaw<T>> Mechanics<L, T> {
         let estimate = |a: T, b: T, c: T, d: T, last: T| {
             (eighth * (c + d - b + (a - last * real(4.0)) * real(1.0 / 3.0))).abs()
         };
+        // The velocity's error counts by the distance that it makes over the shared step.
         let error = estimate(a1, a2, a3, a4, acceleration) * self.shared_step
             + estimate(v1, v2, v3, v4, velocity) * real(0.25);
         let speed = v1.abs() + self.drive_speed + (a1.abs() + a2.abs()) * self.shared_step;
-        let rounding = epsilon::<T>() * pull.cubic[0].abs() * self.inverse_mass * length;
+        let rounding = epsilon::<T>() * springs.cubic[0].abs() * self.inverse_mass * length;
         let allowed = (self.tolerance * speed + rounding * real(4.0)) * self.shared_step + tiny();
         let end = Point {
             time: end,
@@ -269,11 +269,12 @@ impl<T: Real, L: DryLaw<T>> Mechanics<L, T> {
             slip_integral: from.slip_integral + integral(x1, x2, x3, x4),
             dissipated: from.dissipated + integral(power1, power2, power3, power4),
         };
-        Stride { end, first_acceleration: a1, error: error / allowed }
+        Substep { end, first_acceleration: a1, error: error / allowed }
     }
 }
 
-/// The factor for the next stride's length. An error that is NaN shortens it.
+/// The factor for the next substep's length: the fourth root of the error, with a safety factor of
+/// 0.8. Errors count from 1e-3 to 1e3, so it runs from an eighth to 4.5. NaN gives the least.
 fn growth<T: Real>(error: T) -> T {
     if error < real(1e3) {
         real::<T>(0.8) / (error + real(1e-3)).sqrt().sqrt()

@@ -1,0 +1,59 @@
+//! The step of a law with memory that has no closed form.
+
+use super::StatefulLaw;
+use super::stateful::rate_and_force;
+use crate::error::Result;
+use crate::numerics::check::{Rule, assert_length};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::ode::{Integrator, System, default_tolerance};
+use crate::numerics::scalar::{Real, nan};
+
+/// A smooth law crosses every decade of time in some hundred substeps. One that needs this many is
+/// chattering, and would stall the caller's loop.
+const MAX_SUBSTEPS: usize = 10_000;
+
+/// Integrates the law's rates over `dt`, and returns the force at the end.
+pub(crate) fn integrated_step<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized>(
+    law: &L,
+    state: &mut L::State,
+    velocity: &V,
+    load: T,
+    dt: T,
+) -> V {
+    let system = AtConstantVelocity { law, velocity, load, scale: law.state_scale() };
+    assert_length("state", system.scale.dim(), state.dim());
+    *state = system.advanced(state.clone(), dt).unwrap_or_else(|_| state.scaled(nan()));
+    rate_and_force(law, state, velocity, load).1
+}
+
+struct AtConstantVelocity<'a, T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> {
+    law: &'a L,
+    velocity: &'a V,
+    load: T,
+    scale: L::State,
+}
+
+impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> AtConstantVelocity<'_, T, V, L> {
+    fn advanced(&self, state: L::State, dt: T) -> Result<L::State> {
+        Rule::NonNegative.check("dt", dt)?;
+        let mut integrator = Integrator::new(state, default_tolerance(), dt, MAX_SUBSTEPS);
+        loop {
+            self.law.switch_modes(integrator.y.components_mut(), self.velocity.components());
+            if integrator.step(self, dt, dt)?.is_none() {
+                return Ok(integrator.y);
+            }
+        }
+    }
+}
+
+impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> System<T, L::State>
+    for AtConstantVelocity<'_, T, V, L>
+{
+    fn rate(&self, _: T, state: &L::State) -> L::State {
+        rate_and_force(self.law, state, self.velocity, self.load).0
+    }
+
+    fn scale(&self, state: &L::State) -> L::State {
+        state.zipped(&self.scale, |value, scale| value.abs().max(scale))
+    }
+}

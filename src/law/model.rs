@@ -1,0 +1,45 @@
+//! What all laws share.
+
+use super::{Rotated, Sum};
+use crate::error::Result;
+use crate::numerics::check;
+use crate::numerics::coords::Coords;
+use crate::numerics::scalar::Real;
+
+/// What all laws share: their number of axes, and the combinators.
+///
+/// For your own law, an empty `impl` will do.
+pub trait Model<T: Real, V: Coords<T> = T> {
+    /// The number of axes, or `None` if the law takes dynamic vectors of any length.
+    fn axes(&self) -> Option<usize> {
+        V::AXES
+    }
+
+    /// Checks that the law, and every part of it, takes vectors of this length.
+    ///
+    /// # Errors
+    /// [`Error::Length`](crate::Error::Length) with both lengths.
+    #[inline]
+    fn check_axes(&self, axes: usize) -> Result<()> {
+        check::length("velocity", self.axes().unwrap_or(axes), axes)
+    }
+
+    /// This law and another acting together. See [`Sum`].
+    fn plus<B: Model<T, V>>(self, other: B) -> Sum<Self, B>
+    where
+        Self: Sized,
+    {
+        Sum::new(self, other)
+    }
+
+    /// This law with its axes along the columns of `frame`. See [`Rotated`].
+    ///
+    /// # Errors
+    /// The frame has the wrong size, is not finite, or is not orthonormal.
+    fn rotated(self, frame: V::Matrix) -> Result<Rotated<Self, T, V>>
+    where
+        Self: Sized,
+    {
+        Rotated::new(self, frame)
+    }
+}

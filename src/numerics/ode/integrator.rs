@@ -1,0 +1,163 @@
+//! The one driver of Rodas5P: the clock, the step size control, the limits and the events.
+
+use super::rodas::attempt;
+use super::step::Step;
+use super::system::System;
+use crate::error::{Error, Result};
+use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
+use crate::numerics::scalar::{Real, clamp, epsilon, is_nan, real, tiny, to_f64};
+
+/// The share of the longest permissible step to try. A rejection costs a whole step, so caution
+/// pays.
+const SAFETY: f64 = 0.7;
+
+/// The least and the most by which the length changes after an accepted step. The error estimate
+/// says little about steps of a very different length.
+const GROWTH: (f64, f64) = (0.2, 6.0);
+
+/// The strongest and the mildest shrinking after a rejection, for the same reason.
+const SHRINKING: (f64, f64) = (0.05, 0.8);
+
+/// An error that has not fallen after this many rejections comes from a stiff transient, which may
+/// be many decades shorter. From then on the step shrinks as fast as it may.
+const PATIENT_REJECTIONS: usize = 6;
+
+/// By this many rejections in a row the step has shrunk by 70 decades, and none will do.
+const MAX_REJECTIONS: usize = 60;
+
+/// The fifth root of an error of 1 % of the tolerance. A smaller error may be an accident of
+/// cancellation, so its rise in the next step is no trend.
+const SMALLEST_TELLING_ROOT: f64 = 0.4;
+
+/// The default relative tolerance: 1e-9, or in a narrower scalar 500 epsilons, which keeps the
+/// error estimate clear of the stages' rounding.
+pub(crate) fn default_tolerance<T: Real>() -> T {
+    real::<T>(1e-9).max(epsilon::<T>() * real(500.0))
+}
+
+/// An integration under way, from time zero.
+pub(crate) struct Integrator<T, Y> {
+    pub(crate) time: T,
+    pub(crate) y: Y,
+    tolerance: T,
+    steps: usize,
+    step_limit: usize,
+    next_span: T,
+    /// The length of the last accepted step, and the fifth root of its error.
+    last: Option<(f64, f64)>,
+}
+
+impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
+    pub(crate) fn new(y: Y, tolerance: T, first_span: T, step_limit: usize) -> Self {
+        let (time, next_span) = (T::zero(), first_span);
+        Self { time, y, tolerance, steps: 0, step_limit, next_span, last: None }
+    }
+
+    /// Forgets the step size, which suited the equations before an event.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn restart(&mut self, first_span: T) {
+        (self.next_span, self.last) = (first_span, None);
+    }
+
+    /// Takes one step of at most `longest` towards `end`, and no further than the system's first
+    /// event. `None` means that `end` has been reached; a run of no duration still takes one step.
+    #[inline]
+    pub(crate) fn step(
+        &mut self,
+        system: &impl System<T, Y>,
+        end: T,
+        longest: T,
+    ) -> Result<Option<Step<T, Y>>> {
+        let (left, time) = (end - self.time, to_f64(self.time));
+        if left <= T::zero() && self.steps > 0 {
+            return Ok(None);
+        }
+        if self.steps >= self.step_limit {
+            return Err(Error::TooManySteps { limit: self.step_limit, time });
+        }
+        let mut step =
+            self.find_step(system, left.min(longest)).ok_or(Error::ToleranceNotMet { time })?;
+        step.event = system.first_event(&step);
+        let span = step.span * step.taken();
+        self.time = if span >= left { end } else { self.time + span };
+        self.y = step.event.map_or_else(|| step.end.clone(), |share| step.at(share));
+        self.steps += 1;
+        Ok(Some(step))
+    }
+
+    /// A step of at most `max_span` that meets the tolerance, if there is one.
+    fn find_step(&mut self, system: &impl System<T, Y>, max_span: T) -> Option<Step<T, Y>> {
+        let (time, y) = (self.time, &self.y);
+        if max_span < tiny() {
+            // Too short to have a reciprocal, and to change anything.
+            let (start, end, change) = (y.clone(), y.clone(), y.zeros_like());
+            let dense = core::array::from_fn(|_| y.zeros_like());
+            return Some(Step { time, span: max_span, start, end, event: None, change, dense });
+        }
+        let (rate, jacobian) = (system.rate(time, y), system.jacobian(time, y));
+        // An infinite slope would freeze its component, and the error estimate with it.
+        if !jacobian.entries().iter().all(|slope| slope.is_finite()) {
+            return None;
+        }
+        let (scale, max_span) = (system.scale(y), system.longest_step(&jacobian, max_span));
+        for rejections in 0..MAX_REJECTIONS {
+            let span = self.next_span.min(max_span);
+            let (step, estimate) = attempt(system, time, y, span, &rate, &jacobian);
+            let end_scale = system.scale(&step.end);
+            let error = peak_by(y.dim(), |i| {
+                estimate.at(i) / (scale.at(i).max(end_scale.at(i)) * self.tolerance + tiny())
+            });
+            // The control is kept in plain numbers: a dual number's derivative must not steer it.
+            let error = if is_nan(error) || !step.end.all_finite() {
+                f64::INFINITY
+            } else {
+                to_f64(error.max(system.nonlinearity(y, &step.end).powi(5)))
+            };
+            if error <= 1.0 {
+                self.plan_next_step(span, error, if rejections == 0 { GROWTH.1 } else { 1.0 });
+                return Some(step);
+            }
+            let mildest = if rejections < PATIENT_REJECTIONS { SHRINKING.1 } else { SHRINKING.0 };
+            let factor = clamp(SAFETY / rough_fifth_root(error), SHRINKING.0, mildest);
+            self.next_span = real(to_f64(span) * factor);
+            if self.next_span < tiny() {
+                break;
+            }
+        }
+        None
+    }
+
+    /// Gustafsson's predictive control: where the error per step length has risen, it is taken to
+    /// rise again. That saves most rejections on the way to a breakaway.
+    #[inline(always)]
+    fn plan_next_step(&mut self, span: T, error: f64, most_growth: f64) {
+        let (is_full, span) = (span == self.next_span, to_f64(span));
+        // The floor keeps an exact step's root from being zero; it is far past the largest growth.
+        let root = rough_fifth_root(error.max(1e-10));
+        let trend = self.last.map_or(1.0, |last| span * last.1 / (last.0 * root));
+        let growth = clamp(SAFETY * trend.min(1.0) / root, GROWTH.0, most_growth);
+        if is_full || growth < 1.0 {
+            self.next_span = real(span * growth);
+        }
+        // A step cut short by the caller says nothing about the trend.
+        self.last = is_full.then_some((span, root.max(SMALLEST_TELLING_ROOT)));
+    }
+}
+
+/// `x^⅕` to 7 %, for `x > 0`, by dividing a float's bits, which are nearly its logarithm. The next
+/// step cannot start without this root, so the latency of `powf` would show.
+#[inline]
+fn rough_fifth_root(x: f64) -> f64 {
+    f64::from_bits(x.to_bits() / 5 + 1.0_f64.to_bits() / 5 * 4)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_rough_root_is_close() {
+        for step in -1000..1000 {
+            let x = 1.03_f64.powi(step);
+            assert!((super::rough_fifth_root(x) / x.powf(0.2) - 1.0).abs() < 0.065, "{x}");
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! The stiff integrator behind the simulations and the default step of a law with memory.
+
+mod integrator;
+#[cfg(feature = "alloc")]
+pub(crate) mod record;
+mod rodas;
+mod step;
+mod system;
+
+pub(crate) use integrator::{Integrator, default_tolerance};
+#[cfg(feature = "alloc")]
+pub(crate) use step::Step;
+pub(crate) use system::System;

@@ -1,0 +1,131 @@
+//! A run in closed form: a list of sticks and slips that can be read at any time.
+
+use alloc::vec::Vec;
+
+use super::oscillator::{Oscillator, SlipState};
+use super::results::State;
+use crate::law::line::LineFriction;
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::{Real, real};
+
+/// A stretch with one mode of contact and one drive velocity, by its start.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Phase<T> {
+    pub(super) time: T,
+    pub(super) position: T,
+    pub(super) velocity: T,
+    pub(super) force: T,
+    pub(super) drive: T,
+    /// The direction of sliding, or zero while stuck.
+    pub(super) direction: T,
+}
+
+/// A whole run in closed form.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Phases<T> {
+    pub(super) mass: T,
+    pub(super) stiffness: T,
+    pub(super) damping: T,
+    pub(super) friction: LineFriction<T>,
+    pub(super) phases: Vec<Phase<T>>,
+}
+
+impl<T: Real> Phases<T> {
+    pub(super) fn oscillator(&self, phase: &Phase<T>) -> Oscillator<T> {
+        let (direction, resistance) = (phase.direction, self.friction.against(phase.direction));
+        Oscillator {
+            mass: self.mass,
+            stiffness: self.stiffness,
+            damping: self.damping + resistance.viscous,
+            friction: resistance.kinetic,
+            drive: direction * phase.drive,
+            force: direction * phase.force,
+            velocity: direction * phase.velocity,
+        }
+    }
+
+    /// `phase` moved on by `span`.
+    pub(super) fn advanced(&self, phase: &Phase<T>, span: T) -> Phase<T> {
+        if phase.direction.is_zero() {
+            Phase {
+                time: phase.time + span,
+                force: phase.force + self.stiffness * (phase.drive * span),
+                ..*phase
+            }
+        } else {
+            slid(phase, span, self.oscillator(phase).at(span))
+        }
+    }
+
+    fn index_at(&self, time: T) -> usize {
+        self.phases.partition_point(|phase| phase.time <= time).saturating_sub(1)
+    }
+
+    /// Each phase from the one at `from` on, with its length up to `to`.
+    fn spans(&self, from: T, to: T) -> impl Iterator<Item = (&Phase<T>, T)> {
+        (self.index_at(from)..=self.index_at(to)).map(move |index| {
+            let end = self.phases.get(index + 1).map_or(to, |next| next.time.min(to));
+            (&self.phases[index], end - self.phases[index].time)
+        })
+    }
+
+    pub(super) fn state_at<V: Coords<T>>(&self, time: T) -> State<V> {
+        let start = &self.phases[self.index_at(time)];
+        let now = self.advanced(start, time - start.time);
+        let resistance = self.friction.against(now.direction);
+        let held = if now.direction.is_zero() {
+            now.force
+        } else {
+            now.direction * resistance.kinetic + resistance.viscous * now.velocity
+        };
+        let [position, velocity, spring_force, friction_force] =
+            [now.position, now.velocity, now.force, T::zero() - held]
+                .map(|value| V::filled(1, value));
+        State { position, velocity, spring_force, friction_force }
+    }
+
+    /// The velocity of the largest magnitude between two events.
+    pub(super) fn peak_velocity(&self, from: T, to: T) -> T {
+        self.spans(from, to).filter(|(phase, _)| !phase.direction.is_zero()).fold(
+            T::zero(),
+            |peak, (phase, span)| {
+                let slip = self.oscillator(phase);
+                let top = slip.first_extreme(T::one()).map_or(span, |time| time.min(span));
+                let speed = slip.at(top).velocity.max(slip.velocity);
+                if speed > peak.abs() { phase.direction * speed } else { peak }
+            },
+        )
+    }
+
+    /// The drive's work and the heat.
+    pub(super) fn work(&self, duration: T) -> (T, T) {
+        self.spans(T::zero(), duration).fold(
+            (T::zero(), T::zero()),
+            |(work, heat), (phase, span)| {
+                if phase.direction.is_zero() {
+                    (
+                        work + phase.drive
+                            * span
+                            * (phase.force + self.advanced(phase, span).force)
+                            * real(0.5),
+                        heat,
+                    )
+                } else {
+                    let (more_work, more_heat) = self.oscillator(phase).work(span);
+                    (work + more_work, heat + more_heat)
+                }
+            },
+        )
+    }
+}
+
+/// `phase` after a slip of length `span` that ended as given.
+pub(super) fn slid<T: Real>(phase: &Phase<T>, span: T, end: SlipState<T>) -> Phase<T> {
+    Phase {
+        time: phase.time + span,
+        position: phase.position + phase.direction * end.distance,
+        velocity: phase.direction * end.velocity,
+        force: phase.direction * end.force,
+        ..*phase
+    }
+}

@@ -1,0 +1,141 @@
+//! An integrated run under way, with the record of its motion, events and energy.
+
+use alloc::vec::Vec;
+
+use super::mechanics::{Mechanics, stacked};
+use super::run::{History, Integrated, Run};
+use super::{Event, EventKind, SpringBlock};
+use crate::error::{Error, Result};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::ode::record::{DenseRecord, NODES, WEIGHTS};
+use crate::numerics::ode::{Integrator, Step, System};
+use crate::numerics::scalar::{Real, real, to_f64};
+
+pub(super) struct Recorder<'a, T, V, Y> {
+    block: &'a SpringBlock<T, V>,
+    pub(super) integrator: Integrator<T, Y>,
+    position: V,
+    /// The position at the start of the last step.
+    origin: V,
+    events: Vec<Event<T, V>>,
+    history: Integrated<T>,
+}
+
+/// A thousandth of a radian of the block's free oscillation. A short guess costs only a few steps.
+fn first_span<T: Real, V: Coords<T>>(block: &SpringBlock<T, V>) -> T {
+    real(1e-3 / to_f64(block.frequency()))
+}
+
+impl<'a, T: Real, V: Coords<T>, Y: Coords<T>> Recorder<'a, T, V, Y> {
+    pub(super) fn new(
+        block: &'a SpringBlock<T, V>,
+        position: V,
+        velocity: &V,
+        state: &[T],
+    ) -> Self {
+        let (axes, zero) = (block.axes(), T::zero());
+        let size = 2 * axes + state.len();
+        let y = stacked(size, axes, |i| zero - position.at(i), |i| velocity.at(i), |i| state[i]);
+        let integrator =
+            Integrator::new(y, block.tolerance(), first_span(block), block.step_limit());
+        let history =
+            Integrated { record: DenseRecord::new(4 * axes), drive_work: zero, dissipated: zero };
+        Self { block, integrator, origin: position.clone(), position, events: Vec::new(), history }
+    }
+
+    /// Forgets the step size, which suited the equations before an event.
+    pub(super) fn restart(&mut self) {
+        self.integrator.restart(first_span(self.block));
+    }
+
+    /// Takes and records the next step, or gives `None` at the end of the drive's segment.
+    #[inline]
+    pub(super) fn step(
+        &mut self,
+        mechanics: &Mechanics<'_, T, V>,
+        system: &impl System<T, Y>,
+        friction: impl Fn(&Y) -> V,
+    ) -> Result<Option<Step<T, Y>>> {
+        let (block, segment) = (self.block, mechanics.segment);
+        let Some(step) = segment.step(&mut self.integrator, system)? else { return Ok(None) };
+        let (span, mut is_finite) = (step.span * step.taken(), true);
+        self.history.record.open(step.time, span);
+        self.origin = self.position.clone();
+        for (node, weight) in NODES.into_iter().zip(WEIGHTS) {
+            let (elapsed, y) = (span * real(node), step.at(step.taken() * real(node)));
+            let spring_force = mechanics.extension(&y).scaled(block.stiffness());
+            let (velocity, friction) = (mechanics.velocity(&y), friction(&y));
+            self.position = self.position_within(mechanics, &step, elapsed, &y);
+            for values in [&self.position, &velocity, &spring_force, &friction] {
+                self.history.record.extend(values.components());
+                is_finite &= values.all_finite();
+            }
+            let weight = span * real(weight);
+            self.history.drive_work +=
+                weight * spring_force.inner(&segment.velocity(step.time + elapsed));
+            self.history.dissipated +=
+                weight * velocity.scaled(block.damping()).minus(&friction).inner(&velocity);
+        }
+        segment.check()?;
+        if is_finite { Ok(Some(step)) } else { Err(Error::Overflow { name: "motion" }) }
+    }
+
+    /// The position at the point `y`, which lies `elapsed` into the last step.
+    #[inline(always)]
+    fn position_within(
+        &self,
+        mechanics: &Mechanics<'_, T, V>,
+        step: &Step<T, Y>,
+        elapsed: T,
+        y: &Y,
+    ) -> V {
+        let (axes, travel) = (self.block.axes(), mechanics.segment.travel(step.time, elapsed));
+        V::from_axes(axes, |axis| {
+            // The difference below would let a stuck axis drift by its rounding.
+            let is_stuck =
+                step.start.at(axes + axis).is_zero() && step.end.at(axes + axis).is_zero();
+            let slip = travel.at(axis) - (y.at(axis) - step.start.at(axis));
+            self.origin.at(axis) + if is_stuck { T::zero() } else { slip }
+        })
+    }
+
+    /// An event at `share` of the last step.
+    pub(super) fn event_within(
+        &self,
+        mechanics: &Mechanics<'_, T, V>,
+        step: &Step<T, Y>,
+        share: T,
+        kind: EventKind,
+    ) -> Event<T, V> {
+        let (elapsed, y) = (step.span * share, step.at(share));
+        Event {
+            kind,
+            time: (step.time + elapsed).min(mechanics.segment.end),
+            position: self.position_within(mechanics, step, elapsed, &y),
+            spring_force: mechanics.extension(&y).scaled(self.block.stiffness()),
+        }
+    }
+
+    pub(super) fn record_now(
+        &mut self,
+        mechanics: &Mechanics<'_, T, V>,
+        kind: EventKind,
+    ) -> Result<()> {
+        let spring_force = mechanics.extension(&self.integrator.y).scaled(self.block.stiffness());
+        let (time, position) = (self.integrator.time, self.position.clone());
+        self.record(Event { kind, time, position, spring_force })
+    }
+
+    pub(super) fn record(&mut self, event: Event<T, V>) -> Result<()> {
+        if self.events.len() == self.block.event_limit() {
+            return Err(Error::TooManyEvents { limit: self.block.event_limit() });
+        }
+        self.events.push(event);
+        Ok(())
+    }
+
+    pub(super) fn finish(self, starts_stuck: bool) -> Run<T, V> {
+        let history = History::Integrated(self.history);
+        Run::new(self.block, self.integrator.time, starts_stuck, self.events, history)
+    }
+}
