@@ -1,7 +1,7 @@
 //! The laws on lanes.
 //!
-//! Each formula is the plain one, with no rescaling. It reports the lanes in which that is right
-//! to rounding, which include rest and lift-off; the scalar law redoes the others.
+//! The formulas do not rescale against overflow as the scalar laws do. Each reports the lanes in
+//! which it is right to rounding, which include rest and lift-off. The scalar law redoes the others.
 
 use super::lanes::{Lanes, Mask};
 use super::math::{merged_bits, square_sum, weighted};
@@ -57,7 +57,8 @@ impl<const FALLS: bool> Formula for Dry<FALLS> {
         _: &mut [Lanes<R>; N],
         force: &mut [Lanes<R>; N],
     ) -> Mask<R> {
-        let (one, tiny, huge) = (load.constant(1.0), load.splat(lowest()), load.splat(huge()));
+        let (one, tiny, huge) =
+            (load.constant(1.0), load.splat(lowest_radicand()), load.splat(huge()));
         let (levels, levels_valid) = levels::<R, N, FALLS>(terms, velocity);
         if N == 1 {
             let ratio = velocity[0] * load.splat(terms.ramp_gains[0]);
@@ -73,11 +74,11 @@ impl<const FALLS: bool> Formula for Dry<FALLS> {
             }
         };
         // share / |k∘v| = share² / √(share²·|k∘v|²), so one inverse root serves for both norms.
-        let (pull, slip_squared) = slip(levels, velocity);
-        let radicand = share_squared.mul_add(slip_squared, floor(load));
+        let (direction, slip_squared) = slip(levels, velocity);
+        let radicand = share_squared.mul_add(slip_squared, radicand_floor(load));
         let scale = radicand.over_root(share_squared);
         for axis in 0..N {
-            force[axis] = (pull[axis] * scale).negated_mul_add(load, force[axis]);
+            force[axis] = (direction[axis] * scale).negated_mul_add(load, force[axis]);
         }
         levels_valid & radicand.less(huge) & (tiny.less(radicand) | at_rest(terms, velocity))
     }
@@ -98,30 +99,31 @@ impl<const FALLS: bool> Formula for Bristles<FALLS> {
         state: &mut [Lanes<R>; N],
         force: &mut [Lanes<R>; N],
     ) -> Mask<R> {
-        let (zero, tiny, huge) = (load.constant(0.0), load.splat(lowest()), load.splat(huge()));
+        let (zero, tiny, huge) =
+            (load.constant(0.0), load.splat(lowest_radicand()), load.splat(huge()));
         let (stiffness, compliance) = (load.splat(terms.stiffness), load.splat(terms.compliance));
         let (levels, mut valid) = levels::<R, N, FALLS>(terms, velocity);
-        let (pull, slip_squared) = slip(levels, velocity);
-        // One dimension needs no square.
-        let gauge = if N == 1 { velocity[0].abs() } else { slip_squared };
+        let (direction, slip_squared) = slip(levels, velocity);
+        // On one axis the speed itself is checked, against the roots of the bounds on its square.
+        let slip_size = if N == 1 { velocity[0].abs() } else { slip_squared };
         let [low, high] = if N == 1 { [tiny.sqrt(), huge.sqrt()] } else { [tiny, huge] };
-        valid = valid & gauge.less(high) & (low.less(gauge) | at_rest(terms, velocity));
+        valid = valid & slip_size.less(high) & (low.less(slip_size) | at_rest(terms, velocity));
         valid = valid & load.less(huge);
-        let inverse_slip = (slip_squared + floor(load)).over_root(load.constant(1.0));
+        let inverse_slip = (slip_squared + radicand_floor(load)).over_root(load.constant(1.0));
 
         let mut damping = load.splat(terms.damping);
         if FALLS && let Some(gains) = &terms.fade_gains {
-            damping = damping * square_sum(weighted(velocity, gains)).decay().left;
+            damping = damping * square_sum(weighted(velocity, gains)).decay().remaining;
         }
-        let (mut relaxation, mut left, mut gone) = (zero, zero, zero);
+        let (mut relaxation, mut remaining, mut complement) = (zero, zero, zero);
         for axis in 0..N {
             let (level, v) = (levels[axis], velocity[axis]);
-            if terms.grips[axis] == num_traits::zero() {
+            if terms.friction_mask[axis] == num_traits::zero() {
                 state[axis] = zero;
                 continue;
             }
             if axis == 0 || !terms.is_isotropic {
-                let slip = if N == 1 { gauge } else { slip_squared * inverse_slip };
+                let slip = if N == 1 { slip_size } else { slip_squared * inverse_slip };
                 let exponent = if FALLS {
                     relaxation = stiffness * slip / if N == 1 { level } else { level * level };
                     relaxation * load.splat(terms.dt)
@@ -130,18 +132,18 @@ impl<const FALLS: bool> Formula for Bristles<FALLS> {
                     slip * load.splat(if N == 1 { per_slip * terms.kinetic[0] } else { per_slip })
                 };
                 let decay = exponent.decay();
-                (left, gone) = (decay.left, decay.gone);
+                (remaining, complement) = (decay.remaining, decay.complement);
             }
             let steady = if N == 1 {
                 (level * compliance).with_sign_of(v)
             } else {
-                pull[axis] * (inverse_slip * compliance)
+                direction[axis] * (inverse_slip * compliance)
             };
             let z = state[axis];
-            state[axis] = (steady - z).mul_add(gone, z);
+            state[axis] = (steady - z).mul_add(complement, z);
             let mut bristle_force = stiffness * state[axis];
             if FALLS {
-                let rate = relaxation.negated_mul_add(z, v) * left;
+                let rate = relaxation.negated_mul_add(z, v) * remaining;
                 bristle_force = damping.mul_add(rate, bristle_force);
             }
             force[axis] = load.negated_mul_add(bristle_force, force[axis]);
@@ -172,12 +174,12 @@ fn levels<R: Registers, const N: usize, const FALLS: bool>(
                 let at_rest = at_rest(terms, velocity);
                 valid =
                     square.less(zero.splat(huge())) & (zero.splat(tiny()).less(square) | at_rest);
-                // Past e⁷ nothing of the drop is left.
+                // The exponent is capped at e⁷, where exp(−e⁷) is already zero in `f64`.
                 let logarithm = square.ln() * (zero.splat(shape) * zero.constant(-0.5));
-                at_rest.select(zero, logarithm.max(zero.constant(-7.0)).decay().left)
+                at_rest.select(zero, logarithm.max(zero.constant(-7.0)).decay().remaining)
             }
         };
-        let remainder = exponent.decay().left;
+        let remainder = exponent.decay().remaining;
         for (level, &drop) in levels.iter_mut().zip(&terms.drops) {
             *level = remainder.mul_add(zero.splat(drop), *level);
         }
@@ -185,18 +187,18 @@ fn levels<R: Registers, const N: usize, const FALLS: bool>(
     (levels, valid)
 }
 
-/// `k∘k∘v` and `|k∘v|²`.
+/// `k∘k∘v`, along which the friction acts, and `|k∘v|²`.
 #[inline(always)]
 fn slip<R: Registers, const N: usize>(
     levels: [Lanes<R>; N],
     velocity: [Lanes<R>; N],
 ) -> ([Lanes<R>; N], Lanes<R>) {
-    let (mut pull, mut square) = (velocity, velocity[0]);
+    let (mut direction, mut square) = (velocity, velocity[0]);
     for (axis, v) in velocity.into_iter().enumerate() {
-        pull[axis] = levels[axis] * levels[axis] * v;
-        square = if axis == 0 { pull[0] * v } else { pull[axis].mul_add(v, square) };
+        direction[axis] = levels[axis] * levels[axis] * v;
+        square = if axis == 0 { direction[0] * v } else { direction[axis].mul_add(v, square) };
     }
-    (pull, square)
+    (direction, square)
 }
 
 /// `|gains∘v|²`.
@@ -219,18 +221,19 @@ fn at_rest<R: Registers, const N: usize>(
     terms: &Terms<R::Scalar>,
     velocity: [Lanes<R>; N],
 ) -> Mask<R> {
-    merged_bits(weighted(velocity, &terms.grips)).is_zero()
+    merged_bits(weighted(velocity, &terms.friction_mask)).is_zero()
 }
 
-/// What keeps a radicand normal at rest, and is lost in the rounding of any valid one.
+/// A term that keeps a radicand normal at rest. It is a quarter of an epsilon of the lowest valid
+/// radicand, so adding it changes no valid one beyond rounding.
 #[inline(always)]
-fn floor<R: Registers>(any: Lanes<R>) -> Lanes<R> {
+fn radicand_floor<R: Registers>(any: Lanes<R>) -> Lanes<R> {
     any.splat(tiny::<R::Scalar>() * real(4.0) * epsilon())
 }
 
-/// The lowest valid radicand.
+/// The lowest valid radicand, which leaves room for [`radicand_floor`] below it.
 #[inline(always)]
-fn lowest<T: Real>() -> T {
+fn lowest_radicand<T: Real>() -> T {
     tiny::<T>() * real(16.0)
 }
 
@@ -248,7 +251,7 @@ fn share<R: Registers>(rise: Rise, ratio: Lanes<R>) -> Lanes<R> {
         }
         Rise::Tanh => {
             let decay = (ratio + ratio).abs().decay();
-            (decay.gone / (one + decay.left)).with_sign_of(ratio)
+            (decay.complement / (one + decay.remaining)).with_sign_of(ratio)
         }
     }
 }

@@ -2,16 +2,16 @@
 
 use core::f64::consts::{LN_2, LOG2_E, SQRT_2};
 
-use super::float::Float;
+use super::format::Format;
 use super::lanes::Lanes;
 use super::registers::Registers;
 
 /// `exp(−x)` and its complement, each to its own relative precision.
 pub(super) struct Decay<R: Registers> {
     /// `exp(−x)`.
-    pub(super) left: Lanes<R>,
+    pub(super) remaining: Lanes<R>,
     /// `1 − exp(−x)`.
-    pub(super) gone: Lanes<R>,
+    pub(super) complement: Lanes<R>,
 }
 
 impl<R: Registers> Lanes<R> {
@@ -21,7 +21,7 @@ impl<R: Registers> Lanes<R> {
     /// Adding this to a small integer leaves it in the low bits of the exponent's word.
     const CARRIER: f64 = (1_u64 << R::Scalar::EXPONENT_SHIFT) as f64;
 
-    /// The decay after `self ≥ −80`, to 2 ulp. What would be subnormal may be zero.
+    /// `exp(−self)` and its complement for `self ≥ −80`, to 2 ulp. A subnormal result may be zero.
     #[inline(always)]
     pub(super) fn decay(self) -> Decay<R> {
         // exp(−x) = 2ⁿ·exp(−s) with |s| ≤ ln(2)/2. At the cap, the bits of 2ⁿ are those of zero.
@@ -33,10 +33,10 @@ impl<R: Registers> Lanes<R> {
         let [head, rest] = R::Scalar::LN_2;
         let s = n.mul_add(self.constant(rest), n.mul_add(self.constant(head), x));
         let square = s * s;
-        let gone = square.negated_mul_add(s.series(square, R::Scalar::DECAY_SERIES), s);
+        let complement = square.negated_mul_add(s.series(square, R::Scalar::DECAY_SERIES), s);
         Decay {
-            left: scale.negated_mul_add(gone, scale),
-            gone: scale.mul_add(gone, self.constant(1.0) - scale),
+            remaining: scale.negated_mul_add(complement, scale),
+            complement: scale.mul_add(complement, self.constant(1.0) - scale),
         }
     }
 
@@ -75,7 +75,8 @@ impl<R: Registers> Lanes<R> {
         (quotient * self.constant(0.5)).mul_add(error, quotient)
     }
 
-    /// A polynomial in `self`, given its square. Pairing the terms halves the chain of waits.
+    /// A polynomial in `self`, given its square. Taking the terms in pairs halves the number of
+    /// multiplications that must wait for each other.
     #[inline(always)]
     fn series(self, square: Self, coefficients: &[f64]) -> Self {
         let mut index = (coefficients.len() - 1) & !1;

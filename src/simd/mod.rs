@@ -3,7 +3,9 @@
 //! A law describes itself as a [`Kernel`]. Kernels are generic, so a program compiles only those
 //! for the laws, scalars and sizes that it batches.
 
+mod dispatch;
 mod float;
+mod format;
 mod formulas;
 mod lanes;
 mod math;
@@ -15,19 +17,15 @@ mod tests;
 
 use core::any::Any;
 
-use pulp::WithSimd;
-
 use crate::numerics::coords::Coords;
 use crate::numerics::scalar::Real;
+pub(crate) use dispatch::dispatch;
 use float::Float;
 use formulas::{Bristles, DragOnly, Dry, Formula};
 use stream::Loop;
-pub(crate) use stream::{Single, Streams};
+pub(crate) use stream::{ScalarLaw, Streams};
 use terms::Terms;
-pub(crate) use terms::{Curve, Damping, Rise};
-
-/// The most axes that a kernel takes.
-pub(crate) const MAX_AXES: usize = 3;
+pub(crate) use terms::{Curve, Damping, MAX_AXES, Rise};
 
 /// At most one dry law plus any viscous drag, ready to run in one pass.
 ///
@@ -88,9 +86,9 @@ impl<T: Real> Kernel<T> {
         Some(Self { terms: main.terms.with_drag(|axis| extra.terms.drag[axis])?, ..main })
     }
 
-    /// Evaluates all contacts, with `single` for those outside the formula's range.
-    pub(crate) fn run(&self, streams: Streams<'_, T>, single: Single<'_, T>) {
-        stream::run(self.blocks, &self.terms, streams, single);
+    /// Evaluates all contacts, with `scalar_law` for those outside the formula's range.
+    pub(crate) fn run(&self, streams: Streams<'_, T>, scalar_law: ScalarLaw<'_, T>) {
+        stream::run(self.blocks, &self.terms, streams, scalar_law);
     }
 
     fn new<V: Coords<T>, F: Formula>(terms: Terms<T>) -> Option<Self> {
@@ -118,13 +116,4 @@ impl<T: Real> Kernel<T> {
         try_axes!(1, 2, 3);
         (&blocks? as &dyn Any).downcast_ref().copied()
     }
-}
-
-/// Runs `work` with the best instruction set enabled, as far as it is inlined.
-#[inline(always)]
-pub(crate) fn dispatch<W: WithSimd>(work: W) -> W::Output {
-    #[cfg(test)]
-    return tests::dispatch(work);
-    #[cfg(not(test))]
-    pulp::Arch::new().dispatch(work)
 }

@@ -1,48 +1,57 @@
 //! One interface to the `f32` and `f64` registers of every instruction set.
 
 use pulp::Simd;
-use pulp::bytemuck::{self, Pod, Zeroable, cast};
+use pulp::bytemuck::{self, Pod, Zeroable};
 #[cfg(target_arch = "x86_64")]
-use pulp::x86::{V3, V4};
+use pulp::{bytemuck::cast, x86::V3, x86::V4};
 
-use super::float::Float;
+use super::format::Format;
+
+/// Hands `$target` the operations that pulp provides, each with its names for `f32` and `f64`.
+macro_rules! with_operations {
+    ($target:ident $($scalar:ident)?) => {
+        $target! {
+            $($scalar:)?
+            add(a: Vector, b: Vector) -> Vector = add_f32s, add_f64s;
+            sub(a: Vector, b: Vector) -> Vector = sub_f32s, sub_f64s;
+            mul(a: Vector, b: Vector) -> Vector = mul_f32s, mul_f64s;
+            div(a: Vector, b: Vector) -> Vector = div_f32s, div_f64s;
+            min(a: Vector, b: Vector) -> Vector = min_f32s, min_f64s;
+            max(a: Vector, b: Vector) -> Vector = max_f32s, max_f64s;
+            and(a: Vector, b: Vector) -> Vector = and_f32s, and_f64s;
+            or(a: Vector, b: Vector) -> Vector = or_f32s, or_f64s;
+            abs(a: Vector) -> Vector = abs_f32s, abs_f64s;
+            sqrt(a: Vector) -> Vector = sqrt_f32s, sqrt_f64s;
+            mul_add(a: Vector, b: Vector, c: Vector) -> Vector = mul_add_e_f32s, mul_add_e_f64s;
+            negated_mul_add(a: Vector, b: Vector, c: Vector) -> Vector = negate_mul_add_e_f32s, negate_mul_add_e_f64s;
+            less(a: Vector, b: Vector) -> Mask = less_than_f32s, less_than_f64s;
+            equal(a: Vector, b: Vector) -> Mask = equal_f32s, equal_f64s;
+            both(a: Mask, b: Mask) -> Mask = and_m32s, and_m64s;
+            either(a: Mask, b: Mask) -> Mask = or_m32s, or_m64s;
+            select(mask: Mask, yes: Vector, no: Vector) -> Vector = select_f32s, select_f64s;
+        }
+    };
+}
 
 macro_rules! declare {
-    ($($name:ident($($argument:ident),*) -> $output:ident;)*) => {$(
-        fn $name(self, $($argument: Self::Vector),*) -> Self::$output;
+    ($($name:ident($($argument:ident: $kind:ident),*) -> $output:ident = $($pulp:ident),*;)*) => {$(
+        fn $name(self, $($argument: Self::$kind),*) -> Self::$output;
     )*};
 }
 
 /// The operations on one register. Comparisons with NaN are false. What `min` and `max` make of
 /// NaN differs between instruction sets, so no kernel may rely on it.
 pub(super) trait Registers: Copy {
-    type Scalar: Float;
+    type Scalar: Format;
     type Vector: Pod;
     type Mask: Copy;
 
-    declare! {
-        add(a, b) -> Vector;
-        sub(a, b) -> Vector;
-        mul(a, b) -> Vector;
-        div(a, b) -> Vector;
-        min(a, b) -> Vector;
-        max(a, b) -> Vector;
-        and(a, b) -> Vector;
-        or(a, b) -> Vector;
-        abs(a) -> Vector;
-        sqrt(a) -> Vector;
-        mul_add(a, b, c) -> Vector;
-        negated_mul_add(a, b, c) -> Vector;
-        less(a, b) -> Mask;
-        equal(a, b) -> Mask;
-        positive_part(a) -> Vector;
-    }
+    with_operations!(declare);
 
     fn splat(self, value: Self::Scalar) -> Self::Vector;
-    fn both(self, a: Self::Mask, b: Self::Mask) -> Self::Mask;
-    fn either(self, a: Self::Mask, b: Self::Mask) -> Self::Mask;
-    fn select(self, mask: Self::Mask, yes: Self::Vector, no: Self::Vector) -> Self::Vector;
-    /// Shifts each 32-bit word left by [`Float::EXPONENT_SHIFT`].
+    /// `max(a, 0)`, except that NaN stays NaN.
+    fn positive_part(self, a: Self::Vector) -> Self::Vector;
+    /// Shifts each 32-bit word left by [`Format::EXPONENT_SHIFT`].
     fn shift_up(self, a: Self::Vector) -> Self::Vector;
     /// Shifts each 32-bit word right by as much.
     fn shift_down(self, a: Self::Vector) -> Self::Vector;
@@ -64,7 +73,14 @@ pub(super) struct Singles<S>(pub(super) S);
 #[derive(Clone, Copy)]
 pub(super) struct Doubles<S>(pub(super) S);
 
+/// Implements each operation by pulp's method for that scalar.
 macro_rules! delegate {
+    (f32: $($name:ident $arguments:tt -> $output:ident = $single:ident, $double:ident;)*) => {
+        delegate! { $($name $arguments -> $output = $single;)* }
+    };
+    (f64: $($name:ident $arguments:tt -> $output:ident = $single:ident, $double:ident;)*) => {
+        delegate! { $($name $arguments -> $output = $double;)* }
+    };
     ($($name:ident($($argument:ident: $kind:ident),*) -> $output:ident = $target:ident;)*) => {$(
         #[inline(always)]
         fn $name(self, $($argument: Self::$kind),*) -> Self::$output {
@@ -77,8 +93,8 @@ macro_rules! shift {
     ($($name:ident = $target:ident;)*) => {$(
         #[inline(always)]
         fn $name(self, mut a: Self::Vector) -> Self::Vector {
-            let distance = self.0.splat_u32s(<Self::Scalar as Float>::EXPONENT_SHIFT);
-            // One turn, except without SIMD, where an `f64` is two registers of words.
+            let distance = self.0.splat_u32s(<Self::Scalar as Format>::EXPONENT_SHIFT);
+            // The loop runs once, except without SIMD, where an `f64` spans two 32-bit registers.
             for words in bytemuck::cast_slice_mut::<_, S::u32s>(core::slice::from_mut(&mut a)) {
                 *words = self.0.$target(*words, distance);
             }
@@ -123,27 +139,8 @@ impl<S: Simd> Registers for Singles<S> {
     type Vector = S::f32s;
     type Mask = S::m32s;
 
-    delegate! {
-        add(a: Vector, b: Vector) -> Vector = add_f32s;
-        sub(a: Vector, b: Vector) -> Vector = sub_f32s;
-        mul(a: Vector, b: Vector) -> Vector = mul_f32s;
-        div(a: Vector, b: Vector) -> Vector = div_f32s;
-        min(a: Vector, b: Vector) -> Vector = min_f32s;
-        max(a: Vector, b: Vector) -> Vector = max_f32s;
-        and(a: Vector, b: Vector) -> Vector = and_f32s;
-        or(a: Vector, b: Vector) -> Vector = or_f32s;
-        abs(a: Vector) -> Vector = abs_f32s;
-        sqrt(a: Vector) -> Vector = sqrt_f32s;
-        mul_add(a: Vector, b: Vector, c: Vector) -> Vector = mul_add_e_f32s;
-        negated_mul_add(a: Vector, b: Vector, c: Vector) -> Vector = negate_mul_add_e_f32s;
-        less(a: Vector, b: Vector) -> Mask = less_than_f32s;
-        equal(a: Vector, b: Vector) -> Mask = equal_f32s;
-        splat(value: Scalar) -> Vector = splat_f32s;
-        both(a: Mask, b: Mask) -> Mask = and_m32s;
-        either(a: Mask, b: Mask) -> Mask = or_m32s;
-        select(mask: Mask, yes: Vector, no: Vector) -> Vector = select_f32s;
-    }
-
+    with_operations!(delegate f32);
+    delegate! { splat(value: Scalar) -> Vector = splat_f32s; }
     common!();
 
     #[inline(always)]
@@ -163,27 +160,8 @@ impl<S: Simd> Registers for Doubles<S> {
     type Vector = S::f64s;
     type Mask = S::m64s;
 
-    delegate! {
-        add(a: Vector, b: Vector) -> Vector = add_f64s;
-        sub(a: Vector, b: Vector) -> Vector = sub_f64s;
-        mul(a: Vector, b: Vector) -> Vector = mul_f64s;
-        div(a: Vector, b: Vector) -> Vector = div_f64s;
-        min(a: Vector, b: Vector) -> Vector = min_f64s;
-        max(a: Vector, b: Vector) -> Vector = max_f64s;
-        and(a: Vector, b: Vector) -> Vector = and_f64s;
-        or(a: Vector, b: Vector) -> Vector = or_f64s;
-        abs(a: Vector) -> Vector = abs_f64s;
-        sqrt(a: Vector) -> Vector = sqrt_f64s;
-        mul_add(a: Vector, b: Vector, c: Vector) -> Vector = mul_add_e_f64s;
-        negated_mul_add(a: Vector, b: Vector, c: Vector) -> Vector = negate_mul_add_e_f64s;
-        less(a: Vector, b: Vector) -> Mask = less_than_f64s;
-        equal(a: Vector, b: Vector) -> Mask = equal_f64s;
-        splat(value: Scalar) -> Vector = splat_f64s;
-        both(a: Mask, b: Mask) -> Mask = and_m64s;
-        either(a: Mask, b: Mask) -> Mask = or_m64s;
-        select(mask: Mask, yes: Vector, no: Vector) -> Vector = select_f64s;
-    }
-
+    with_operations!(delegate f64);
+    delegate! { splat(value: Scalar) -> Vector = splat_f64s; }
     common!();
 
     #[inline(always)]
@@ -198,7 +176,7 @@ impl<S: Simd> Registers for Doubles<S> {
 pub(super) struct Twice<R>(pub(super) R);
 
 macro_rules! twice {
-    ($($name:ident($($argument:ident: $kind:ident),*) -> $output:ident;)*) => {$(
+    ($($name:ident($($argument:ident: $kind:ident),*) -> $output:ident $(= $($pulp:ident),*)?;)*) => {$(
         #[inline(always)]
         fn $name(self, $($argument: Self::$kind),*) -> Self::$output {
             [self.0.$name($($argument[0]),*), self.0.$name($($argument[1]),*)]
@@ -211,27 +189,11 @@ impl<R: Registers> Registers for Twice<R> {
     type Vector = [R::Vector; 2];
     type Mask = [R::Mask; 2];
 
+    with_operations!(twice);
     twice! {
-        add(a: Vector, b: Vector) -> Vector;
-        sub(a: Vector, b: Vector) -> Vector;
-        mul(a: Vector, b: Vector) -> Vector;
-        div(a: Vector, b: Vector) -> Vector;
-        min(a: Vector, b: Vector) -> Vector;
-        max(a: Vector, b: Vector) -> Vector;
-        and(a: Vector, b: Vector) -> Vector;
-        or(a: Vector, b: Vector) -> Vector;
-        abs(a: Vector) -> Vector;
-        sqrt(a: Vector) -> Vector;
         positive_part(a: Vector) -> Vector;
         shift_up(a: Vector) -> Vector;
         shift_down(a: Vector) -> Vector;
-        mul_add(a: Vector, b: Vector, c: Vector) -> Vector;
-        negated_mul_add(a: Vector, b: Vector, c: Vector) -> Vector;
-        less(a: Vector, b: Vector) -> Mask;
-        equal(a: Vector, b: Vector) -> Mask;
-        both(a: Mask, b: Mask) -> Mask;
-        either(a: Mask, b: Mask) -> Mask;
-        select(mask: Mask, yes: Vector, no: Vector) -> Vector;
     }
 
     #[inline(always)]

@@ -5,12 +5,12 @@ use core::marker::PhantomData;
 
 use pulp::{Simd, WithSimd};
 
+use super::dispatch::dispatch;
 use super::float::Float;
 use super::formulas::Formula;
 use super::lanes::{Lanes, MAX_WIDTH};
 use super::registers::{Registers, Twice};
-use super::terms::Terms;
-use super::{MAX_AXES, dispatch};
+use super::terms::{MAX_AXES, Terms};
 use crate::numerics::scalar::Real;
 
 /// The slices of a batch, one per axis and all of one length. Unused axes are empty.
@@ -38,12 +38,12 @@ impl<'a, T: Real> Streams<'a, T> {
     }
 
     /// Puts one contact through the scalar law.
-    fn redo(&mut self, contact: usize, axes: usize, single: Single<'_, T>) {
+    fn run_scalar(&mut self, contact: usize, axes: usize, scalar_law: ScalarLaw<'_, T>) {
         let pick = |slice: &[T]| slice.get(contact).copied().unwrap_or_else(T::zero);
         let velocity = self.velocity.map(pick);
         let mut state = self.state.each_ref().map(|slice| pick(slice));
         let mut force = [T::zero(); MAX_AXES];
-        single(&mut state[..axes], &velocity[..axes], self.loads[contact], &mut force[..axes]);
+        scalar_law(&mut state[..axes], &velocity[..axes], self.loads[contact], &mut force[..axes]);
         for axis in 0..axes {
             let out = &mut self.out[axis][contact];
             *out = if self.accumulate { *out + force[axis] } else { force[axis] };
@@ -60,7 +60,7 @@ fn padded<'a, T>(slices: &'a mut [&mut [T]]) -> [&'a mut [T]; MAX_AXES] {
 }
 
 /// The scalar law: from a state, a velocity and a load, it adds the force to its last argument.
-pub(crate) type Single<'a, T> = &'a dyn Fn(&mut [T], &[T], T, &mut [T]);
+pub(crate) type ScalarLaw<'a, T> = &'a dyn Fn(&mut [T], &[T], T, &mut [T]);
 
 /// A compiled loop, which starts at a given contact.
 pub(super) type Loop<T> = fn(&Terms<T>, &mut Streams<'_, T>, usize) -> Stop;
@@ -81,9 +81,9 @@ pub(super) fn run<T: Real>(
     blocks: Loop<T>,
     terms: &Terms<T>,
     mut streams: Streams<'_, T>,
-    single: Single<'_, T>,
+    scalar_law: ScalarLaw<'_, T>,
 ) {
-    let Stop { contact: tail, width, .. } = run_blocks(blocks, terms, &mut streams, single);
+    let Stop { contact: tail, width, .. } = run_blocks(blocks, terms, &mut streams, scalar_law);
     let count = streams.loads.len() - tail;
     if count == 0 {
         return;
@@ -106,7 +106,7 @@ pub(super) fn run<T: Real>(
         out: out.each_mut().map(|block| &mut block[..width]),
         accumulate: streams.accumulate,
     };
-    run_blocks(blocks, terms, &mut block, single);
+    run_blocks(blocks, terms, &mut block, scalar_law);
     let written = streams.state.into_iter().zip(&state).chain(streams.out.into_iter().zip(&out));
     for (slice, block) in written.filter(|(slice, _)| !slice.is_empty()) {
         slice[tail..].copy_from_slice(&block[..count]);
@@ -117,7 +117,7 @@ fn run_blocks<T: Real>(
     blocks: Loop<T>,
     terms: &Terms<T>,
     streams: &mut Streams<'_, T>,
-    single: Single<'_, T>,
+    scalar_law: ScalarLaw<'_, T>,
 ) -> Stop {
     let mut start = 0;
     loop {
@@ -126,7 +126,7 @@ fn run_blocks<T: Real>(
             return stop;
         }
         for lane in (0..stop.width).filter(|lane| stop.rejected >> lane & 1 == 1) {
-            streams.redo(stop.contact + lane, terms.axes, single);
+            streams.run_scalar(stop.contact + lane, terms.axes, scalar_law);
         }
         start = stop.contact + stop.width;
     }
@@ -160,30 +160,38 @@ impl<T: Float, F: Formula, const N: usize> WithSimd for Blocks<'_, '_, T, F, N> 
         black_box(&mut CacheLine(0));
         // The terms are copied, so that the compiler knows that no store can change them.
         let (registers, terms) = (T::registers(simd), *self.terms);
-        // The common case gets loops without branches. An `exp` has the longest waits to fill,
-        // and beside it the drag is too cheap to be worth leaving out.
-        let (accumulate, plain) = (self.streams.accumulate, terms.known_plain());
+        // Each call below compiles to a loop of its own, and those for the default shapes have no
+        // branches on the terms. An exponential is a long chain of dependent instructions, so
+        // formulas with one work on four registers at once instead of two, to hide its latency.
+        // They always apply the drag, which costs too little beside it to deserve another loop.
+        let (accumulate, defaults) = (self.streams.accumulate, terms.with_default_shapes());
         if const { S::IS_SCALAR } {
-            self.on(registers, terms, accumulate)
+            self.run_on(registers, terms, accumulate)
         } else if accumulate || !terms.has_default_shapes {
-            self.on(Twice(registers), terms, accumulate)
+            self.run_on(Twice(registers), terms, accumulate)
         } else if const { F::HAS_EXP } {
-            let (registers, plain) = (Twice(Twice(registers)), Terms { has_drag: true, ..plain });
+            let (registers, defaults) =
+                (Twice(Twice(registers)), Terms { has_drag: true, ..defaults });
             if const { F::HAS_STATE && N > 1 } && terms.is_isotropic {
-                return self.on(registers, Terms { is_isotropic: true, ..plain }, false);
+                return self.run_on(registers, Terms { is_isotropic: true, ..defaults }, false);
             }
-            self.on(registers, Terms { is_isotropic: false, ..plain }, false)
+            self.run_on(registers, Terms { is_isotropic: false, ..defaults }, false)
         } else if terms.has_drag {
-            self.on(Twice(registers), Terms { has_drag: true, ..plain }, false)
+            self.run_on(Twice(registers), Terms { has_drag: true, ..defaults }, false)
         } else {
-            self.on(Twice(registers), Terms { has_drag: false, ..plain }, false)
+            self.run_on(Twice(registers), Terms { has_drag: false, ..defaults }, false)
         }
     }
 }
 
 impl<T: Float, F: Formula, const N: usize> Blocks<'_, '_, T, F, N> {
     #[inline(always)]
-    fn on<R: Registers<Scalar = T>>(self, registers: R, terms: Terms<T>, accumulate: bool) -> Stop {
+    fn run_on<R: Registers<Scalar = T>>(
+        self,
+        registers: R,
+        terms: Terms<T>,
+        accumulate: bool,
+    ) -> Stop {
         let Streams { velocity, loads, state, out, .. } = self.streams;
         let (start, width) = (self.start, Lanes::<R>::WIDTH);
         let count = (loads.len() - start) / width;

@@ -1,7 +1,16 @@
 //! A law's parameters in the form that the formulas read.
 
-use super::MAX_AXES;
 use crate::numerics::scalar::{Real, huge, real};
+
+/// The most axes that a kernel takes.
+pub(crate) const MAX_AXES: usize = 3;
+
+/// The largest Stribeck exponent. The exponent multiplies the relative rounding error of the speed.
+const STEEPEST_SHAPE: f64 = 8.0;
+
+/// The largest ratio of breakaway to kinetic level where a formula divides by a level. Far down
+/// the curve a level carries the rounding error of the breakaway level, so this costs four bits.
+const DEEPEST_DROP: f64 = 16.0;
 
 /// The shape of the transition at rest.
 #[derive(Clone, Copy, Debug)]
@@ -34,9 +43,10 @@ pub(crate) struct Damping<T> {
     pub(crate) viscous: T,
 }
 
-/// Each `with_*` gives `None` for parameters so extreme that the formulas' checks on single
-/// lanes would not ensure the result. Gains are reciprocal velocities, and zero on frictionless
-/// axes.
+/// The constants of one kernel. Gains are reciprocal velocities, and zero on frictionless axes.
+///
+/// The formulas check only each lane's inputs. So a builder gives `None` for parameters so extreme
+/// that a lane could pass those checks and still be wrong.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Terms<T> {
     pub(super) axes: usize,
@@ -49,7 +59,7 @@ pub(super) struct Terms<T> {
     /// Breakaway less kinetic.
     pub(super) drops: [T; MAX_AXES],
     /// One on axes with friction, and zero on the others.
-    pub(super) grips: [T; MAX_AXES],
+    pub(super) friction_mask: [T; MAX_AXES],
     pub(super) rise: Rise,
     pub(super) ramp_gains: [T; MAX_AXES],
     pub(super) fall: Fall<T>,
@@ -59,7 +69,8 @@ pub(super) struct Terms<T> {
     pub(super) damping: T,
     pub(super) fade_gains: Option<[T; MAX_AXES]>,
     pub(super) dt: T,
-    /// Beyond these, which no step reaches, the update of the deflection would cancel.
+    /// Twice the largest steady deflection, which no step reaches. The update of a deflection
+    /// far beyond it would lose digits to cancellation, so the scalar law takes such lanes.
     pub(super) deflection_bounds: [T; MAX_AXES],
     /// `σ0/k²` at the breakaway level.
     pub(super) relaxations: [T; MAX_AXES],
@@ -78,7 +89,7 @@ impl<T: Real> Terms<T> {
             drag: zeros,
             kinetic: zeros,
             drops: zeros,
-            grips: zeros,
+            friction_mask: zeros,
             rise: Rise::Linear,
             ramp_gains: zeros,
             fall: Fall::Gaussian,
@@ -94,11 +105,12 @@ impl<T: Real> Terms<T> {
         })
     }
 
-    /// The same terms, with what [`has_default_shapes`](Self::has_default_shapes) implies as constants.
+    /// The same terms, given that [`has_default_shapes`](Self::has_default_shapes) holds. What it
+    /// implies is written out as constants, so that the compiler drops the other branches.
     #[inline(always)]
-    pub(super) fn known_plain(self) -> Self {
-        let (rise, fall, grips) = (Rise::Linear, Fall::Gaussian, [T::one(); MAX_AXES]);
-        Self { has_default_shapes: true, rise, fall, grips, fade_gains: None, ..self }
+    pub(super) fn with_default_shapes(self) -> Self {
+        let (rise, fall, friction_mask) = (Rise::Linear, Fall::Gaussian, [T::one(); MAX_AXES]);
+        Self { has_default_shapes: true, rise, fall, friction_mask, fade_gains: None, ..self }
     }
 
     pub(super) fn with_drag(mut self, coefficient: impl Fn(usize) -> T) -> Option<Self> {
@@ -112,18 +124,17 @@ impl<T: Real> Terms<T> {
             moderate(breakaway[axis])?;
             self.kinetic[axis] = kinetic[axis];
             self.drops[axis] = breakaway[axis] - kinetic[axis];
-            self.grips[axis] = T::one();
+            self.friction_mask[axis] = T::one();
         }
-        self.has_default_shapes &= self.gripping_axes().count() == self.axes;
+        self.has_default_shapes &= self.axes_with_friction().count() == self.axes;
         Some(self)
     }
 
     pub(super) fn with_curve(self, curve: &Curve<'_, T>) -> Option<Self> {
-        // A steep curve magnifies the rounding of the speed.
         let fall = match curve.shape {
             shape if shape == real(2.0) => Fall::Gaussian,
             shape if shape == T::one() => Fall::Exponential,
-            shape if shape <= real(8.0) => Fall::Power(shape),
+            shape if shape <= real(STEEPEST_SHAPE) => Fall::Power(shape),
             _ => return None,
         };
         let terms = self.with_levels(curve.breakaway, curve.kinetic)?;
@@ -132,7 +143,7 @@ impl<T: Real> Terms<T> {
     }
 
     pub(super) fn with_ramp(mut self, rise: Rise, gains: &[T]) -> Option<Self> {
-        for axis in self.gripping_axes() {
+        for axis in self.axes_with_friction() {
             self.ramp_gains[axis] = moderate(gains[axis])?;
             moderate(self.breakaway(axis) / gains[axis])?;
             self.has_default_shapes &= matches!(rise, Rise::Linear)
@@ -144,7 +155,7 @@ impl<T: Real> Terms<T> {
 
     pub(super) fn with_bristles(mut self, stiffness: T, dt: T) -> Option<Self> {
         self.compliance = T::one() / moderate(stiffness)?;
-        for axis in self.gripping_axes() {
+        for axis in self.axes_with_friction() {
             let relaxation = moderate(stiffness / self.breakaway(axis).powi(2))?;
             moderate(relaxation * dt)?;
             moderate(relaxation * dt * self.breakaway(axis))?;
@@ -161,7 +172,7 @@ impl<T: Real> Terms<T> {
             self.fade_gains = Some(self.gains(velocity)?);
             self.has_default_shapes = false;
         }
-        for axis in self.gripping_axes() {
+        for axis in self.axes_with_friction() {
             moderate(T::one() + damping.bristle + damping.bristle / self.breakaway(axis))?;
         }
         Self { damping: damping.bristle, ..self }.with_drag(|_| damping.viscous)
@@ -171,20 +182,18 @@ impl<T: Real> Terms<T> {
         self.kinetic[axis] + self.drops[axis]
     }
 
-    fn gripping_axes(&self) -> impl Iterator<Item = usize> + use<T> {
-        let grips = self.grips;
-        (0..self.axes).filter(move |&axis| !grips[axis].is_zero())
+    fn axes_with_friction(&self) -> impl Iterator<Item = usize> + use<T> {
+        let friction_mask = self.friction_mask;
+        (0..self.axes).filter(move |&axis| !friction_mask[axis].is_zero())
     }
 
     fn gains(&self, velocity: T) -> Option<[T; MAX_AXES]> {
         let gain = T::one() / moderate(velocity)?;
-        Some(self.grips.map(|grip| grip * gain))
+        Some(self.friction_mask.map(|flag| flag * gain))
     }
 
-    /// Far down a deep drop, a level is known to the rounding of the breakaway level but not to
-    /// its own. That will not do where levels divide.
     fn drops_are_shallow(&self) -> bool {
-        (0..self.axes).all(|axis| self.breakaway(axis) <= self.kinetic[axis] * real(16.0))
+        (0..self.axes).all(|axis| self.breakaway(axis) <= self.kinetic[axis] * real(DEEPEST_DROP))
     }
 }
 

@@ -114,8 +114,8 @@ impl<T: Float> Apply<'_, T> {
         for block in Lanes::<R>::blocks_mut(self.1, count) {
             let x = Lanes::new(registers, *block);
             let result = match self.0 {
-                Function::Left => x.decay().left,
-                Function::Gone => x.decay().gone,
+                Function::Left => x.decay().remaining,
+                Function::Gone => x.decay().complement,
                 Function::Ln => x.ln(),
                 Function::InverseRoot => x.over_root(x.constant(1.0)),
             };
