@@ -1,130 +1,127 @@
 //! The columns through which a law's nonlinear parameters enter a fit.
 //!
-//! | Model | Columns | Point, in logarithms |
+//! Each unknown bears the name of the parameter that it determines, but need not equal it:
+//!
+//! | Unknown | In Stribeck | In Dahl and LuGre |
 //! |---|---|---|
-//! | Stribeck | the drop | Stribeck velocity, shape if free |
-//! | Dahl | the level | reach, which is level over stiffness |
-//! | LuGre | the level, the damping | reach, peak ratio, Stribeck velocity, shape if free |
+//! | `Kinetic` | a fixed column | the coefficient of the bristles' spring force |
+//! | `Breakaway` | the coefficient of the drop | the logarithm of breakaway over kinetic |
+//! | `Stiffness` | | the logarithm of the presliding distance, kinetic over stiffness |
+//! | `BristleDamping` | | the damping times the fastest speed |
+//! | `StribeckVelocity`, `Shape` | their logarithms | their logarithms |
 
-use super::estimate::Family;
-use super::numerics::separable::{Axis, Basis};
+use std::rc::Rc;
+
+use nalgebra::DVector;
+
+use super::history::History;
+use super::model::FrictionModel;
+use super::numerics::separable::{Basis, Coordinate, Lookup};
+use super::numerics::statistics::group_values;
+use super::parameter::Parameter::{self, Breakaway, BristleDamping, Kinetic};
+use super::parameter::Parameter::{Shape, Stiffness, StribeckVelocity};
 use super::samples::Selection;
-use super::track::{History, group_values};
-use super::{FrictionModel, Parameter};
 use crate::error::Result;
 use crate::{Dahl, LuGre, Stribeck};
 
+/// The range of a free Stribeck exponent, an octave beyond the usual 1 and 2 on each side.
 const SHAPES: [f64; 2] = [0.5, 4.0];
 
 /// The range of LuGre's breakaway level over its kinetic one.
 const PEAK_RATIOS: [f64; 2] = [1.0, 8.0];
 
-/// A law, with what it needs to know of the rows.
-enum Track {
+/// Beyond this exponent, `exp(−x)` is below the rounding of 1 and is not worth computing.
+const NEGLIGIBLE_EXPONENT: f64 = 40.0;
+
+/// The kind of law, with what it needs to know of the rows.
+enum Kind {
+    /// A law that is linear in all its parameters, and so has only fixed columns.
     Linear,
+    /// The velocity at each row.
     Stribeck(Vec<f64>),
     Dahl(History),
     LuGre(History),
 }
 
 pub(super) struct LawBasis {
-    track: Track,
-    /// `None` if the shape is the point's last coordinate.
+    kind: Kind,
+    /// `None` if the shape is a coordinate.
     shape: Option<f64>,
     fastest: f64,
-    pub(super) axes: Vec<(Parameter, Axis)>,
 }
 
 impl LawBasis {
+    /// The basis of a model, and the coordinates to search.
     pub(super) fn new(
         model: FrictionModel,
         shape: Option<f64>,
         selection: &Selection<'_>,
         [slowest, fastest]: [f64; 2],
-    ) -> Result<Self> {
-        let reach = |history: &History, density| {
-            history.reaches().map(|range| (Parameter::Stiffness, Axis::logarithmic(range, density)))
-        };
-        let curve = |density| {
-            let velocity = Axis::logarithmic([slowest / 2.0, fastest * 2.0], density);
-            let free_shape =
-                shape.is_none().then(|| (Parameter::Shape, Axis::logarithmic(SHAPES, 3.0)));
-            std::iter::once((Parameter::StribeckVelocity, velocity)).chain(free_shape)
-        };
-        let (axes, track) = match model {
-            FrictionModel::CoulombViscous | FrictionModel::Asymmetric => {
-                (Vec::new(), Track::Linear)
-            }
+    ) -> Result<(Self, Vec<Coordinate>)> {
+        // The Stribeck velocity may lie an octave outside the measured speeds.
+        let speeds = [slowest / 2.0, fastest * 2.0];
+        // Each coordinate has a range and a number of grid nodes per decade. The grid's size is the
+        // product over its coordinates, so a model with more of them gets a coarser grid.
+        let (mut grid, kind) = match model {
+            FrictionModel::CoulombViscous | FrictionModel::Asymmetric => (vec![], Kind::Linear),
             FrictionModel::Stribeck => {
-                (curve(6.0).collect(), Track::Stribeck(selection.velocity.clone()))
+                (vec![(StribeckVelocity, speeds, 6.0)], Kind::Stribeck(selection.velocity.clone()))
             }
             FrictionModel::Dahl => {
                 let history = History::of(selection)?;
-                (vec![reach(&history, 3.0)?], Track::Dahl(history))
+                (vec![(Stiffness, history.presliding_range()?, 3.0)], Kind::Dahl(history))
             }
             FrictionModel::LuGre => {
                 let history = History::of(selection)?;
-                let ratio = (Parameter::Breakaway, Axis::logarithmic(PEAK_RATIOS, 4.0));
-                (
-                    [reach(&history, 1.5)?, ratio].into_iter().chain(curve(1.5)).collect(),
-                    Track::LuGre(history),
-                )
+                let presliding = (Stiffness, history.presliding_range()?, 1.5);
+                let peak = (Breakaway, PEAK_RATIOS, 4.0);
+                (vec![presliding, peak, (StribeckVelocity, speeds, 1.5)], Kind::LuGre(history))
             }
         };
-        Ok(Self { track, shape, fastest, axes })
-    }
-
-    /// The parameter that each column's coefficient stands for.
-    pub(super) fn labels(&self) -> &'static [Parameter] {
-        match self.track {
-            Track::Linear => &[],
-            Track::Stribeck(_) => &[Parameter::Breakaway],
-            Track::Dahl(_) => &[Parameter::Kinetic],
-            Track::LuGre(_) => &[Parameter::Kinetic, Parameter::BristleDamping],
+        if shape.is_none() && matches!(kind, Kind::Stribeck(_) | Kind::LuGre(_)) {
+            grid.push((Shape, SHAPES, 3.0));
         }
+        let coordinate = |(name, range, density)| Coordinate::logarithmic(name, range, density);
+        Ok((Self { kind, shape, fastest }, grid.into_iter().map(coordinate).collect()))
     }
 
-    /// The curve between two levels, from the end of the point that describes it.
-    fn curve(&self, [breakaway, kinetic]: [f64; 2], point: &[f64]) -> Option<Stribeck<f64>> {
-        let shape = self.shape.unwrap_or_else(|| point[1].exp());
-        Stribeck::new(breakaway, kinetic, point[0].exp()).ok()?.with_shape(shape).ok()
+    fn curve(&self, breakaway: f64, kinetic: f64, point: Lookup<'_>) -> Option<Stribeck<f64>> {
+        let curve = Stribeck::new(breakaway, kinetic, point(&StribeckVelocity).exp()).ok()?;
+        curve.with_shape(self.shape.unwrap_or_else(|| point(&Shape).exp())).ok()
     }
 }
 
 impl Basis for LawBasis {
-    fn axes(&self) -> Vec<Axis> {
-        self.axes.iter().map(|&(_, axis)| axis).collect()
+    fn columns(&self) -> &[Parameter] {
+        match self.kind {
+            Kind::Linear => &[],
+            Kind::Stribeck(_) => &[Breakaway],
+            Kind::Dahl(_) => &[Kinetic],
+            Kind::LuGre(_) => &[Kinetic, BristleDamping],
+        }
     }
 
-    fn column_count(&self) -> usize {
-        self.labels().len()
-    }
-
-    fn fill(&self, point: &[f64], columns: &mut [Vec<f64>]) -> Option<()> {
-        match (&self.track, columns) {
-            (Track::Stribeck(velocity), [drop]) => {
-                let curve = self.curve([1.0, 0.0], point)?;
-                // Beyond this speed the remainder is below rounding, and not worth an exponential.
-                let end = curve.stribeck_velocity() * 40_f64.powf(curve.shape().recip());
-                for (entry, &v) in drop.iter_mut().zip(velocity) {
-                    *entry = if v.abs() < end {
-                        curve.stribeck_factor(v.abs()).copysign(v)
-                    } else {
-                        0.0
-                    };
+    fn fill(&self, point: Lookup<'_>, columns: &mut [DVector<f64>]) -> Option<()> {
+        match (&self.kind, columns) {
+            (Kind::Stribeck(velocity), [drop]) => {
+                let curve = self.curve(1.0, 0.0, point)?;
+                let end =
+                    curve.stribeck_velocity() * NEGLIGIBLE_EXPONENT.powf(curve.shape().recip());
+                for (entry, &v) in drop.as_mut_slice().iter_mut().zip(velocity) {
+                    *entry = if v.abs() < end { curve.remainder(v.abs()).copysign(v) } else { 0.0 };
                 }
             }
-            (Track::Dahl(history), [level]) => {
-                let law = Dahl::new(1.0, (-point[0]).exp()).ok()?;
-                history.follow(law, |row, _, effort| level[row] = effort);
+            (Kind::Dahl(history), [spring]) => {
+                let law = Dahl::new(1.0, (-point(&Stiffness)).exp()).ok()?;
+                history.follow(law, |row, _, effort| spring[row] = effort);
             }
-            (Track::LuGre(history), [level, damping]) => {
-                let (stiffness, ratio) = ((-point[0]).exp(), point[1].exp());
-                let law = LuGre::new(self.curve([ratio, 1.0], &point[2..])?, stiffness).ok()?;
+            (Kind::LuGre(history), [spring, damping]) => {
+                let (stiffness, ratio) = ((-point(&Stiffness)).exp(), point(&Breakaway).exp());
+                let law = LuGre::new(self.curve(ratio, 1.0, point)?, stiffness).ok()?;
                 let law = law.with_bristle_damping(self.fastest.recip()).ok()?;
                 history.follow(law, |row, deflection, effort| {
-                    level[row] = stiffness * deflection;
-                    damping[row] = effort - level[row];
+                    spring[row] = stiffness * deflection;
+                    damping[row] = effort - stiffness * deflection;
                 });
             }
             _ => {}
@@ -132,32 +129,28 @@ impl Basis for LawBasis {
         Some(())
     }
 
-    fn sketch(&self) -> Option<(Box<dyn Basis>, Vec<usize>)> {
-        fn wrap<T>(kind: fn(T) -> Track, (rows, groups): (T, Vec<usize>)) -> (Track, Vec<usize>) {
+    fn physical(&self, parameter: &Parameter, unknown: Lookup<'_>) -> f64 {
+        let own = unknown(parameter);
+        match (parameter, &self.kind) {
+            (Breakaway, Kind::Stribeck(_)) => own + unknown(&Kinetic),
+            (Breakaway, _) => own.exp() * unknown(&Kinetic),
+            (Stiffness, _) => unknown(&Kinetic) / own.exp(),
+            (BristleDamping, _) => own / self.fastest,
+            (StribeckVelocity | Shape, _) => own.exp(),
+            _ => own,
+        }
+    }
+
+    fn grouped(&self) -> Option<(Rc<dyn Basis>, Vec<usize>)> {
+        fn wrap<T>(kind: fn(T) -> Kind, (rows, groups): (T, Vec<usize>)) -> (Kind, Vec<usize>) {
             (kind(rows), groups)
         }
-        let (track, groups) = match &self.track {
-            Track::Linear => return None,
-            Track::Stribeck(velocity) => wrap(Track::Stribeck, group_values(velocity)),
-            Track::Dahl(history) => wrap(Track::Dahl, history.grouped()),
-            Track::LuGre(history) => wrap(Track::LuGre, history.grouped()),
+        let (kind, groups) = match &self.kind {
+            Kind::Linear => return None,
+            Kind::Stribeck(velocity) => wrap(Kind::Stribeck, group_values(velocity)),
+            Kind::Dahl(history) => wrap(Kind::Dahl, history.grouped()),
+            Kind::LuGre(history) => wrap(Kind::LuGre, history.grouped()),
         };
-        Some((Box::new(Self { track, axes: self.axes.clone(), ..*self }), groups))
-    }
-}
-
-impl Family for LawBasis {
-    fn to_physical(&self, coefficients: &mut [f64], point: &mut [f64]) {
-        point.iter_mut().for_each(|coordinate| *coordinate = coordinate.exp());
-        match self.track {
-            Track::Linear => {}
-            Track::Stribeck(_) => coefficients[0] += coefficients[1],
-            Track::Dahl(_) => point[0] = coefficients[0] / point[0],
-            Track::LuGre(_) => {
-                point[0] = coefficients[0] / point[0];
-                point[1] *= coefficients[0];
-                coefficients[1] /= self.fastest;
-            }
-        }
+        Some((Rc::new(Self { kind, ..*self }), groups))
     }
 }

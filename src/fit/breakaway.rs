@@ -1,12 +1,21 @@
 //! The breakaway level, from effort ramps.
 
-use super::numerics::statistics::{Line, deviation, mean, step_noise, unit_of};
-use super::{Warning, check_column, check_time, require_count};
+use super::input::{check_column, check_time, require_count};
+use super::numerics::statistics::{Regression, deviation, mean, unit_of, white_noise};
+use super::warning::Warning;
 use crate::error::{Error, Result};
 use crate::numerics::check::{self, Rule};
 
 /// Motion must last this many rows to be more than a glitch.
 const HOLD: usize = 5;
+
+/// The default threshold is this share of the top speed, but at least this many standard
+/// deviations of the noise, which white noise hardly ever passes for [`HOLD`] rows on end.
+const THRESHOLD_SHARE: f64 = 0.01;
+const NOISE_MARGIN: f64 = 3.0;
+
+/// A level that moves by this share, for a threshold ten times lower or higher, earns a warning.
+const NOTABLE_CHANGE: f64 = 0.1;
 
 /// One start from rest.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,9 +112,10 @@ impl<'a> EffortRamp<'a> {
     /// # Errors
     /// The log has no start, or a result overflows.
     pub fn breakaway(&self) -> Result<Breakaway> {
-        let above_noise = 3.0 * step_noise(self.velocity);
-        let threshold =
-            self.threshold.unwrap_or_else(|| (0.01 * unit_of(self.velocity)).max(above_noise));
+        let above_noise = NOISE_MARGIN * white_noise(self.velocity);
+        let threshold = self
+            .threshold
+            .unwrap_or_else(|| (THRESHOLD_SHARE * unit_of(self.velocity)).max(above_noise));
         let starts = self.starts(threshold);
         if starts.is_empty() {
             return Err(Error::Missing {
@@ -115,26 +125,18 @@ impl<'a> EffortRamp<'a> {
         let levels = levels(&starts);
         let rates: Vec<f64> = starts.iter().map(|start| start.ramp_rate.abs()).collect();
         let (level, ramp_rate, scatter) = (mean(&levels), mean(&rates), deviation(&levels));
-        let others =
-            [(0.1 * threshold).max(above_noise), 10.0 * threshold].map(|other| self.starts(other));
-        let others = others
-            .iter()
-            .filter(|starts| !starts.is_empty())
-            .map(|starts| mean(&self::levels(starts)));
-        let (lowest, highest) =
-            others.fold((level, level), |(low, high), other| (low.min(other), high.max(other)));
+        let (mut lowest, mut highest) = (level, level);
+        for other in [(0.1 * threshold).max(above_noise), 10.0 * threshold] {
+            let levels = self::levels(&self.starts(other));
+            let other = if levels.is_empty() { level } else { mean(&levels) };
+            (lowest, highest) = (lowest.min(other), highest.max(other));
+        }
         check::no_overflow("breakaway level", &[level, ramp_rate, scatter, lowest, highest])?;
-        let matters = highest - lowest > 0.1 * level.abs();
-        Ok(Breakaway {
-            level,
-            standard_error: (starts.len() > 1).then(|| scatter / (starts.len() as f64).sqrt()),
-            threshold,
-            ramp_rate,
-            starts,
-            warnings: Vec::from_iter(
-                matters.then_some(Warning::ThresholdMatters { lowest, highest }),
-            ),
-        })
+        let matters = highest - lowest > NOTABLE_CHANGE * level.abs();
+        let warnings =
+            Vec::from_iter(matters.then_some(Warning::ThresholdMatters { lowest, highest }));
+        let standard_error = (starts.len() > 1).then(|| scatter / (starts.len() as f64).sqrt());
+        Ok(Breakaway { level, standard_error, threshold, ramp_rate, starts, warnings })
     }
 
     fn starts(&self, threshold: f64) -> Vec<Start> {
@@ -165,8 +167,8 @@ impl<'a> EffortRamp<'a> {
         let is_low = |&row: &usize| (self.effort[row] - self.effort[last] / 2.0) * direction <= 0.0;
         let halfway = (first..last).rev().find(is_low).unwrap_or(first);
         let line =
-            |from: usize| Line::through(&self.time[from..moving], &self.effort[from..moving]);
-        // A line through the last stretch alone averages out noise, yet follows a curved ramp.
+            |from: usize| Regression::through(&self.time[from..moving], &self.effort[from..moving]);
+        // A line through the last fifth of the upper half averages out noise, yet follows a curved ramp.
         let effort = line(last - ((last - halfway) / 5).max(1)).at(time);
         let ramp_rate = line(halfway).slope;
         (ramp_rate * direction > 0.0).then_some(Start { time, effort, ramp_rate })

@@ -1,122 +1,115 @@
 //! Whether the data support a richer model.
 
-use super::estimate::Solved;
-use super::numerics::nnls;
-use super::numerics::separable::gram_of;
-use super::numerics::statistics::{add_multiple, dot, normalised};
+use nalgebra::DVector;
+
+use super::numerics::linear::{self, gram_of, moment_of};
+use super::numerics::statistics::{dot, normalised};
 use super::numerics::uncertainty::Noise;
+use super::parameter::Parameter::{self, Breakaway, Kinetic, StribeckVelocity};
 use super::samples::Selection;
-use super::{Parameter, Warning};
+use super::solved::Solved;
+use super::warning::Warning;
 use crate::{DryLaw, Model, Stribeck, Viscous};
 
-/// What a parameter must earn in `freedom · ln(cost ratio)`. For two parameters that is an F
-/// test at 0.25 %.
-const PRICE: f64 = 6.0;
+/// What each added parameter must earn in `freedom · ln(cost ratio)`. For two parameters that is
+/// an F test at `exp(−6)`, or 0.25 %.
+const PENALTY: f64 = 6.0;
 
-/// A smooth misfit looks like correlated noise, and would otherwise veto a far better model.
+/// Residuals count as at least this many independent ones. A smooth misfit looks like correlated
+/// noise, and would otherwise veto a far better model.
 const FEWEST_INDEPENDENT: f64 = 25.0;
 
 /// A Stribeck curve must lose this share of its height to count as falling.
 const LEAST_FALL: f64 = 0.01;
 
-/// What richer residuals gain over simpler ones.
+/// The fall is sought at this many speeds, which is about eight a decade over the widest range.
+const TRIAL_SPEEDS: usize = 64;
+
+/// How much better a richer model fits the same rows. It exists only where that is significant.
 #[derive(Clone, Copy)]
-pub(super) struct Gain {
-    /// The evidence left after paying for the added parameters.
-    pub(super) surplus: f64,
+pub(super) struct Improvement {
+    /// The test statistic less the penalty for the added parameters. It is positive.
+    pub(super) evidence: f64,
     rmse_ratio: f64,
 }
 
-impl Gain {
-    pub(super) fn is_real(self) -> bool {
-        self.surplus > 0.0
-    }
-
-    pub(super) fn as_unequal_directions(self) -> Option<Warning> {
-        self.is_real().then_some(Warning::UnequalDirections { rmse_ratio: self.rmse_ratio })
-    }
-}
-
-/// Compares fits to the same rows.
-pub(super) struct Judge<'a> {
-    pub(super) selection: &'a Selection<'a>,
-    /// See [`Selection::neighbour_order`].
-    pub(super) order: Vec<usize>,
-}
-
-impl Judge<'_> {
-    pub(super) fn compare(&self, simple: &Solved<'_>, rich: &Solved<'_>) -> Gain {
-        self.gain(simple, &rich.solution.residuals, rich.labels.len() - simple.labels.len())
-    }
-
-    fn gain(&self, simple: &Solved<'_>, rich: &[f64], added: usize) -> Gain {
-        // Under a robust loss both are weighted as the richer fit is, so that outliers decide nothing.
-        let weights = simple.loss.weights(&simple.problem, rich);
-        let weighted = |residuals: &[f64], row: usize| {
-            weights.as_ref().map_or(residuals[row], |weights| residuals[row] * weights[row].sqrt())
-        };
-        let ordered: Vec<f64> = self.order.iter().map(|&row| weighted(rich, row)).collect();
-        let before: f64 =
-            (0..rich.len()).map(|row| weighted(&simple.solution.residuals, row).powi(2)).sum();
-        let floor = simple.problem.rounding_cost();
-        let ratio = (dot(&ordered, &ordered) + floor) / (before + floor);
-        let unknowns = simple.labels.len() + added;
-        let independent = Noise::new(&ordered, unknowns).independent_samples();
-        let freedom = independent.max(FEWEST_INDEPENDENT).min(rich.len() as f64) - unknowns as f64;
-        Gain {
-            surplus: -freedom.max(0.0) * ratio.ln() - PRICE * added as f64,
-            rmse_ratio: ratio.sqrt(),
-        }
+impl Improvement {
+    pub(super) fn between(
+        selection: &Selection<'_>,
+        simple: &Solved,
+        rich: &Solved,
+    ) -> Option<Self> {
+        let added = rich.parameters().len() - simple.parameters().len();
+        Self::new(selection, simple, &rich.solution.residuals, added)
     }
 
     /// What a symmetric fit would gain from a level and a slope for each direction.
-    pub(super) fn asymmetry(&self, solved: &Solved<'_>, jacobian: &[Vec<f64>]) -> Option<Gain> {
-        let selection = self.selection;
-        if !selection.moves_both_ways() {
-            return None;
-        }
+    pub(super) fn by_asymmetry(
+        selection: &Selection<'_>,
+        solved: &Solved,
+        jacobian: &[DVector<f64>],
+    ) -> Option<Self> {
         let mut added = vec![normalised(selection.velocity.iter().map(|v| v.abs()).collect()).0];
-        if !solved.labels.contains(&Parameter::Offset) {
-            added.push(vec![1.0; selection.rows.len()]);
+        if !solved.parameters().contains(&Parameter::Offset) {
+            added.push(vec![1.0; selection.rows.len()].into());
         }
         added.iter_mut().for_each(|column| solved.problem.weigh(column));
         // Parameters on a bound stay there, or freeing them would pass for asymmetry.
-        let free =
-            jacobian.iter().zip(&solved.labels).filter(|(_, label)| !solved.is_at_bound(label));
-        let columns: Vec<&Vec<f64>> = free.map(|(column, _)| column).chain(&added).collect();
+        let free = jacobian.iter().zip(solved.parameters()).filter(|(_, p)| !solved.is_at_bound(p));
+        let columns: Vec<_> = free.map(|(column, _)| column).chain(&added).collect();
         let mut residuals = solved.solution.residuals.clone();
-        let pulls = solved.loss.equivalent_residuals(&solved.problem, &residuals);
-        let moment: Vec<f64> = columns.iter().map(|column| dot(column, &pulls)).collect();
-        let changes = nnls::solve(&gram_of(&columns), &moment, &vec![false; columns.len()]);
-        for (column, change) in columns.iter().zip(changes) {
-            add_multiple(&mut residuals, -change, column);
+        let target = solved.loss.equivalent_residuals(&solved.problem, &residuals);
+        let (gram, moment) = (gram_of(&columns), moment_of(&columns, &target));
+        let changes = linear::solve(&gram, &moment, &vec![false; columns.len()]);
+        for (&column, change) in columns.iter().zip(&changes) {
+            residuals.axpy(-change, column, 1.0);
         }
-        Some(self.gain(solved, &residuals, added.len()))
+        Self::new(selection, solved, &residuals, added.len())
+    }
+
+    /// Tests the residuals `rich`, which took `added` more parameters than `simple` has.
+    fn new(
+        selection: &Selection<'_>,
+        simple: &Solved,
+        rich: &DVector<f64>,
+        added: usize,
+    ) -> Option<Self> {
+        // Under a robust loss both are weighted as the richer fit is, so outliers decide nothing.
+        let weights = simple.loss.weights(&simple.problem, rich);
+        let root = |row: usize| weights.as_ref().map_or(1.0, |weights| weights[row].sqrt());
+        let ordered: Vec<f64> =
+            selection.order().iter().map(|&row| rich[row] * root(row)).collect();
+        let before = simple.solution.residuals.as_slice().iter().enumerate();
+        let before: f64 = before.map(|(row, residual)| (residual * root(row)).powi(2)).sum();
+        let floor = simple.problem.rounding_cost();
+        let ratio = (dot(&ordered, &ordered) + floor) / (before + floor);
+        let unknowns = simple.parameters().len() + added;
+        let independent = Noise::new(&ordered, unknowns).independent_samples();
+        let freedom = independent.max(FEWEST_INDEPENDENT).min(rich.len() as f64) - unknowns as f64;
+        let evidence = -freedom.max(0.0) * ratio.ln() - PENALTY * added as f64;
+        (evidence > 0.0).then_some(Self { evidence, rmse_ratio: ratio.sqrt() })
+    }
+
+    pub(super) fn as_unequal_directions(self) -> Warning {
+        Warning::UnequalDirections { rmse_ratio: self.rmse_ratio }
     }
 }
 
 /// Whether a Stribeck fit has found a peak, rather than bent itself to some other misfit: the
-/// kinetic level is off its bound, and the curve, viscous part included, falls within `speeds`.
-pub(super) fn shows_peak(solved: &Solved<'_>, shape: f64, speeds: [f64; 2]) -> bool {
+/// kinetic level is off its bound, and the curve, viscous part included, falls within the speeds.
+pub(super) fn shows_peak(solved: &Solved, shape: f64, [slowest, fastest]: [f64; 2]) -> bool {
     let falls = || {
-        let value = |parameter| solved.value(parameter);
-        let stribeck_velocity = value(Parameter::StribeckVelocity).filter(|&v| v < speeds[1])?;
-        let curve = Stribeck::new(
-            value(Parameter::Breakaway)?,
-            value(Parameter::Kinetic)?,
-            stribeck_velocity,
-        );
-        let curve = curve.ok()?.with_shape(value(Parameter::Shape).unwrap_or(shape)).ok()?;
-        let law = curve.plus(Viscous::new(value(Parameter::Viscous)?).ok()?);
-        let factor = (speeds[1] / speeds[0]).powf(1.0 / 63.0);
+        let velocity = solved.value(&StribeckVelocity).filter(|&v| v < fastest)?;
+        let curve = Stribeck::new(solved.value(&Breakaway)?, solved.value(&Kinetic)?, velocity);
+        let viscous = Viscous::new(solved.value(&Parameter::Viscous)?).ok()?;
+        let law = curve.ok()?.with_shape(shape).ok()?.plus(viscous);
+        let factor = (fastest / slowest).powf(1.0 / (TRIAL_SPEEDS - 1) as f64);
+        let speeds = std::iter::successors(Some(slowest), |speed| Some(speed * factor));
         let mut highest = 0.0_f64;
-        Some(std::iter::successors(Some(speeds[0]), |speed| Some(speed * factor)).take(64).any(
-            |speed| {
-                let effort = -law.sliding_force(speed, 1.0);
-                highest = highest.max(effort);
-                effort < (1.0 - LEAST_FALL) * highest
-            },
-        ))
+        speeds.take(TRIAL_SPEEDS).map(|speed| -law.sliding_force(speed, 1.0)).find(|&effort| {
+            highest = highest.max(effort);
+            effort < (1.0 - LEAST_FALL) * highest
+        })
     };
-    !solved.is_at_bound(&Parameter::Kinetic) && falls() == Some(true)
+    !solved.is_at_bound(&Kinetic) && falls().is_some()
 }

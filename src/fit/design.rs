@@ -1,89 +1,73 @@
 //! Each friction model as a separable least-squares problem.
 
+use std::rc::Rc;
+
 use super::basis::LawBasis;
-use super::numerics::separable::{Column, Problem};
+use super::input::require_count;
+use super::model::FrictionModel;
+use super::numerics::separable::Problem;
+use super::parameter::Parameter;
 use super::samples::Selection;
-use super::{Fitter, FrictionModel, Parameter, require_count};
 use crate::error::Result;
 use crate::numerics::scalar::sign;
 
-/// One model on one selection of rows.
-pub(super) struct Design<'a> {
-    model: FrictionModel,
-    fitter: &'a Fitter,
-    selection: &'a Selection<'a>,
-    pub(super) basis: LawBasis,
+/// What is fitted beside a model's own parameters.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Design {
+    /// The exponent of the Stribeck curve, or `None` if it is fitted.
+    pub(super) shape: Option<f64>,
+    pub(super) offset: bool,
+    pub(super) inertia: bool,
 }
 
-impl<'a> Design<'a> {
-    /// Checks that the rows can determine the model.
-    pub(super) fn new(
+impl Design {
+    /// The problem of a model on these rows, if they can determine it.
+    pub(super) fn problem(
+        self,
         model: FrictionModel,
-        fitter: &'a Fitter,
-        selection: &'a Selection<'a>,
+        selection: &Selection<'_>,
         speeds: [f64; 2],
-    ) -> Result<Self> {
-        let basis = LawBasis::new(model, fitter.shape, selection, speeds)?;
-        let design = Self { model, fitter, selection, basis };
-        design.check_speeds()?;
-        Ok(design)
-    }
-
-    fn check_speeds(&self) -> Result<()> {
-        let require = |name, needed, test: fn(f64) -> bool| {
-            require_count(name, needed, self.selection.distinct_speeds(needed, test))
-        };
-        match self.model {
-            FrictionModel::Asymmetric => {
-                require("different positive velocities", 2, |velocity| velocity > 0.0)?;
-                require("different negative velocities", 2, |velocity| velocity < 0.0)
-            }
-            FrictionModel::Stribeck => {
-                require("different speeds", 3 + self.basis.axes.len(), |_| true)
-            }
-            _ => Ok(()),
+    ) -> Result<Problem> {
+        let (basis, coordinates) = LawBasis::new(model, self.shape, selection, speeds)?;
+        let is_asymmetric = model == FrictionModel::Asymmetric;
+        // Each parameter of a curve takes one more speed to determine.
+        if is_asymmetric {
+            selection.require_speeds("different positive velocities", 2, |v| v > 0.0)?;
+            selection.require_speeds("different negative velocities", 2, |v| v < 0.0)?;
+        } else if model == FrictionModel::Stribeck {
+            selection.require_speeds("different speeds", 3 + coordinates.len(), |_| true)?;
         }
-    }
-
-    /// The problem, and the parameter that each of its unknowns stands for.
-    pub(super) fn problem(&self) -> Result<(Problem<'_>, Vec<Parameter>)> {
-        let (selection, samples) = (self.selection, self.selection.samples);
-        let (mut labels, mut columns) = (self.basis.labels().to_vec(), Vec::new());
-        let mut add = |label: Parameter, values: Vec<f64>| {
-            columns.push(Column { values, non_negative: !label.is_signed() });
-            labels.push(label);
-        };
+        let (samples, mut columns) = (selection.samples, Vec::new());
         let of_velocity =
             |term: fn(f64) -> f64| selection.velocity.iter().map(|&v| term(v)).collect();
-        let is_asymmetric = self.model == FrictionModel::Asymmetric;
         // An offset is the same thing as a difference between the levels.
-        if is_asymmetric && !self.fitter.offset {
-            add(Parameter::KineticPositive, of_velocity(|v| sign(v).max(0.0)));
-            add(Parameter::KineticNegative, of_velocity(|v| sign(v).min(0.0)));
-        } else if !self.model.has_memory() {
-            add(Parameter::Kinetic, of_velocity(sign));
+        if is_asymmetric && !self.offset {
+            columns.push((Parameter::KineticPositive, of_velocity(|v| sign(v).max(0.0))));
+            columns.push((Parameter::KineticNegative, of_velocity(|v| sign(v).min(0.0))));
+        } else if !model.has_memory() {
+            columns.push((Parameter::Kinetic, of_velocity(sign)));
         }
         if is_asymmetric {
-            add(Parameter::ViscousPositive, of_velocity(|v| v.max(0.0)));
-            add(Parameter::ViscousNegative, of_velocity(|v| v.min(0.0)));
+            columns.push((Parameter::ViscousPositive, of_velocity(|v| v.max(0.0))));
+            columns.push((Parameter::ViscousNegative, of_velocity(|v| v.min(0.0))));
         } else {
-            add(Parameter::Viscous, selection.velocity.clone());
+            columns.push((Parameter::Viscous, selection.velocity.clone()));
         }
-        if self.fitter.inertia {
-            add(Parameter::Inertia, selection.pick(&samples.motion()?.acceleration));
+        if self.inertia {
+            columns.push((Parameter::Inertia, selection.pick(&samples.motion()?.acceleration)));
         }
-        if self.fitter.offset {
-            add(Parameter::Offset, vec![1.0; selection.rows.len()]);
+        if self.offset {
+            columns.push((Parameter::Offset, vec![1.0; selection.rows.len()]));
         }
         for (name, values) in &samples.regressors {
-            add(Parameter::Regressor(name.clone()), selection.pick(values));
+            columns.push((Parameter::Regressor(name.clone()), selection.pick(values)));
         }
-        labels.extend(self.basis.axes.iter().map(|(label, _)| label.clone()));
-        require_count("usable samples", labels.len() + 1, selection.rows.len())?;
-        let problem = Problem::new(&self.basis, columns, selection.pick(&samples.effort));
-        match selection.weights() {
-            Some(weights) => Ok((problem.weighted(&weights), labels)),
-            None => Ok((problem, labels)),
-        }
+        let problem =
+            Problem::new(Rc::new(basis), coordinates, columns, selection.pick(&samples.effort));
+        require_count("usable samples", problem.unknowns.names.len() + 1, selection.rows.len())?;
+        Ok(match selection.weights() {
+            Some(weights) => problem.weighted(&weights),
+            None => problem,
+        })
     }
 }

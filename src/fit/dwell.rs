@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use super::numerics::statistics::{deviation, mean, median, normalised, ranked};
+use super::input::{check_column, require_count};
+use super::numerics::statistics::{deviation, mean, median, ninth_decile, normalised};
 use super::plateau::plateaus;
-use super::{Samples, Warning, check_column, require_count};
+use super::samples::{SAME_SPEED, Samples};
+use super::warning::Warning;
 use crate::error::{Error, Result};
 use crate::numerics::check::{self, Rule};
 
@@ -16,6 +18,9 @@ const NINTH_DECILE: f64 = 1.645;
 
 /// However quiet the signal, a spike is at least this share of it.
 const LEAST_SPIKE: f64 = 0.01;
+
+/// Gaussian noise passes this many standard deviations in under one row in a million.
+const DEFAULT_SPIKE_LIMIT: f64 = 5.0;
 
 /// How much of the start of each dwell is cut.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,13 +90,8 @@ impl<'a> DwellLog<'a> {
     pub fn new(velocity: &'a [f64], effort: &'a [f64]) -> Result<Self> {
         Rule::Finite.check_each("velocity", velocity)?;
         check_column("effort", effort, velocity.len())?;
-        Ok(Self {
-            velocity,
-            effort,
-            command: None,
-            settling: Settling::Share(1.0 / 3.0),
-            spike_limit: 5.0,
-        })
+        let (settling, spike_limit) = (Settling::Share(1.0 / 3.0), DEFAULT_SPIKE_LIMIT);
+        Ok(Self { velocity, effort, command: None, settling, spike_limit })
     }
 
     /// Splits where the commanded velocity changes instead, which is surer. A command counts if
@@ -110,12 +110,8 @@ impl<'a> DwellLog<'a> {
     /// A share is not from 0 to below 1.
     pub fn with_settling(self, settling: Settling) -> Result<Self> {
         if let Settling::Share(share) = settling {
-            check::require(
-                (0.0..1.0).contains(&share),
-                "settling share",
-                share,
-                "from 0 to below 1",
-            )?;
+            let is_allowed = (0.0..1.0).contains(&share);
+            check::require(is_allowed, "settling share", share, "from 0 to below 1")?;
         }
         Ok(Self { settling, ..self })
     }
@@ -182,15 +178,9 @@ impl<'a> DwellLog<'a> {
 }
 
 fn held_commands(command: &[f64]) -> Result<Vec<Range<usize>>> {
-    let mut start = 0;
-    let mut runs: Vec<Range<usize>> = command
-        .chunk_by(|a, b| (a - b).abs() <= 1e-9 * a.abs())
-        .map(|run| {
-            start += run.len();
-            start - run.len()..start
-        })
-        .filter(|run| command[run.start] != 0.0)
-        .collect();
+    let lengths = command.chunk_by(|a, b| (a - b).abs() <= SAME_SPEED * a.abs()).map(<[f64]>::len);
+    let runs = lengths.scan(0, |end, length| Some(std::mem::replace(end, *end + length)..*end));
+    let mut runs: Vec<Range<usize>> = runs.filter(|run| command[run.start] != 0.0).collect();
     let fewest = runs.iter().map(Range::len).max().unwrap_or(0).clamp(2, FEWEST_ROWS);
     let commanded: usize = runs.iter().map(Range::len).sum();
     runs.retain(|run| run.len() >= fewest);
@@ -211,7 +201,7 @@ fn find_spikes(values: &[f64], limit: f64) -> Vec<bool> {
     let centre = median(values.iter().copied());
     let distances: Vec<f64> = values.iter().map(|value| (value - centre).abs()).collect();
     // The median distance would be zero for a coarse sensor, and would cut the peaks off stick-slip.
-    let scale = ranked(distances.clone(), (distances.len() - 1) * 9 / 10) / NINTH_DECILE;
+    let scale = ninth_decile(&distances) / NINTH_DECILE;
     let limit = (limit * scale).max(LEAST_SPIKE * centre.abs());
     distances.iter().map(|&distance| distance > limit).collect()
 }

@@ -1,57 +1,25 @@
-//! The settings of a fit, and its course.
+//! The settings of a fit, and the choice and report of its model.
 
-use std::fmt;
-
-use super::choice::{Gain, Judge, shows_peak};
+use super::choice::{Improvement, shows_peak};
 use super::design::Design;
-use super::estimate::{OUT_OF_RANGE, Solved};
-use super::samples::{RowRule, Selection};
-use super::{Fit, Loss, Parameter, Samples, Score, Warning, require_count};
+use super::input::require_count;
+use super::loss::Loss;
+use super::model::FrictionModel;
+use super::parameter::Parameter;
+use super::result::Fit;
+use super::samples::{Samples, Selection, TRANSIENTS_ONE_IN};
+use super::score::Score;
+use super::solved::Solved;
+use super::warning::Warning;
 use crate::error::Result;
 use crate::numerics::check::Rule;
 
+/// The Gaussian curve, which is also the default of [`Stribeck`](crate::Stribeck).
 const DEFAULT_SHAPE: f64 = 2.0;
 
-/// A law that a [`Fitter`] can fit. It prints in `kebab-case`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename_all = "kebab-case")
-)]
-#[non_exhaustive]
-pub enum FrictionModel {
-    /// A kinetic level and a viscous slope.
-    CoulombViscous,
-    /// A level and a slope for each direction. With an offset the level is shared, because an
-    /// offset and a difference in levels are the same thing.
-    Asymmetric,
-    /// A [`Stribeck`](crate::Stribeck) curve and a viscous slope.
-    Stribeck,
-    /// [`Dahl`](crate::Dahl)'s law and a viscous slope, from a trajectory that starts unloaded.
-    Dahl,
-    /// [`LuGre`](crate::LuGre), from a trajectory that starts unloaded.
-    #[cfg_attr(feature = "serde", serde(rename = "lugre"))]
-    LuGre,
-}
-
-impl FrictionModel {
-    pub(super) fn has_memory(self) -> bool {
-        matches!(self, Self::Dahl | Self::LuGre)
-    }
-}
-
-impl fmt::Display for FrictionModel {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::CoulombViscous => "coulomb-viscous",
-            Self::Asymmetric => "asymmetric",
-            Self::Stribeck => "stribeck",
-            Self::Dahl => "dahl",
-            Self::LuGre => "lugre",
-        })
-    }
-}
+/// A row this many times slower than the fastest is nearly at rest. A sine spends only about a
+/// thousandth of its time there, so mere reversals raise no warning.
+const STANDSTILL_RATIO: f64 = 500.0;
 
 /// What to fit, and how.
 ///
@@ -76,10 +44,7 @@ impl fmt::Display for FrictionModel {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fitter {
     model: Option<FrictionModel>,
-    /// `None` if the shape is fitted.
-    pub(super) shape: Option<f64>,
-    pub(super) offset: bool,
-    pub(super) inertia: bool,
+    design: Design,
     loss: Loss,
     minimum_speed: f64,
 }
@@ -104,20 +69,20 @@ impl Fitter {
     /// fitted apart, since the offset is your account of their difference; what it leaves
     /// unexplained earns a warning.
     pub fn automatic() -> Self {
-        let (shape, loss) = (Some(DEFAULT_SHAPE), Loss::Squared);
-        Self { model: None, shape, offset: false, inertia: false, loss, minimum_speed: 0.0 }
+        let design = Design { shape: Some(DEFAULT_SHAPE), offset: false, inertia: false };
+        Self { model: None, design, loss: Loss::Squared, minimum_speed: 0.0 }
     }
 
     /// Also fits a constant effort. It takes both directions to tell it from the kinetic level.
     #[must_use]
     pub fn with_offset(self) -> Self {
-        Self { offset: true, ..self }
+        Self { design: Design { offset: true, ..self.design }, ..self }
     }
 
     /// Also fits the inertia, which takes a [`Trajectory`](super::Trajectory).
     #[must_use]
     pub fn with_inertia(self) -> Self {
-        Self { inertia: true, ..self }
+        Self { design: Design { inertia: true, ..self.design }, ..self }
     }
 
     /// Sets what a residual costs.
@@ -131,13 +96,14 @@ impl Fitter {
     /// # Errors
     /// The exponent is not positive and finite.
     pub fn with_shape(self, shape: f64) -> Result<Self> {
-        Ok(Self { shape: Some(Rule::Positive.check("shape", shape)?), ..self })
+        let shape = Some(Rule::Positive.check("shape", shape)?);
+        Ok(Self { design: Design { shape, ..self.design }, ..self })
     }
 
     /// Fits the exponent of the Stribeck curve too, between 0.5 and 4.
     #[must_use]
     pub fn with_free_shape(self) -> Self {
-        Self { shape: None, ..self }
+        Self { design: Design { shape: None, ..self.design }, ..self }
     }
 
     /// Leaves out slower rows, where the sign of a noisy velocity means little.
@@ -166,176 +132,138 @@ impl Fitter {
         samples: &Samples,
         mut progress: impl FnMut(f64),
     ) -> Result<Fit> {
-        let fit = self.run(samples, &mut progress)?;
+        let has_memory = self.model.is_some_and(FrictionModel::has_memory);
+        let selection =
+            &Selection::new(samples, self.minimum_speed, has_memory, self.design.inertia);
+        // The simplest model has two parameters, and one more row leaves a residual.
+        let moving = selection.velocity.iter().filter(|&&v| v != 0.0).count();
+        require_count("usable samples in motion", 3, moving)?;
+        if !has_memory {
+            selection.require_speeds("different speeds", 2, |_| true)?;
+        }
+        let fitting = Fitting { fitter: *self, selection, speeds: selection.speed_range() };
+        let fit = match self.model {
+            None => fitting.best_model(&mut progress),
+            Some(model) => fitting.named_model(model, &mut progress),
+        }?;
         progress(1.0);
         Ok(fit)
     }
-
-    fn run(&self, samples: &Samples, progress: &mut dyn FnMut(f64)) -> Result<Fit> {
-        let has_memory = self.model.is_some_and(FrictionModel::has_memory);
-        let rule = RowRule {
-            minimum_speed: self.minimum_speed,
-            allows_rest: has_memory,
-            needs_acceleration: self.inertia,
-        };
-        let selection = Selection::new(samples, rule);
-        require_count(
-            "usable samples in motion",
-            3,
-            selection.velocity.iter().filter(|&&v| v != 0.0).count(),
-        )?;
-        if !has_memory {
-            require_count("different speeds", 2, selection.distinct_speeds(2, |_| true))?;
-        }
-        let judge = Judge { selection: &selection, order: selection.neighbour_order() };
-        let course = Course { fitter: self, judge: &judge, speeds: selection.speed_range() };
-        match self.model {
-            None => course.choose(progress),
-            Some(model) => course.insist(model, progress),
-        }
-    }
 }
 
-/// One fit under way.
-struct Course<'a> {
-    fitter: &'a Fitter,
-    judge: &'a Judge<'a>,
+/// A fitter at work on one selection of rows.
+struct Fitting<'a> {
+    fitter: Fitter,
+    selection: &'a Selection<'a>,
+    /// The slowest and the fastest speed.
     speeds: [f64; 2],
 }
 
-impl<'a> Course<'a> {
-    fn design(&self, model: FrictionModel) -> Result<Design<'a>> {
-        Design::new(model, self.fitter, self.judge.selection, self.speeds)
+impl Fitting<'_> {
+    fn solve(&self, model: FrictionModel, progress: &mut dyn FnMut(f64)) -> Result<Solved> {
+        let problem = self.fitter.design.problem(model, self.selection, self.speeds)?;
+        Solved::new(problem, self.fitter.loss, progress)
     }
 
-    fn solve<'d>(
-        &self,
-        design: &'d Design<'_>,
-        progress: &mut dyn FnMut(f64),
-    ) -> Result<Solved<'d>> {
-        let ((problem, labels), loss) = (design.problem()?, self.fitter.loss);
-        let solution = loss.minimise(&problem, progress).ok_or(OUT_OF_RANGE)?;
-        Ok(Solved { family: &design.basis, labels, problem, solution, loss })
-    }
-
-    fn shape(&self) -> f64 {
-        self.fitter.shape.unwrap_or(DEFAULT_SHAPE)
+    /// The exponent of the Stribeck curve, whether it was fitted or given.
+    fn shape(&self, solved: &Solved) -> f64 {
+        solved.value(&Parameter::Shape).or(self.fitter.design.shape).unwrap_or(DEFAULT_SHAPE)
     }
 
     /// What a Stribeck fit gains over Coulomb plus viscous, if it has found a real peak.
-    fn peak(&self, stribeck: &Solved<'_>) -> Option<Gain> {
-        if !shows_peak(stribeck, self.shape(), self.speeds) {
-            return None;
-        }
-        let plain = self.design(FrictionModel::CoulombViscous).ok()?;
-        Some(self.judge.compare(&self.solve(&plain, &mut |_| {}).ok()?, stribeck))
-            .filter(|gain| gain.is_real())
+    fn peak(&self, stribeck: &Solved) -> Option<Improvement> {
+        let simple = shows_peak(stribeck, self.shape(stribeck), self.speeds)
+            .then(|| self.solve(FrictionModel::CoulombViscous, &mut |_| {}).ok())??;
+        Improvement::between(self.selection, &simple, stribeck)
     }
 
     /// Whether a peak shows once an offset has taken up the difference between the directions.
-    fn has_peak_beside_offset(&self) -> Option<bool> {
-        let course = Course { fitter: &self.fitter.with_offset(), ..*self };
-        let design = course.design(FrictionModel::Stribeck).ok()?;
-        Some(course.peak(&course.solve(&design, &mut |_| {}).ok()?).is_some())
+    fn has_peak_beside_offset(&self) -> bool {
+        let fitting = Self { fitter: self.fitter.with_offset(), ..*self };
+        let stribeck = fitting.solve(FrictionModel::Stribeck, &mut |_| {});
+        stribeck.is_ok_and(|stribeck| fitting.peak(&stribeck).is_some())
     }
 
     /// Fits the model that the user named, and says so if the data do not bear it out.
-    fn insist(&self, model: FrictionModel, progress: &mut dyn FnMut(f64)) -> Result<Fit> {
-        let design = self.design(model)?;
-        let solved = self.solve(&design, progress)?;
+    fn named_model(&self, model: FrictionModel, progress: &mut dyn FnMut(f64)) -> Result<Fit> {
+        let solved = self.solve(model, progress)?;
         let lacks_peak = match model {
             FrictionModel::Stribeck => self.peak(&solved).is_none(),
-            FrictionModel::LuGre => !shows_peak(&solved, self.shape(), self.speeds),
+            FrictionModel::LuGre => !shows_peak(&solved, self.shape(&solved), self.speeds),
             _ => false,
         };
-        self.report(model, &solved, lacks_peak.then_some(Warning::NoStribeckPeak))
+        self.report(model, &solved, lacks_peak.then_some(Warning::NoStribeckPeak).as_slice())
     }
 
-    fn choose(&self, progress: &mut dyn FnMut(f64)) -> Result<Fit> {
-        let plain = self.design(FrictionModel::CoulombViscous)?;
-        let plain = self.solve(&plain, &mut |_| {})?;
+    /// Fits the models without memory, and reports the simplest that the data support.
+    fn best_model(&self, progress: &mut dyn FnMut(f64)) -> Result<Fit> {
+        let simple = self.solve(FrictionModel::CoulombViscous, &mut |_| {})?;
         // A model that the rows cannot determine is simply no candidate.
-        let stribeck = self.design(FrictionModel::Stribeck).ok();
-        let peaked = stribeck.as_ref().and_then(|design| {
-            let solved = self.solve(design, progress).ok()?;
-            Some((self.peak(&solved)?, solved))
+        let stribeck = self.solve(FrictionModel::Stribeck, progress).ok();
+        let peaked = stribeck.and_then(|solved| Some((self.peak(&solved)?, solved)));
+        let may_differ = !self.fitter.design.offset && self.selection.moves_both_ways();
+        let unequal = may_differ.then_some(FrictionModel::Asymmetric).and_then(|model| {
+            let solved = self.solve(model, &mut |_| {}).ok()?;
+            Some((Improvement::between(self.selection, &simple, &solved)?, solved))
         });
-        let may_differ = !self.fitter.offset && self.judge.selection.moves_both_ways();
-        let asymmetric = self.design(FrictionModel::Asymmetric).ok().filter(|_| may_differ);
-        let unequal = asymmetric.as_ref().and_then(|design| {
-            let solved = self.solve(design, &mut |_| {}).ok()?;
-            Some((self.judge.compare(&plain, &solved), solved)).filter(|(gain, _)| gain.is_real())
-        });
-        let to_beat = unequal.as_ref().map_or(0.0, |(gain, _)| gain.surplus);
+        let to_beat = unequal.as_ref().map_or(0.0, |(improvement, _)| improvement.evidence);
         match (peaked, unequal) {
-            (Some((gain, solved)), _) if gain.surplus > to_beat => {
-                self.report(FrictionModel::Stribeck, &solved, None)
+            (Some((improvement, solved)), _) if improvement.evidence > to_beat => {
+                self.report(FrictionModel::Stribeck, &solved, &[])
             }
-            (peaked, Some((gain, solved))) => {
-                let has_peak = peaked.is_some() || self.has_peak_beside_offset() == Some(true);
+            (peaked, Some((improvement, solved))) => {
+                let has_peak = peaked.is_some() || self.has_peak_beside_offset();
                 let peak =
                     if has_peak { Warning::StribeckPeakLeftOut } else { Warning::NoStribeckPeak };
-                let findings = gain.as_unequal_directions().into_iter().chain([peak]);
-                self.report(FrictionModel::Asymmetric, &solved, findings)
+                let findings = [improvement.as_unequal_directions(), peak];
+                self.report(FrictionModel::Asymmetric, &solved, &findings)
             }
-            _ => self.report(FrictionModel::CoulombViscous, &plain, [Warning::NoStribeckPeak]),
+            _ => self.report(FrictionModel::CoulombViscous, &simple, &[Warning::NoStribeckPeak]),
         }
     }
 
-    fn report(
-        &self,
-        model: FrictionModel,
-        solved: &Solved<'_>,
-        findings: impl IntoIterator<Item = Warning>,
-    ) -> Result<Fit> {
-        let (selection, samples) = (self.judge.selection, self.judge.selection.samples);
-        let jacobian = solved.problem.jacobian(&solved.solution).ok_or(OUT_OF_RANGE)?;
+    fn report(&self, model: FrictionModel, solved: &Solved, findings: &[Warning]) -> Result<Fit> {
+        let (selection, samples) = (self.selection, self.selection.samples);
+        let jacobian = solved.jacobian()?;
         let (parameters, mut warnings) = solved.estimates(&jacobian)?;
-        warnings.extend(findings);
-        if model != FrictionModel::Asymmetric {
-            warnings.extend(
-                self.judge.asymmetry(solved, &jacobian).and_then(Gain::as_unequal_directions),
-            );
+        warnings.extend_from_slice(findings);
+        if model != FrictionModel::Asymmetric && selection.moves_both_ways() {
+            let asymmetry = Improvement::by_asymmetry(selection, solved, &jacobian);
+            warnings.extend(asymmetry.map(Improvement::as_unequal_directions));
         }
+        // Freeing the Jacobian before the prediction lowers the peak of memory.
         drop(jacobian);
         if model == FrictionModel::Stribeck && samples.motion.is_none() {
             warnings.push(Warning::BreakawayExtrapolated { slowest_speed: self.speeds[0] });
         }
         warnings.extend(self.wrong_sign(solved));
         warnings.extend(self.standstill().filter(|_| !model.has_memory()));
-        warnings.extend(samples.warnings.iter().cloned());
-        let mut fit = Fit {
-            model,
-            parameters,
-            score: Score::default(),
-            warnings,
-            speed_range: self.speeds,
-            minimum_speed: self.fitter.minimum_speed,
-            shape: solved.value(Parameter::Shape).unwrap_or(self.shape()),
-        };
-        fit.score = Score::new(selection, &fit.predict(samples)?, &self.judge.order)?;
-        Ok(fit)
+        warnings.extend_from_slice(&samples.warnings);
+        let (speed_range, minimum_speed) = (self.speeds, self.fitter.minimum_speed);
+        let (score, shape) = (Score::default(), self.shape(solved));
+        let fit = Fit { model, parameters, score, warnings, speed_range, minimum_speed, shape };
+        Ok(Fit { score: Score::new(selection, &fit.predict(samples)?)?, ..fit })
     }
 
-    fn wrong_sign(&self, solved: &Solved<'_>) -> Option<Warning> {
+    /// Warns if no friction was found and most efforts oppose their velocity.
+    fn wrong_sign(&self, solved: &Solved) -> Option<Warning> {
         use Parameter::{Kinetic, KineticNegative, KineticPositive};
         use Parameter::{Viscous, ViscousNegative, ViscousPositive};
-        let selection = self.judge.selection;
+        let Selection { samples, rows, velocity, .. } = self.selection;
         let friction =
             [Kinetic, KineticPositive, KineticNegative, Viscous, ViscousPositive, ViscousNegative];
-        let mut friction = solved.labels.iter().filter(|label| friction.contains(label));
-        let rows = selection.rows.iter().zip(&selection.velocity);
-        let opposed = rows.filter(|&(&row, v)| selection.samples.effort[row] * v.signum() < 0.0);
-        (friction.all(|label| solved.is_at_bound(label))
-            && 2 * opposed.count() > selection.rows.len())
-        .then_some(Warning::EffortOpposesMotion)
+        let mut friction = solved.parameters().iter().filter(|name| friction.contains(name));
+        let opposes = |&(&row, v): &(&usize, &f64)| samples.effort[row] * v.signum() < 0.0;
+        let opposed = rows.iter().zip(velocity).filter(opposes);
+        (friction.all(|name| solved.is_at_bound(name)) && 2 * opposed.count() > rows.len())
+            .then_some(Warning::EffortOpposesMotion)
     }
 
     fn standstill(&self) -> Option<Warning> {
-        let selection = self.judge.selection;
-        let speed = self.speeds[1] / 500.0;
-        let count = selection.velocity.iter().filter(|velocity| velocity.abs() < speed).count();
-        (selection.samples.motion.is_some() && 20 * count > selection.rows.len())
+        let Selection { samples, rows, velocity, .. } = self.selection;
+        let speed = self.speeds[1] / STANDSTILL_RATIO;
+        let count = velocity.iter().filter(|velocity| velocity.abs() < speed).count();
+        (samples.motion.is_some() && TRANSIENTS_ONE_IN * count > rows.len())
             .then_some(Warning::Standstill { count, speed })
     }
 }

@@ -1,5 +1,7 @@
 //! Robust losses, by iteratively reweighted least squares.
 
+use nalgebra::DVector;
+
 use super::numerics::search::{minimise, polish};
 use super::numerics::separable::{Problem, Solution};
 use super::numerics::statistics::robust_deviation;
@@ -8,6 +10,8 @@ use super::numerics::statistics::robust_deviation;
 const HUBER_BEND: f64 = 1.345;
 const TUKEY_BEND: f64 = 4.685;
 
+/// Reweighting ends when no residual moves by this share of their scale, or after this many rounds.
+const SETTLED: f64 = 1e-6;
 const MAX_ROUNDS: usize = 50;
 
 /// What a residual costs. The robust losses take their scale from the median residual.
@@ -26,7 +30,8 @@ pub enum Loss {
 }
 
 impl Loss {
-    /// The weight of a residual of `size` standard deviations, and the slope of its pull.
+    /// The weight of a residual of `size` standard deviations, and the slope of its influence,
+    /// which is the weight times the size.
     fn weight_and_slope(self, size: f64) -> (f64, f64) {
         match self {
             Self::Huber if size.abs() > HUBER_BEND => (HUBER_BEND / size.abs(), 0.0),
@@ -39,26 +44,30 @@ impl Loss {
     }
 
     /// The weights of the residuals, or `None` for plain least squares.
-    pub(super) fn weights(self, problem: &Problem<'_>, residuals: &[f64]) -> Option<Vec<f64>> {
+    pub(super) fn weights(self, problem: &Problem, residuals: &DVector<f64>) -> Option<Vec<f64>> {
         let scale = (self != Self::Squared).then(|| scale(problem, residuals))?;
-        Some(residuals.iter().map(|residual| self.weight_and_slope(residual / scale).0).collect())
+        Some(residuals.map(|residual| self.weight_and_slope(residual / scale).0).data.into())
     }
 
     /// The residuals with which plain least squares would scatter as this loss does.
-    pub(super) fn equivalent_residuals(self, problem: &Problem<'_>, residuals: &[f64]) -> Vec<f64> {
+    pub(super) fn equivalent_residuals(
+        self,
+        problem: &Problem,
+        residuals: &DVector<f64>,
+    ) -> DVector<f64> {
         if self == Self::Squared {
-            return residuals.to_vec();
+            return residuals.clone();
         }
         let scale = scale(problem, residuals);
         let response = |residual: f64| self.weight_and_slope(residual / scale);
         let slope = residuals.iter().map(|&r| response(r).1).sum::<f64>() / residuals.len() as f64;
-        residuals.iter().map(|&residual| residual * response(residual).0 / slope).collect()
+        residuals.map(|residual| residual * response(residual).0 / slope)
     }
 
     /// The global minimum of this loss, with residuals under the problem's own weights.
     pub(super) fn minimise(
         self,
-        problem: &Problem<'_>,
+        problem: &Problem,
         progress: &mut dyn FnMut(f64),
     ) -> Option<Solution> {
         if self == Self::Squared {
@@ -67,18 +76,18 @@ impl Loss {
         let plain = minimise(problem, &mut |share| progress(0.4 * share))?;
         let first = Self::Huber.reweight(problem, plain)?;
         // Outliers may have led the first search into the wrong valley.
-        let calmed = problem.clone().weighted(&Self::Huber.weights(problem, &first.residuals)?);
-        let second = minimise(&calmed, &mut |share| progress(0.5 + 0.4 * share))?;
-        self.reweight(problem, problem.adopt(second)?)
+        let downweighted =
+            problem.clone().weighted(&Self::Huber.weights(problem, &first.residuals)?);
+        let second = minimise(&downweighted, &mut |share| progress(0.5 + 0.4 * share))?;
+        self.reweight(problem, problem.reevaluate(second)?)
     }
 
-    fn reweight(self, problem: &Problem<'_>, mut solution: Solution) -> Option<Solution> {
+    fn reweight(self, problem: &Problem, mut solution: Solution) -> Option<Solution> {
         for _ in 0..MAX_ROUNDS {
             let weighted = problem.clone().weighted(&self.weights(problem, &solution.residuals)?);
-            let next = problem.adopt(polish(&weighted, solution.point.clone())?)?;
-            let changes =
-                next.residuals.iter().zip(&solution.residuals).map(|(a, b)| (a - b).abs());
-            let has_settled = changes.fold(0.0, f64::max) <= 1e-6 * scale(problem, &next.residuals);
+            let next = problem.reevaluate(polish(&weighted, solution.point.clone())?)?;
+            let change = (solution.residuals - &next.residuals).amax();
+            let has_settled = change <= SETTLED * scale(problem, &next.residuals);
             solution = next;
             if has_settled {
                 break;
@@ -89,6 +98,7 @@ impl Loss {
 }
 
 /// The standard deviation of the bulk of the residuals, and never zero.
-pub(super) fn scale(problem: &Problem<'_>, residuals: &[f64]) -> f64 {
-    robust_deviation(residuals, 0.0).max((problem.rounding_cost() / residuals.len() as f64).sqrt())
+pub(super) fn scale(problem: &Problem, residuals: &DVector<f64>) -> f64 {
+    robust_deviation(residuals.as_slice())
+        .max((problem.rounding_cost() / residuals.len() as f64).sqrt())
 }

@@ -38,47 +38,34 @@ mod choice;
 mod design;
 mod dwell;
 mod estimate;
+mod figure;
 mod fitter;
+mod history;
+mod input;
 mod loss;
+mod model;
 mod numerics;
+mod parameter;
 mod plateau;
 mod report;
 mod result;
 mod samples;
 mod score;
-mod track;
+mod solved;
 mod trajectory;
 mod velocity_step;
 mod warning;
 
 pub use breakaway::{Breakaway, EffortRamp, Start};
 pub use dwell::{Dwell, DwellLog, Settling};
-pub use estimate::{Estimate, Parameter};
-pub use fitter::{Fitter, FrictionModel};
+pub use estimate::Estimate;
+pub use fitter::Fitter;
 pub use loss::Loss;
+pub use model::FrictionModel;
+pub use parameter::Parameter;
 pub use result::{Fit, FittedLaw};
 pub use samples::Samples;
 pub use score::Score;
 pub use trajectory::{Smoothing, Trajectory};
 pub use velocity_step::{RateStateFit, VelocityStep};
 pub use warning::Warning;
-
-use crate::error::{Error, Result};
-use crate::numerics::check::{self, Rule};
-
-/// Checks that a column has `rows` finite entries.
-fn check_column(name: &'static str, values: &[f64], rows: usize) -> Result<()> {
-    check::length(name, rows, values.len())?;
-    Rule::Finite.check_each(name, values)
-}
-
-/// Checks that times are finite, rise, and span a finite duration.
-fn check_time(time: &[f64]) -> Result<()> {
-    Rule::Finite.check_each("time", time)?;
-    check::ascending("time", time)?;
-    check::no_overflow("duration", &[time[time.len() - 1] - time[0]])
-}
-
-fn require_count(name: &'static str, needed: usize, found: usize) -> Result<()> {
-    if found >= needed { Ok(()) } else { Err(Error::TooFew { name, needed, found }) }
-}

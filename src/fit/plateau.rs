@@ -2,22 +2,28 @@
 
 use std::ops::Range;
 
-use super::numerics::statistics::{Line, deviation, mean, median, normalised, step_noise};
+use super::numerics::statistics::{Regression, deviation, mean, median, normalised, white_noise};
 
 /// Two levels differ if they are this share, and this many standard errors, apart.
 const LEAST_STEP: f64 = 0.03;
 const LEAST_EVIDENCE: f64 = 6.0;
 
+/// A dwell spans at least this many blocks. A block has `√rows` over this many rows, so the
+/// shortest dwell has about `√rows`.
 const FEWEST_BLOCKS: usize = 4;
+
+/// Levels are a ramp if a line accounts for over this share of their standard deviation.
+const RAMP_SHARE: f64 = 0.9;
 
 /// The rows of each stretch in which the velocity is constant and not zero.
 ///
 /// The log is reduced to the medians of blocks, which spikes do not move, and split again and
 /// again at its clearest step.
 pub(super) fn plateaus(velocity: &[f64]) -> Vec<Range<usize>> {
-    let block = (velocity.len().isqrt() / 4).max(1);
+    let block = (velocity.len().isqrt() / FEWEST_BLOCKS).max(1);
     let (levels, _) =
         normalised(velocity.chunks(block).map(|rows| median(rows.iter().copied())).collect());
+    let levels = levels.as_slice();
     let (mut found, mut pending) = (Vec::new(), Vec::from_iter(Some(0..levels.len())));
     while let Some(blocks) = pending.pop() {
         match clearest_step(&levels[blocks.clone()]) {
@@ -38,25 +44,24 @@ pub(super) fn plateaus(velocity: &[f64]) -> Vec<Range<usize>> {
 fn clearest_step(levels: &[f64]) -> Option<usize> {
     let (total, count) = (levels.iter().sum::<f64>(), levels.len() as f64);
     let mut sum = 0.0;
-    let candidates = (1..levels.len()).map(|split| {
+    let candidates = (1..levels.len()).filter_map(|split| {
         sum += levels[split - 1];
         let (before, after) = (split as f64, count - split as f64);
         let (left, right) = (sum / before, (total - sum) / after);
-        (split, (left - right).abs() * (before * after / count).sqrt(), left, right)
+        let step = (left - right).abs();
+        let evidence = step * (before * after / count).sqrt();
+        (step > LEAST_STEP * left.abs().max(right.abs())).then_some((split, evidence))
     });
-    let (split, evidence, ..) = candidates
-        .filter(|&(.., left, right)| {
-            (left - right).abs() > LEAST_STEP * left.abs().max(right.abs())
-        })
-        .max_by(|a, b| a.1.total_cmp(&b.1))?;
-    (evidence > LEAST_EVIDENCE * step_noise(levels)).then_some(split)
+    let (split, evidence) = candidates.max_by(|a, b| a.1.total_cmp(&b.1))?;
+    (evidence > LEAST_EVIDENCE * white_noise(levels)).then_some(split)
 }
 
 /// Whether levels without a step are a dwell, rather than a moment, a rest or part of a ramp.
 fn is_dwell(levels: &[f64]) -> bool {
     let (level, scatter, count) = (mean(levels).abs(), deviation(levels), levels.len() as f64);
     let blocks: Vec<f64> = (0..levels.len()).map(|block| block as f64).collect();
-    let slope = Line::through(&blocks, levels).slope.abs();
-    let is_ramp = slope * count > LEAST_STEP * level && slope * deviation(&blocks) > 0.9 * scatter;
+    let slope = Regression::through(&blocks, levels).slope.abs();
+    let is_ramp =
+        slope * count > LEAST_STEP * level && slope * deviation(&blocks) > RAMP_SHARE * scatter;
     levels.len() >= FEWEST_BLOCKS && level > LEAST_EVIDENCE * scatter / count.sqrt() && !is_ramp
 }

@@ -2,39 +2,28 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Breakaway, Estimate, Fit, RateStateFit, Score, Warning};
+use super::breakaway::Breakaway;
+use super::estimate::Estimate;
+use super::figure::Figure;
+use super::result::Fit;
+use super::score::Score;
+use super::velocity_step::RateStateFit;
+use super::warning::Warning;
 
-/// A number with as many significant digits as the precision asks for, or else six.
-pub(super) struct Figure(pub(super) f64);
-
-impl Display for Figure {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let scientific = format!("{:.*e}", out.precision().unwrap_or(6).max(1) - 1, self.0);
-        let rounded: f64 = scientific.parse().unwrap_or(self.0);
-        let is_plain = rounded == 0.0 || (1e-4..1e7).contains(&rounded.abs());
-        let text = if is_plain { format!("{}", rounded + 0.0) } else { format!("{rounded:e}") };
-        write!(out, "{text:>width$}", width = out.width().unwrap_or(0))
-    }
-}
-
-fn write_estimates(out: &mut Formatter<'_>, estimates: &[Estimate]) -> fmt::Result {
+/// The table of estimates, with the score below it.
+fn write_estimates(out: &mut Formatter<'_>, estimates: &[Estimate], score: &Score) -> fmt::Result {
     writeln!(out, "{:<19} {:>12} {:>11}   95 % interval", "parameter", "value", "std. error")?;
     for Estimate { parameter, value, standard_error, interval } in estimates {
         write!(out, "{parameter:<19} {:12} ", Figure(*value))?;
         match standard_error.zip(*interval) {
             Some((error, [low, high])) => {
-                writeln!(
-                    out,
-                    "{:11.2}   {:.5} to {:.5}",
-                    Figure(error),
-                    Figure(low),
-                    Figure(high)
-                )?;
+                let [error, low, high] = [error, low, high].map(Figure);
+                writeln!(out, "{error:11.2}   {low:.5} to {high:.5}")?;
             }
             None => writeln!(out, "{:>11}", "unknown")?,
         }
     }
-    Ok(())
+    write!(out, "{score}")
 }
 
 fn write_warnings(out: &mut Formatter<'_>, warnings: &[Warning]) -> fmt::Result {
@@ -60,8 +49,7 @@ impl Display for Fit {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let [slowest, fastest] = self.speed_range.map(Figure);
         writeln!(out, "model: {}, at speeds from {slowest:.3} to {fastest:.3}", self.model)?;
-        write_estimates(out, &self.parameters)?;
-        write!(out, "{}", self.score)?;
+        write_estimates(out, &self.parameters, &self.score)?;
         write_warnings(out, &self.warnings)
     }
 }
@@ -69,13 +57,9 @@ impl Display for Fit {
 impl Display for RateStateFit {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let ([before, after], time) = (self.velocities.map(Figure), Figure(self.step_time));
-        writeln!(
-            out,
-            "model: rate-and-state ({:?}), a step from {before:.4} to {after:.4} at {time:.8}",
-            self.evolution
-        )?;
-        write_estimates(out, &self.parameters)?;
-        write!(out, "{}", self.score)?;
+        write!(out, "model: rate-and-state ({:?}), ", self.evolution)?;
+        writeln!(out, "a step from {before:.4} to {after:.4} at {time:.8}")?;
+        write_estimates(out, &self.parameters, &self.score)?;
         write_warnings(out, &self.warnings)
     }
 }

@@ -1,9 +1,11 @@
 //! A finished fit, and the law that it stands for.
 
-use super::estimate::{find, required};
-use super::numerics::statistics::add_multiple;
-use super::samples::{RowRule, Selection, drive};
-use super::{Estimate, FrictionModel, Parameter, Samples, Score, Warning};
+use super::estimate::{Estimate, find, required};
+use super::model::FrictionModel;
+use super::parameter::Parameter;
+use super::samples::{Samples, Selection, replay};
+use super::score::Score;
+use super::warning::Warning;
 use crate::error::{Error, Result};
 use crate::numerics::check;
 use crate::{Asymmetric, DryLaw, LuGre, Model, Stribeck, Sum, Viscous};
@@ -97,6 +99,7 @@ impl Fit {
         let breakaway = self.value(Parameter::Breakaway).unwrap_or(kinetic);
         let stribeck_velocity = self.value(Parameter::StribeckVelocity).unwrap_or(1.0);
         let curve = Stribeck::new(breakaway, kinetic, stribeck_velocity)?.with_shape(self.shape)?;
+        // The power of ten that is at least ten times below the slowest speed, short of underflow.
         let well_below = 10_f64.powf(self.speed_range[0].log10().floor() - 1.0).max(1e-300);
         curve.with_transition_velocity(curve.transition_velocities().min(well_below))
     }
@@ -109,7 +112,7 @@ impl Fit {
         let mut effort: Vec<f64> = if self.model.has_memory() {
             // The viscous part sees the velocity at the row, not that over the step before it.
             let viscous = Viscous::new(required(&self.parameters, Parameter::Viscous)?)?;
-            let dry = drive(self.bristles()?, samples.motion()?.steps());
+            let dry = replay(self.bristles()?, samples.motion()?.steps());
             dry.zip(&samples.velocity)
                 .map(|((_, dry), &v)| dry - viscous.sliding_force(v, 1.0))
                 .collect()
@@ -119,16 +122,14 @@ impl Fit {
             samples.velocity.iter().map(|&v| 0.0 - side(v).sliding_force(v, 1.0)).collect()
         };
         for Estimate { parameter, value, .. } in &self.parameters {
+            let mut add =
+                |term: &[f64]| effort.iter_mut().zip(term).for_each(|(e, x)| *e += value * x);
             match parameter {
                 Parameter::Offset => effort.iter_mut().for_each(|effort| *effort += value),
-                Parameter::Inertia => {
-                    add_multiple(&mut effort, *value, &samples.motion()?.acceleration)
-                }
+                Parameter::Inertia => add(&samples.motion()?.acceleration),
                 Parameter::Regressor(name) => {
                     let found = samples.regressors.iter().find(|(other, _)| other == name);
-                    let (_, values) =
-                        found.ok_or(Error::Missing { what: "a regressor that the fit used" })?;
-                    add_multiple(&mut effort, *value, values);
+                    add(&found.ok_or(Error::Missing { what: "a regressor that the fit used" })?.1);
                 }
                 _ => {}
             }
@@ -148,16 +149,11 @@ impl Fit {
     /// # Errors
     /// As [`predict`](Self::predict), or no row counts.
     pub fn score_on(&self, samples: &Samples) -> Result<Score> {
-        let selection = self.select(samples);
-        Score::new(&selection, &self.predict(samples)?, &selection.neighbour_order())
+        Score::new(&self.select(samples), &self.predict(samples)?)
     }
 
     fn select<'a>(&self, samples: &'a Samples) -> Selection<'a> {
-        let rule = RowRule {
-            minimum_speed: self.minimum_speed,
-            allows_rest: self.model.has_memory(),
-            needs_acceleration: self.estimate(Parameter::Inertia).is_some(),
-        };
-        Selection::new(samples, rule)
+        let has_inertia = self.estimate(Parameter::Inertia).is_some();
+        Selection::new(samples, self.minimum_speed, self.model.has_memory(), has_inertia)
     }
 }

@@ -1,10 +1,22 @@
 //! The data that a fit reads.
 
+use std::cell::OnceCell;
+
+use super::input::{check_column, require_count};
 use super::numerics::statistics::ranked;
-use super::{Warning, check_column};
+use super::warning::Warning;
 use crate::error::{Error, Result};
 use crate::law::StatefulLaw;
 use crate::numerics::check::{self, Rule};
+
+/// What happens in less than one row in this many is taken for a transient.
+pub(super) const TRANSIENTS_ONE_IN: usize = 20;
+
+/// Speeds within this share of each other differ only by the rounding of a log.
+pub(super) const SAME_SPEED: f64 = 1e-9;
+
+/// The slowest speed is at least this share of the fastest, which bounds the size of a grid.
+const LEAST_SPEED_SHARE: f64 = 1e-8;
 
 /// Checked velocities and efforts, ready for a [`Fitter`](super::Fitter).
 ///
@@ -44,9 +56,9 @@ pub(super) struct Motion {
     pub(super) step_velocity: Vec<f64>,
     pub(super) acceleration: Vec<f64>,
     /// For each row, how many of velocity and acceleration are clear of the filter's edges.
-    pub(super) sound_derivatives: Vec<u8>,
-    /// The cutoffs for velocity and acceleration.
-    pub(super) cutoffs: [Option<f64>; 2],
+    pub(super) clear_derivatives: Vec<u8>,
+    pub(super) velocity_cutoff: Option<f64>,
+    pub(super) acceleration_cutoff: Option<f64>,
 }
 
 impl Motion {
@@ -58,7 +70,7 @@ impl Motion {
 }
 
 /// A law's state and effort after each step, starting from rest.
-pub(super) fn drive(
+pub(super) fn replay(
     law: impl StatefulLaw<f64, State = f64>,
     steps: impl Iterator<Item = (f64, f64)>,
 ) -> impl Iterator<Item = (f64, f64)> {
@@ -132,12 +144,12 @@ impl Samples {
 
     /// The frequency above which the velocity was smoothed, if it was.
     pub fn velocity_cutoff(&self) -> Option<f64> {
-        self.motion.as_ref()?.cutoffs[0]
+        self.motion.as_ref()?.velocity_cutoff
     }
 
     /// The frequency above which the acceleration was smoothed, if it was.
     pub fn acceleration_cutoff(&self) -> Option<f64> {
-        self.motion.as_ref()?.cutoffs[1]
+        self.motion.as_ref()?.acceleration_cutoff
     }
 
     pub(super) fn motion(&self) -> Result<&Motion> {
@@ -147,34 +159,41 @@ impl Samples {
     }
 }
 
-/// Which rows count in a fit and in its scores.
-#[derive(Clone, Copy)]
-pub(super) struct RowRule {
-    pub(super) minimum_speed: f64,
-    /// Only a law with memory says what the effort is at rest.
-    pub(super) allows_rest: bool,
-    pub(super) needs_acceleration: bool,
-}
-
-/// The rows that count.
+/// The rows that count in a fit and in its scores.
 pub(super) struct Selection<'a> {
     pub(super) samples: &'a Samples,
     pub(super) rows: Vec<usize>,
     pub(super) velocity: Vec<f64>,
+    /// See [`order`](Self::order).
+    order: OnceCell<Vec<usize>>,
 }
 
 impl<'a> Selection<'a> {
-    pub(super) fn new(samples: &'a Samples, rule: RowRule) -> Self {
-        let derivatives = 1 + u8::from(rule.needs_acceleration);
+    /// The rows that are fast enough, have weight, and lie clear of the filter's edges. Rows at rest
+    /// count only for a law with memory, since no other says what the effort is there.
+    pub(super) fn new(
+        samples: &'a Samples,
+        minimum_speed: f64,
+        has_memory: bool,
+        has_inertia: bool,
+    ) -> Self {
+        let derivatives = 1 + u8::from(has_inertia);
         let counts = |&row: &usize| {
             let speed = samples.velocity[row].abs();
-            speed >= rule.minimum_speed
-                && (speed > 0.0 || rule.allows_rest)
+            speed >= minimum_speed
+                && (speed > 0.0 || has_memory)
                 && samples.weights.as_ref().is_none_or(|weights| weights[row] > 0.0)
-                && samples.motion.as_ref().is_none_or(|m| m.sound_derivatives[row] >= derivatives)
+                && samples.motion.as_ref().is_none_or(|m| m.clear_derivatives[row] >= derivatives)
         };
         let rows: Vec<usize> = (0..samples.velocity.len()).filter(counts).collect();
-        Self { samples, velocity: rows.iter().map(|&row| samples.velocity[row]).collect(), rows }
+        let velocity = rows.iter().map(|&row| samples.velocity[row]).collect();
+        Self { samples, rows, velocity, order: OnceCell::new() }
+    }
+
+    /// Every row of samples that were measured one after another.
+    pub(super) fn series(samples: &'a Samples) -> Self {
+        let rows: Vec<usize> = (0..samples.velocity.len()).collect();
+        Self { samples, velocity: samples.velocity.clone(), order: rows.clone().into(), rows }
     }
 
     pub(super) fn pick(&self, column: &[f64]) -> Vec<f64> {
@@ -185,50 +204,58 @@ impl<'a> Selection<'a> {
         self.samples.weights.as_ref().map(|weights| self.pick(weights))
     }
 
-    /// The slowest and the fastest speed, given that some row moves. The slowest is one that
-    /// several rows reach, since a reversal passes arbitrarily close to zero.
+    /// The slowest and the fastest speed, given that some row moves. A reversal passes arbitrarily
+    /// close to zero, so the slowest hundredth of the rows, but no more than ten, are passed over.
     pub(super) fn speed_range(&self) -> [f64; 2] {
         let speeds: Vec<f64> = self.velocity.iter().map(|v| v.abs()).filter(|&v| v > 0.0).collect();
         let fastest = speeds.iter().copied().fold(0.0, f64::max);
         let rank = (speeds.len() / 100).min(10);
-        [ranked(speeds, rank).max(1e-8 * fastest), fastest]
+        [ranked(speeds, rank).max(LEAST_SPEED_SHARE * fastest), fastest]
     }
 
-    /// The number of different speeds among the velocities that pass `test`, up to `enough`.
-    pub(super) fn distinct_speeds(&self, enough: usize, test: impl Fn(f64) -> bool) -> usize {
+    /// Checks that the velocities which pass `test` have `needed` different speeds.
+    pub(super) fn require_speeds(
+        &self,
+        name: &'static str,
+        needed: usize,
+        test: fn(f64) -> bool,
+    ) -> Result<()> {
         let mut seen: Vec<f64> = Vec::new();
         for speed in self.velocity.iter().filter(|&&v| v != 0.0 && test(v)).map(|v| v.abs()) {
-            if seen.iter().all(|other| (other - speed).abs() > 1e-9 * speed) {
+            if seen.iter().all(|other| (other - speed).abs() > SAME_SPEED * speed) {
                 seen.push(speed);
             }
-            if seen.len() == enough {
+            if seen.len() == needed {
                 break;
             }
         }
-        seen.len()
+        require_count(name, needed, seen.len())
     }
 
-    /// Whether each direction holds a twentieth of the rows, and so more than a few transients.
+    /// Whether each direction holds more of the rows than transients would.
     pub(super) fn moves_both_ways(&self) -> bool {
         let rows = |direction: f64| self.velocity.iter().filter(|&&v| v * direction > 0.0).count();
-        20 * rows(1.0).min(rows(-1.0)) >= self.rows.len()
+        TRANSIENTS_ONE_IN * rows(1.0).min(rows(-1.0)) >= self.rows.len()
     }
 
     /// An order of the rows in which neighbours should have nearly the same true effort: that of
     /// time for a trajectory, and else that of velocity, whatever order the rows came in.
-    pub(super) fn neighbour_order(&self) -> Vec<usize> {
-        if self.samples.motion.is_some() {
-            return (0..self.rows.len()).collect();
-        }
-        // Ties are shuffled by a hash of the effort; sorting them by it would fake a trend.
-        let key = |(index, &row): (usize, &usize)| {
-            let bits = self.velocity[index].to_bits() as i64;
-            let effort = self.samples.effort[row].to_bits();
-            let hash = (effort ^ (effort >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-            (if bits < 0 { bits ^ i64::MAX } else { bits }, hash, index)
-        };
-        let mut keys: Vec<_> = self.rows.iter().enumerate().map(key).collect();
-        keys.sort_unstable();
-        keys.into_iter().map(|key| key.2).collect()
+    pub(super) fn order(&self) -> &[usize] {
+        self.order.get_or_init(|| {
+            if self.samples.motion.is_some() {
+                return (0..self.rows.len()).collect();
+            }
+            // The velocity's bits are made to sort as `total_cmp` does. Ties are shuffled by a
+            // Fibonacci hash of the effort, since sorting them by effort would fake a trend.
+            let key = |(index, &row): (usize, &usize)| {
+                let bits = self.velocity[index].to_bits() as i64;
+                let effort = self.samples.effort[row].to_bits();
+                let hash = (effort ^ (effort >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+                (if bits < 0 { bits ^ i64::MAX } else { bits }, hash, index)
+            };
+            let mut keys: Vec<_> = self.rows.iter().enumerate().map(key).collect();
+            keys.sort_unstable();
+            keys.into_iter().map(|(.., index)| index).collect()
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! How well predictions match measurements.
 
+use super::input::require_count;
 use super::numerics::statistics::normalised;
-use super::require_count;
 use super::samples::Selection;
 use crate::error::Result;
 use crate::numerics::check;
@@ -35,17 +35,13 @@ pub struct Score {
 }
 
 impl Score {
-    /// Scores predictions for all rows on the selected ones, whose neighbours `order` gives.
-    pub(super) fn new(
-        selection: &Selection<'_>,
-        predicted: &[f64],
-        order: &[usize],
-    ) -> Result<Self> {
+    /// Scores the selected rows, given predictions for all rows.
+    pub(super) fn new(selection: &Selection<'_>, predicted: &[f64]) -> Result<Self> {
         require_count("usable samples", 1, selection.rows.len())?;
         let (effort, unit) = normalised(selection.pick(&selection.samples.effort));
-        let misses =
-            selection.rows.iter().zip(&effort).map(|(&row, effort)| effort - predicted[row] / unit);
-        let residuals: Vec<f64> = misses.collect();
+        let residual = |(&row, effort): (&usize, &f64)| effort - predicted[row] / unit;
+        let residuals: Vec<f64> =
+            selection.rows.iter().zip(effort.as_slice()).map(residual).collect();
         let weights = selection.weights().map(|weights| normalised(weights).0);
         let weight = |index: usize| weights.as_ref().map_or(1.0, |weights| weights[index]);
         let (mut positive, mut negative, mut pooled) = <(Sums, Sums, Sums)>::default();
@@ -56,24 +52,23 @@ impl Score {
                 side.add(weight(index), effort[index], residuals[index]);
             }
         }
-        let rmse = (pooled.missed / pooled.weight).sqrt() * unit;
+        let rmse = (pooled.cost / pooled.weight).sqrt() * unit;
         check::no_overflow("residual", &[rmse])?;
         // Each difference has the variance 1/w₁ + 1/w₂, in units of that of a row of weight 1.
         let scatter = |pair: &[usize]| {
             (residuals[pair[0]] - residuals[pair[1]]).powi(2)
                 / (weight(pair[0]).recip() + weight(pair[1]).recip())
         };
-        let noise = order.windows(2).map(scatter).sum::<f64>() * order.len() as f64
-            / (order.len() - 1) as f64;
+        let (order, count) = (selection.order(), effort.len() as f64);
+        let noise = order.windows(2).map(scatter).sum::<f64>() * count / (count - 1.0);
+        let ceiling = pooled.explained(noise.min(pooled.cost));
         Ok(Self {
             samples: effort.len(),
             rmse,
-            r_squared: pooled.explained(pooled.missed),
-            r_squared_positive: positive.explained(positive.missed),
-            r_squared_negative: negative.explained(negative.missed),
-            r_squared_ceiling: pooled
-                .explained(noise.min(pooled.missed))
-                .map(|share| share.max(0.0)),
+            r_squared: pooled.explained(pooled.cost),
+            r_squared_positive: positive.explained(positive.cost),
+            r_squared_negative: negative.explained(negative.cost),
+            r_squared_ceiling: ceiling.map(|share| share.max(0.0)),
         })
     }
 }
@@ -85,7 +80,8 @@ struct Sums {
     weight: f64,
     effort: f64,
     squares: f64,
-    missed: f64,
+    /// The sum of the squared residuals.
+    cost: f64,
 }
 
 impl Sums {
@@ -94,7 +90,7 @@ impl Sums {
         self.weight += weight;
         self.effort += weight * effort;
         self.squares += weight * effort * effort;
-        self.missed += weight * residual * residual;
+        self.cost += weight * residual * residual;
     }
 
     /// The share of the variation that is left after taking away `unexplained`.

@@ -3,10 +3,10 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
+use super::input::{check_column, check_time, require_count};
 use super::numerics::filter::{differences, low_pass, resample};
-use super::numerics::statistics::{dot, mean, normalised, ranked};
-use super::samples::Motion;
-use super::{Samples, check_column, check_time, require_count};
+use super::numerics::statistics::{dot, mean, ninth_decile, normalised};
+use super::samples::{Motion, Samples};
 use crate::error::Result;
 use crate::numerics::check::{self, Rule};
 
@@ -25,9 +25,10 @@ const LONGEST_EDGE: f64 = 0.1;
 /// A step this many times as long as nine in ten others is a gap in the log.
 const GAP: f64 = 5.0;
 
+/// Two central differences in a row reach two rows to each side.
 const FEWEST_ROWS: usize = 5;
 
-/// How a [`Trajectory`] is low-passed before it is differentiated.
+/// How a [`Trajectory`] is low-passed_noise before it is differentiated.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Smoothing {
@@ -116,12 +117,8 @@ impl<'a> Trajectory<'a> {
     pub fn with_smoothing(self, smoothing: Smoothing) -> Result<Self> {
         if let Smoothing::Cutoff(cutoff) = smoothing {
             let is_allowed = cutoff > 0.0 && cutoff * self.pieces().1 < 0.5;
-            check::require(
-                is_allowed,
-                "cutoff",
-                cutoff,
-                "positive and below half the sampling rate",
-            )?;
+            let rule = "positive and below half the sampling rate";
+            check::require(is_allowed, "cutoff", cutoff, rule)?;
         }
         Ok(Self { smoothing, ..self })
     }
@@ -144,36 +141,36 @@ impl<'a> Trajectory<'a> {
         let longest = pieces.iter().max_by_key(|piece| piece.len()).cloned().unwrap_or_default();
         require_count("rows without a gap in time", FEWEST_ROWS, longest.len())?;
         let even =
-            |rows: Range<usize>| Even::new(&self.time[rows.clone()], &self.signal[rows], step);
-        let (model, order) = (even(longest), 1 + i32::from(self.is_position));
+            |rows: Range<usize>| Resampled::new(&self.time[rows.clone()], &self.signal[rows], step);
+        let (reference, order) = (even(longest), 1 + i32::from(self.is_position));
         let band = |order: i32| match self.smoothing {
-            Smoothing::Automatic if order > 0 => Some(model.quiet_band(order)),
+            Smoothing::Automatic if order > 0 => Some(reference.quiet_band(order)),
             Smoothing::Cutoff(cutoff) if order > 0 => Some(cutoff * step),
             _ => None,
         };
-        let bands = [band(order - 1), band(order)];
+        let bands @ [velocity_band, acceleration_band] = [band(order - 1), band(order)];
         let edges = bands.map(|band| {
             let periods = band.map_or(0.0, |band| EDGE_PERIODS / band);
-            self.trim.unwrap_or(step * periods.min(LONGEST_EDGE * model.values.len() as f64))
+            self.trim.unwrap_or(step * periods.min(LONGEST_EDGE * reference.values.len() as f64))
         });
 
         let rows = self.time.len();
         let mut velocity = if self.is_position { vec![0.0; rows] } else { self.signal.to_vec() };
         let (mut path, mut acceleration) = (self.signal.to_vec(), vec![0.0; rows]);
-        let mut sound_derivatives = vec![u8::from(!self.is_position); rows];
+        let mut clear_derivatives = vec![u8::from(!self.is_position); rows];
         for piece in pieces.into_iter().filter(|piece| piece.len() >= FEWEST_ROWS) {
             let even = even(piece.clone());
             if self.is_position {
-                let smooth = even.smoothed(bands[0]);
+                let smooth = even.smoothed(velocity_band);
                 path[piece.clone()].copy_from_slice(&even.at_rows(&smooth, 0));
                 velocity[piece.clone()].copy_from_slice(&even.at_rows(&smooth, 1));
             }
             acceleration[piece.clone()]
-                .copy_from_slice(&even.at_rows(&even.smoothed(bands[1]), order));
+                .copy_from_slice(&even.at_rows(&even.smoothed(acceleration_band), order));
             let (start, end) = (self.time[piece.start], self.time[piece.end - 1]);
             for row in piece {
                 let clearance = (self.time[row] - start).min(end - self.time[row]);
-                sound_derivatives[row] =
+                clear_derivatives[row] =
                     edges.iter().take_while(|&&edge| clearance >= edge).count() as u8;
             }
         }
@@ -188,15 +185,22 @@ impl<'a> Trajectory<'a> {
         check::no_overflow("velocity", &velocity)?;
         check::no_overflow("velocity", &step_velocity)?;
         check::no_overflow("acceleration", &acceleration)?;
-        let (time, cutoffs) = (self.time.to_vec(), bands.map(|band| Some(band? / step)));
-        let motion = Motion { time, step_velocity, acceleration, sound_derivatives, cutoffs };
+        let [velocity_cutoff, acceleration_cutoff] = bands.map(|band| Some(band? / step));
+        let motion = Motion {
+            time: self.time.to_vec(),
+            step_velocity,
+            acceleration,
+            clear_derivatives,
+            velocity_cutoff,
+            acceleration_cutoff,
+        };
         Ok(Samples { motion: Some(motion), ..Samples::new(&velocity, self.effort)? })
     }
 
     /// The runs of rows between gaps, and the mean step within them.
     fn pieces(&self) -> (Vec<Range<usize>>, f64) {
         let mut steps: Vec<f64> = self.time.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        let longest_step = GAP * ranked(steps.clone(), (steps.len() - 1) * 9 / 10);
+        let longest_step = GAP * ninth_decile(&steps);
         let ends = (1..self.time.len()).filter(|&row| steps[row - 1] > longest_step);
         let mut start = 0;
         let pieces =
@@ -208,7 +212,7 @@ impl<'a> Trajectory<'a> {
 }
 
 /// A piece of the signal on an even grid, in units that keep its squares in range.
-struct Even {
+struct Resampled {
     values: Vec<f64>,
     unit: f64,
     step: f64,
@@ -217,14 +221,20 @@ struct Even {
     rows: Vec<f64>,
 }
 
-impl Even {
+impl Resampled {
     fn new(time: &[f64], signal: &[f64], usual_step: f64) -> Self {
         let span = time[time.len() - 1] - time[0];
         let steps = (span / usual_step).round().max(1.0);
         let rows: Vec<f64> = time.iter().map(|t| (t - time[0]) / span * steps).collect();
         let grid: Vec<f64> = (0..=steps as usize).map(|node| node as f64).collect();
         let (signal, unit) = normalised(signal.to_vec());
-        Self { values: resample(&rows, &signal, &grid), unit, step: span / steps, grid, rows }
+        Self {
+            values: resample(&rows, signal.as_slice(), &grid),
+            unit,
+            step: span / steps,
+            grid,
+            rows,
+        }
     }
 
     fn smoothed(&self, band: Option<f64>) -> Vec<f64> {
@@ -239,23 +249,26 @@ impl Even {
         at_rows.into_iter().map(in_units).collect()
     }
 
-    /// The band that parts this derivative from its noise best, taking the noise to be white.
+    /// The cutoff, in cycles per sample, that best separates this derivative from white noise.
+    ///
+    /// It is halved until the noise that passes is harmless, or until halving would remove more
+    /// than twice that noise's power, and so mostly signal.
     fn quiet_band(&self, order: i32) -> f64 {
         let mut band = WIDEST_BAND;
         let smooth = low_pass(&self.values, band);
         let noise = distance_squared(&self.values, &smooth) / (1.0 - 2.0 * band);
         let mut slopes = derivative(&smooth, order);
         while band / 2.0 * LONGEST_EDGE * self.values.len() as f64 >= EDGE_PERIODS {
-            let passed =
+            let passed_noise =
                 noise * 2.0 * band * (TAU * band).powi(2 * order) / f64::from(2 * order + 1);
-            if passed <= HARMLESS_NOISE * dot(&slopes, &slopes) {
+            if passed_noise <= HARMLESS_NOISE * dot(&slopes, &slopes) {
                 break;
             }
-            let calmer = derivative(&low_pass(&self.values, band / 2.0), order);
-            if distance_squared(&slopes, &calmer) > 2.0 * passed {
+            let smoother = derivative(&low_pass(&self.values, band / 2.0), order);
+            if distance_squared(&slopes, &smoother) > 2.0 * passed_noise {
                 break;
             }
-            (band, slopes) = (band / 2.0, calmer);
+            (band, slopes) = (band / 2.0, smoother);
         }
         band
     }

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::Parameter;
-use super::report::Figure;
+use super::figure::Figure;
+use super::parameter::Parameter;
 
 /// A reason for care. Each prints as a sentence that says what to do about it.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,18 +2,22 @@
 
 use std::f64::consts::PI;
 
+/// The padding at each end, in periods of the cutoff. The filter's slowest mode decays by
+/// `exp(−2π·sin(π/8))` in a period, so its start-up has fallen below a millionth by then.
+const PADDING_PERIODS: f64 = 6.0;
+
 /// Low-passes at least two evenly spaced samples without delaying them: a fourth-order
 /// Butterworth filter, forwards and backwards. `cutoff` is in cycles per sample, below ½.
-pub(crate) fn low_pass(signal: &[f64], cutoff: f64) -> Vec<f64> {
+pub(in crate::fit) fn low_pass(signal: &[f64], cutoff: f64) -> Vec<f64> {
     let last = signal.len() - 1;
     // Without its chord the signal is zero at both ends, where its mirror image then continues
     // it with the same slope.
     let chord = |index: usize| signal[0] + (signal[last] - signal[0]) * index as f64 / last as f64;
-    let bow = |index: usize| signal[index] - chord(index);
-    let padding = ((6.0 / cutoff) as usize).min(last);
-    let before = (1..=padding).rev().map(|index| -bow(index));
-    let after = (1..=padding).map(|index| -bow(last - index));
-    let mut padded: Vec<f64> = before.chain((0..=last).map(bow)).chain(after).collect();
+    let detrended = |index: usize| signal[index] - chord(index);
+    let padding = ((PADDING_PERIODS / cutoff) as usize).min(last);
+    let before = (1..=padding).rev().map(|index| -detrended(index));
+    let after = (1..=padding).map(|index| -detrended(last - index));
+    let mut padded: Vec<f64> = before.chain((0..=last).map(detrended)).chain(after).collect();
     for _ in 0..2 {
         butterworth(&mut padded, cutoff);
         padded.reverse();
@@ -25,9 +29,9 @@ pub(crate) fn low_pass(signal: &[f64], cutoff: f64) -> Vec<f64> {
 fn butterworth(signal: &mut [f64], cutoff: f64) {
     let warped = (PI * cutoff).tan();
     let mut sections = [PI / 8.0, 3.0 * PI / 8.0].map(|pole| {
-        let (square, loss) = (warped * warped, 2.0 * pole.cos() * warped);
-        let scale = 1.0 / (1.0 + loss + square);
-        (square * scale, [2.0 * (square - 1.0) * scale, (1.0 - loss + square) * scale], [0.0; 2])
+        let (square, damping) = (warped * warped, 2.0 * pole.cos() * warped);
+        let scale = 1.0 / (1.0 + damping + square);
+        (square * scale, [2.0 * (square - 1.0) * scale, (1.0 - damping + square) * scale], [0.0; 2])
     });
     let start = signal[0];
     for sample in signal {
@@ -42,7 +46,7 @@ fn butterworth(signal: &mut [f64], cutoff: f64) {
 }
 
 /// Central differences per sample, one-sided at the ends, of at least two samples.
-pub(crate) fn differences(signal: &[f64]) -> Vec<f64> {
+pub(in crate::fit) fn differences(signal: &[f64]) -> Vec<f64> {
     (0..signal.len()).map(|index| secant(|at| at as f64, signal, index)).collect()
 }
 
@@ -54,7 +58,7 @@ fn secant(knot: impl Fn(usize) -> f64, values: &[f64], index: usize) -> f64 {
 
 /// The cubic Hermite curve through `values` at the rising `knots`, read at the rising `places`.
 /// Its slopes are secants, which stay calm where two knots nearly coincide.
-pub(crate) fn resample(knots: &[f64], values: &[f64], places: &[f64]) -> Vec<f64> {
+pub(in crate::fit) fn resample(knots: &[f64], values: &[f64], places: &[f64]) -> Vec<f64> {
     let mut left = 0;
     let read = |&place: &f64| {
         while left + 2 < knots.len() && knots[left + 1] <= place {

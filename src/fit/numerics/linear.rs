@@ -1,54 +1,91 @@
-//! Least squares with some coefficients held at or above zero, from the normal equations.
+//! Linear least squares from the normal equations, with some coefficients held at or above zero.
+
+use std::borrow::Borrow;
 
 use nalgebra::{DMatrix, DVector};
-
-use crate::numerics::linear::Cholesky;
 
 /// A column with less than this share of its square outside the others' span adds only rounding.
 const DEPENDENCE: f64 = 1e-11;
 
-/// A column whose pull is below this share of the strongest one stays out.
-const NEGLIGIBLE_PULL: f64 = 1e-14;
+/// A gradient below this share of the largest one is rounding, and brings no column in.
+const NEGLIGIBLE_GRADIENT: f64 = 1e-14;
 
-/// Solves the rows and columns `chosen` of `matrix · x = right`; the rest of `x` is zero.
+/// The dot products of all pairs of columns. Unlike `tr_mul`, this computes each pair only once.
+pub(in crate::fit) fn gram_of(columns: &[impl Borrow<DVector<f64>>]) -> DMatrix<f64> {
+    let mut gram = DMatrix::zeros(columns.len(), columns.len());
+    for (row, left) in columns.iter().enumerate() {
+        for (column, right) in columns.iter().enumerate().skip(row) {
+            gram[(row, column)] = left.borrow().dot(right.borrow());
+            gram[(column, row)] = gram[(row, column)];
+        }
+    }
+    gram
+}
+
+/// The dot product of each column with `target`.
+pub(in crate::fit) fn moment_of(
+    columns: &[impl Borrow<DVector<f64>>],
+    target: &DVector<f64>,
+) -> DVector<f64> {
+    DVector::from_fn(columns.len(), |index, _| columns[index].borrow().dot(target))
+}
+
+/// Solves the rows and columns `chosen` of `gram · x = moment`; the rest of `x` is zero.
+///
+/// The square of a Cholesky pivot is the part of its column's square that lies outside the span
+/// of the columns before it. The result is `None` unless each such share exceeds `least_share`.
 pub(super) fn solve_subset(
-    matrix: &DMatrix<f64>,
-    right: &[f64],
+    gram: &DMatrix<f64>,
+    moment: &DVector<f64>,
     chosen: &[usize],
-) -> Option<Vec<f64>> {
+    least_share: f64,
+) -> Option<DVector<f64>> {
     let size = chosen.len();
-    let block = DMatrix::from_fn(size, size, |row, column| matrix[(chosen[row], chosen[column])]);
-    let part = Cholesky::<f64, DVector<f64>>::new(block)?
-        .solve(&DVector::from_fn(size, |row, _| right[chosen[row]]));
-    let mut solution = vec![0.0; right.len()];
-    for (&index, &value) in chosen.iter().zip(part.iter()) {
-        solution[index] = value;
+    let factors = DMatrix::from_fn(size, size, |i, j| gram[(chosen[i], chosen[j])]).cholesky()?;
+    let mut part = DVector::from_fn(size, |row, _| moment[chosen[row]]);
+    factors.solve_mut(&mut part);
+    let mut solution = DVector::zeros(moment.len());
+    for (row, &column) in chosen.iter().enumerate() {
+        let is_independent =
+            factors.l_dirty()[(row, row)].powi(2) > least_share * gram[(column, column)];
+        solution[column] = is_independent.then_some(part[row])?;
     }
     Some(solution)
 }
 
 /// Minimises `|A·x − y|`, given `gram = AᵀA` and `moment = Aᵀy`, by Lawson and Hanson's
 /// active-set method. Of columns that depend on each other, the first takes the coefficient.
-pub(crate) fn solve(gram: &DMatrix<f64>, moment: &[f64], non_negative: &[bool]) -> Vec<f64> {
+pub(in crate::fit) fn solve(
+    gram: &DMatrix<f64>,
+    moment: &DVector<f64>,
+    non_negative: &[bool],
+) -> DVector<f64> {
     let size = moment.len();
     let length = |column: usize| gram[(column, column)].sqrt();
-    let strongest =
+    let steepest =
         (0..size).map(|column| moment[column].abs() / length(column)).fold(0.0, f64::max);
-    let mut x = vec![0.0; size];
-    let mut chosen = Vec::with_capacity(size + 1);
+    let mut x = DVector::zeros(size);
+    let mut chosen = Vec::with_capacity(size);
+    // Each pass brings one column in. The limit only stops rounding from causing a cycle.
     for _ in 0..size * (size + 3) {
-        let helps = |&column: &usize| {
-            let pull = moment[column] - (0..size).map(|k| gram[(column, k)] * x[k]).sum::<f64>();
-            let pull = if non_negative[column] { pull } else { pull.abs() };
-            pull > NEGLIGIBLE_PULL * strongest * length(column)
+        let helps = |column: usize| {
+            let descent = moment[column] - gram.column(column).dot(&x);
+            let descent = if non_negative[column] { descent } else { descent.abs() };
+            descent > NEGLIGIBLE_GRADIENT * steepest * length(column)
         };
-        let mut candidates = (0..size).filter(|column| !chosen.contains(column)).filter(helps);
-        let Some(entering) = candidates.find(|&column| is_independent(gram, column, &chosen))
-        else {
+        let mut next = None;
+        for column in 0..size {
+            if next.is_none() && !chosen.contains(&column) && helps(column) {
+                chosen.push(column);
+                next = solve_subset(gram, moment, &chosen, DEPENDENCE);
+                chosen.pop_if(|_| next.is_none());
+            }
+        }
+        if next.is_none() {
             break;
-        };
-        chosen.push(entering);
-        while let Some(goal) = solve_subset(gram, moment, &chosen) {
+        }
+        // Move towards the unconstrained solution, and drop each column that reaches zero first.
+        while let Some(goal) = next {
             let first_to_vanish = chosen
                 .iter()
                 .filter(|&&column| non_negative[column] && goal[column] < 0.0)
@@ -64,18 +101,10 @@ pub(crate) fn solve(gram: &DMatrix<f64>, moment: &[f64], non_negative: &[bool]) 
             }
             x[leaving] = 0.0;
             chosen.retain(|&column| column != leaving);
+            next = solve_subset(gram, moment, &chosen, 0.0);
         }
     }
     x
-}
-
-fn is_independent(gram: &DMatrix<f64>, column: usize, others: &[usize]) -> bool {
-    let size = gram.nrows();
-    let overlap = &gram.as_slice()[column * size..][..size];
-    solve_subset(gram, overlap, others).is_some_and(|shadow| {
-        let inside: f64 = others.iter().map(|&other| shadow[other] * overlap[other]).sum();
-        overlap[column] - inside > DEPENDENCE * overlap[column]
-    })
 }
 
 #[cfg(test)]
@@ -91,11 +120,11 @@ mod tests {
             let target = DVector::from_fn(9, |_, _| rng.random_range(-1.0..1.0));
             let bounded: Vec<bool> = (0..5).map(|_| rng.random_bool(0.7)).collect();
             let (gram, moment) = (columns.tr_mul(&columns), columns.tr_mul(&target));
-            let x = DVector::from_vec(super::solve(&gram, moment.as_slice(), &bounded));
-            let pull = moment - gram * &x;
+            let x = super::solve(&gram, &moment, &bounded);
+            let descent = moment - gram * &x;
             for k in 0..5 {
-                let rests_on_bound = bounded[k] && x[k] == 0.0 && pull[k] < 0.0;
-                assert!(rests_on_bound || pull[k].abs() < 1e-10);
+                let rests_on_bound = bounded[k] && x[k] == 0.0 && descent[k] < 0.0;
+                assert!(rests_on_bound || descent[k].abs() < 1e-10);
                 assert!(!bounded[k] || x[k] >= 0.0);
             }
         }

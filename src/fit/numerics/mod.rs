@@ -1,7 +1,8 @@
-//! Least squares, statistics and signal processing on `f64`. Nothing here knows about friction.
+//! Least squares, statistics and signal processing on `f64`. Nothing here knows a friction law:
+//! a [`Parameter`](super::Parameter) serves only as the name of an unknown.
 
 pub(super) mod filter;
-pub(super) mod nnls;
+pub(super) mod linear;
 pub(super) mod search;
 pub(super) mod separable;
 pub(super) mod statistics;

@@ -1,44 +1,67 @@
 //! The global minimum of a separable problem: a grid, then a polish of its best valleys.
 
-use super::nnls::solve_subset;
-use super::separable::{Axis, Problem, Solution, gram_of};
-use super::statistics::{add_multiple, dot};
+use nalgebra::DVector;
 
-/// How many of the grid's valleys are polished.
+use super::linear::{gram_of, moment_of, solve_subset};
+use super::separable::{Coordinate, Problem, Solution};
+
+/// How many of the grid's valleys are polished. The lowest node need not lie in the lowest valley.
 const STARTS: usize = 3;
 
-/// A sketch with fewer groups than this cannot stand in for its rows.
+/// Fewer groups than this for each unknown cannot stand in for the rows.
 const GROUPS_PER_UNKNOWN: usize = 8;
 
-/// A sketch's minima are polished on all rows if their cost is within this ratio of the best.
-const CLOSE_CALL: f64 = 2.0;
+/// Grouping may change the order of minima, so all within this ratio of the best cost are kept.
+const CLOSE_COST_RATIO: f64 = 2.0;
 
-const MAX_ITERATIONS: usize = 60;
-const MAX_RETREATS: usize = 12;
+/// Polished minima whose costs differ by less than this share are the same minimum.
+const SAME_MINIMUM: f64 = 1e-6;
+
+/// A cost on the grid is the target's square less a sum, so below this share of it, it is rounding.
+const GRID_COST_ROUNDING: f64 = 1e-13;
+
+/// Limits on the steps of a polish, and on the tries of one step, so that neither can run forever.
+const MAX_STEPS: usize = 60;
+const MAX_TRIES: usize = 12;
+
+/// The damping starts so low that the first step is nearly Gauss and Newton's. A failed try
+/// multiplies it by the factor, starting from no less than at first; a good one divides it.
+const FIRST_DAMPING: f64 = 1e-4;
+const DAMPING_FACTOR: f64 = 10.0;
+
+/// A line search lengthens a step by at most this factor, since a flat parabola has no minimum.
+const MAX_STRETCH: f64 = 4.0;
+
+/// Changing a step's length by less than this share would gain under a hundredth of its fall.
+const LEAST_STRETCH: f64 = 0.1;
 
 /// The polish ends when a step promises less than this share of one row's cost, which makes
 /// that step a thousandth of a standard error.
 const TOLERANCE: f64 = 1e-6;
 
+/// Exact data have no such error, so it also ends at this share of the rounding cost.
+const EXACT_TOLERANCE: f64 = 1e-10;
+
 /// The best solution within the bounds, or `None` if the basis exists nowhere on the grid.
-/// `progress` is told the share of the work done.
-pub(crate) fn minimise(problem: &Problem<'_>, progress: &mut dyn FnMut(f64)) -> Option<Solution> {
-    let sketch = problem.basis.sketch().and_then(|(basis, groups)| {
+/// `progress` is told a rough share of the work done.
+pub(in crate::fit) fn minimise(
+    problem: &Problem,
+    progress: &mut dyn FnMut(f64),
+) -> Option<Solution> {
+    let of_groups = problem.basis.grouped().and_then(|(basis, groups)| {
         let count = groups.iter().max()? + 1;
-        let unknowns = problem.units.len() + problem.axes.len();
-        let is_worthwhile = (GROUPS_PER_UNKNOWN * unknowns..=groups.len() / 2).contains(&count);
-        is_worthwhile.then(|| {
-            minima(&problem.grouped(basis.as_ref(), &groups, count), &mut |share| {
-                progress(0.7 * share)
-            })
-        })
+        // Grouping is worthwhile only if it at least halves the rows.
+        let worthwhile = GROUPS_PER_UNKNOWN * problem.unknowns.names.len()..=groups.len() / 2;
+        let grouped =
+            worthwhile.contains(&count).then(|| problem.grouped(basis, &groups, count))?;
+        Some(minima(&grouped, &mut |share| progress(0.7 * share)))
     });
-    let Some(mut starts) = sketch.filter(|starts| !starts.is_empty()) else {
+    let Some(mut starts) = of_groups.filter(|starts| !starts.is_empty()) else {
         return minima(problem, progress).into_iter().next();
     };
-    let limit = CLOSE_CALL * starts[0].cost;
+    let limit = CLOSE_COST_RATIO * starts[0].cost;
     starts.retain(|start| start.cost <= limit);
-    starts.dedup_by(|a, b| a.cost - b.cost <= 1e-6 * b.cost);
+    starts.dedup_by(|a, b| a.cost - b.cost <= SAME_MINIMUM * b.cost);
     let polished = starts.into_iter().enumerate().filter_map(|(rank, start)| {
         progress(0.7 + 0.3 * rank as f64 / STARTS as f64);
         polish(problem, start.point)
@@ -47,123 +70,117 @@ pub(crate) fn minimise(problem: &Problem<'_>, progress: &mut dyn FnMut(f64)) -> 
 }
 
 /// The bottoms of the grid's best valleys, the lowest first.
-fn minima(problem: &Problem<'_>, progress: &mut dyn FnMut(f64)) -> Vec<Solution> {
-    let mut scratch = problem.scratch();
-    let nodes: usize = problem.axes.iter().map(|axis| axis.points).product();
-    let costs: Vec<f64> = (0..nodes)
-        .map(|node| {
-            progress(0.6 * node as f64 / nodes as f64);
-            let fitted = problem.project(&grid_point(&problem.axes, node), &mut scratch);
-            fitted.map_or(f64::INFINITY, |(_, cost)| cost)
-        })
-        .collect();
+fn minima(problem: &Problem, progress: &mut dyn FnMut(f64)) -> Vec<Solution> {
+    let (grid, mut scratch) = (&problem.unknowns.coordinates, problem.scratch());
+    let nodes: usize = grid.iter().map(|coordinate| coordinate.nodes).product();
+    let cost_at = |node: usize| {
+        progress(0.6 * node as f64 / nodes as f64);
+        problem
+            .project(&grid_point(grid, node), &mut scratch)
+            .map_or(f64::INFINITY, |(_, cost)| cost)
+    };
+    let costs: Vec<f64> = (0..nodes).map(cost_at).collect();
     let mut valleys: Vec<usize> = (0..nodes)
         .filter(|&node| costs[node].is_finite())
-        .filter(|&node| neighbours(&problem.axes, node).all(|other| costs[node] <= costs[other]))
+        .filter(|&node| neighbours(grid, node).all(|other| costs[node] <= costs[other]))
         .collect();
     valleys.sort_by(|&a, &b| costs[a].total_cmp(&costs[b]));
-    // A plateau counts once.
-    valleys.dedup_by(|a, b| costs[*a] - costs[*b] <= 1e-13 * problem.target_square);
+    // Every node of a flat region passes for a valley, but the region should count only once.
+    valleys.dedup_by(|a, b| costs[*a] - costs[*b] <= GRID_COST_ROUNDING * problem.target_square);
     let polished = valleys.iter().take(STARTS).enumerate().filter_map(|(rank, &node)| {
         progress(0.6 + 0.4 * rank as f64 / STARTS as f64);
-        polish(problem, grid_point(&problem.axes, node))
+        polish(problem, grid_point(grid, node))
     });
     let mut minima: Vec<Solution> = polished.collect();
     minima.sort_by(|a, b| a.cost.total_cmp(&b.cost));
     minima
 }
 
-/// Each axis with the node's index along it and the stride between its nodes.
-fn indices(axes: &[Axis], node: usize) -> impl Iterator<Item = (Axis, usize, usize)> {
-    axes.iter().scan(1, move |stride, &axis| {
-        let own = std::mem::replace(stride, *stride * axis.points);
-        Some((axis, node / own % axis.points, own))
+/// Each coordinate, with the node's index along it and the stride between its nodes.
+fn indices(grid: &[Coordinate], node: usize) -> impl Iterator<Item = (&Coordinate, usize, usize)> {
+    grid.iter().scan(1, move |stride, coordinate| {
+        let own = std::mem::replace(stride, *stride * coordinate.nodes);
+        Some((coordinate, node / own % coordinate.nodes, own))
     })
 }
 
-fn grid_point(axes: &[Axis], node: usize) -> Vec<f64> {
-    let coordinate = |(axis, index, _): (Axis, usize, usize)| {
-        let share = index as f64 / (axis.points - 1) as f64;
-        axis.low * (1.0 - share) + axis.high * share
-    };
-    indices(axes, node).map(coordinate).collect()
+fn grid_point(grid: &[Coordinate], node: usize) -> Vec<f64> {
+    let values = indices(grid, node).map(|(coordinate, index, _)| {
+        let share = index as f64 / (coordinate.nodes - 1) as f64;
+        coordinate.low * (1.0 - share) + coordinate.high * share
+    });
+    values.collect()
 }
 
-fn neighbours(axes: &[Axis], node: usize) -> impl Iterator<Item = usize> {
-    indices(axes, node).flat_map(move |(axis, index, stride)| {
+fn neighbours(grid: &[Coordinate], node: usize) -> impl Iterator<Item = usize> {
+    indices(grid, node).flat_map(move |(coordinate, index, stride)| {
         let below = (index > 0).then(|| node - stride);
-        below.into_iter().chain((index + 1 < axis.points).then_some(node + stride))
+        below.into_iter().chain((index + 1 < coordinate.nodes).then_some(node + stride))
     })
 }
 
 /// The local minimum near `start`, by Levenberg and Marquardt's method within the bounds.
-pub(crate) fn polish(problem: &Problem<'_>, start: Vec<f64>) -> Option<Solution> {
-    let mut scratch = problem.scratch();
+pub(in crate::fit) fn polish(problem: &Problem, start: Vec<f64>) -> Option<Solution> {
+    let (mut scratch, mut damping) = (problem.scratch(), FIRST_DAMPING);
     let mut best = problem.solve_at(start, &mut scratch)?;
-    let mut damping = 1e-4;
-    for _ in 0..MAX_ITERATIONS {
-        match improve(problem, &best, &mut damping, &mut scratch) {
-            Some(better) => best = better,
-            None => break,
-        }
+    for _ in 0..MAX_STEPS {
+        let Some(better) = improve(problem, &best, &mut damping, &mut scratch) else { break };
+        best = better;
     }
     Some(best)
 }
 
 /// One step downhill, or `None` at the bottom.
 fn improve(
-    problem: &Problem<'_>,
+    problem: &Problem,
     current: &Solution,
     damping: &mut f64,
-    scratch: &mut [Vec<f64>],
+    scratch: &mut [DVector<f64>],
 ) -> Option<Solution> {
-    let axes = &problem.axes;
-    let slopes: Vec<_> =
-        (0..axes.len()).map(|axis| slope(problem, current, axis, scratch)).collect();
-    let gram = gram_of(&slopes);
-    let pull: Vec<f64> = slopes.iter().map(|slope| -dot(slope, &current.residuals)).collect();
-    let negligible =
-        TOLERANCE * current.cost / current.residuals.len() as f64 + 1e-10 * problem.rounding_cost();
-    let can_move = |&axis: &usize| {
-        let bound = if pull[axis] < 0.0 { axes[axis].low } else { axes[axis].high };
-        current.point[axis] != bound && gram[(axis, axis)] > negligible
+    let (bounds, Solution { point, residuals, cost, .. }) =
+        (&problem.unknowns.coordinates, current);
+    // The residuals' derivative along each coordinate, with the coefficients solved anew.
+    let slope = |coordinate: usize| {
+        let (nearby, step) = problem.nearby(point, coordinate);
+        let moved = problem.solve_at(nearby, scratch).map(|moved| moved.residuals);
+        (moved.unwrap_or_else(|| residuals.clone()) - residuals) * step.recip()
     };
-    let free: Vec<usize> = (0..axes.len()).filter(can_move).collect();
-    for _ in 0..MAX_RETREATS {
+    let slopes: Vec<_> = (0..point.len()).map(slope).collect();
+    let (gram, descent) = (gram_of(&slopes), -moment_of(&slopes, residuals));
+    let negligible =
+        TOLERANCE * cost / residuals.len() as f64 + EXACT_TOLERANCE * problem.rounding_cost();
+    let can_move = |&k: &usize| {
+        let bound = if descent[k] < 0.0 { bounds[k].low } else { bounds[k].high };
+        point[k] != bound && gram[(k, k)] > negligible
+    };
+    let free: Vec<usize> = (0..point.len()).filter(can_move).collect();
+    for _ in 0..MAX_TRIES {
         let mut damped = gram.clone();
         damped.set_diagonal(&(gram.diagonal() * (1.0 + *damping)));
-        let step = solve_subset(&damped, &pull, &free)?;
-        let promise = dot(&step, &pull);
-        if promise <= negligible {
+        let step = solve_subset(&damped, &descent, &free, 0.0)?;
+        let predicted_fall = step.dot(&descent);
+        if predicted_fall <= negligible {
             return None;
         }
+        // No coordinate moves by more than 1, which is already a large change.
         let longest = step.iter().fold(1.0, |longest: f64, part| longest.max(part.abs()));
         let mut attempt = |stretch: f64| {
-            let moved = |k: usize| current.point[k] + stretch * step[k];
-            let point = (0..axes.len()).map(|k| moved(k).max(axes[k].low).min(axes[k].high));
-            problem.solve_at(point.collect(), scratch).filter(|trial| trial.cost < current.cost)
+            let moved =
+                |k: usize| (point[k] + stretch * step[k]).max(bounds[k].low).min(bounds[k].high);
+            let trial = problem.solve_at((0..point.len()).map(moved).collect(), scratch);
+            trial.filter(|trial| trial.cost < *cost)
         };
         let Some(trial) = attempt(1.0 / longest) else {
-            *damping = (*damping * 10.0).max(1e-3);
+            *damping = damping.max(FIRST_DAMPING) * DAMPING_FACTOR;
             continue;
         };
-        *damping /= 10.0;
-        // Large residuals bend the cost in a way that the slopes miss. The parabola through the
-        // trial sees it, and saves the many short steps that would follow.
-        let stretch = 1.0 / (2.0 - (current.cost - trial.cost) / promise).max(0.25);
-        let refined = (longest == 1.0 && (stretch - 1.0).abs() > 0.1).then(|| attempt(stretch));
+        *damping /= DAMPING_FACTOR;
+        // Large residuals give the cost a curvature that the slopes miss. The parabola through the
+        // trial has it, so its minimum is tried too, which saves many short steps.
+        let stretch = (2.0 - (cost - trial.cost) / predicted_fall).max(1.0 / MAX_STRETCH).recip();
+        let refined =
+            (longest == 1.0 && (stretch - 1.0).abs() > LEAST_STRETCH).then(|| attempt(stretch));
         return Some(refined.flatten().filter(|other| other.cost < trial.cost).unwrap_or(trial));
     }
     None
-}
-
-/// The residuals' derivative along an axis, with the coefficients following.
-fn slope(problem: &Problem<'_>, at: &Solution, axis: usize, scratch: &mut [Vec<f64>]) -> Vec<f64> {
-    let (probe, step) = problem.probe(&at.point, axis);
-    let Some(Solution { residuals: mut slope, .. }) = problem.solve_at(probe, scratch) else {
-        return vec![0.0; at.residuals.len()];
-    };
-    add_multiple(&mut slope, -1.0, &at.residuals);
-    slope.iter_mut().for_each(|change| *change *= step.recip());
-    slope
 }

@@ -1,192 +1,210 @@
 //! Least squares that is linear in most unknowns: `y ≈ Σ cⱼ·columnⱼ(point)`.
 //!
-//! The coefficients follow from the point, so a search has only the point to move.
+//! The coefficients follow from the point, so a search has only the point to move. This is known
+//! as variable projection. Each coefficient and each coordinate of the point is an *unknown*, and
+//! is named after the parameter that it determines.
 
-use nalgebra::DMatrix;
+use std::rc::Rc;
 
-use super::nnls;
-use super::statistics::{add_multiple, dot, normalised};
+use nalgebra::{DMatrix, DVector};
 
-/// The step of difference quotients along an [`Axis`].
-pub(super) const PROBE: f64 = 1e-5;
+use super::linear::{self, gram_of, moment_of};
+use super::statistics::normalised;
+use crate::fit::parameter::Parameter;
+
+/// The step of difference quotients along a [`Coordinate`]. Their truncation error is of this
+/// order, and a longer step would raise it; a shorter one would magnify the noise of the basis.
+const DIFFERENCE_STEP: f64 = 1e-5;
+
+/// Residuals below a billionth of the target count as rounding. This is the square of that share.
+const ROUNDING_SHARE: f64 = 1e-18;
+
+/// Columns and target peak at 1, so a coefficient below this explains only rounding.
+const ZERO_COEFFICIENT: f64 = 1e-12;
 
 /// One coordinate of the point. A change of 1 should be a large one, as in a logarithm.
-#[derive(Clone, Copy)]
-pub(crate) struct Axis {
-    pub(crate) low: f64,
-    pub(crate) high: f64,
-    /// The number of grid points, both ends included.
-    pub(crate) points: usize,
+#[derive(Clone)]
+pub(in crate::fit) struct Coordinate {
+    pub(in crate::fit) name: Parameter,
+    pub(in crate::fit) low: f64,
+    pub(in crate::fit) high: f64,
+    /// The number of grid nodes, both ends included.
+    pub(in crate::fit) nodes: usize,
 }
 
-impl Axis {
-    /// The logarithm of a quantity between `low` and `high`.
-    pub(crate) fn logarithmic([low, high]: [f64; 2], points_per_decade: f64) -> Self {
-        let [low, high] = [low, high].map(|end| end.clamp(1e-300, 1e300).ln());
+impl Coordinate {
+    /// The logarithm of a quantity within `range`, which is narrowed to stay clear of overflow.
+    pub(in crate::fit) fn logarithmic(
+        name: Parameter,
+        range: [f64; 2],
+        nodes_per_decade: f64,
+    ) -> Self {
+        let [low, high] = range.map(|end| end.clamp(1e-300, 1e300).ln());
         let decades = (high - low) / std::f64::consts::LN_10;
-        Self { low, high, points: ((decades * points_per_decade).ceil() as usize).max(1) + 1 }
-    }
-
-    pub(crate) fn is_end(&self, coordinate: f64) -> bool {
-        coordinate <= self.low || coordinate >= self.high
+        Self { name, low, high, nodes: ((decades * nodes_per_decade).ceil() as usize).max(1) + 1 }
     }
 }
 
-/// The columns that depend on the point. Their coefficients are not negative, and their entries
-/// should be of order 1.
-pub(crate) trait Basis {
-    fn axes(&self) -> Vec<Axis>;
+/// Gives the value of the unknown of this name, which must exist.
+pub(in crate::fit) type Lookup<'a> = &'a dyn Fn(&Parameter) -> f64;
 
-    fn column_count(&self) -> usize;
+/// The columns that depend on the point. Their entries should be of order 1.
+pub(in crate::fit) trait Basis {
+    /// The names of the columns' coefficients.
+    fn columns(&self) -> &[Parameter];
 
-    /// Writes the columns, or returns `None` if they do not exist at this point.
-    fn fill(&self, point: &[f64], columns: &mut [Vec<f64>]) -> Option<()>;
+    /// Writes those columns, or returns `None` if they do not exist at this point.
+    fn fill(&self, point: Lookup<'_>, columns: &mut [DVector<f64>]) -> Option<()>;
+
+    /// A parameter's value, from the coordinates and from the coefficients in the data's units.
+    fn physical(&self, parameter: &Parameter, unknown: Lookup<'_>) -> f64;
 
     /// Where the columns are nearly constant within groups of rows: the basis with one row for
     /// each group, and each row's group, counted from zero without a gap.
-    fn sketch(&self) -> Option<(Box<dyn Basis>, Vec<usize>)> {
-        None
-    }
+    fn grouped(&self) -> Option<(Rc<dyn Basis>, Vec<usize>)>;
 }
 
-/// A column that does not depend on the point.
-pub(crate) struct Column {
-    pub(crate) values: Vec<f64>,
-    pub(crate) non_negative: bool,
+/// What a problem solves for, however its rows are weighted or grouped.
+pub(in crate::fit) struct Unknowns {
+    /// The coefficients of the basis, then those of the fixed columns, then the coordinates.
+    pub(in crate::fit) names: Vec<Parameter>,
+    /// What turns each unknown back into the data's units.
+    pub(in crate::fit) units: Vec<f64>,
+    /// One entry for each coefficient.
+    non_negative: Vec<bool>,
+    pub(super) coordinates: Vec<Coordinate>,
 }
 
 /// The best coefficients at one point. Everything is weighted and in the problem's own units.
-#[derive(Clone)]
-pub(crate) struct Solution {
-    pub(crate) point: Vec<f64>,
-    /// Those of the basis, then those of the fixed columns.
-    pub(crate) coefficients: Vec<f64>,
-    pub(crate) residuals: Vec<f64>,
+pub(in crate::fit) struct Solution {
+    pub(in crate::fit) point: Vec<f64>,
+    coefficients: DVector<f64>,
+    pub(in crate::fit) residuals: DVector<f64>,
     /// The sum of the squared residuals.
-    pub(crate) cost: f64,
+    pub(in crate::fit) cost: f64,
+}
+
+impl Solution {
+    /// The value of the unknown at this place in [`Unknowns::names`].
+    pub(in crate::fit) fn value(&self, index: usize) -> f64 {
+        let coordinate = index.checked_sub(self.coefficients.len());
+        coordinate.map_or_else(|| self.coefficients[index], |coordinate| self.point[coordinate])
+    }
 }
 
 /// A target and its columns, each scaled to a peak of 1 so that any units will do.
 #[derive(Clone)]
-pub(crate) struct Problem<'a> {
-    pub(super) basis: &'a dyn Basis,
-    pub(crate) axes: Vec<Axis>,
-    target: Vec<f64>,
-    fixed: Vec<Vec<f64>>,
-    root_weights: Option<Vec<f64>>,
-    pub(crate) non_negative: Vec<bool>,
-    /// What turns each coefficient back into the caller's units.
-    pub(crate) units: Vec<f64>,
+pub(in crate::fit) struct Problem {
+    pub(in crate::fit) basis: Rc<dyn Basis>,
+    pub(in crate::fit) unknowns: Rc<Unknowns>,
+    target: DVector<f64>,
+    /// The columns that do not depend on the point.
+    fixed: Vec<DVector<f64>>,
+    root_weights: Option<DVector<f64>>,
     /// The normal equations, with the entries of the basis left to be filled in.
     gram: DMatrix<f64>,
-    moment: Vec<f64>,
-    pub(crate) target_square: f64,
+    moment: DVector<f64>,
+    pub(super) target_square: f64,
 }
 
-impl<'a> Problem<'a> {
-    pub(crate) fn new(basis: &'a dyn Basis, columns: Vec<Column>, target: Vec<f64>) -> Self {
+impl Problem {
+    /// The problem with these `columns` beside those of the basis. A coefficient is held at or
+    /// above zero unless its parameter is signed.
+    pub(in crate::fit) fn new(
+        basis: Rc<dyn Basis>,
+        coordinates: Vec<Coordinate>,
+        columns: Vec<(Parameter, Vec<f64>)>,
+        target: Vec<f64>,
+    ) -> Self {
         let (target, target_unit) = normalised(target);
-        let mut non_negative = vec![true; basis.column_count()];
-        let mut units = vec![target_unit; basis.column_count()];
-        let mut fixed = Vec::new();
-        for column in columns {
-            let (values, unit) = normalised(column.values);
+        let (mut names, mut fixed) = (basis.columns().to_vec(), Vec::new());
+        let mut units = vec![target_unit; names.len()];
+        for (name, values) in columns {
+            let (values, unit) = normalised(values);
+            names.push(name);
             fixed.push(values);
             units.push(target_unit / unit);
-            non_negative.push(column.non_negative);
         }
-        let (gram, moment) = (DMatrix::zeros(units.len(), units.len()), vec![0.0; units.len()]);
-        let (axes, root_weights, target_square) = (basis.axes(), None, 0.0);
-        Self {
-            basis,
-            axes,
-            target,
-            fixed,
-            root_weights,
-            non_negative,
-            units,
-            gram,
-            moment,
-            target_square,
-        }
-        .with_normal_equations()
+        let non_negative = names.iter().map(|name| !name.is_signed()).collect();
+        names.extend(coordinates.iter().map(|coordinate| coordinate.name.clone()));
+        units.resize(names.len(), 1.0);
+        let unknowns = Rc::new(Unknowns { names, units, non_negative, coordinates });
+        Self::assemble(basis, unknowns, target, fixed, None)
+    }
+
+    fn assemble(
+        basis: Rc<dyn Basis>,
+        unknowns: Rc<Unknowns>,
+        target: DVector<f64>,
+        fixed: Vec<DVector<f64>>,
+        root_weights: Option<DVector<f64>>,
+    ) -> Self {
+        let (first, size) = (basis.columns().len(), unknowns.non_negative.len());
+        let (mut gram, mut moment) = (DMatrix::zeros(size, size), DVector::zeros(size));
+        gram.view_range_mut(first.., first..).copy_from(&gram_of(&fixed));
+        moment.rows_range_mut(first..).copy_from(&moment_of(&fixed, &target));
+        let target_square = target.dot(&target);
+        Self { basis, unknowns, target, fixed, root_weights, gram, moment, target_square }
     }
 
     /// Multiplies each row's weight by a factor, of which only the ratios matter.
-    pub(crate) fn weighted(mut self, factors: &[f64]) -> Self {
+    pub(in crate::fit) fn weighted(mut self, factors: &[f64]) -> Self {
         let (roots, _) = normalised(factors.iter().map(|factor| factor.sqrt()).collect());
-        let root_weights = self.root_weights.get_or_insert_with(|| vec![1.0; roots.len()]);
-        for column in self.fixed.iter_mut().chain([&mut self.target, root_weights]) {
-            scale_rows(column, &roots);
+        for column in self.fixed.iter_mut().chain([&mut self.target]).chain(&mut self.root_weights)
+        {
+            column.component_mul_assign(&roots);
         }
-        self.with_normal_equations()
+        let root_weights = self.root_weights.or(Some(roots));
+        Self::assemble(self.basis, self.unknowns, self.target, self.fixed, root_weights)
     }
 
     /// The problem for the weighted means of `count` groups of rows.
-    pub(super) fn grouped<'b>(
-        &self,
-        basis: &'b dyn Basis,
-        groups: &[usize],
-        count: usize,
-    ) -> Problem<'b> {
+    pub(super) fn grouped(&self, basis: Rc<dyn Basis>, groups: &[usize], count: usize) -> Self {
         let sums = |entry: &dyn Fn(usize) -> f64| {
-            let mut sums = vec![0.0; count];
+            let mut sums = DVector::zeros(count);
             groups.iter().enumerate().for_each(|(row, &group)| sums[group] += entry(row));
             sums
         };
         let root = |row: usize| self.root_weights.as_ref().map_or(1.0, |roots| roots[row]);
-        let roots: Vec<f64> = sums(&|row| root(row).powi(2)).into_iter().map(f64::sqrt).collect();
-        let means = |column: &Vec<f64>| {
-            let sums = sums(&|row| root(row) * column[row]);
-            sums.iter().zip(&roots).map(|(sum, root)| sum / root.max(f64::MIN_POSITIVE)).collect()
-        };
-        Problem {
-            basis,
-            axes: self.axes.clone(),
-            target: means(&self.target),
-            fixed: self.fixed.iter().map(means).collect(),
-            root_weights: Some(roots),
-            non_negative: self.non_negative.clone(),
-            units: self.units.clone(),
-            gram: self.gram.clone(),
-            moment: self.moment.clone(),
-            target_square: 0.0,
-        }
-        .with_normal_equations()
-    }
-
-    fn with_normal_equations(mut self) -> Self {
-        let first = self.basis.column_count();
-        let columns: Vec<&[f64]> = self.fixed.iter().map(Vec::as_slice).collect();
-        self.gram
-            .view_mut((first, first), (columns.len(), columns.len()))
-            .copy_from(&gram_of(&columns));
-        for (index, column) in columns.iter().enumerate() {
-            self.moment[first + index] = dot(column, &self.target);
-        }
-        self.target_square = dot(&self.target, &self.target);
-        self
+        let roots = sums(&|row| root(row).powi(2)).map(f64::sqrt);
+        let divisors = roots.map(|root| root.max(f64::MIN_POSITIVE));
+        let means =
+            |column: &DVector<f64>| sums(&|row| root(row) * column[row]).component_div(&divisors);
+        let fixed = self.fixed.iter().map(means).collect();
+        Self::assemble(basis, self.unknowns.clone(), means(&self.target), fixed, Some(roots))
     }
 
     /// The cost below which residuals are rounding rather than data.
-    pub(crate) fn rounding_cost(&self) -> f64 {
-        (1e-18 * self.target_square).max(f64::MIN_POSITIVE)
+    pub(in crate::fit) fn rounding_cost(&self) -> f64 {
+        (ROUNDING_SHARE * self.target_square).max(f64::MIN_POSITIVE)
     }
 
-    /// `values` with each row weighted as the problem's own columns are.
-    pub(crate) fn weigh(&self, values: &mut [f64]) {
+    /// Whether the unknown of this name exists and lies on one of its bounds.
+    pub(in crate::fit) fn is_at_bound(&self, solution: &Solution, name: &Parameter) -> bool {
+        let Unknowns { names, coordinates, .. } = &*self.unknowns;
+        let mut coefficients = names.iter().zip(&solution.coefficients);
+        let mut point = coordinates.iter().zip(&solution.point);
+        coefficients
+            .any(|(own, &value)| own == name && !name.is_signed() && value <= ZERO_COEFFICIENT)
+            || point
+                .any(|(own, &value)| own.name == *name && (value <= own.low || value >= own.high))
+    }
+
+    /// Weights each row of `column` as the problem's own columns are.
+    pub(in crate::fit) fn weigh(&self, column: &mut DVector<f64>) {
         if let Some(roots) = &self.root_weights {
-            scale_rows(values, roots);
+            column.component_mul_assign(roots);
         }
     }
 
-    /// Room for the basis, which the methods below overwrite.
-    pub(crate) fn scratch(&self) -> Vec<Vec<f64>> {
-        vec![vec![0.0; self.target.len()]; self.basis.column_count()]
+    /// Room for the columns of the basis, which the methods below overwrite.
+    pub(super) fn scratch(&self) -> Vec<DVector<f64>> {
+        self.basis.columns().iter().map(|_| DVector::zeros(self.target.len())).collect()
     }
 
-    fn fill(&self, point: &[f64], varying: &mut [Vec<f64>]) -> Option<()> {
-        self.basis.fill(point, varying)?;
+    fn fill(&self, point: &[f64], varying: &mut [DVector<f64>]) -> Option<()> {
+        let names = &self.unknowns.names[self.moment.len()..];
+        self.basis.fill(&|name| point[name.index_in(names)], varying)?;
         varying.iter_mut().for_each(|column| self.weigh(column));
         Some(())
     }
@@ -195,54 +213,63 @@ impl<'a> Problem<'a> {
     pub(super) fn project(
         &self,
         point: &[f64],
-        varying: &mut [Vec<f64>],
-    ) -> Option<(Vec<f64>, f64)> {
+        varying: &mut [DVector<f64>],
+    ) -> Option<(DVector<f64>, f64)> {
         self.fill(point, varying)?;
         let (mut gram, mut moment) = (self.gram.clone(), self.moment.clone());
         for (row, column) in varying.iter().enumerate() {
-            moment[row] = dot(column, &self.target);
+            moment[row] = column.dot(&self.target);
             for (index, other) in varying.iter().chain(&self.fixed).enumerate().skip(row) {
-                gram[(row, index)] = dot(column, other);
+                gram[(row, index)] = column.dot(other);
                 gram[(index, row)] = gram[(row, index)];
             }
         }
-        let coefficients = nnls::solve(&gram, &moment, &self.non_negative);
-        let cost = self.target_square - dot(&coefficients, &moment);
+        let coefficients = linear::solve(&gram, &moment, &self.unknowns.non_negative);
+        let cost = self.target_square - coefficients.dot(&moment);
         cost.is_finite().then_some((coefficients, cost))
     }
 
-    pub(super) fn solve_at(&self, point: Vec<f64>, varying: &mut [Vec<f64>]) -> Option<Solution> {
+    pub(super) fn solve_at(
+        &self,
+        point: Vec<f64>,
+        varying: &mut [DVector<f64>],
+    ) -> Option<Solution> {
         let (coefficients, _) = self.project(&point, varying)?;
         Some(self.solution(point, coefficients, varying))
     }
 
-    /// Another weighting's solution, with its residuals and cost under this one.
-    pub(crate) fn adopt(&self, other: Solution) -> Option<Solution> {
+    /// A solution found under other weights, with its residuals and cost under this problem's.
+    pub(in crate::fit) fn reevaluate(&self, other: Solution) -> Option<Solution> {
         let mut varying = self.scratch();
         self.fill(&other.point, &mut varying)?;
         Some(self.solution(other.point, other.coefficients, &varying))
     }
 
-    fn solution(&self, point: Vec<f64>, coefficients: Vec<f64>, varying: &[Vec<f64>]) -> Solution {
+    fn solution(
+        &self,
+        point: Vec<f64>,
+        coefficients: DVector<f64>,
+        varying: &[DVector<f64>],
+    ) -> Solution {
         let mut residuals = self.target.clone();
         for (column, coefficient) in varying.iter().chain(&self.fixed).zip(&coefficients) {
-            add_multiple(&mut residuals, -coefficient, column);
+            residuals.axpy(-coefficient, column, 1.0);
         }
-        Solution { point, coefficients, cost: dot(&residuals, &residuals), residuals }
+        Solution { point, coefficients, cost: residuals.dot(&residuals), residuals }
     }
 
-    /// The fitted values' derivatives by each coefficient, then by each coordinate.
-    pub(crate) fn jacobian(&self, solution: &Solution) -> Option<Vec<Vec<f64>>> {
+    /// The fitted values' derivatives by each unknown, in the order of [`Unknowns::names`].
+    pub(in crate::fit) fn jacobian(&self, solution: &Solution) -> Option<Vec<DVector<f64>>> {
         let (mut columns, mut shifted) = (self.scratch(), self.scratch());
         self.fill(&solution.point, &mut columns)?;
         columns.extend(self.fixed.iter().cloned());
-        for axis in 0..self.axes.len() {
-            let (probe, step) = self.probe(&solution.point, axis);
-            let mut slope = vec![0.0; self.target.len()];
-            if self.fill(&probe, &mut shifted).is_some() {
+        for coordinate in 0..solution.point.len() {
+            let (nearby, step) = self.nearby(&solution.point, coordinate);
+            let mut slope = DVector::zeros(self.target.len());
+            if self.fill(&nearby, &mut shifted).is_some() {
                 for (index, column) in shifted.iter_mut().enumerate() {
-                    add_multiple(column, -1.0, &columns[index]);
-                    add_multiple(&mut slope, solution.coefficients[index] / step, column);
+                    *column -= &columns[index];
+                    slope.axpy(solution.coefficients[index] / step, column, 1.0);
                 }
             }
             columns.push(slope);
@@ -250,27 +277,13 @@ impl<'a> Problem<'a> {
         Some(columns)
     }
 
-    /// A point close by along `axis` and within bounds, and the step to it.
-    pub(super) fn probe(&self, point: &[f64], axis: usize) -> (Vec<f64>, f64) {
-        let step = if point[axis] + PROBE > self.axes[axis].high { -PROBE } else { PROBE };
-        let mut probe = point.to_vec();
-        probe[axis] += step;
-        (probe, step)
+    /// A point within bounds for a difference quotient along one coordinate, and the step to it.
+    pub(super) fn nearby(&self, point: &[f64], coordinate: usize) -> (Vec<f64>, f64) {
+        let is_at_top =
+            point[coordinate] + DIFFERENCE_STEP > self.unknowns.coordinates[coordinate].high;
+        let step = if is_at_top { -DIFFERENCE_STEP } else { DIFFERENCE_STEP };
+        let mut nearby = point.to_vec();
+        nearby[coordinate] += step;
+        (nearby, step)
     }
-}
-
-fn scale_rows(values: &mut [f64], factors: &[f64]) {
-    values.iter_mut().zip(factors).for_each(|(value, factor)| *value *= factor);
-}
-
-/// The dot products of all pairs of columns.
-pub(crate) fn gram_of(columns: &[impl AsRef<[f64]>]) -> DMatrix<f64> {
-    let mut gram = DMatrix::zeros(columns.len(), columns.len());
-    for (row, left) in columns.iter().enumerate() {
-        for (column, right) in columns.iter().enumerate().skip(row) {
-            gram[(row, column)] = dot(left.as_ref(), right.as_ref());
-            gram[(column, row)] = gram[(row, column)];
-        }
-    }
-    gram
 }

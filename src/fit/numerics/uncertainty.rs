@@ -2,18 +2,36 @@
 
 use nalgebra::{DMatrix, DVector, SymmetricEigen};
 
-use super::separable::gram_of;
-use super::statistics::{add_multiple, dot, normalised};
+use super::linear::gram_of;
+use super::statistics::{dot, normalised};
 
 /// Fewer residuals than this say nothing reliable about their correlation.
 const FEWEST_FOR_CORRELATION: usize = 32;
+
+/// The series is cut into this many batches, so that each has two residuals or more.
 const BATCHES: usize = 16;
 
 /// Eigenvalues of the scaled normal equations below this are rounding.
 const SINGULAR: f64 = 1e-11;
 
+/// A quantity is undetermined if over this share of its gradient lies along a singular direction.
+/// A smaller share may be only the error of the difference quotients.
+const UNDETERMINED_SHARE: f64 = 1e-4;
+
+/// Correlation alone leaves this many degrees of freedom: the errors have grown with it already.
+const LEAST_FREEDOM: f64 = 4.0;
+
+/// The correlation of `n` independent values scatters by `1/√n`. This many times that is no chance.
+const SIGNIFICANT_CORRELATION: f64 = 3.0;
+
+/// A column whose square is below this counts as zero, so that dividing by it cannot overflow.
+const ZERO_SQUARE: f64 = 1e-200;
+
+/// The eigenvalues take a few iterations each, so this limit only rules out an endless loop.
+const MAX_ITERATIONS: usize = 10_000;
+
 /// A series of residuals, and what it shows of the noise behind it.
-pub(crate) struct Noise<'a> {
+pub(in crate::fit) struct Noise<'a> {
     residuals: &'a [f64],
     unknowns: f64,
     /// The correlation of neighbours, from 0 to below 1.
@@ -21,7 +39,7 @@ pub(crate) struct Noise<'a> {
 }
 
 impl<'a> Noise<'a> {
-    pub(crate) fn new(residuals: &'a [f64], unknowns: usize) -> Self {
+    pub(in crate::fit) fn new(residuals: &'a [f64], unknowns: usize) -> Self {
         let (count, unknowns) = (residuals.len() as f64, unknowns as f64);
         let square = dot(residuals, residuals);
         let correlation = if residuals.len() < FEWEST_FOR_CORRELATION || square == 0.0 {
@@ -39,22 +57,19 @@ impl<'a> Noise<'a> {
     }
 
     /// `n·(1 − ρ)`, and the standard error of that estimate.
-    pub(crate) fn correlation_lengths(&self) -> (f64, f64) {
+    pub(in crate::fit) fn correlation_lengths(&self) -> (f64, f64) {
         let lengths = self.count() * (1.0 - self.correlation);
         (lengths, (lengths * (1.0 + self.correlation)).sqrt())
     }
 
-    /// The degrees of freedom of the standard errors. Correlation alone leaves at least four:
-    /// the errors have grown with it already.
-    pub(crate) fn freedom(&self) -> f64 {
-        let (lengths, _) = self.correlation_lengths();
-        (lengths / (1.0 + self.correlation) - self.unknowns)
-            .max(4.0)
-            .min(self.count() - self.unknowns)
+    /// The degrees of freedom of the standard errors.
+    pub(in crate::fit) fn freedom(&self) -> f64 {
+        let independent = self.correlation_lengths().0 / (1.0 + self.correlation);
+        (independent - self.unknowns).max(LEAST_FREEDOM).min(self.count() - self.unknowns)
     }
 
     /// How many independent samples would give as good a mean.
-    pub(crate) fn independent_samples(&self) -> f64 {
+    pub(in crate::fit) fn independent_samples(&self) -> f64 {
         let of_sum = self.variance_of(&vec![1.0; self.residuals.len()]);
         self.count() * (self.count() * self.variance() / of_sum).min(1.0)
     }
@@ -72,8 +87,9 @@ impl<'a> Noise<'a> {
             pairs += weight * (weight + 2.0 * earlier);
             earlier = self.correlation * (earlier + weight);
         }
-        // Correlation narrows an influence that alternates, but one within chance may not.
-        if self.correlation < 3.0 / self.count().sqrt() {
+        // Correlation lowers the variance where the influence alternates in sign. A correlation
+        // that may be chance is not allowed to do so.
+        if self.correlation < SIGNIFICANT_CORRELATION / self.count().sqrt() {
             pairs = dot(influence, influence).max(pairs);
         }
         let autoregressive = self.variance() * pairs;
@@ -87,45 +103,51 @@ impl<'a> Noise<'a> {
 }
 
 /// How the unknowns of a fit respond to its data.
-pub(crate) struct Sensitivity<'a> {
-    jacobian: &'a [Vec<f64>],
+pub(in crate::fit) struct Sensitivity<'a> {
+    jacobian: &'a [DVector<f64>],
     /// Each column's length, or 1 for a column of zeros.
     lengths: DVector<f64>,
-    modes: SymmetricEigen<f64, nalgebra::Dyn>,
+    eigen: SymmetricEigen<f64, nalgebra::Dyn>,
 }
 
 impl<'a> Sensitivity<'a> {
-    pub(crate) fn new(jacobian: &'a [Vec<f64>]) -> Option<Self> {
+    pub(in crate::fit) fn new(jacobian: &'a [DVector<f64>]) -> Option<Self> {
         let gram = gram_of(jacobian);
         let lengths =
-            gram.diagonal().map(|square| if square > 1e-200 { square.sqrt() } else { 1.0 });
+            gram.diagonal().map(|square| if square > ZERO_SQUARE { square.sqrt() } else { 1.0 });
         let scaled = DMatrix::from_fn(gram.nrows(), gram.ncols(), |row, column| {
             gram[(row, column)] / lengths[row] / lengths[column]
         });
         let is_finite = scaled.iter().all(|entry| entry.is_finite());
-        let modes = is_finite.then(|| SymmetricEigen::try_new(scaled, f64::EPSILON, 10_000))??;
-        Some(Self { jacobian, lengths, modes })
+        let eigen =
+            is_finite.then(|| SymmetricEigen::try_new(scaled, f64::EPSILON, MAX_ITERATIONS))??;
+        Some(Self { jacobian, lengths, eigen })
     }
 
     /// The standard error of a quantity with this gradient by the unknowns, or `None` if the
     /// data leave it open.
-    pub(crate) fn standard_error(&self, gradient: Vec<f64>, noise: &Noise<'_>) -> Option<f64> {
+    pub(in crate::fit) fn standard_error(
+        &self,
+        gradient: Vec<f64>,
+        noise: &Noise<'_>,
+    ) -> Option<f64> {
         let (gradient, unit) = normalised(gradient);
-        let scaled = DVector::from_vec(gradient).component_div(&self.lengths);
+        let scaled = gradient.component_div(&self.lengths);
         let mut response = DVector::zeros(scaled.len());
-        for (mode, &stiffness) in self.modes.eigenvectors.column_iter().zip(&self.modes.eigenvalues)
-        {
-            let share = mode.dot(&scaled);
-            if stiffness > SINGULAR {
-                response += mode * (share / stiffness);
-            } else if share.abs() > 1e-4 * scaled.amax() {
+        let SymmetricEigen { eigenvectors, eigenvalues } = &self.eigen;
+        for (direction, &eigenvalue) in eigenvectors.column_iter().zip(eigenvalues) {
+            let share = direction.dot(&scaled);
+            if eigenvalue > SINGULAR {
+                response.axpy(share / eigenvalue, &direction, 1.0);
+            } else if share.abs() > UNDETERMINED_SHARE * scaled.amax() {
                 return None;
             }
         }
-        let mut influence = vec![0.0; noise.residuals.len()];
+        let mut influence = DVector::zeros(noise.residuals.len());
         for (index, column) in self.jacobian.iter().enumerate() {
-            add_multiple(&mut influence, response[index] / self.lengths[index], column);
+            influence.axpy(response[index] / self.lengths[index], column, 1.0);
         }
-        Some(noise.variance_of(&influence).sqrt() * unit).filter(|error| error.is_finite())
+        Some(noise.variance_of(influence.as_slice()).sqrt() * unit)
+            .filter(|error| error.is_finite())
     }
 }

@@ -1,0 +1,91 @@
+//! The names of fitted quantities.
+
+use std::fmt;
+
+/// The name of a fitted quantity. It prints in `snake_case`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
+#[non_exhaustive]
+pub enum Parameter {
+    /// The sliding level.
+    Kinetic,
+    /// The sliding level at positive velocities.
+    KineticPositive,
+    /// The sliding level at negative velocities, as a magnitude.
+    KineticNegative,
+    /// The effort per velocity.
+    Viscous,
+    /// The effort per velocity at positive velocities.
+    ViscousPositive,
+    /// The effort per velocity at negative velocities.
+    ViscousNegative,
+    /// The level of the Stribeck curve at rest.
+    Breakaway,
+    /// The speed at which 1/e of the Stribeck drop is left.
+    StribeckVelocity,
+    /// The exponent of the Stribeck curve.
+    Shape,
+    /// Rate-and-state: the friction coefficient of steady sliding before the step.
+    ReferenceFriction,
+    /// Rate-and-state: `a`.
+    DirectEffect,
+    /// Rate-and-state: `b`.
+    EvolutionEffect,
+    /// Rate-and-state: the slip distance `D`.
+    SlipDistance,
+    /// The stiffness of Dahl's or LuGre's bristles, or of a slider's spring.
+    Stiffness,
+    /// The damping of LuGre's bristles.
+    BristleDamping,
+    /// Rate-and-state: the drift of friction per distance of the load point.
+    Trend,
+    /// The mass or moment of inertia.
+    Inertia,
+    /// A constant effort, such as a sensor's bias or a weight.
+    Offset,
+    /// The coefficient of the regressor of this name.
+    Regressor(String),
+}
+
+impl Parameter {
+    /// Its place among `names`, which must include it.
+    pub(super) fn index_in(&self, names: &[Self]) -> usize {
+        names.iter().position(|name| name == self).expect("a basis reads only its own unknowns")
+    }
+
+    /// Whether it may be negative.
+    pub(super) fn is_signed(&self) -> bool {
+        use Parameter::{EvolutionEffect, Offset, ReferenceFriction, Regressor, Trend};
+        matches!(self, EvolutionEffect | Offset | ReferenceFriction | Regressor(_) | Trend)
+    }
+}
+
+impl fmt::Display for Parameter {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Kinetic => "kinetic",
+            Self::KineticPositive => "kinetic_positive",
+            Self::KineticNegative => "kinetic_negative",
+            Self::Viscous => "viscous",
+            Self::ViscousPositive => "viscous_positive",
+            Self::ViscousNegative => "viscous_negative",
+            Self::Breakaway => "breakaway",
+            Self::StribeckVelocity => "stribeck_velocity",
+            Self::Shape => "shape",
+            Self::ReferenceFriction => "reference_friction",
+            Self::DirectEffect => "direct_effect",
+            Self::EvolutionEffect => "evolution_effect",
+            Self::SlipDistance => "slip_distance",
+            Self::Stiffness => "stiffness",
+            Self::BristleDamping => "bristle_damping",
+            Self::Trend => "trend",
+            Self::Inertia => "inertia",
+            Self::Offset => "offset",
+            Self::Regressor(name) => name,
+        })
+    }
+}

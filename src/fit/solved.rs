@@ -1,0 +1,131 @@
+//! From the minimum of a problem to estimates, and to the warnings about them.
+
+use nalgebra::DVector;
+
+use super::estimate::Estimate;
+use super::loss::{self, Loss};
+use super::numerics::separable::{Problem, Solution};
+use super::numerics::statistics::student_quantile;
+use super::numerics::uncertainty::{Noise, Sensitivity};
+use super::parameter::Parameter;
+use super::warning::Warning;
+use crate::error::{Error, Result};
+use crate::numerics::check;
+
+/// Intervals keep their promise from this many correlation lengths, `n·(1 − ρ)`, on.
+const ENOUGH_LENGTHS: f64 = 100.0;
+
+/// Fewer residuals than this do not show what is usual among them.
+const FEWEST_FOR_OUTLIERS: usize = 16;
+
+/// The largest of `n` Gaussian values lies near `√(2·ln n)` standard deviations. An outlier lies
+/// this many further out.
+const OUTLIER_MARGIN: f64 = 2.5;
+
+/// The step of central differences by an unknown. Unknowns are of order 1, so the error is near
+/// this step's square.
+const GRADIENT_STEP: f64 = 1e-4;
+
+/// The error for a basis that could be computed nowhere within its bounds.
+const OUT_OF_RANGE: Error = Error::Overflow { name: "model" };
+
+/// A problem with its minimum.
+pub(super) struct Solved {
+    pub(super) problem: Problem,
+    pub(super) solution: Solution,
+    pub(super) loss: Loss,
+}
+
+impl Solved {
+    pub(super) fn new(problem: Problem, loss: Loss, progress: &mut dyn FnMut(f64)) -> Result<Self> {
+        Ok(Self { solution: loss.minimise(&problem, progress).ok_or(OUT_OF_RANGE)?, problem, loss })
+    }
+
+    /// The parameters that were fitted, in the order of the Jacobian's columns.
+    pub(super) fn parameters(&self) -> &[Parameter] {
+        &self.problem.unknowns.names
+    }
+
+    pub(super) fn jacobian(&self) -> Result<Vec<DVector<f64>>> {
+        self.problem.jacobian(&self.solution).ok_or(OUT_OF_RANGE)
+    }
+
+    pub(super) fn value(&self, parameter: &Parameter) -> Option<f64> {
+        self.parameters().contains(parameter).then(|| self.shifted(parameter, parameter, 0.0))
+    }
+
+    /// The value that a parameter takes when the unknown named `moved` changes by `shift`.
+    fn shifted(&self, parameter: &Parameter, moved: &Parameter, shift: f64) -> f64 {
+        self.problem.basis.physical(parameter, &|name| {
+            let index = name.index_in(self.parameters());
+            let shift = if name == moved { shift } else { 0.0 };
+            (self.solution.value(index) + shift) * self.problem.unknowns.units[index]
+        })
+    }
+
+    pub(super) fn is_at_bound(&self, parameter: &Parameter) -> bool {
+        self.problem.is_at_bound(&self.solution, parameter)
+    }
+
+    /// The estimates in the order of [`Parameter`], and the warnings about them and the residuals.
+    pub(super) fn estimates(
+        &self,
+        jacobian: &[DVector<f64>],
+    ) -> Result<(Vec<Estimate>, Vec<Warning>)> {
+        let residuals = self.loss.equivalent_residuals(&self.problem, &self.solution.residuals);
+        let noise = Noise::new(residuals.as_slice(), jacobian.len());
+        let (sensitivity, quantile) =
+            (Sensitivity::new(jacobian), student_quantile(noise.freedom()));
+        let mut estimates = Vec::new();
+        for parameter in self.parameters() {
+            let value = self.shifted(parameter, parameter, 0.0);
+            check::no_overflow("fitted parameter", &[value])?;
+            let slope = |unknown| {
+                let at = |shift| self.shifted(parameter, unknown, shift);
+                (at(GRADIENT_STEP) - at(-GRADIENT_STEP)) / (2.0 * GRADIENT_STEP)
+            };
+            let gradient = self.parameters().iter().map(slope).collect();
+            let standard_error =
+                sensitivity.as_ref().and_then(|s| s.standard_error(gradient, &noise));
+            let floor = if parameter.is_signed() { f64::NEG_INFINITY } else { 0.0 };
+            let interval = standard_error
+                .map(|error| [(value - quantile * error).max(floor), value + quantile * error])
+                .filter(|ends| ends.iter().all(|end| end.is_finite()));
+            estimates.push(Estimate {
+                parameter: parameter.clone(),
+                value,
+                standard_error,
+                interval,
+            });
+        }
+        estimates.sort_by(|a, b| a.parameter.cmp(&b.parameter));
+        let mut warnings: Vec<_> = estimates.iter().filter_map(|e| self.warning_on(e)).collect();
+        if self.solution.cost > self.problem.rounding_cost() {
+            warnings.extend(self.outliers());
+            // The count is itself an estimate, so it has to clear the mark by two standard errors.
+            let (lengths, error) = noise.correlation_lengths();
+            if lengths - 2.0 * error < ENOUGH_LENGTHS {
+                warnings.push(Warning::FewIndependentSamples { count: lengths.round() as usize });
+            }
+        }
+        Ok((estimates, warnings))
+    }
+
+    fn warning_on(&self, estimate: &Estimate) -> Option<Warning> {
+        let parameter = estimate.parameter.clone();
+        if estimate.interval.is_some() && self.is_at_bound(&parameter) {
+            return Some(Warning::AtBound { parameter });
+        }
+        let is_open = estimate.interval.is_none_or(|[low, _]| low == 0.0 && !parameter.is_signed());
+        is_open.then_some(Warning::NotIdentifiable { parameter })
+    }
+
+    fn outliers(&self) -> Option<Warning> {
+        let residuals = &self.solution.residuals;
+        let deviations = (2.0 * (residuals.len() as f64).ln()).sqrt() + OUTLIER_MARGIN;
+        let limit = deviations * loss::scale(&self.problem, residuals);
+        let count = residuals.as_slice().iter().filter(|residual| residual.abs() > limit).count();
+        (count > 0 && residuals.len() >= FEWEST_FOR_OUTLIERS)
+            .then_some(Warning::Outliers { count, resisted: self.loss != Loss::Squared })
+    }
+}

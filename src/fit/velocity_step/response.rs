@@ -1,0 +1,121 @@
+//! The response of a slider to a step, as a separable least-squares problem.
+//!
+//! At fixed `b/a`, `k·D/a` and `D`, the change of friction is proportional to `a`. So the unknown
+//! `DirectEffect` is a coefficient, and the search has three coordinates: `EvolutionEffect` is
+//! `asinh(b/a)`, `Stiffness` is `ln(k·D/a)`, and `SlipDistance` is `ln D`.
+
+use std::rc::Rc;
+
+use nalgebra::DVector;
+
+use super::record::{Record, Step};
+use crate::error::Result;
+use crate::fit::numerics::separable::{Basis, Coordinate, Lookup, Problem};
+use crate::fit::numerics::statistics::group_values;
+use crate::fit::parameter::Parameter::{
+    self, DirectEffect, EvolutionEffect, SlipDistance, Stiffness,
+};
+use crate::numerics::check;
+use crate::{Evolution, RateState, RateStateParameters, Slider};
+
+/// The range of `b/a`.
+const EFFECT_RATIOS: [f64; 2] = [-3.0, 12.0];
+
+/// The range of `k·D/a`, from a machine that hides the response to a rigid one.
+const RELATIVE_STIFFNESSES: [f64; 2] = [0.03, 1000.0];
+
+/// A slider that needs more steps than this is ringing or running away, and is no candidate.
+const STEP_LIMIT: usize = 3000;
+
+/// `D` is sought from the slip after the step, beyond which the state could not settle within the
+/// record, down to this many times less.
+const SLIP_DISTANCE_SPAN: f64 = 3000.0;
+
+/// The slider's tolerance, a hundredth of the step of the search's difference quotients.
+const TOLERANCE: f64 = 1e-7;
+
+/// The problem of fitting a slider, and a linear trend if there is one, to a record.
+pub(super) fn problem(
+    record: &Record<'_>,
+    step: Step,
+    evolution: Evolution<f64>,
+    has_trend: bool,
+) -> Result<Problem> {
+    let elapsed: Vec<f64> = record.time.iter().map(|time| time - step.time).collect();
+    let mut columns = vec![(Parameter::ReferenceFriction, vec![1.0; elapsed.len()])];
+    if has_trend {
+        let travel: Vec<f64> = elapsed.iter().map(|&time| step.travel(time)).collect();
+        check::no_overflow("load point's travel", &travel)?;
+        columns.push((Parameter::Trend, travel));
+    }
+    let response = Response { elapsed, step, evolution };
+    let (slip, [low, high]) = (step.travel(response.duration()), EFFECT_RATIOS.map(f64::asinh));
+    // Each node of the grid costs a simulation, so it is coarse.
+    let coordinates = vec![
+        Coordinate { name: EvolutionEffect, low, high, nodes: 7 },
+        Coordinate::logarithmic(Stiffness, RELATIVE_STIFFNESSES, 1.0),
+        Coordinate::logarithmic(SlipDistance, [slip / SLIP_DISTANCE_SPAN, slip], 1.5),
+    ];
+    Ok(Problem::new(Rc::new(response), coordinates, columns, record.friction.to_vec()))
+}
+
+/// The law in units in which `a`, `D` and the velocity before the step are 1.
+pub(super) fn unit_law(effect_ratio: f64, evolution: Evolution<f64>) -> Result<RateState<f64>> {
+    RateState::new(RateStateParameters {
+        reference_friction: 0.0,
+        reference_velocity: 1.0,
+        direct_effect: 1.0,
+        evolution_effect: effect_ratio,
+        slip_distance: 1.0,
+    })?
+    .with_evolution(evolution)
+}
+
+/// The change of friction per unit of `a`.
+struct Response {
+    /// The time since the step, at each row.
+    elapsed: Vec<f64>,
+    step: Step,
+    evolution: Evolution<f64>,
+}
+
+impl Response {
+    fn duration(&self) -> f64 {
+        self.elapsed.iter().copied().fold(0.0, f64::max)
+    }
+}
+
+impl Basis for Response {
+    fn columns(&self) -> &[Parameter] {
+        &[DirectEffect]
+    }
+
+    fn fill(&self, point: Lookup<'_>, columns: &mut [DVector<f64>]) -> Option<()> {
+        let ([change], Step { before, after, .. }) = (columns, self.step) else { return None };
+        let law = unit_law(point(&EvolutionEffect).sinh(), self.evolution).ok()?;
+        // Time is counted in units of `D` over the velocity before the step.
+        let rate = before / point(&SlipDistance).exp();
+        let slider = Slider::new(point(&Stiffness).exp(), after / before).ok()?;
+        let slider = slider.with_step_limit(STEP_LIMIT).with_tolerance(TOLERANCE).ok()?;
+        let run = slider.simulate(&law, rate * self.duration()).ok()?;
+        for (entry, &elapsed) in change.as_mut_slice().iter_mut().zip(&self.elapsed) {
+            *entry = if elapsed > 0.0 { run.at(rate * elapsed).ok()?.friction } else { 0.0 };
+        }
+        Some(())
+    }
+
+    fn physical(&self, parameter: &Parameter, unknown: Lookup<'_>) -> f64 {
+        let own = unknown(parameter);
+        match parameter {
+            EvolutionEffect => unknown(&DirectEffect) * own.sinh(),
+            Stiffness => unknown(&DirectEffect) * own.exp() / unknown(&SlipDistance).exp(),
+            SlipDistance => own.exp(),
+            _ => own,
+        }
+    }
+
+    fn grouped(&self) -> Option<(Rc<dyn Basis>, Vec<usize>)> {
+        let (elapsed, groups) = group_values(&self.elapsed);
+        Some((Rc::new(Self { elapsed, ..*self }), groups))
+    }
+}
