@@ -12,10 +12,9 @@
 
 use std::rc::Rc;
 
-use nalgebra::DVector;
-
 use super::history::History;
 use super::model::FrictionModel;
+use super::numerics::linear::Column;
 use super::numerics::separable::{Basis, Coordinate, Lookup};
 use super::numerics::statistics::group_values;
 use super::parameter::Parameter::{self, Breakaway, BristleDamping, Kinetic};
@@ -101,7 +100,7 @@ impl Basis for LawBasis {
         }
     }
 
-    fn fill(&self, point: Lookup<'_>, columns: &mut [DVector<f64>]) -> Option<()> {
+    fn fill(&self, point: Lookup<'_>, columns: &mut [Column]) -> Option<()> {
         match (&self.kind, columns) {
             (Kind::Stribeck(velocity), [drop]) => {
                 let curve = self.curve(1.0, 0.0, point)?;
@@ -113,12 +112,14 @@ impl Basis for LawBasis {
             }
             (Kind::Dahl(history), [spring]) => {
                 let law = Dahl::new(1.0, (-point(&Stiffness)).exp()).ok()?;
+                let spring = spring.as_mut_slice();
                 history.follow(law, |row, _, effort| spring[row] = effort);
             }
             (Kind::LuGre(history), [spring, damping]) => {
                 let (stiffness, ratio) = ((-point(&Stiffness)).exp(), point(&Breakaway).exp());
                 let law = LuGre::new(self.curve(ratio, 1.0, point)?, stiffness).ok()?;
                 let law = law.with_bristle_damping(self.fastest.recip()).ok()?;
+                let (spring, damping) = (spring.as_mut_slice(), damping.as_mut_slice());
                 history.follow(law, |row, deflection, effort| {
                     spring[row] = stiffness * deflection;
                     damping[row] = effort - stiffness * deflection;

@@ -1,8 +1,6 @@
 //! Whether the data support a richer model.
 
-use nalgebra::DVector;
-
-use super::numerics::linear::{self, gram_of, moment_of};
+use super::numerics::linear::{Column, NormalEquations};
 use super::numerics::statistics::{dot, normalised};
 use super::numerics::uncertainty::Noise;
 use super::parameter::Parameter::{self, Breakaway, Kinetic, StribeckVelocity};
@@ -47,7 +45,7 @@ impl Improvement {
     pub(super) fn by_asymmetry(
         selection: &Selection<'_>,
         solved: &Solved,
-        jacobian: &[DVector<f64>],
+        jacobian: &[Column],
     ) -> Option<Self> {
         let mut added = vec![normalised(selection.velocity.iter().map(|v| v.abs()).collect()).0];
         if !solved.parameters().contains(&Parameter::Offset) {
@@ -59,8 +57,7 @@ impl Improvement {
         let columns: Vec<_> = free.map(|(column, _)| column).chain(&added).collect();
         let mut residuals = solved.solution.residuals.clone();
         let target = solved.loss.equivalent_residuals(&solved.problem, &residuals);
-        let (gram, moment) = (gram_of(&columns), moment_of(&columns, &target));
-        let changes = linear::solve(&gram, &moment, &vec![false; columns.len()]);
+        let changes = NormalEquations::new(columns.clone(), &target).solve(&|_| false);
         for (&column, change) in columns.iter().zip(&changes) {
             residuals.axpy(-change, column, 1.0);
         }
@@ -71,11 +68,12 @@ impl Improvement {
     fn new(
         selection: &Selection<'_>,
         simple: &Solved,
-        rich: &DVector<f64>,
+        rich: &Column,
         added: usize,
     ) -> Option<Self> {
         // Under a robust loss both are weighted as the richer fit is, so outliers decide nothing.
         let weights = simple.loss.weights(&simple.problem, rich);
+        let rich = rich.as_slice();
         let root = |row: usize| weights.as_ref().map_or(1.0, |weights| weights[row].sqrt());
         let ordered: Vec<f64> =
             selection.order().iter().map(|&row| rich[row] * root(row)).collect();

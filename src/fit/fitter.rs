@@ -170,11 +170,14 @@ impl Fitting<'_> {
         solved.value(&Parameter::Shape).or(self.fitter.design.shape).unwrap_or(DEFAULT_SHAPE)
     }
 
+    fn shows_peak(&self, solved: &Solved) -> bool {
+        shows_peak(solved, self.shape(solved), self.speeds)
+    }
+
     /// What a Stribeck fit gains over Coulomb plus viscous, if it has found a real peak.
     fn peak(&self, stribeck: &Solved) -> Option<Improvement> {
-        let simple = shows_peak(stribeck, self.shape(stribeck), self.speeds)
-            .then(|| self.solve(FrictionModel::CoulombViscous, &mut |_| {}).ok())??;
-        Improvement::between(self.selection, &simple, stribeck)
+        let simple = || self.solve(FrictionModel::CoulombViscous, &mut |_| {}).ok();
+        Improvement::between(self.selection, &self.shows_peak(stribeck).then(simple)??, stribeck)
     }
 
     /// Whether a peak shows once an offset has taken up the difference between the directions.
@@ -189,7 +192,7 @@ impl Fitting<'_> {
         let solved = self.solve(model, progress)?;
         let lacks_peak = match model {
             FrictionModel::Stribeck => self.peak(&solved).is_none(),
-            FrictionModel::LuGre => !shows_peak(&solved, self.shape(&solved), self.speeds),
+            FrictionModel::LuGre => !self.shows_peak(&solved),
             _ => false,
         };
         self.report(model, &solved, lacks_peak.then_some(Warning::NoStribeckPeak).as_slice())
@@ -199,13 +202,14 @@ impl Fitting<'_> {
     fn best_model(&self, progress: &mut dyn FnMut(f64)) -> Result<Fit> {
         let simple = self.solve(FrictionModel::CoulombViscous, &mut |_| {})?;
         // A model that the rows cannot determine is simply no candidate.
-        let stribeck = self.solve(FrictionModel::Stribeck, progress).ok();
-        let peaked = stribeck.and_then(|solved| Some((self.peak(&solved)?, solved)));
-        let may_differ = !self.fitter.design.offset && self.selection.moves_both_ways();
-        let unequal = may_differ.then_some(FrictionModel::Asymmetric).and_then(|model| {
-            let solved = self.solve(model, &mut |_| {}).ok()?;
+        let candidate = |solved: Solved| {
             Some((Improvement::between(self.selection, &simple, &solved)?, solved))
-        });
+        };
+        let stribeck = self.solve(FrictionModel::Stribeck, progress).ok();
+        let peaked = stribeck.filter(|solved| self.shows_peak(solved)).and_then(candidate);
+        let may_differ = !self.fitter.design.offset && self.selection.moves_both_ways();
+        let asymmetric = may_differ.then(|| self.solve(FrictionModel::Asymmetric, &mut |_| {}));
+        let unequal = asymmetric.and_then(|solved| candidate(solved.ok()?));
         let to_beat = unequal.as_ref().map_or(0.0, |(improvement, _)| improvement.evidence);
         match (peaked, unequal) {
             (Some((improvement, solved)), _) if improvement.evidence > to_beat => {

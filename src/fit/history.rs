@@ -51,6 +51,8 @@ impl History {
     }
 
     /// Calls `store(row, state, effort)` for each row of the fit, as the law passes it.
+    // Inlining lets the compiler specialise the loop for the law that the caller builds.
+    #[inline]
     pub(super) fn follow(
         &self,
         law: impl StatefulLaw<f64, State = f64>,

@@ -1,8 +1,7 @@
 //! Robust losses, by iteratively reweighted least squares.
 
-use nalgebra::DVector;
-
-use super::numerics::search::{minimise, polish};
+use super::numerics::linear::Column;
+use super::numerics::search::{Progress, minimise, polish};
 use super::numerics::separable::{Problem, Solution};
 use super::numerics::statistics::robust_deviation;
 
@@ -44,17 +43,13 @@ impl Loss {
     }
 
     /// The weights of the residuals, or `None` for plain least squares.
-    pub(super) fn weights(self, problem: &Problem, residuals: &DVector<f64>) -> Option<Vec<f64>> {
+    pub(super) fn weights(self, problem: &Problem, residuals: &Column) -> Option<Vec<f64>> {
         let scale = (self != Self::Squared).then(|| scale(problem, residuals))?;
         Some(residuals.map(|residual| self.weight_and_slope(residual / scale).0).data.into())
     }
 
     /// The residuals with which plain least squares would scatter as this loss does.
-    pub(super) fn equivalent_residuals(
-        self,
-        problem: &Problem,
-        residuals: &DVector<f64>,
-    ) -> DVector<f64> {
+    pub(super) fn equivalent_residuals(self, problem: &Problem, residuals: &Column) -> Column {
         if self == Self::Squared {
             return residuals.clone();
         }
@@ -65,11 +60,7 @@ impl Loss {
     }
 
     /// The global minimum of this loss, with residuals under the problem's own weights.
-    pub(super) fn minimise(
-        self,
-        problem: &Problem,
-        progress: &mut dyn FnMut(f64),
-    ) -> Option<Solution> {
+    pub(super) fn minimise(self, problem: &Problem, progress: Progress<'_>) -> Option<Solution> {
         if self == Self::Squared {
             return minimise(problem, progress);
         }
@@ -98,7 +89,7 @@ impl Loss {
 }
 
 /// The standard deviation of the bulk of the residuals, and never zero.
-pub(super) fn scale(problem: &Problem, residuals: &DVector<f64>) -> f64 {
-    robust_deviation(residuals.as_slice())
-        .max((problem.rounding_cost() / residuals.len() as f64).sqrt())
+pub(super) fn scale(problem: &Problem, residuals: &Column) -> f64 {
+    let rounding = (problem.rounding_cost() / residuals.len() as f64).sqrt();
+    robust_deviation(residuals.as_slice()).max(rounding)
 }

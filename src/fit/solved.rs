@@ -1,9 +1,9 @@
 //! From the minimum of a problem to estimates, and to the warnings about them.
 
-use nalgebra::DVector;
-
 use super::estimate::Estimate;
 use super::loss::{self, Loss};
+use super::numerics::linear::Column;
+use super::numerics::search::Progress;
 use super::numerics::separable::{Problem, Solution};
 use super::numerics::statistics::student_quantile;
 use super::numerics::uncertainty::{Noise, Sensitivity};
@@ -37,7 +37,7 @@ pub(super) struct Solved {
 }
 
 impl Solved {
-    pub(super) fn new(problem: Problem, loss: Loss, progress: &mut dyn FnMut(f64)) -> Result<Self> {
+    pub(super) fn new(problem: Problem, loss: Loss, progress: Progress<'_>) -> Result<Self> {
         Ok(Self { solution: loss.minimise(&problem, progress).ok_or(OUT_OF_RANGE)?, problem, loss })
     }
 
@@ -46,7 +46,7 @@ impl Solved {
         &self.problem.unknowns.names
     }
 
-    pub(super) fn jacobian(&self) -> Result<Vec<DVector<f64>>> {
+    pub(super) fn jacobian(&self) -> Result<Vec<Column>> {
         self.problem.jacobian(&self.solution).ok_or(OUT_OF_RANGE)
     }
 
@@ -68,14 +68,11 @@ impl Solved {
     }
 
     /// The estimates in the order of [`Parameter`], and the warnings about them and the residuals.
-    pub(super) fn estimates(
-        &self,
-        jacobian: &[DVector<f64>],
-    ) -> Result<(Vec<Estimate>, Vec<Warning>)> {
+    pub(super) fn estimates(&self, jacobian: &[Column]) -> Result<(Vec<Estimate>, Vec<Warning>)> {
         let residuals = self.loss.equivalent_residuals(&self.problem, &self.solution.residuals);
         let noise = Noise::new(residuals.as_slice(), jacobian.len());
         let (sensitivity, quantile) =
-            (Sensitivity::new(jacobian), student_quantile(noise.freedom()));
+            (Sensitivity::new(jacobian, &residuals), student_quantile(noise.freedom()));
         let mut estimates = Vec::new();
         for parameter in self.parameters() {
             let value = self.shifted(parameter, parameter, 0.0);
@@ -91,12 +88,8 @@ impl Solved {
             let interval = standard_error
                 .map(|error| [(value - quantile * error).max(floor), value + quantile * error])
                 .filter(|ends| ends.iter().all(|end| end.is_finite()));
-            estimates.push(Estimate {
-                parameter: parameter.clone(),
-                value,
-                standard_error,
-                interval,
-            });
+            let parameter = parameter.clone();
+            estimates.push(Estimate { parameter, value, standard_error, interval });
         }
         estimates.sort_by(|a, b| a.parameter.cmp(&b.parameter));
         let mut warnings: Vec<_> = estimates.iter().filter_map(|e| self.warning_on(e)).collect();

@@ -228,13 +228,8 @@ impl Resampled {
         let rows: Vec<f64> = time.iter().map(|t| (t - time[0]) / span * steps).collect();
         let grid: Vec<f64> = (0..=steps as usize).map(|node| node as f64).collect();
         let (signal, unit) = normalised(signal.to_vec());
-        Self {
-            values: resample(&rows, signal.as_slice(), &grid),
-            unit,
-            step: span / steps,
-            grid,
-            rows,
-        }
+        let values = resample(&rows, signal.as_slice(), &grid);
+        Self { values, unit, step: span / steps, grid, rows }
     }
 
     fn smoothed(&self, band: Option<f64>) -> Vec<f64> {

@@ -111,12 +111,10 @@ impl fmt::Display for Warning {
                     "a robust loss would limit their pull"
                 }
             ),
-            Self::SpikesDropped { count } => {
-                write!(
-                    out,
-                    "outliers: spikes in {count} of the settled rows were left out of the dwell means"
-                )
-            }
+            Self::SpikesDropped { count } => write!(
+                out,
+                "outliers: spikes in {count} of the settled rows were left out of the dwell means"
+            ),
             Self::NoStribeckPeak => out.write_str(
                 "the data show no Stribeck peak within the measured speeds, and so no breakaway \
                  level; that takes slower speeds or an effort ramp",

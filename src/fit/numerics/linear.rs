@@ -1,7 +1,5 @@
 //! Linear least squares from the normal equations, with some coefficients held at or above zero.
 
-use std::borrow::Borrow;
-
 use nalgebra::{DMatrix, DVector};
 
 /// A column with less than this share of its square outside the others' span adds only rounding.
@@ -10,101 +8,111 @@ const DEPENDENCE: f64 = 1e-11;
 /// A gradient below this share of the largest one is rounding, and brings no column in.
 const NEGLIGIBLE_GRADIENT: f64 = 1e-14;
 
-/// The dot products of all pairs of columns. Unlike `tr_mul`, this computes each pair only once.
-pub(in crate::fit) fn gram_of(columns: &[impl Borrow<DVector<f64>>]) -> DMatrix<f64> {
-    let mut gram = DMatrix::zeros(columns.len(), columns.len());
-    for (row, left) in columns.iter().enumerate() {
-        for (column, right) in columns.iter().enumerate().skip(row) {
-            gram[(row, column)] = left.borrow().dot(right.borrow());
-            gram[(column, row)] = gram[(row, column)];
-        }
+/// A column vector: one entry for each row of the data, or for each unknown.
+pub(in crate::fit) type Column = DVector<f64>;
+
+/// The equations `AᵀA·x = Aᵀy`, whose solution minimises `|A·x − y|`.
+#[derive(Clone)]
+pub(in crate::fit) struct NormalEquations {
+    /// `AᵀA`.
+    pub(super) gram: DMatrix<f64>,
+    /// `Aᵀy`.
+    pub(super) moment: Column,
+}
+
+impl NormalEquations {
+    /// The equations for these columns of `A`, and `y`.
+    pub(in crate::fit) fn new<'a>(
+        columns: impl IntoIterator<Item = &'a Column>,
+        target: &Column,
+    ) -> Self {
+        let empty = Self { gram: DMatrix::zeros(0, 0), moment: Column::zeros(0) };
+        empty.extended(&Vec::from_iter(columns), target)
     }
-    gram
-}
 
-/// The dot product of each column with `target`.
-pub(in crate::fit) fn moment_of(
-    columns: &[impl Borrow<DVector<f64>>],
-    target: &DVector<f64>,
-) -> DVector<f64> {
-    DVector::from_fn(columns.len(), |index, _| columns[index].borrow().dot(target))
-}
-
-/// Solves the rows and columns `chosen` of `gram · x = moment`; the rest of `x` is zero.
-///
-/// The square of a Cholesky pivot is the part of its column's square that lies outside the span
-/// of the columns before it. The result is `None` unless each such share exceeds `least_share`.
-pub(super) fn solve_subset(
-    gram: &DMatrix<f64>,
-    moment: &DVector<f64>,
-    chosen: &[usize],
-    least_share: f64,
-) -> Option<DVector<f64>> {
-    let size = chosen.len();
-    let factors = DMatrix::from_fn(size, size, |i, j| gram[(chosen[i], chosen[j])]).cholesky()?;
-    let mut part = DVector::from_fn(size, |row, _| moment[chosen[row]]);
-    factors.solve_mut(&mut part);
-    let mut solution = DVector::zeros(moment.len());
-    for (row, &column) in chosen.iter().enumerate() {
-        let is_independent =
-            factors.l_dirty()[(row, row)].powi(2) > least_share * gram[(column, column)];
-        solution[column] = is_independent.then_some(part[row])?;
-    }
-    Some(solution)
-}
-
-/// Minimises `|A·x − y|`, given `gram = AᵀA` and `moment = Aᵀy`, by Lawson and Hanson's
-/// active-set method. Of columns that depend on each other, the first takes the coefficient.
-pub(in crate::fit) fn solve(
-    gram: &DMatrix<f64>,
-    moment: &DVector<f64>,
-    non_negative: &[bool],
-) -> DVector<f64> {
-    let size = moment.len();
-    let length = |column: usize| gram[(column, column)].sqrt();
-    let steepest =
-        (0..size).map(|column| moment[column].abs() / length(column)).fold(0.0, f64::max);
-    let mut x = DVector::zeros(size);
-    let mut chosen = Vec::with_capacity(size);
-    // Each pass brings one column in. The limit only stops rounding from causing a cycle.
-    for _ in 0..size * (size + 3) {
-        let helps = |column: usize| {
-            let descent = moment[column] - gram.column(column).dot(&x);
-            let descent = if non_negative[column] { descent } else { descent.abs() };
-            descent > NEGLIGIBLE_GRADIENT * steepest * length(column)
-        };
-        let mut next = None;
-        for column in 0..size {
-            if next.is_none() && !chosen.contains(&column) && helps(column) {
-                chosen.push(column);
-                next = solve_subset(gram, moment, &chosen, DEPENDENCE);
-                chosen.pop_if(|_| next.is_none());
+    /// The equations for `columns`, the last of which are those that `self` was made from.
+    ///
+    /// Unlike `tr_mul`, this computes each product only once, and none that `self` has.
+    pub(super) fn extended(&self, columns: &[&Column], target: &Column) -> Self {
+        let (size, added) = (columns.len(), columns.len() - self.moment.len());
+        let (mut gram, mut moment) = (DMatrix::zeros(size, size), Column::zeros(size));
+        for (i, column) in columns.iter().enumerate() {
+            let known = i.checked_sub(added);
+            moment[i] = known.map_or_else(|| column.dot(target), |k| self.moment[k]);
+            for j in i..size {
+                let product = || column.dot(columns[j]);
+                gram[(i, j)] = known.map_or_else(product, |k| self.gram[(k, j - added)]);
+                gram[(j, i)] = gram[(i, j)];
             }
         }
-        if next.is_none() {
-            break;
+        Self { gram, moment }
+    }
+
+    /// Solves for the `chosen` columns alone; the rest of `x` is zero.
+    ///
+    /// The square of a Cholesky pivot is the part of its column's square that lies outside the span
+    /// of the columns before it. The result is `None` unless each such share exceeds `least_share`.
+    pub(super) fn solve_subset(&self, chosen: &[usize], least_share: f64) -> Option<Column> {
+        let (Self { gram, moment }, size) = (self, chosen.len());
+        let block = DMatrix::from_fn(size, size, |i, j| gram[(chosen[i], chosen[j])]);
+        let factors = block.cholesky()?;
+        let mut part = Column::from_fn(size, |i, _| moment[chosen[i]]);
+        factors.solve_mut(&mut part);
+        let mut x = Column::zeros(moment.len());
+        for (i, &column) in chosen.iter().enumerate() {
+            let outside = factors.l_dirty()[(i, i)].powi(2);
+            x[column] = (outside > least_share * gram[(column, column)]).then_some(part[i])?;
         }
-        // Move towards the unconstrained solution, and drop each column that reaches zero first.
-        while let Some(goal) = next {
-            let first_to_vanish = chosen
-                .iter()
-                .filter(|&&column| non_negative[column] && goal[column] < 0.0)
-                .map(|&column| (column, x[column] / (x[column] - goal[column])))
-                .min_by(|a, b| a.1.total_cmp(&b.1));
-            let Some((leaving, share)) = first_to_vanish else {
-                x = goal;
-                break;
+        Some(x)
+    }
+
+    /// The best `x` whose `non_negative` entries are at or above zero, by Lawson and Hanson's
+    /// active-set method. Of columns that depend on each other, the first takes the coefficient.
+    pub(in crate::fit) fn solve(&self, non_negative: &dyn Fn(usize) -> bool) -> Column {
+        let (Self { gram, moment }, size) = (self, self.moment.len());
+        let length = |column: usize| gram[(column, column)].sqrt();
+        let steepest = (0..size).map(|k| moment[k].abs() / length(k)).fold(0.0, f64::max);
+        let (mut x, mut chosen) = (Column::zeros(size), Vec::with_capacity(size));
+        // Each pass brings one column in. The limit only stops rounding from causing a cycle.
+        for _ in 0..size * (size + 3) {
+            let helps = |column: usize| {
+                let descent = moment[column] - gram.column(column).dot(&x);
+                let descent = if non_negative(column) { descent } else { descent.abs() };
+                descent > NEGLIGIBLE_GRADIENT * steepest * length(column)
             };
+            let mut next = None;
             for column in 0..size {
-                let moved = x[column] + share * (goal[column] - x[column]);
-                x[column] = if non_negative[column] { moved.max(0.0) } else { moved };
+                if next.is_none() && !chosen.contains(&column) && helps(column) {
+                    chosen.push(column);
+                    next = self.solve_subset(&chosen, DEPENDENCE);
+                    chosen.pop_if(|_| next.is_none());
+                }
             }
-            x[leaving] = 0.0;
-            chosen.retain(|&column| column != leaving);
-            next = solve_subset(gram, moment, &chosen, 0.0);
+            if next.is_none() {
+                break;
+            }
+            // Move towards the unconstrained solution, and drop each column that reaches zero first.
+            while let Some(goal) = next {
+                let first_to_vanish = chosen
+                    .iter()
+                    .filter(|&&column| non_negative(column) && goal[column] < 0.0)
+                    .map(|&column| (column, x[column] / (x[column] - goal[column])))
+                    .min_by(|a, b| a.1.total_cmp(&b.1));
+                let Some((leaving, share)) = first_to_vanish else {
+                    x = goal;
+                    break;
+                };
+                for column in 0..size {
+                    let moved = x[column] + share * (goal[column] - x[column]);
+                    x[column] = if non_negative(column) { moved.max(0.0) } else { moved };
+                }
+                x[leaving] = 0.0;
+                chosen.retain(|&column| column != leaving);
+                next = self.solve_subset(&chosen, 0.0);
+            }
         }
+        x
     }
-    x
 }
 
 #[cfg(test)]
@@ -120,8 +128,9 @@ mod tests {
             let target = DVector::from_fn(9, |_, _| rng.random_range(-1.0..1.0));
             let bounded: Vec<bool> = (0..5).map(|_| rng.random_bool(0.7)).collect();
             let (gram, moment) = (columns.tr_mul(&columns), columns.tr_mul(&target));
-            let x = super::solve(&gram, &moment, &bounded);
-            let descent = moment - gram * &x;
+            let equations = super::NormalEquations { gram, moment };
+            let x = equations.solve(&|k| bounded[k]);
+            let descent = equations.moment - equations.gram * &x;
             for k in 0..5 {
                 let rests_on_bound = bounded[k] && x[k] == 0.0 && descent[k] < 0.0;
                 assert!(rests_on_bound || descent[k].abs() < 1e-10);

@@ -1,8 +1,6 @@
 //! The global minimum of a separable problem: a grid, then a polish of its best valleys.
 
-use nalgebra::DVector;
-
-use super::linear::{gram_of, moment_of, solve_subset};
+use super::linear::{Column, NormalEquations};
 use super::separable::{Coordinate, Problem, Solution};
 
 /// How many of the grid's valleys are polished. The lowest node need not lie in the lowest valley.
@@ -42,19 +40,19 @@ const TOLERANCE: f64 = 1e-6;
 /// Exact data have no such error, so it also ends at this share of the rounding cost.
 const EXACT_TOLERANCE: f64 = 1e-10;
 
+/// Is told a rough share of the work done, from 0 to 1.
+pub(in crate::fit) type Progress<'a> = &'a mut dyn FnMut(f64);
+
 /// The best solution within the bounds, or `None` if the basis exists nowhere on the grid.
-/// `progress` is told a rough share of the work done.
-pub(in crate::fit) fn minimise(
-    problem: &Problem,
-    progress: &mut dyn FnMut(f64),
-) -> Option<Solution> {
+pub(in crate::fit) fn minimise(problem: &Problem, progress: Progress<'_>) -> Option<Solution> {
     let of_groups = problem.basis.grouped().and_then(|(basis, groups)| {
         let count = groups.iter().max()? + 1;
         // Grouping is worthwhile only if it at least halves the rows.
         let worthwhile = GROUPS_PER_UNKNOWN * problem.unknowns.names.len()..=groups.len() / 2;
-        let grouped =
-            worthwhile.contains(&count).then(|| problem.grouped(basis, &groups, count))?;
-        Some(minima(&grouped, &mut |share| progress(0.7 * share)))
+        let mut progress = |share| progress(0.7 * share);
+        worthwhile
+            .contains(&count)
+            .then(|| minima(&problem.grouped(basis, &groups, count), &mut progress))
     });
     let Some(mut starts) = of_groups.filter(|starts| !starts.is_empty()) else {
         return minima(problem, progress).into_iter().next();
@@ -62,22 +60,18 @@ pub(in crate::fit) fn minimise(
     let limit = CLOSE_COST_RATIO * starts[0].cost;
     starts.retain(|start| start.cost <= limit);
     starts.dedup_by(|a, b| a.cost - b.cost <= SAME_MINIMUM * b.cost);
-    let polished = starts.into_iter().enumerate().filter_map(|(rank, start)| {
-        progress(0.7 + 0.3 * rank as f64 / STARTS as f64);
-        polish(problem, start.point)
-    });
-    polished.min_by(|a, b| a.cost.total_cmp(&b.cost))
+    let starts = starts.into_iter().map(|start| start.point).collect();
+    polish_each(problem, starts, &mut |share| progress(0.7 + 0.3 * share)).into_iter().next()
 }
 
 /// The bottoms of the grid's best valleys, the lowest first.
-fn minima(problem: &Problem, progress: &mut dyn FnMut(f64)) -> Vec<Solution> {
+fn minima(problem: &Problem, progress: Progress<'_>) -> Vec<Solution> {
     let (grid, mut scratch) = (&problem.unknowns.coordinates, problem.scratch());
     let nodes: usize = grid.iter().map(|coordinate| coordinate.nodes).product();
     let cost_at = |node: usize| {
         progress(0.6 * node as f64 / nodes as f64);
-        problem
-            .project(&grid_point(grid, node), &mut scratch)
-            .map_or(f64::INFINITY, |(_, cost)| cost)
+        let fitted = problem.project(&grid_point(grid, node), &mut scratch);
+        fitted.map_or(f64::INFINITY, |(_, cost)| cost)
     };
     let costs: Vec<f64> = (0..nodes).map(cost_at).collect();
     let mut valleys: Vec<usize> = (0..nodes)
@@ -87,11 +81,17 @@ fn minima(problem: &Problem, progress: &mut dyn FnMut(f64)) -> Vec<Solution> {
     valleys.sort_by(|&a, &b| costs[a].total_cmp(&costs[b]));
     // Every node of a flat region passes for a valley, but the region should count only once.
     valleys.dedup_by(|a, b| costs[*a] - costs[*b] <= GRID_COST_ROUNDING * problem.target_square);
-    let polished = valleys.iter().take(STARTS).enumerate().filter_map(|(rank, &node)| {
-        progress(0.6 + 0.4 * rank as f64 / STARTS as f64);
-        polish(problem, grid_point(grid, node))
-    });
-    let mut minima: Vec<Solution> = polished.collect();
+    let starts = valleys.iter().take(STARTS).map(|&node| grid_point(grid, node)).collect();
+    polish_each(problem, starts, &mut |share| progress(0.6 + 0.4 * share))
+}
+
+/// The local minimum near each start, the lowest first.
+fn polish_each(problem: &Problem, starts: Vec<Vec<f64>>, progress: Progress<'_>) -> Vec<Solution> {
+    let mut minima = Vec::new();
+    for (rank, start) in starts.into_iter().enumerate() {
+        progress(rank as f64 / STARTS as f64);
+        minima.extend(polish(problem, start));
+    }
     minima.sort_by(|a, b| a.cost.total_cmp(&b.cost));
     minima
 }
@@ -135,18 +135,19 @@ fn improve(
     problem: &Problem,
     current: &Solution,
     damping: &mut f64,
-    scratch: &mut [DVector<f64>],
+    scratch: &mut [Column],
 ) -> Option<Solution> {
-    let (bounds, Solution { point, residuals, cost, .. }) =
-        (&problem.unknowns.coordinates, current);
-    // The residuals' derivative along each coordinate, with the coefficients solved anew.
+    let Solution { point, residuals, cost, .. } = current;
+    let bounds = &problem.unknowns.coordinates;
+    // The fitted values' derivative along each coordinate, with the coefficients solved anew.
     let slope = |coordinate: usize| {
         let (nearby, step) = problem.nearby(point, coordinate);
         let moved = problem.solve_at(nearby, scratch).map(|moved| moved.residuals);
-        (moved.unwrap_or_else(|| residuals.clone()) - residuals) * step.recip()
+        (moved.unwrap_or_else(|| residuals.clone()) - residuals) * -step.recip()
     };
     let slopes: Vec<_> = (0..point.len()).map(slope).collect();
-    let (gram, descent) = (gram_of(&slopes), -moment_of(&slopes, residuals));
+    let equations = NormalEquations::new(&slopes, residuals);
+    let NormalEquations { gram, moment: descent } = &equations;
     let negligible =
         TOLERANCE * cost / residuals.len() as f64 + EXACT_TOLERANCE * problem.rounding_cost();
     let can_move = |&k: &usize| {
@@ -155,10 +156,10 @@ fn improve(
     };
     let free: Vec<usize> = (0..point.len()).filter(can_move).collect();
     for _ in 0..MAX_TRIES {
-        let mut damped = gram.clone();
-        damped.set_diagonal(&(gram.diagonal() * (1.0 + *damping)));
-        let step = solve_subset(&damped, &descent, &free, 0.0)?;
-        let predicted_fall = step.dot(&descent);
+        let mut damped = equations.clone();
+        damped.gram.set_diagonal(&(gram.diagonal() * (1.0 + *damping)));
+        let step = damped.solve_subset(&free, 0.0)?;
+        let predicted_fall = step.dot(descent);
         if predicted_fall <= negligible {
             return None;
         }

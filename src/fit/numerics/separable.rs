@@ -6,9 +6,7 @@
 
 use std::rc::Rc;
 
-use nalgebra::{DMatrix, DVector};
-
-use super::linear::{self, gram_of, moment_of};
+use super::linear::{Column, NormalEquations};
 use super::statistics::normalised;
 use crate::fit::parameter::Parameter;
 
@@ -23,7 +21,6 @@ const ROUNDING_SHARE: f64 = 1e-18;
 const ZERO_COEFFICIENT: f64 = 1e-12;
 
 /// One coordinate of the point. A change of 1 should be a large one, as in a logarithm.
-#[derive(Clone)]
 pub(in crate::fit) struct Coordinate {
     pub(in crate::fit) name: Parameter,
     pub(in crate::fit) low: f64,
@@ -33,15 +30,12 @@ pub(in crate::fit) struct Coordinate {
 }
 
 impl Coordinate {
-    /// The logarithm of a quantity within `range`, which is narrowed to stay clear of overflow.
-    pub(in crate::fit) fn logarithmic(
-        name: Parameter,
-        range: [f64; 2],
-        nodes_per_decade: f64,
-    ) -> Self {
+    /// The logarithm of a quantity within `range`, with this many grid nodes per decade. The range
+    /// is narrowed to stay clear of overflow.
+    pub(in crate::fit) fn logarithmic(name: Parameter, range: [f64; 2], per_decade: f64) -> Self {
         let [low, high] = range.map(|end| end.clamp(1e-300, 1e300).ln());
         let decades = (high - low) / std::f64::consts::LN_10;
-        Self { name, low, high, nodes: ((decades * nodes_per_decade).ceil() as usize).max(1) + 1 }
+        Self { name, low, high, nodes: ((decades * per_decade).ceil() as usize).max(1) + 1 }
     }
 }
 
@@ -54,7 +48,7 @@ pub(in crate::fit) trait Basis {
     fn columns(&self) -> &[Parameter];
 
     /// Writes those columns, or returns `None` if they do not exist at this point.
-    fn fill(&self, point: Lookup<'_>, columns: &mut [DVector<f64>]) -> Option<()>;
+    fn fill(&self, point: Lookup<'_>, columns: &mut [Column]) -> Option<()>;
 
     /// A parameter's value, from the coordinates and from the coefficients in the data's units.
     fn physical(&self, parameter: &Parameter, unknown: Lookup<'_>) -> f64;
@@ -70,16 +64,14 @@ pub(in crate::fit) struct Unknowns {
     pub(in crate::fit) names: Vec<Parameter>,
     /// What turns each unknown back into the data's units.
     pub(in crate::fit) units: Vec<f64>,
-    /// One entry for each coefficient.
-    non_negative: Vec<bool>,
     pub(super) coordinates: Vec<Coordinate>,
 }
 
 /// The best coefficients at one point. Everything is weighted and in the problem's own units.
 pub(in crate::fit) struct Solution {
     pub(in crate::fit) point: Vec<f64>,
-    coefficients: DVector<f64>,
-    pub(in crate::fit) residuals: DVector<f64>,
+    coefficients: Column,
+    pub(in crate::fit) residuals: Column,
     /// The sum of the squared residuals.
     pub(in crate::fit) cost: f64,
 }
@@ -97,13 +89,12 @@ impl Solution {
 pub(in crate::fit) struct Problem {
     pub(in crate::fit) basis: Rc<dyn Basis>,
     pub(in crate::fit) unknowns: Rc<Unknowns>,
-    target: DVector<f64>,
+    target: Column,
     /// The columns that do not depend on the point.
-    fixed: Vec<DVector<f64>>,
-    root_weights: Option<DVector<f64>>,
-    /// The normal equations, with the entries of the basis left to be filled in.
-    gram: DMatrix<f64>,
-    moment: DVector<f64>,
+    fixed: Vec<Column>,
+    root_weights: Option<Column>,
+    /// Those of the fixed columns, which every point shares.
+    equations: NormalEquations,
     pub(super) target_square: f64,
 }
 
@@ -125,35 +116,29 @@ impl Problem {
             fixed.push(values);
             units.push(target_unit / unit);
         }
-        let non_negative = names.iter().map(|name| !name.is_signed()).collect();
         names.extend(coordinates.iter().map(|coordinate| coordinate.name.clone()));
         units.resize(names.len(), 1.0);
-        let unknowns = Rc::new(Unknowns { names, units, non_negative, coordinates });
+        let unknowns = Rc::new(Unknowns { names, units, coordinates });
         Self::assemble(basis, unknowns, target, fixed, None)
     }
 
     fn assemble(
         basis: Rc<dyn Basis>,
         unknowns: Rc<Unknowns>,
-        target: DVector<f64>,
-        fixed: Vec<DVector<f64>>,
-        root_weights: Option<DVector<f64>>,
+        target: Column,
+        fixed: Vec<Column>,
+        root_weights: Option<Column>,
     ) -> Self {
-        let (first, size) = (basis.columns().len(), unknowns.non_negative.len());
-        let (mut gram, mut moment) = (DMatrix::zeros(size, size), DVector::zeros(size));
-        gram.view_range_mut(first.., first..).copy_from(&gram_of(&fixed));
-        moment.rows_range_mut(first..).copy_from(&moment_of(&fixed, &target));
-        let target_square = target.dot(&target);
-        Self { basis, unknowns, target, fixed, root_weights, gram, moment, target_square }
+        let (equations, target_square) =
+            (NormalEquations::new(&fixed, &target), target.dot(&target));
+        Self { basis, unknowns, target, fixed, root_weights, equations, target_square }
     }
 
     /// Multiplies each row's weight by a factor, of which only the ratios matter.
     pub(in crate::fit) fn weighted(mut self, factors: &[f64]) -> Self {
         let (roots, _) = normalised(factors.iter().map(|factor| factor.sqrt()).collect());
-        for column in self.fixed.iter_mut().chain([&mut self.target]).chain(&mut self.root_weights)
-        {
-            column.component_mul_assign(&roots);
-        }
+        let columns = self.fixed.iter_mut().chain([&mut self.target]).chain(&mut self.root_weights);
+        columns.for_each(|column| column.component_mul_assign(&roots));
         let root_weights = self.root_weights.or(Some(roots));
         Self::assemble(self.basis, self.unknowns, self.target, self.fixed, root_weights)
     }
@@ -161,15 +146,14 @@ impl Problem {
     /// The problem for the weighted means of `count` groups of rows.
     pub(super) fn grouped(&self, basis: Rc<dyn Basis>, groups: &[usize], count: usize) -> Self {
         let sums = |entry: &dyn Fn(usize) -> f64| {
-            let mut sums = DVector::zeros(count);
+            let mut sums = Column::zeros(count);
             groups.iter().enumerate().for_each(|(row, &group)| sums[group] += entry(row));
             sums
         };
         let root = |row: usize| self.root_weights.as_ref().map_or(1.0, |roots| roots[row]);
         let roots = sums(&|row| root(row).powi(2)).map(f64::sqrt);
         let divisors = roots.map(|root| root.max(f64::MIN_POSITIVE));
-        let means =
-            |column: &DVector<f64>| sums(&|row| root(row) * column[row]).component_div(&divisors);
+        let means = |column: &Column| sums(&|row| root(row) * column[row]).component_div(&divisors);
         let fixed = self.fixed.iter().map(means).collect();
         Self::assemble(basis, self.unknowns.clone(), means(&self.target), fixed, Some(roots))
     }
@@ -182,58 +166,44 @@ impl Problem {
     /// Whether the unknown of this name exists and lies on one of its bounds.
     pub(in crate::fit) fn is_at_bound(&self, solution: &Solution, name: &Parameter) -> bool {
         let Unknowns { names, coordinates, .. } = &*self.unknowns;
-        let mut coefficients = names.iter().zip(&solution.coefficients);
-        let mut point = coordinates.iter().zip(&solution.point);
-        coefficients
-            .any(|(own, &value)| own == name && !name.is_signed() && value <= ZERO_COEFFICIENT)
-            || point
-                .any(|(own, &value)| own.name == *name && (value <= own.low || value >= own.high))
+        let Some(index) = names.iter().position(|own| own == name) else { return false };
+        let value = solution.value(index);
+        match coordinates.iter().find(|coordinate| coordinate.name == *name) {
+            Some(coordinate) => value <= coordinate.low || value >= coordinate.high,
+            None => !name.is_signed() && value <= ZERO_COEFFICIENT,
+        }
     }
 
     /// Weights each row of `column` as the problem's own columns are.
-    pub(in crate::fit) fn weigh(&self, column: &mut DVector<f64>) {
+    pub(in crate::fit) fn weigh(&self, column: &mut Column) {
         if let Some(roots) = &self.root_weights {
             column.component_mul_assign(roots);
         }
     }
 
     /// Room for the columns of the basis, which the methods below overwrite.
-    pub(super) fn scratch(&self) -> Vec<DVector<f64>> {
-        self.basis.columns().iter().map(|_| DVector::zeros(self.target.len())).collect()
+    pub(super) fn scratch(&self) -> Vec<Column> {
+        self.basis.columns().iter().map(|_| Column::zeros(self.target.len())).collect()
     }
 
-    fn fill(&self, point: &[f64], varying: &mut [DVector<f64>]) -> Option<()> {
-        let names = &self.unknowns.names[self.moment.len()..];
+    fn fill(&self, point: &[f64], varying: &mut [Column]) -> Option<()> {
+        let names = &self.unknowns.names[varying.len() + self.fixed.len()..];
         self.basis.fill(&|name| point[name.index_in(names)], varying)?;
         varying.iter_mut().for_each(|column| self.weigh(column));
         Some(())
     }
 
     /// The best coefficients at `point`, and their cost to within rounding of the target's square.
-    pub(super) fn project(
-        &self,
-        point: &[f64],
-        varying: &mut [DVector<f64>],
-    ) -> Option<(DVector<f64>, f64)> {
+    pub(super) fn project(&self, point: &[f64], varying: &mut [Column]) -> Option<(Column, f64)> {
         self.fill(point, varying)?;
-        let (mut gram, mut moment) = (self.gram.clone(), self.moment.clone());
-        for (row, column) in varying.iter().enumerate() {
-            moment[row] = column.dot(&self.target);
-            for (index, other) in varying.iter().chain(&self.fixed).enumerate().skip(row) {
-                gram[(row, index)] = column.dot(other);
-                gram[(index, row)] = gram[(row, index)];
-            }
-        }
-        let coefficients = linear::solve(&gram, &moment, &self.unknowns.non_negative);
-        let cost = self.target_square - coefficients.dot(&moment);
+        let columns = Vec::from_iter(varying.iter().chain(&self.fixed));
+        let equations = self.equations.extended(&columns, &self.target);
+        let coefficients = equations.solve(&|column| !self.unknowns.names[column].is_signed());
+        let cost = self.target_square - coefficients.dot(&equations.moment);
         cost.is_finite().then_some((coefficients, cost))
     }
 
-    pub(super) fn solve_at(
-        &self,
-        point: Vec<f64>,
-        varying: &mut [DVector<f64>],
-    ) -> Option<Solution> {
+    pub(super) fn solve_at(&self, point: Vec<f64>, varying: &mut [Column]) -> Option<Solution> {
         let (coefficients, _) = self.project(&point, varying)?;
         Some(self.solution(point, coefficients, varying))
     }
@@ -245,12 +215,7 @@ impl Problem {
         Some(self.solution(other.point, other.coefficients, &varying))
     }
 
-    fn solution(
-        &self,
-        point: Vec<f64>,
-        coefficients: DVector<f64>,
-        varying: &[DVector<f64>],
-    ) -> Solution {
+    fn solution(&self, point: Vec<f64>, coefficients: Column, varying: &[Column]) -> Solution {
         let mut residuals = self.target.clone();
         for (column, coefficient) in varying.iter().chain(&self.fixed).zip(&coefficients) {
             residuals.axpy(-coefficient, column, 1.0);
@@ -259,13 +224,13 @@ impl Problem {
     }
 
     /// The fitted values' derivatives by each unknown, in the order of [`Unknowns::names`].
-    pub(in crate::fit) fn jacobian(&self, solution: &Solution) -> Option<Vec<DVector<f64>>> {
+    pub(in crate::fit) fn jacobian(&self, solution: &Solution) -> Option<Vec<Column>> {
         let (mut columns, mut shifted) = (self.scratch(), self.scratch());
         self.fill(&solution.point, &mut columns)?;
         columns.extend(self.fixed.iter().cloned());
         for coordinate in 0..solution.point.len() {
             let (nearby, step) = self.nearby(&solution.point, coordinate);
-            let mut slope = DVector::zeros(self.target.len());
+            let mut slope = Column::zeros(self.target.len());
             if self.fill(&nearby, &mut shifted).is_some() {
                 for (index, column) in shifted.iter_mut().enumerate() {
                     *column -= &columns[index];

@@ -1,8 +1,8 @@
 //! Standard errors of least-squares estimates whose residuals may be correlated.
 
-use nalgebra::{DMatrix, DVector, SymmetricEigen};
+use nalgebra::{DMatrix, SymmetricEigen};
 
-use super::linear::gram_of;
+use super::linear::{Column, NormalEquations};
 use super::statistics::{dot, normalised};
 
 /// Fewer residuals than this say nothing reliable about their correlation.
@@ -104,15 +104,15 @@ impl<'a> Noise<'a> {
 
 /// How the unknowns of a fit respond to its data.
 pub(in crate::fit) struct Sensitivity<'a> {
-    jacobian: &'a [DVector<f64>],
+    jacobian: &'a [Column],
     /// Each column's length, or 1 for a column of zeros.
-    lengths: DVector<f64>,
+    lengths: Column,
     eigen: SymmetricEigen<f64, nalgebra::Dyn>,
 }
 
 impl<'a> Sensitivity<'a> {
-    pub(in crate::fit) fn new(jacobian: &'a [DVector<f64>]) -> Option<Self> {
-        let gram = gram_of(jacobian);
+    pub(in crate::fit) fn new(jacobian: &'a [Column], residuals: &Column) -> Option<Self> {
+        let gram = NormalEquations::new(jacobian, residuals).gram;
         let lengths =
             gram.diagonal().map(|square| if square > ZERO_SQUARE { square.sqrt() } else { 1.0 });
         let scaled = DMatrix::from_fn(gram.nrows(), gram.ncols(), |row, column| {
@@ -133,7 +133,7 @@ impl<'a> Sensitivity<'a> {
     ) -> Option<f64> {
         let (gradient, unit) = normalised(gradient);
         let scaled = gradient.component_div(&self.lengths);
-        let mut response = DVector::zeros(scaled.len());
+        let mut response = Column::zeros(scaled.len());
         let SymmetricEigen { eigenvectors, eigenvalues } = &self.eigen;
         for (direction, &eigenvalue) in eigenvectors.column_iter().zip(eigenvalues) {
             let share = direction.dot(&scaled);
@@ -143,7 +143,7 @@ impl<'a> Sensitivity<'a> {
                 return None;
             }
         }
-        let mut influence = DVector::zeros(noise.residuals.len());
+        let mut influence = Column::zeros(noise.residuals.len());
         for (index, column) in self.jacobian.iter().enumerate() {
             influence.axpy(response[index] / self.lengths[index], column, 1.0);
         }

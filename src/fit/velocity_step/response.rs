@@ -6,17 +6,15 @@
 
 use std::rc::Rc;
 
-use nalgebra::DVector;
-
 use super::record::{Record, Step};
 use crate::error::Result;
+use crate::fit::numerics::linear::Column;
 use crate::fit::numerics::separable::{Basis, Coordinate, Lookup, Problem};
 use crate::fit::numerics::statistics::group_values;
-use crate::fit::parameter::Parameter::{
-    self, DirectEffect, EvolutionEffect, SlipDistance, Stiffness,
-};
+use crate::fit::parameter::Parameter;
 use crate::numerics::check;
 use crate::{Evolution, RateState, RateStateParameters, Slider};
+use Parameter::{DirectEffect, EvolutionEffect, SlipDistance, Stiffness};
 
 /// The range of `b/a`.
 const EFFECT_RATIOS: [f64; 2] = [-3.0, 12.0];
@@ -90,7 +88,7 @@ impl Basis for Response {
         &[DirectEffect]
     }
 
-    fn fill(&self, point: Lookup<'_>, columns: &mut [DVector<f64>]) -> Option<()> {
+    fn fill(&self, point: Lookup<'_>, columns: &mut [Column]) -> Option<()> {
         let ([change], Step { before, after, .. }) = (columns, self.step) else { return None };
         let law = unit_law(point(&EvolutionEffect).sinh(), self.evolution).ok()?;
         // Time is counted in units of `D` over the velocity before the step.
