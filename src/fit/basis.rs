@@ -55,8 +55,8 @@ impl LawBasis {
         model: FrictionModel,
         shape: Option<f64>,
         selection: &Selection<'_>,
-        [slowest, fastest]: [f64; 2],
     ) -> Result<(Self, Vec<Coordinate>)> {
+        let [slowest, fastest] = selection.speed_range();
         // The Stribeck velocity may lie an octave outside the measured speeds.
         let speeds = [slowest / 2.0, fastest * 2.0];
         // Each coordinate has a range and a number of grid nodes per decade. The grid's size is the
@@ -107,7 +107,11 @@ impl Basis for LawBasis {
                 let end =
                     curve.stribeck_velocity() * NEGLIGIBLE_EXPONENT.powf(curve.shape().recip());
                 for (entry, &v) in drop.as_mut_slice().iter_mut().zip(velocity) {
-                    *entry = if v.abs() < end { curve.remainder(v.abs()).copysign(v) } else { 0.0 };
+                    *entry = if v.abs() < end {
+                        curve.stribeck_factor(v.abs()).copysign(v)
+                    } else {
+                        0.0
+                    };
                 }
             }
             (Kind::Dahl(history), [spring]) => {

@@ -168,7 +168,8 @@ impl<'a> EffortRamp<'a> {
         let halfway = (first..last).rev().find(is_low).unwrap_or(first);
         let line =
             |from: usize| Regression::through(&self.time[from..moving], &self.effort[from..moving]);
-        // A line through the last fifth of the upper half averages out noise, yet follows a curved ramp.
+        // A line through the last fifth of the upper half averages out noise, yet follows a curved
+        // ramp.
         let effort = line(last - ((last - halfway) / 5).max(1)).at(time);
         let ramp_rate = line(halfway).slope;
         (ramp_rate * direction > 0.0).then_some(Start { time, effort, ramp_rate })

@@ -26,9 +26,8 @@ impl Design {
         self,
         model: FrictionModel,
         selection: &Selection<'_>,
-        speeds: [f64; 2],
     ) -> Result<Problem> {
-        let (basis, coordinates) = LawBasis::new(model, self.shape, selection, speeds)?;
+        let (basis, coordinates) = LawBasis::new(model, self.shape, selection)?;
         let is_asymmetric = model == FrictionModel::Asymmetric;
         // Each parameter of a curve takes one more speed to determine.
         if is_asymmetric {

@@ -117,7 +117,8 @@ impl<'a> DwellLog<'a> {
     }
 
     /// Sets how many standard deviations from a dwell's median make a velocity or an effort a
-    /// spike. The default is 5, and infinity keeps every row. Up to a tenth of the rows may be spikes.
+    /// spike. The default is 5, and infinity keeps every row. Up to a tenth of the rows may be
+    /// spikes.
     ///
     /// # Errors
     /// The limit is below 2.
@@ -200,7 +201,8 @@ fn find_spikes(values: &[f64], limit: f64) -> Vec<bool> {
     let (values, _) = normalised(values.to_vec());
     let centre = median(values.iter().copied());
     let distances: Vec<f64> = values.iter().map(|value| (value - centre).abs()).collect();
-    // The median distance would be zero for a coarse sensor, and would cut the peaks off stick-slip.
+    // The median distance would be zero for a coarse sensor, and would cut the peaks off
+    // stick-slip.
     let scale = ninth_decile(&distances) / NINTH_DECILE;
     let limit = (limit * scale).max(LEAST_SPIKE * centre.abs());
     distances.iter().map(|&distance| distance > limit).collect()

@@ -141,7 +141,7 @@ impl Fitter {
         if !has_memory {
             selection.require_speeds("different speeds", 2, |_| true)?;
         }
-        let fitting = Fitting { fitter: *self, selection, speeds: selection.speed_range() };
+        let fitting = Fitting { fitter: *self, selection };
         let fit = match self.model {
             None => fitting.best_model(&mut progress),
             Some(model) => fitting.named_model(model, &mut progress),
@@ -155,13 +155,11 @@ impl Fitter {
 struct Fitting<'a> {
     fitter: Fitter,
     selection: &'a Selection<'a>,
-    /// The slowest and the fastest speed.
-    speeds: [f64; 2],
 }
 
 impl Fitting<'_> {
     fn solve(&self, model: FrictionModel, progress: &mut dyn FnMut(f64)) -> Result<Solved> {
-        let problem = self.fitter.design.problem(model, self.selection, self.speeds)?;
+        let problem = self.fitter.design.problem(model, self.selection)?;
         Solved::new(problem, self.fitter.loss, progress)
     }
 
@@ -171,7 +169,7 @@ impl Fitting<'_> {
     }
 
     fn shows_peak(&self, solved: &Solved) -> bool {
-        shows_peak(solved, self.shape(solved), self.speeds)
+        shows_peak(solved, self.shape(solved), self.selection.speed_range())
     }
 
     /// What a Stribeck fit gains over Coulomb plus viscous, if it has found a real peak.
@@ -228,6 +226,7 @@ impl Fitting<'_> {
 
     fn report(&self, model: FrictionModel, solved: &Solved, findings: &[Warning]) -> Result<Fit> {
         let (selection, samples) = (self.selection, self.selection.samples);
+        let (speed_range, minimum_speed) = (selection.speed_range(), self.fitter.minimum_speed);
         let jacobian = solved.jacobian()?;
         let (parameters, mut warnings) = solved.estimates(&jacobian)?;
         warnings.extend_from_slice(findings);
@@ -238,12 +237,11 @@ impl Fitting<'_> {
         // Freeing the Jacobian before the prediction lowers the peak of memory.
         drop(jacobian);
         if model == FrictionModel::Stribeck && samples.motion.is_none() {
-            warnings.push(Warning::BreakawayExtrapolated { slowest_speed: self.speeds[0] });
+            warnings.push(Warning::BreakawayExtrapolated { slowest_speed: speed_range[0] });
         }
         warnings.extend(self.wrong_sign(solved));
         warnings.extend(self.standstill().filter(|_| !model.has_memory()));
         warnings.extend_from_slice(&samples.warnings);
-        let (speed_range, minimum_speed) = (self.speeds, self.fitter.minimum_speed);
         let (score, shape) = (Score::default(), self.shape(solved));
         let fit = Fit { model, parameters, score, warnings, speed_range, minimum_speed, shape };
         Ok(Fit { score: Score::new(selection, &fit.predict(samples)?)?, ..fit })
@@ -265,7 +263,7 @@ impl Fitting<'_> {
 
     fn standstill(&self) -> Option<Warning> {
         let Selection { samples, rows, velocity, .. } = self.selection;
-        let speed = self.speeds[1] / STANDSTILL_RATIO;
+        let speed = self.selection.speed_range()[1] / STANDSTILL_RATIO;
         let count = velocity.iter().filter(|velocity| velocity.abs() < speed).count();
         (samples.motion.is_some() && TRANSIENTS_ONE_IN * count > rows.len())
             .then_some(Warning::Standstill { count, speed })

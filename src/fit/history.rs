@@ -17,7 +17,8 @@ const SPEED_SPREAD: f64 = 1.4;
 const TRAVEL_SHARE: f64 = 0.5;
 
 /// The presliding distances searched begin this many times below the mean step's travel, where
-/// bristles act as Coulomb friction, and end this many times above the stroke, where they act as a spring.
+/// bristles act as Coulomb friction, and end this many times above the stroke, where they act as a
+/// spring.
 const BELOW_STEP: f64 = 1000.0;
 const ABOVE_STROKE: f64 = 10.0;
 
@@ -51,8 +52,6 @@ impl History {
     }
 
     /// Calls `store(row, state, effort)` for each row of the fit, as the law passes it.
-    // Inlining lets the compiler specialise the loop for the law that the caller builds.
-    #[inline]
     pub(super) fn follow(
         &self,
         law: impl StatefulLaw<f64, State = f64>,

@@ -121,7 +121,7 @@ impl Fit {
             let side = |velocity: f64| if velocity < 0.0 { law.negative() } else { law.positive() };
             samples.velocity.iter().map(|&v| 0.0 - side(v).sliding_force(v, 1.0)).collect()
         };
-        for Estimate { parameter, value, .. } in &self.parameters {
+        for &Estimate { ref parameter, value, .. } in &self.parameters {
             let mut add =
                 |term: &[f64]| effort.iter_mut().zip(term).for_each(|(e, x)| *e += value * x);
             match parameter {

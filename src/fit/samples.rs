@@ -164,13 +164,14 @@ pub(super) struct Selection<'a> {
     pub(super) samples: &'a Samples,
     pub(super) rows: Vec<usize>,
     pub(super) velocity: Vec<f64>,
-    /// See [`order`](Self::order).
+    /// These two are computed when they are first asked for.
+    speed_range: OnceCell<[f64; 2]>,
     order: OnceCell<Vec<usize>>,
 }
 
 impl<'a> Selection<'a> {
-    /// The rows that are fast enough, have weight, and lie clear of the filter's edges. Rows at rest
-    /// count only for a law with memory, since no other says what the effort is there.
+    /// The rows that are fast enough, have weight, and lie clear of the filter's edges. Rows at
+    /// rest count only for a law with memory, since no other says what the effort is there.
     pub(super) fn new(
         samples: &'a Samples,
         minimum_speed: f64,
@@ -187,13 +188,13 @@ impl<'a> Selection<'a> {
         };
         let rows: Vec<usize> = (0..samples.velocity.len()).filter(counts).collect();
         let velocity = rows.iter().map(|&row| samples.velocity[row]).collect();
-        Self { samples, rows, velocity, order: OnceCell::new() }
+        Self { samples, rows, velocity, speed_range: OnceCell::new(), order: OnceCell::new() }
     }
 
     /// Every row of samples that were measured one after another.
     pub(super) fn series(samples: &'a Samples) -> Self {
-        let rows: Vec<usize> = (0..samples.velocity.len()).collect();
-        Self { samples, velocity: samples.velocity.clone(), order: rows.clone().into(), rows }
+        let every_row = Self::new(samples, 0.0, true, false);
+        Self { order: every_row.rows.clone().into(), ..every_row }
     }
 
     pub(super) fn pick(&self, column: &[f64]) -> Vec<f64> {
@@ -207,10 +208,12 @@ impl<'a> Selection<'a> {
     /// The slowest and the fastest speed, given that some row moves. A reversal passes arbitrarily
     /// close to zero, so the slowest hundredth of the rows, but no more than ten, are passed over.
     pub(super) fn speed_range(&self) -> [f64; 2] {
-        let speeds: Vec<f64> = self.velocity.iter().map(|v| v.abs()).filter(|&v| v > 0.0).collect();
-        let fastest = speeds.iter().copied().fold(0.0, f64::max);
-        let rank = (speeds.len() / 100).min(10);
-        [ranked(speeds, rank).max(LEAST_SPEED_SHARE * fastest), fastest]
+        *self.speed_range.get_or_init(|| {
+            let speeds = Vec::from_iter(self.velocity.iter().map(|v| v.abs()).filter(|&v| v > 0.0));
+            let fastest = speeds.iter().copied().fold(0.0, f64::max);
+            let rank = (speeds.len() / 100).min(10);
+            [ranked(speeds, rank).max(LEAST_SPEED_SHARE * fastest), fastest]
+        })
     }
 
     /// Checks that the velocities which pass `test` have `needed` different speeds.

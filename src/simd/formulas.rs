@@ -1,7 +1,8 @@
 //! The laws on lanes.
 //!
 //! The formulas do not rescale against overflow as the scalar laws do. Each reports the lanes in
-//! which it is right to rounding, which include rest and lift-off. The scalar law redoes the others.
+//! which it is right to rounding, which include rest and lift-off. The scalar law redoes the
+//! others.
 
 use super::lanes::{Lanes, Mask};
 use super::math::{merged_bits, square_sum, weighted};
@@ -13,7 +14,8 @@ pub(super) trait Formula {
     const HAS_STATE: bool;
     const HAS_EXP: bool;
 
-    /// Subtracts the dry effort from `force`, advances `state`, and returns the lanes that are valid.
+    /// Subtracts the dry effort from `force`, advances `state`, and returns the lanes that are
+    /// valid.
     fn apply<R: Registers, const N: usize>(
         terms: &Terms<R::Scalar>,
         velocity: [Lanes<R>; N],

@@ -23,7 +23,8 @@ macro_rules! with_operations {
             abs(a: Vector) -> Vector = abs_f32s, abs_f64s;
             sqrt(a: Vector) -> Vector = sqrt_f32s, sqrt_f64s;
             mul_add(a: Vector, b: Vector, c: Vector) -> Vector = mul_add_e_f32s, mul_add_e_f64s;
-            negated_mul_add(a: Vector, b: Vector, c: Vector) -> Vector = negate_mul_add_e_f32s, negate_mul_add_e_f64s;
+            negated_mul_add(a: Vector, b: Vector, c: Vector) -> Vector =
+                negate_mul_add_e_f32s, negate_mul_add_e_f64s;
             less(a: Vector, b: Vector) -> Mask = less_than_f32s, less_than_f64s;
             equal(a: Vector, b: Vector) -> Mask = equal_f32s, equal_f64s;
             both(a: Mask, b: Mask) -> Mask = and_m32s, and_m64s;

@@ -91,7 +91,8 @@ impl NormalEquations {
             if next.is_none() {
                 break;
             }
-            // Move towards the unconstrained solution, and drop each column that reaches zero first.
+            // Move towards the unconstrained solution, and drop each column that reaches zero
+            // first.
             while let Some(goal) = next {
                 let first_to_vanish = chosen
                     .iter()

@@ -23,7 +23,7 @@ const MAX_STEPS: usize = 60;
 const MAX_TRIES: usize = 12;
 
 /// The damping starts so low that the first step is nearly Gauss and Newton's. A failed try
-/// multiplies it by the factor, starting from no less than at first; a good one divides it.
+/// multiplies it by the factor, after raising it to its first value; a good one divides it.
 const FIRST_DAMPING: f64 = 1e-4;
 const DAMPING_FACTOR: f64 = 10.0;
 
@@ -40,7 +40,7 @@ const TOLERANCE: f64 = 1e-6;
 /// Exact data have no such error, so it also ends at this share of the rounding cost.
 const EXACT_TOLERANCE: f64 = 1e-10;
 
-/// Is told a rough share of the work done, from 0 to 1.
+/// A callback that is told a rough share of the work done, from 0 to 1.
 pub(in crate::fit) type Progress<'a> = &'a mut dyn FnMut(f64);
 
 /// The best solution within the bounds, or `None` if the basis exists nowhere on the grid.

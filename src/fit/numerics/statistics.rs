@@ -70,7 +70,8 @@ pub(in crate::fit) fn white_noise(values: &[f64]) -> f64 {
 /// The mean of each group of nearly equal values, and the group of each value.
 pub(in crate::fit) fn group_values(values: &[f64]) -> (Vec<f64>, Vec<usize>) {
     let unit = unit_of(values);
-    // A float's exponent and first three mantissa bits approximate eight times its binary logarithm.
+    // A float's exponent and first three mantissa bits approximate eight times its binary
+    // logarithm.
     let logarithm = |v: f64| (v.abs().to_bits() >> 49) as usize;
     let slot = |v: f64| 2 * (logarithm(unit) - logarithm(v)).min(BINS) + usize::from(v < 0.0);
     let mut sums = [(0.0, 0_usize); 2 * (BINS + 1)];

@@ -21,7 +21,8 @@ const UNDETERMINED_SHARE: f64 = 1e-4;
 /// Correlation alone leaves this many degrees of freedom: the errors have grown with it already.
 const LEAST_FREEDOM: f64 = 4.0;
 
-/// The correlation of `n` independent values scatters by `1/√n`. This many times that is no chance.
+/// The correlation of `n` independent values scatters by `1/√n`. A correlation of this many times
+/// that is taken as real.
 const SIGNIFICANT_CORRELATION: f64 = 3.0;
 
 /// A column whose square is below this counts as zero, so that dividing by it cannot overflow.

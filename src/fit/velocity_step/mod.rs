@@ -16,8 +16,8 @@ pub use result::RateStateFit;
 /// A record of friction across one step in the velocity of the load point, up or down.
 ///
 /// The step's time and both velocities come from two lines through the load point's position.
-/// The model is a [`Slider`](crate::Slider) with one state variable, in steady sliding until the step, plus a
-/// linear trend. Its search covers `b/a` from −3 to 12 and `k·D/a` from 0.03 to 1000.
+/// The model is a [`Slider`](crate::Slider) with one state variable, in steady sliding until the
+/// step, plus a linear trend. Its search covers `b/a` from −3 to 12 and `k·D/a` from 0.03 to 1000.
 ///
 /// ```
 /// use friction_models::fit::{Parameter, VelocityStep};
