@@ -1,8 +1,8 @@
 //! The batch properties on each instruction set in turn, and the accuracy of the lane functions.
 
-#[path = "../../tests/batch/agreement.rs"]
+#[path = "../../tests/simd/agreement.rs"]
 mod agreement;
-#[path = "../../tests/batch/cases.rs"]
+#[path = "../../tests/simd/cases.rs"]
 mod cases;
 
 use core::cell::Cell;
@@ -14,10 +14,13 @@ use super::lanes::{Lanes, MAX_WIDTH};
 use super::registers::Registers;
 use crate::numerics::scalar::{real, to_f64};
 
+/// Whether to test the widths of AVX-512 in portable code too, for machines without it. That code
+/// is larger than all the other kernels together, so `.ci/other-machines` alone asks for it.
+const EMULATES_512: bool = option_env!("EMULATE_512_BITS").is_some();
+
 #[derive(Clone, Copy, Debug)]
 enum InstructionSet {
     Native(Arch),
-    /// The widths of AVX-512 in portable code, for machines without it.
     Emulated512,
 }
 
@@ -28,21 +31,33 @@ thread_local! {
 pub(super) fn dispatch<W: WithSimd>(work: W) -> W::Output {
     match CHOSEN.get() {
         InstructionSet::Native(arch) => arch.dispatch(work),
-        InstructionSet::Emulated512 => Scalar512b.vectorize(work),
+        InstructionSet::Emulated512 => {
+            // A constant condition keeps the branch that is not taken from being compiled.
+            if const { EMULATES_512 } { Scalar512b.vectorize(work) } else { unreachable!() }
+        }
     }
 }
 
 fn on_every_instruction_set(test: impl Fn()) {
-    let mut native = vec![Arch::Scalar, Arch::new()];
+    let mut native = vec![Arch::Scalar];
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     if pulp::x86::V4::is_available() {
         native.extend(pulp::x86::V3::try_new().map(Arch::V3));
     }
-    for set in native.into_iter().map(InstructionSet::Native).chain([InstructionSet::Emulated512]) {
+    native.push(Arch::new());
+    let emulated = EMULATES_512.then_some(InstructionSet::Emulated512);
+    for set in native.into_iter().map(InstructionSet::Native).chain(emulated) {
         println!("on {set:?}");
         CHOSEN.set(set);
         test();
     }
+}
+
+/// Without NEON the other tests would pass on the scalar code alone.
+#[cfg(target_arch = "aarch64")]
+#[test]
+fn arm_runs_neon() {
+    assert!(matches!(Arch::new(), Arch::Neon(_)));
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! Batches against single calls. The library's unit tests repeat these on each instruction set.
+//! Batches against single calls. The library's unit tests include this file, since only they can
+//! choose the instruction set.
 
 use core::array::from_fn;
 
