@@ -25,11 +25,8 @@ pub(crate) struct Ramp<T, V> {
 impl<T: Real, V: Coords<T>> Ramp<T, V> {
     /// The default ramp for a law with these limits at rest.
     pub(crate) fn new(limits: &V) -> Self {
-        Self::build(
-            Transition::Linear,
-            limits.mapped(|_| real(DEFAULT_TRANSITION_VELOCITY)),
-            limits,
-        )
+        let velocities = limits.mapped(|_| real(DEFAULT_TRANSITION_VELOCITY));
+        Self::build(Transition::Linear, velocities, limits)
     }
 
     fn build(shape: Transition, velocities: V, limits: &V) -> Self {
@@ -182,14 +179,9 @@ impl<T: Real, V: Coords<T>> Ramp<T, V> {
             for row in 0..axes {
                 let (k, d) = (limit(row), direction(row));
                 // 1 − d² would cancel along a dominant axis; the other axes' squares do not.
-                let projector = if row == column {
-                    sum_by(
-                        axes,
-                        |other| if other == row { T::zero() } else { direction(other).powi(2) },
-                    )
-                } else {
-                    -d * direction(column)
-                };
+                let square = |axis| if axis == row { T::zero() } else { direction(axis).powi(2) };
+                let projector =
+                    if row == column { sum_by(axes, square) } else { -d * direction(column) };
                 let weakening = d * (log_slope(row) + log_slope(row) - k * mean_log_slope);
                 let derivative = product(k * d, ramp_gradient)
                     + product(k * projector, turning)

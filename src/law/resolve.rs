@@ -120,11 +120,7 @@ fn resolve_in_frame<T: Real, V: Coords<T>>(
     }
     // v⁺ = v_free + W·(P − dt·C·v⁺) is the dry problem with W and v_free both relaxed.
     let axes = step.free_velocity.dim();
-    let coupling = step.inverse_mass.times(damping);
-    let relax = V::Matrix::tabulated(axes, |i, j| {
-        let drag = step.dt * coupling.entry(i, j);
-        if i == j { T::one() + drag } else { drag }
-    });
+    let relax = step.inverse_mass.times(damping).multiplied(step.dt).shifted(T::one());
     check::no_overflow("viscous impulse", relax.entries())?;
     let is_stiff = peak_by(axes * axes, |index| relax.entries()[index]) > real(2.0);
     let relax = relax.inverted();

@@ -52,6 +52,7 @@ impl<T: Real, V: Coords<T>> Dahl<T, V> {
     /// # Errors
     /// There are no axes, a limit is negative or not finite, the stiffness is not positive and
     /// finite, or their ratio overflows.
+    #[inline]
     pub fn new(kinetic: V, stiffness: T) -> Result<Self> {
         Rule::NonNegative.check_each("kinetic", kinetic.components())?;
         Ok(Self {

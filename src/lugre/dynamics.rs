@@ -126,15 +126,12 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
         let (stribeck_factor, damping) =
             (self.curve().stribeck_factor(speed), self.damping_at(speed));
         for axis in 0..velocity.len() {
-            let (deflection, change) = if self.is_frictionless(axis) {
-                (T::zero(), T::zero())
-            } else {
-                (
-                    state[axis],
-                    velocity[axis]
-                        - product(self.relaxation(axis, stribeck_factor, velocity), state[axis]),
-                )
-            };
+            let limit = self.curve().breakaway().at(axis);
+            let relaxing = product(self.relaxation(axis, stribeck_factor, velocity), state[axis]);
+            let (deflection, change) = (
+                with_friction(limit, state[axis]),
+                with_friction(limit, velocity[axis] - relaxing),
+            );
             rate[axis] = change;
             force[axis] =
                 self.force_from(deflection, product(damping, change), velocity[axis], load);
@@ -160,13 +157,8 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
             slip.map_or(T::zero(), |slip| slip.direction(level(axis), velocity[axis]))
         };
         let mean_log_slope = sum_by(axes, |axis| product(direction(axis).powi(2), log_slope(axis)));
-        let heading = |axis: usize| {
-            if speed.is_zero() {
-                T::zero()
-            } else {
-                self.curve().ramp().with_friction(velocity, axis) / speed
-            }
-        };
+        let sliding = |axis: usize| self.curve().ramp().with_friction(velocity, axis);
+        let heading = |axis: usize| if speed.is_zero() { T::zero() } else { sliding(axis) / speed };
         let damping_slope = self.damping_slope(speed);
         for row in 0..axes {
             out.force_by_velocity[row * axes + row] -= self.viscous();

@@ -299,10 +299,8 @@ fn on_unit_sphere<T: Real, V: Coords<T>>(matrix: &V::Matrix, direction: &V, pull
     let mut solution = direction.clone();
     let mut converged = false;
     for _ in 0..MAX_ITERATIONS {
-        let shifted = V::Matrix::tabulated(right.dim(), |i, j| {
-            if i == j { matrix.entry(i, j) + shift } else { matrix.entry(i, j) }
-        });
-        let factors = Cholesky::<T, V>::new(shifted).ok_or(Error::NotPositiveDefinite)?;
+        let factors =
+            Cholesky::<T, V>::new(matrix.shifted(shift)).ok_or(Error::NotPositiveDefinite)?;
         let unscaled = factors.solve(&right);
         let excess = unscaled.length() - T::one();
         solution = unscaled.heading();

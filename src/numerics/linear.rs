@@ -46,6 +46,24 @@ pub(crate) trait MatrixOps<T: Real>: Square<T> {
         Self::tabulated(n, |row, column| sum_by(n, |k| self.entry(row, k) * other.entry(k, column)))
     }
 
+    /// `self + shift·I`.
+    #[inline(always)]
+    fn shifted(&self, shift: T) -> Self {
+        let entry = |i, j| if i == j { self.entry(i, j) + shift } else { self.entry(i, j) };
+        Self::tabulated(self.row_count(), entry)
+    }
+
+    #[inline(always)]
+    fn multiplied(&self, factor: T) -> Self {
+        Self::tabulated(self.row_count(), |row, column| self.entry(row, column) * factor)
+    }
+
+    /// `self[row, column] −= amount`.
+    #[inline(always)]
+    fn reduce(&mut self, row: usize, column: usize, amount: T) {
+        self.set(row, column, self.entry(row, column) - amount);
+    }
+
     /// `frame · self · frameᵀ`.
     #[inline]
     fn conjugated(&self, frame: &Self) -> Self {
@@ -78,12 +96,8 @@ pub(crate) trait MatrixOps<T: Real>: Square<T> {
                 }
                 let factor = self.entry(row, k);
                 for column in 0..n {
-                    self.set(row, column, self.entry(row, column) - factor * self.entry(k, column));
-                    inverse.set(
-                        row,
-                        column,
-                        inverse.entry(row, column) - factor * inverse.entry(k, column),
-                    );
+                    self.reduce(row, column, factor * self.entry(k, column));
+                    inverse.reduce(row, column, factor * inverse.entry(k, column));
                 }
             }
         }
@@ -114,11 +128,7 @@ impl<T: Real, V: Coords<T>> Cholesky<T, V> {
             for column in k + 1..n {
                 let ratio = factors.entry(column, k) / pivot;
                 for row in column..n {
-                    factors.set(
-                        row,
-                        column,
-                        factors.entry(row, column) - ratio * factors.entry(row, k),
-                    );
+                    factors.reduce(row, column, ratio * factors.entry(row, k));
                 }
                 factors.set(column, k, ratio);
             }

@@ -47,7 +47,8 @@ struct DryBlock<'a, T: Real, V: Coords<T>> {
     frame: Option<V::Matrix>,
     /// The rule for rest, where there is one axis.
     line: Option<LineFriction<T>>,
-    /// Zero on each of the law's axes that has no friction.
+    /// Zero on each of the law's axes that has no friction. On a line it is not used, since the
+    /// other direction may have friction where this one has none.
     mask: V,
     mode: Mode<T>,
 }
@@ -110,10 +111,8 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
             })?;
         }
         let line = (axes == 1).then(|| LineFriction::of(law, load)).transpose()?;
-        // On one axis, the other direction may have friction where this one has none.
-        let mask = if axes == 1 { V::filled(1, T::one()) } else { limits };
         let (mechanics, frame) = (Mechanics::new(block, segment), law.frame());
-        Ok(Self { mechanics, law, frame, line, mask, mode: Mode::Sliding })
+        Ok(Self { mechanics, law, frame, line, mask: limits, mode: Mode::Sliding })
     }
 
     /// Finds the mode at time zero, and tells whether the block starts from rest.
@@ -123,14 +122,14 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
         let position = block.or_zero(block.initial_position());
         let mut recorder = Recorder::<T, V, Y>::new(block, position, &velocity, &[]);
         let y = &mut recorder.integrator.y;
-        let rest_speed = if self.line.is_some() { T::zero() } else { self.rest_speed(y) };
+        let rest_speed = if self.is_on_a_line() { T::zero() } else { self.rest_speed(y) };
         let at_rest = self.can_stick() && self.with_friction(&velocity).length() <= rest_speed;
         if at_rest {
             self.come_to_rest(y);
             if self.mode != Mode::Stuck {
                 recorder.record_now(&self.mechanics, EventKind::Breakaway)?;
             }
-        } else if self.line.is_some() {
+        } else if self.is_on_a_line() {
             self.mode = Mode::Along(sign(velocity.at(0)));
         }
         Ok((recorder, at_rest))
@@ -163,8 +162,13 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
         Ok(step)
     }
 
+    /// Unlike `line`, this is known at compile time for fixed sizes.
+    fn is_on_a_line(&self) -> bool {
+        self.mask.dim() == 1
+    }
+
     fn can_stick(&self) -> bool {
-        !self.mask.all_zero()
+        self.is_on_a_line() || !self.mask.all_zero()
     }
 
     fn to_local(&self, world: &V) -> V {
@@ -177,7 +181,7 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
 
     /// The part of a vector that lies along the axes with friction.
     fn with_friction(&self, world: &V) -> V {
-        if !ellipsoid::has_free_axis(&self.mask) {
+        if self.is_on_a_line() || !ellipsoid::has_free_axis(&self.mask) {
             return world.clone();
         }
         self.to_world(self.mask.zipped(&self.to_local(world), with_friction))
@@ -190,7 +194,7 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
 
     /// The speed that cannot be told from rest at this tolerance.
     fn rest_speed(&self, y: &impl Coords<T>) -> T {
-        let margin = if self.line.is_some() { T::one() } else { real(REST_MARGIN) };
+        let margin = if self.is_on_a_line() { T::one() } else { real(REST_MARGIN) };
         self.mechanics.block.tolerance() * self.mechanics.slow_speed(y) * margin
     }
 
@@ -214,8 +218,8 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
     /// Positive where `force` is more than friction can hold.
     fn overload(&self, force: &V) -> T {
         match &self.line {
-            Some(line) => -line.reserve(sign(force.at(0)), force.at(0)),
-            None => {
+            Some(line) if self.is_on_a_line() => -line.reserve(sign(force.at(0)), force.at(0)),
+            _ => {
                 in_units_of(&self.breakaway_limits(force), &self.to_local(force)).length()
                     - T::one()
             }
@@ -232,7 +236,7 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
     }
 
     fn set_off(&mut self, y: &mut impl Coords<T>, force: &V) {
-        let (heading, speed) = if self.line.is_some() {
+        let (heading, speed) = if self.is_on_a_line() {
             // On a falling curve, rest at breakaway is an unstable balance that rounding can keep
             // up for ever. A start at a hundredth of the tolerance tips it.
             let direction = if force.at(0) < T::zero() { -T::one() } else { T::one() };
@@ -271,7 +275,7 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
 
     /// Whether friction turns with the velocity, however small that is.
     fn force_turns(&self) -> bool {
-        self.mode == Mode::Sliding && self.can_stick()
+        !self.is_on_a_line() && self.mode == Mode::Sliding && self.can_stick()
     }
 }
 

@@ -86,36 +86,26 @@ impl<T: Real> Phases<T> {
 
     /// The velocity of the largest magnitude between two events.
     pub(super) fn peak_velocity(&self, from: T, to: T) -> T {
-        self.spans(from, to).filter(|(phase, _)| !phase.direction.is_zero()).fold(
-            T::zero(),
-            |peak, (phase, span)| {
-                let slip = self.oscillator(phase);
-                let top = slip.first_extreme(T::one()).map_or(span, |time| time.min(span));
-                let speed = slip.at(top).velocity.max(slip.velocity);
-                if speed > peak.abs() { phase.direction * speed } else { peak }
-            },
-        )
+        let mut peak = T::zero();
+        for (phase, span) in self.spans(from, to).filter(|(phase, _)| !phase.direction.is_zero()) {
+            let slip = self.oscillator(phase);
+            let top = slip.first_extreme(T::one()).map_or(span, |time| time.min(span));
+            let speed = slip.at(top).velocity.max(slip.velocity);
+            peak = if speed > peak.abs() { phase.direction * speed } else { peak };
+        }
+        peak
     }
 
     /// The drive's work and the heat.
     pub(super) fn work(&self, duration: T) -> (T, T) {
-        self.spans(T::zero(), duration).fold(
-            (T::zero(), T::zero()),
-            |(work, heat), (phase, span)| {
-                if phase.direction.is_zero() {
-                    (
-                        work + phase.drive
-                            * span
-                            * (phase.force + self.advanced(phase, span).force)
-                            * real(0.5),
-                        heat,
-                    )
-                } else {
-                    let (more_work, more_heat) = self.oscillator(phase).work(span);
-                    (work + more_work, heat + more_heat)
-                }
-            },
-        )
+        let work_and_heat = self.spans(T::zero(), duration).map(|(phase, span)| {
+            if !phase.direction.is_zero() {
+                return self.oscillator(phase).work(span);
+            }
+            let mean_force = (phase.force + self.advanced(phase, span).force) * real(0.5);
+            (phase.drive * span * mean_force, T::zero())
+        });
+        work_and_heat.fold((T::zero(), T::zero()), |sum, part| (sum.0 + part.0, sum.1 + part.1))
     }
 }
 

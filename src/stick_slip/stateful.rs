@@ -93,12 +93,8 @@ impl<T: Real, V: Coords<T>> SlipDetector<T, V> {
         let is_fast = after.1 > T::zero();
         let crosses = (before.1 > T::zero()) != is_fast;
         let event = |kind: EventKind| {
-            recorder.event_within(
-                mechanics,
-                step,
-                if crosses { root::bracketed(excess, before, after) } else { T::zero() },
-                kind,
-            )
+            let share = if crosses { root::bracketed(excess, before, after) } else { T::zero() };
+            recorder.event_within(mechanics, step, share, kind)
         };
         if !self.is_slipping {
             self.is_slipping = is_fast;

@@ -48,29 +48,19 @@ stored! {
     }
 }
 
-stored! {
-    impl[T: Real] Simscape<T>, storing[T] |law| {
-        breakaway: T = law.breakaway(),
-        kinetic: T = law.kinetic(),
-        breakaway_velocity: T = law.breakaway_velocity(),
-    } => Self::new(breakaway, kinetic, breakaway_velocity)
+macro_rules! stored_peaked_curves {
+    ($($curve:ident: $velocity:ident),*) => {$(stored! {
+        impl[T: Real] $curve<T>, storing[T] |law| {
+            breakaway: T = law.breakaway(),
+            kinetic: T = law.kinetic(),
+            $velocity: T = law.$velocity(),
+        } => Self::new(breakaway, kinetic, $velocity)
+    })*};
 }
 
-stored! {
-    impl[T: Real] Drake<T>, storing[T] |law| {
-        breakaway: T = law.breakaway(),
-        kinetic: T = law.kinetic(),
-        transition_velocity: T = law.transition_velocity(),
-    } => Self::new(breakaway, kinetic, transition_velocity)
-}
-
-stored! {
-    impl[T: Real] BrownMcPhee<T>, storing[T] |law| {
-        breakaway: T = law.breakaway(),
-        kinetic: T = law.kinetic(),
-        transition_velocity: T = law.transition_velocity(),
-    } => Self::new(breakaway, kinetic, transition_velocity)
-}
+stored_peaked_curves!(
+    Simscape: breakaway_velocity, Drake: transition_velocity, BrownMcPhee: transition_velocity
+);
 
 stored! {
     impl[T: Real, S: AsRef<[T]>] Tabulated<T, S>, storing[T, S] |law| {

@@ -39,49 +39,62 @@ impl<'de, T: Real + Deserialize<'de>, V: Coords<T>> Deserialize<'de> for List<T,
         let vector = if is_scalar::<T, V>() {
             V::filled(1, T::deserialize(deserializer)?)
         } else {
-            deserializer.deserialize_seq(ListVisitor(PhantomData))?
+            let entries =
+                Entries { blank: |count| V::filled(count, T::zero()), slots: V::components_mut };
+            entries.read(V::AXES, deserializer)?
         };
         Ok(Self(vector, PhantomData))
     }
 }
 
-struct ListVisitor<T, V>(PhantomData<(T, V)>);
+/// Reads a list of numbers into a vector or a matrix.
+struct Entries<T, X> {
+    /// A value with room for about this many numbers. A type of fixed size ignores the count.
+    blank: fn(usize) -> X,
+    slots: fn(&mut X) -> &mut [T],
+}
 
-impl<'de, T: Real + Deserialize<'de>, V: Coords<T>> Visitor<'de> for ListVisitor<T, V> {
-    type Value = V;
+impl<'de, T: Real + Deserialize<'de>, X> Entries<T, X> {
+    #[cfg_attr(not(feature = "alloc"), expect(unused_variables))]
+    fn read<Z: Deserializer<'de>>(self, axes: Option<usize>, from: Z) -> Result<X, Z::Error> {
+        #[cfg(feature = "alloc")]
+        if axes.is_none() {
+            let numbers = alloc::vec::Vec::<T>::deserialize(from)?;
+            let mut value = (self.blank)(numbers.len());
+            let slots = (self.slots)(&mut value);
+            if slots.len() != numbers.len() {
+                let expected = &"a square matrix as one list of numbers";
+                return Err(de::Error::invalid_length(numbers.len(), expected));
+            }
+            slots.copy_from_slice(&numbers);
+            return Ok(value);
+        }
+        from.deserialize_seq(self)
+    }
+}
+
+impl<'de, T: Deserialize<'de>, X> Visitor<'de> for Entries<T, X> {
+    type Value = X;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("a list of numbers")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<V, A::Error> {
-        #[cfg(feature = "alloc")]
-        if V::AXES.is_none() {
-            return Ok(V::copied_from(&alloc::vec::Vec::deserialize(
-                de::value::SeqAccessDeserializer::new(list),
-            )?));
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<X, A::Error> {
+        let mut value = (self.blank)(0);
+        let slots = (self.slots)(&mut value);
+        let expected = slots.len();
+        let wrong_length =
+            |found: usize| de::Error::custom(Error::Length { name: "a list", expected, found });
+        for (index, slot) in slots.iter_mut().enumerate() {
+            *slot = list.next_element()?.ok_or_else(|| wrong_length(index))?;
         }
-        let mut vector = V::filled(0, T::zero());
-        read_exactly(list, vector.components_mut())?;
-        Ok(vector)
+        let mut found = expected;
+        while list.next_element::<IgnoredAny>()?.is_some() {
+            found += 1;
+        }
+        if found == expected { Ok(value) } else { Err(wrong_length(found)) }
     }
-}
-
-fn read_exactly<'de, T: Deserialize<'de>, A: SeqAccess<'de>>(
-    mut list: A,
-    out: &mut [T],
-) -> Result<(), A::Error> {
-    let expected = out.len();
-    let wrong_length =
-        |found: usize| de::Error::custom(Error::Length { name: "a list", expected, found });
-    for (index, slot) in out.iter_mut().enumerate() {
-        *slot = list.next_element()?.ok_or_else(|| wrong_length(index))?;
-    }
-    let mut found = expected;
-    while list.next_element::<IgnoredAny>()?.is_some() {
-        found += 1;
-    }
-    if found == expected { Ok(()) } else { Err(wrong_length(found)) }
 }
 
 /// A matrix is stored as one list, column after column.
@@ -95,33 +108,7 @@ impl<T: Real + Serialize, V: Coords<T>> Serialize for Columns<T, V> {
 
 impl<'de, T: Real + Deserialize<'de>, V: Coords<T>> Deserialize<'de> for Columns<T, V> {
     fn deserialize<Z: Deserializer<'de>>(deserializer: Z) -> Result<Self, Z::Error> {
-        deserializer.deserialize_seq(ColumnsVisitor::<T, V>(PhantomData)).map(Self)
-    }
-}
-
-struct ColumnsVisitor<T, V>(PhantomData<(T, V)>);
-
-impl<'de, T: Real + Deserialize<'de>, V: Coords<T>> Visitor<'de> for ColumnsVisitor<T, V> {
-    type Value = V::Matrix;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a square matrix as one list of numbers")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<V::Matrix, A::Error> {
-        #[cfg(feature = "alloc")]
-        if V::AXES.is_none() {
-            let entries =
-                alloc::vec::Vec::<T>::deserialize(de::value::SeqAccessDeserializer::new(list))?;
-            let mut matrix = V::Matrix::zeroed(entries.len().isqrt());
-            if matrix.entries().len() != entries.len() {
-                return Err(de::Error::invalid_length(entries.len(), &self));
-            }
-            matrix.entries_mut().copy_from_slice(&entries);
-            return Ok(matrix);
-        }
-        let mut matrix = V::Matrix::zeroed(0);
-        read_exactly(list, matrix.entries_mut())?;
-        Ok(matrix)
+        let blank = |count: usize| V::Matrix::zeroed(count.isqrt());
+        Entries { blank, slots: V::Matrix::entries_mut }.read(V::AXES, deserializer).map(Self)
     }
 }

@@ -77,14 +77,10 @@ pub(super) fn attempt<T: Real, Y: Coords<T>>(
     rate: &Y,
     jacobian: &Y::Matrix,
 ) -> (Step<T, Y>, Y) {
-    let n = y.dim();
     let inverse_span = T::one() / span;
     let shift = inverse_span * real(1.0 / GAMMA);
     // At these sizes, eight products with the inverse beat eight pairs of triangular solves.
-    let solver = Y::Matrix::tabulated(n, |i, j| {
-        if i == j { shift - jacobian.entry(i, j) } else { -jacobian.entry(i, j) }
-    })
-    .inverted();
+    let solver = jacobian.multiplied(-T::one()).shifted(shift).inverted();
     let time_slope = system.time_slope(time, span, y);
     let mut stages: [Y; 8] = core::array::from_fn(|_| y.zeros_like());
     let mut change = y.zeros_like();
