@@ -58,8 +58,8 @@ pub enum Error {
         name: &'static str,
     },
 
-    /// An inverse mass matrix is not symmetric and positive definite.
-    #[error("the inverse mass matrix must be symmetric and positive definite")]
+    /// An inverse mass matrix is not symmetric, or has a negative eigenvalue.
+    #[error("the inverse mass matrix must be symmetric, and positive definite or semi-definite")]
     NotPositiveDefinite,
 
     /// A frame is no rotation or reflection.
@@ -76,6 +76,21 @@ pub enum Error {
          ellipsoid; give one law the combined limits"
     )]
     SumOfEllipsoids,
+
+    /// A law whose axes stick one by one was given to a call that needs them to stick together.
+    #[error(
+        "the law's axes stick independently, which this call cannot follow; use `Body::step` or \
+         `resolve`, or take the axes one at a time"
+    )]
+    IndependentAxes,
+
+    /// An iteration ended without an answer.
+    #[error("the search for the {name} did not converge; take a shorter step")]
+    #[non_exhaustive]
+    NotConverged {
+        /// What was sought.
+        name: &'static str,
+    },
 
     /// Measurements are too few for what was asked of them.
     #[error("too few {name}: found {found}, but need at least {needed}")]

@@ -35,6 +35,13 @@ use crate::numerics::scalar::{Real, saturated};
 /// assert!(body.is_stuck());
 /// # Ok::<(), friction_models::Error>(())
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a law that truly sticks, on `{V}`",
+    label = "this needs a `DryLaw`",
+    note = "for a smooth `Law`, such as `Drake`, use `step_smooth` or `simulate_smooth`",
+    note = "for a law with memory, such as `LuGre`, use `step_stateful` or `simulate_stateful`",
+    note = "the law and the vectors must have the same type: `Coulomb::new([0.5, 0.5])` for `[f64; 2]`"
+)]
 pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// The semi-axes of the friction ellipsoid while sliding, along the law's own axes.
     ///
@@ -51,6 +58,13 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
 
     /// Whether the sliding limits ignore the speed, which lets a simulation use closed forms.
     fn limits_are_constant(&self) -> bool {
+        false
+    }
+
+    /// Whether each axis has its limit to itself, as the joints of an arm do. The limits then span
+    /// a box, and not an ellipsoid.
+    #[inline]
+    fn axes_are_independent(&self) -> bool {
         false
     }
 

@@ -56,6 +56,7 @@ macro_rules! forward_laws {
                 fn limits(heading: &V, speed: T, load: T) -> V;
                 fn breakaway_limits(heading: &V, load: T) -> V;
                 fn limits_are_constant() -> bool;
+                fn axes_are_independent() -> bool;
                 fn frame() -> Option<V::Matrix>;
                 fn add_damping(heading: &V, out: &mut [T]);
                 fn ellipsoid_count() -> usize;

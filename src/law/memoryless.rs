@@ -42,6 +42,13 @@ use crate::simd::Kernel;
 /// # Panics
 /// All methods but the `try_` forms panic, naming both lengths, when a slice or a dynamic vector
 /// has the wrong length.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a force as a function of the velocity, on `{V}`",
+    label = "this needs a `Law`",
+    note = "for a law that only sticks, such as `StaticKinetic`, use `step` or `simulate`",
+    note = "for a law with memory, such as `LuGre`, use `step_stateful` or `simulate_stateful`",
+    note = "the law and the vectors must have the same type: `Coulomb::new([0.5, 0.5])` for `[f64; 2]`"
+)]
 pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// Adds the force to `out`. Laws accumulate, so that sums need no scratch space.
     fn add_force(&self, velocity: &[T], load: T, out: &mut [T]);

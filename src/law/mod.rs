@@ -12,6 +12,7 @@
 //! |---|---|
 //! | [`Sum`], from [`Model::plus`] | two laws acting together |
 //! | [`Rotated`], from [`Model::rotated`] | a law whose axes turn with the body |
+//! | [`AtLoad`], from [`Model::at_load`] | a part that ignores the load |
 //! | [`Asymmetric`] | one law for each direction of an axis |
 //!
 //! ```
@@ -25,6 +26,7 @@
 //! ```
 
 mod asymmetric;
+mod at_load;
 mod batch;
 mod dry;
 mod forward;
@@ -40,6 +42,7 @@ mod stateful;
 mod sum;
 
 pub use asymmetric::Asymmetric;
+pub use at_load::AtLoad;
 #[cfg(feature = "rayon")]
 pub use batch::sweep;
 pub use batch::{Batch, StatefulBatch};

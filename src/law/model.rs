@@ -1,6 +1,6 @@
 //! What all laws share.
 
-use super::{Rotated, Sum};
+use super::{AtLoad, Rotated, Sum};
 use crate::error::Result;
 use crate::numerics::check;
 use crate::numerics::coords::Coords;
@@ -30,6 +30,17 @@ pub trait Model<T: Real, V: Coords<T> = T> {
         Self: Sized,
     {
         Sum::new(self, other)
+    }
+
+    /// This law under one load, whatever load it is later given. See [`AtLoad`].
+    ///
+    /// # Errors
+    /// The load is negative or not finite.
+    fn at_load(self, load: T) -> Result<AtLoad<Self, T>>
+    where
+        Self: Sized,
+    {
+        AtLoad::new(self, load)
     }
 
     /// This law with its axes along the columns of `frame`. See [`Rotated`].

@@ -121,6 +121,10 @@ impl<L: DryLaw<T, V>, T: Real, V: Coords<T>> DryLaw<T, V> for Rotated<L, T, V> {
         self.law.limits_are_constant()
     }
 
+    fn axes_are_independent(&self) -> bool {
+        self.law.axes_are_independent()
+    }
+
     #[inline]
     fn frame(&self) -> Option<V::Matrix> {
         Some(

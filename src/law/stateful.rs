@@ -31,6 +31,13 @@ use crate::simd::Kernel;
 /// # Panics
 /// Every method panics, naming both lengths, when a slice or a dynamic vector has the wrong
 /// length.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a law with memory, on `{V}`",
+    label = "this needs a `StatefulLaw`",
+    note = "for a law that truly sticks, such as `Coulomb`, use `step` or `simulate`",
+    note = "for a smooth `Law`, such as `Drake`, use `step_smooth` or `simulate_smooth`",
+    note = "the law and the vectors must have the same type: `Coulomb::new([0.5, 0.5])` for `[f64; 2]`"
+)]
 pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// The law's memory.
     type State: Coords<T>;

@@ -102,6 +102,14 @@ impl<T: Real, V: Coords<T>, A: DryLaw<T, V>, B: DryLaw<T, V>> DryLaw<T, V> for S
         self.first.limits_are_constant() && self.second.limits_are_constant()
     }
 
+    fn axes_are_independent(&self) -> bool {
+        if self.first.ellipsoid_count() > 0 {
+            self.first.axes_are_independent()
+        } else {
+            self.second.axes_are_independent()
+        }
+    }
+
     #[inline]
     fn frame(&self) -> Option<V::Matrix> {
         if self.first.ellipsoid_count() > 0 { self.first.frame() } else { self.second.frame() }

@@ -28,6 +28,12 @@ use sealed::{Sealed, SealedSquare};
 /// assert_eq!(doubled(&1.5), 3.0);
 /// assert_eq!(doubled(&[1.0, 2.0]), [2.0, 4.0]);
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a vector of `{T}` that friction-models knows",
+    label = "this needs a scalar, an array, an `SVector` or a `DVector`",
+    note = "pass a glam vector as `v.to_array()`, and turn the result back with `.into()`",
+    note = "the vector and the other numbers must have the same scalar type"
+)]
 pub trait Coords<T: Real>: Sealed<T> + Clone + Debug + PartialEq + Send + Sync + 'static {
     /// The matching square matrix: `T`, `[[T; N]; N]` (column-major), `SMatrix` or `DMatrix`.
     type Matrix: Square<T>;
@@ -63,6 +69,8 @@ pub trait Square<T: Real>:
 }
 
 impl<T: Real> Sealed<T> for T {}
+// Otherwise the compiler would blame a foreign vector for not being a scalar.
+#[diagnostic::do_not_recommend]
 impl<T: Real> Coords<T> for T {
     type Matrix = T;
     const AXES: Option<usize> = Some(1);

@@ -2,7 +2,7 @@
 
 use super::storage::{combined_size, with_storage};
 use super::{Drive, Run, SpringBlock, dry, exact, stateful};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::law::{DryLaw, StatefulLaw, check_law};
 use crate::numerics::coords::Coords;
 use crate::numerics::scalar::Real;
@@ -12,7 +12,8 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
     ///
     /// # Errors
     /// The duration is negative or not finite; the law has other axes than the block, or sums
-    /// dry laws in several dimensions; the run passes its limit on events or steps; the motion
+    /// dry laws or has independent axes in several dimensions;
+    /// the run passes its limit on events or steps; the motion
     /// overflows; or the tolerance cannot be met.
     pub fn simulate(&self, law: &(impl DryLaw<T, V> + ?Sized), duration: T) -> Result<Run<T, V>> {
         self.simulate_with(law, &Drive::constant(self.drive_velocity().clone())?, duration)
@@ -29,6 +30,9 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
         duration: T,
     ) -> Result<Run<T, V>> {
         check_law(law, self.axes())?;
+        if self.axes() > 1 && law.axes_are_independent() {
+            return Err(Error::IndependentAxes);
+        }
         let segments = drive.segments(self.axes(), duration)?;
         if self.axes() == 1
             && law.limits_are_constant()

@@ -2,6 +2,7 @@
 
 use super::vector::{Columns, List, list};
 use super::with;
+use crate::law::AtLoad;
 use crate::numerics::check::{self, Rule};
 use crate::{
     Asymmetric, BrownMcPhee, Coords, Coulomb, Dahl, Drake, ElastoPlastic, Elements, Evolution,
@@ -79,6 +80,13 @@ stored! {
         first: A = law.first(),
         second: B = law.second(),
     } => Ok(Self::new(first, second))
+}
+
+stored! {
+    impl[L, T: Real] AtLoad<L, T>, storing[L, T] |pinned| {
+        law: L = pinned.law(),
+        load: T = pinned.load(),
+    } => Self::new(law, load)
 }
 
 stored! {

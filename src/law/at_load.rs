@@ -1,0 +1,146 @@
+//! A law pinned to one load.
+
+use super::{DryLaw, Law, Model, StateJacobians, StatefulLaw};
+use crate::error::Result;
+use crate::numerics::check::Rule;
+use crate::numerics::coords::Coords;
+use crate::numerics::scalar::Real;
+
+/// A law that always feels one load, whatever load it is given. Built by [`Model::at_load`].
+///
+/// Seals, preloaded bearings and gear meshes have friction that stays when the load goes. In a sum,
+/// this gives a fixed part beside one that grows with the load:
+///
+/// ```
+/// use friction_models::prelude::*;
+///
+/// // 0.6 at any load, plus 22 % of the load at rest.
+/// let servo = Coulomb::new(0.6_f64)?.at_load(1.0)?.plus(Stribeck::new(0.22, 0.05, 0.1)?);
+/// assert!((servo.breakaway_limits(&1.0, 10.0) - 2.8).abs() < 1e-15);
+/// assert_eq!(servo.force_under(1.0, 0.0), -0.6);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+///
+/// Such a law never lifts off.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct AtLoad<L, T> {
+    law: L,
+    load: T,
+}
+
+impl<L, T: Real> AtLoad<L, T> {
+    pub(crate) fn new(law: L, load: T) -> Result<Self> {
+        Ok(Self { law, load: Rule::NonNegative.check("load", load)? })
+    }
+
+    /// The law within.
+    pub fn law(&self) -> &L {
+        &self.law
+    }
+
+    /// The load that it feels.
+    pub fn load(&self) -> T {
+        self.load
+    }
+}
+
+impl<T: Real, V: Coords<T>, L: Model<T, V>> Model<T, V> for AtLoad<L, T> {
+    fn axes(&self) -> Option<usize> {
+        self.law.axes()
+    }
+
+    #[inline]
+    fn check_axes(&self, axes: usize) -> Result<()> {
+        self.law.check_axes(axes)
+    }
+}
+
+impl<T: Real, V: Coords<T>, L: Law<T, V>> Law<T, V> for AtLoad<L, T> {
+    #[inline(always)]
+    fn add_force(&self, velocity: &[T], _: T, out: &mut [T]) {
+        self.law.add_force(velocity, self.load, out);
+    }
+
+    #[inline]
+    fn add_jacobian(&self, velocity: &[T], _: T, out: &mut [T]) {
+        self.law.add_jacobian(velocity, self.load, out);
+    }
+}
+
+impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> DryLaw<T, V> for AtLoad<L, T> {
+    #[inline]
+    fn limits(&self, heading: &V, speed: T, _: T) -> V {
+        self.law.limits(heading, speed, self.load)
+    }
+
+    #[inline]
+    fn breakaway_limits(&self, heading: &V, _: T) -> V {
+        self.law.breakaway_limits(heading, self.load)
+    }
+
+    fn limits_are_constant(&self) -> bool {
+        self.law.limits_are_constant()
+    }
+
+    fn axes_are_independent(&self) -> bool {
+        self.law.axes_are_independent()
+    }
+
+    #[inline]
+    fn frame(&self) -> Option<V::Matrix> {
+        self.law.frame()
+    }
+
+    #[inline]
+    fn add_damping(&self, heading: &V, out: &mut [T]) {
+        self.law.add_damping(heading, out);
+    }
+
+    fn ellipsoid_count(&self) -> usize {
+        self.law.ellipsoid_count()
+    }
+
+    #[inline]
+    fn sliding_force(&self, velocity: V, _: T) -> V {
+        self.law.sliding_force(velocity, self.load)
+    }
+}
+
+impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V>> StatefulLaw<T, V> for AtLoad<L, T> {
+    type State = L::State;
+
+    fn rest_state(&self) -> L::State {
+        self.law.rest_state()
+    }
+
+    #[inline]
+    fn rates(&self, state: &[T], velocity: &[T], _: T, rate: &mut [T], force: &mut [T]) {
+        self.law.rates(state, velocity, self.load, rate, force);
+    }
+
+    fn jacobians(&self, state: &[T], velocity: &[T], _: T, out: StateJacobians<'_, T>) {
+        self.law.jacobians(state, velocity, self.load, out);
+    }
+
+    fn state_scale(&self) -> L::State {
+        self.law.state_scale()
+    }
+
+    fn steady_state(&self, velocity: V) -> L::State {
+        self.law.steady_state(velocity)
+    }
+
+    fn sliding_start(&self) -> Option<V> {
+        self.law.sliding_start()
+    }
+
+    #[inline]
+    fn switch_modes(&self, state: &mut [T], velocity: &[T]) -> bool {
+        self.law.switch_modes(state, velocity)
+    }
+
+    #[inline]
+    fn step_under(&self, state: &mut L::State, velocity: V, _: T, dt: T) -> V {
+        self.law.step_under(state, velocity, self.load, dt)
+    }
+}
