@@ -8,6 +8,7 @@ mod call_sites;
 mod combinators;
 mod curves;
 mod derivatives;
+mod layers;
 mod memory;
 mod properties;
 mod rate_state;
