@@ -12,7 +12,7 @@ use proptest::prelude::*;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
-use common::seeded;
+use common::floors::for_all;
 
 fn events(run: &mut ChainRun<impl DryLaw<f64>, f64>, until: f64) -> Result<Vec<SlipEvent<f64>>> {
     run.events_until(until).collect()
@@ -288,24 +288,29 @@ fn hostile() -> impl Strategy<Value = f64> {
     prop_oneof![3 => 0.1..3.0, 1 => prop::sample::select(sizes)]
 }
 
-proptest! {
-    #![proptest_config(seeded(3000))]
-
-    #[test]
-    fn hostile_numbers_end_in_an_error_or_a_finite_state(
-        [mass, stiffness, speed, coupling, load, damping, offset, fall, until]
-            in prop::array::uniform9(hostile()),
-    ) {
+#[test]
+fn hostile_numbers_end_in_an_error_or_a_finite_state() {
+    let floors = [("event", 1.0), ("run", 23.0), ("start", 30.0)];
+    for_all(3000, &floors, prop::array::uniform9(hostile()), |tally, numbers| {
+        let [mass, stiffness, speed, coupling, load, damping, offset, fall, until] = numbers;
         let started = SpringBlock::new(mass, stiffness, speed)
             .and_then(|block| block.with_normal_load(load)?.with_damping(damping))
-            .and_then(|block| Chain::new(block, 3, coupling)?.with_initial_positions([0.0, offset, 0.0]))
+            .and_then(|block| {
+                Chain::new(block, 3, coupling)?.with_initial_positions([0.0, offset, 0.0])
+            })
             .and_then(|chain| chain.with_step_limit(500).start(Stribeck::new(1.0, 0.5, fall)?));
-        if let Ok(mut run) = started {
-            for event in run.events_until(until).take(5).flatten() {
-                prop_assert!([event.start, event.duration, event.moment].iter().all(|x| x.is_finite()));
+        if let Some(mut run) = tally.ok("start", started) {
+            let events: Vec<_> = run.events_until(until).take(5).collect();
+            tally.count("run", events.iter().all(Result::is_ok));
+            tally.count("event", events.iter().any(Result::is_ok));
+            for event in events.into_iter().flatten() {
+                prop_assert!(
+                    [event.start, event.duration, event.moment].iter().all(|x| x.is_finite())
+                );
             }
             prop_assert!(run.positions().chain(run.velocities()).all(f64::is_finite));
             prop_assert!(!run.energy().imbalance().is_nan());
         }
-    }
+        Ok(())
+    });
 }

@@ -1,12 +1,12 @@
 //! Hostile numbers at every entry point: no hang, no panic, and no NaN from finite input whose
-//! true answer is finite.
+//! true answer is finite. A floor on each entry point's successes keeps it from refusing everything.
 
 mod common;
 
-use common::seeded;
+use common::floors::{Tally, for_all};
 use friction_models::prelude::*;
 use friction_models::{
-    BrownMcPhee, Coords, Drake, Error, Run, Simscape, Square, StateJacobians, Tabulated,
+    BrownMcPhee, Coords, Drake, Error, Impulse, Run, Simscape, Square, StateJacobians, Tabulated,
 };
 use proptest::array::{uniform, uniform2};
 use proptest::prelude::*;
@@ -53,7 +53,7 @@ fn memoryless<V: Coords<f64>>(
     p: [f64; 8],
     axes: usize,
     transition: Transition,
-) -> Vec<Box<dyn Law<f64, V>>> {
+) -> impl Iterator<Item = (&'static str, Option<Box<dyn Law<f64, V>>>)> {
     fn boxed<V: Coords<f64>>(
         law: Result<impl Law<f64, V> + 'static, Error>,
     ) -> Option<Box<dyn Law<f64, V>>> {
@@ -78,34 +78,46 @@ fn memoryless<V: Coords<f64>>(
                 .and_then(|law| law.with_transition_velocity(p[4])),
         ),
     ];
-    laws.into_iter().flatten().collect()
+    let names =
+        ["Coulomb", "Stribeck", "Viscous", "Simscape", "Drake", "Brown-McPhee", "Tabulated"];
+    names.into_iter().zip(laws)
 }
 
-fn check_memoryless<V: Coords<f64>>(p: [f64; 8], transition: Transition, velocity: V, load: f64) {
+fn check_memoryless<V: Coords<f64>>(
+    tally: &Tally,
+    p: [f64; 8],
+    transition: Transition,
+    velocity: V,
+    load: f64,
+) {
     let v = velocity.components();
-    for (index, law) in memoryless::<V>(p, v.len(), transition).iter().enumerate() {
+    for (name, law) in memoryless::<V>(p, v.len(), transition) {
+        let Some(law) = law else { continue };
         let (force, jacobian) =
             (law.force_under(velocity.clone(), load), law.jacobian_under(velocity.clone(), load));
         let power = law.dissipated_power_under(velocity.clone(), load);
         if finite(v) && load.is_finite() {
+            let place = if v.len() == 1 { "" } else { " in a plane" };
+            tally.count(&format!("{name}{place}"), finite(force.components()));
             assert!(
                 no_nan(force.components()) && power >= 0.0,
-                "law {index} of {p:?} at {v:?}: {force:?}, {power}"
+                "{name} of {p:?} at {v:?}: {force:?}, {power}"
             );
             assert!(
                 no_nan(jacobian.entries()) || !in_range(&[&p, v].concat()),
-                "law {index}: {jacobian:?}"
+                "{name}: {jacobian:?}"
             );
             assert_eq!(
                 law.try_force_under(velocity.clone(), load).is_ok(),
                 finite(force.components())
             );
         }
-        assert!(no_nan(v) || !no_nan(force.components()), "law {index} hides a NaN");
+        assert!(no_nan(v) || !no_nan(force.components()), "{name} hides a NaN");
     }
 }
 
 fn check_stateful<V: Coords<f64>>(
+    tally: &Tally,
     name: &str,
     law: Result<impl StatefulLaw<f64, V>, Error>,
     p: &[f64],
@@ -113,7 +125,7 @@ fn check_stateful<V: Coords<f64>>(
 ) {
     let Ok(law) = law else { return };
     let (mut state, mut seen) = (law.rest_state(), p.to_vec());
-    for (velocity, load, dt) in history {
+    for (step, (velocity, load, dt)) in history.iter().enumerate() {
         let (v, states) = (velocity.components(), state.components().len());
         seen.extend([v, &[*load, *dt]].concat());
         let mut blocks = [states * states, states * v.len(), states * v.len(), v.len() * v.len()]
@@ -128,7 +140,9 @@ fn check_stateful<V: Coords<f64>>(
         let (mut rate, mut force) = (state.components().to_vec(), v.to_vec());
         law.rates(state.components(), v, *load, &mut rate, &mut force);
         let mut body = Body::new(1.0, V::from_axes(v.len(), |_| 0.0)).unwrap();
-        let coupled = body.step_stateful(&law, &mut state.clone(), velocity.clone(), *dt);
+        // A body tries hundreds of steps, which takes seconds where Nagata's must be integrated.
+        let coupled = (name != "Nagata")
+            .then(|| body.step_stateful(&law, &mut state.clone(), velocity.clone(), *dt));
         let (stepped, steady) = (
             law.step_under(&mut state, velocity.clone(), *load, *dt),
             law.steady_state(velocity.clone()),
@@ -143,17 +157,26 @@ fn check_stateful<V: Coords<f64>>(
                 "{name}: {state:?}, {steady:?}"
             );
         }
+        // The regularised Nagata step has no closed form, and gives up with NaN where extreme
+        // parameters defeat its integrator. Its rates have no such excuse.
+        if name == "Nagata" && !no_nan(state.components()) {
+            assert!(!no_nan(stepped.components()), "{name} hides a NaN");
+            let outputs = [rate, force, blocks.concat()].concat();
+            assert!(no_nan(&outputs) || !in_range(&seen), "{name}: {outputs:?}");
+            return;
+        }
         if in_range(&seen) {
             let outputs = [
                 state.components(),
                 stepped.components(),
-                coupled.components(),
+                coupled.as_ref().map_or(&[], V::components),
                 &rate,
                 &force,
                 &blocks.concat(),
             ]
             .concat();
             assert!(no_nan(&outputs), "{name}: {outputs:?}");
+            tally.count(name, step == 0);
         }
     }
 }
@@ -165,8 +188,10 @@ fn bristles<V: Coords<f64>>(p: [f64; 8], axes: usize) -> Result<LuGre<f64, V>, E
         .with_damping_velocity(p[3].max(1e-3))
 }
 
+const EVOLUTIONS: [&str; 4] = ["aging", "slip", "Perrin-Rice-Zheng", "Nagata"];
+
 fn rock(p: [f64; 8], evolution: usize) -> Result<RateState<f64>, Error> {
-    let evolutions = [
+    let evolutions: [_; EVOLUTIONS.len()] = [
         Evolution::Aging,
         Evolution::Slip,
         Evolution::PerrinRiceZheng,
@@ -183,8 +208,13 @@ fn rock(p: [f64; 8], evolution: usize) -> Result<RateState<f64>, Error> {
 }
 
 #[track_caller]
-fn check_run<V: Coords<f64>>(run: Result<Run<f64, V>, Error>, numbers: &[f64]) {
-    let Ok(run) = run else { return };
+fn check_run<V: Coords<f64>>(
+    tally: &Tally,
+    name: &str,
+    run: Result<Run<f64, V>, Error>,
+    numbers: &[f64],
+) {
+    let Some(run) = tally.ok(name, run) else { return };
     let (_, energy) = (run.cycle(), run.energy());
     assert!(run.events().is_sorted_by_key(|event| event.time));
     for at in run.samples(3) {
@@ -197,85 +227,219 @@ fn check_run<V: Coords<f64>>(run: Result<Run<f64, V>, Error>, numbers: &[f64]) {
     assert!(!in_range(&[numbers, numbers].concat()) || !energy.imbalance().is_nan(), "{energy:?}");
 }
 
-proptest! {
-    #![proptest_config(seeded(3000))]
-
-    #[test]
-    fn laws_without_memory(p in uniform(parameter()), v in uniform2(input()), load in input(), transition in select(vec![Transition::Linear, Transition::Polynomial, Transition::Tanh])) {
-        check_memoryless(p, transition, v[0], load);
-        check_memoryless(p, transition, v, load);
-    }
-
-    #[test]
-    fn laws_with_memory(p in uniform(parameter()), history in prop::collection::vec((uniform2(input()), input(), parameter()), 1..4), evolution in 0..3_usize) {
-        let line: Vec<(f64, f64, f64)> = history.iter().map(|&(v, load, dt)| (v[0], load, dt)).collect();
-        check_stateful("LuGre in a plane", bristles(p, 2), &p, &history);
-        check_stateful("LuGre", bristles(p, 1), &p, &line);
-        check_stateful("Dahl", Dahl::new(p[0], p[1]).and_then(|law| law.with_shape(p[2])), &p[..3], &line);
-        check_stateful("elasto-plastic", bristles(p, 1).and_then(|law| ElastoPlastic::new(law, 0.7 * p[0].min(p[2]) / p[6])), &p, &line);
-        check_stateful("Maxwell slip", curve(p, 1).and_then(|curve| MaxwellSlip::new(curve, [p[1], p[3]], [0.25, 0.75], p[6])), &p, &line);
-        // The slip law's slope is infinite at rest.
-        let moving: Vec<(f64, f64, f64)> = line.into_iter().filter(|step| evolution != 1 || step.0 != 0.0).collect();
-        check_stateful("rate-and-state", rock(p, evolution).map(RateState::with_regularization), &p[..5], &moving);
-    }
-
-    #[test]
-    fn contacts(p in uniform(parameter()), [v0, v1, f0, f1, load, coupling] in uniform(input()), [w0, w1, dt] in uniform(parameter()), turned: bool) {
-        let inverse_mass = [[w0, 0.0], [0.0, w1]];
-        let is_valid = finite(&[v0, v1, f0, f1, load, w0, w1, dt]) && w0 > 0.0 && w1 > 0.0 && dt >= 0.0;
-        let mut outcomes = Vec::new();
-        if let Ok(law) = Coulomb::new([p[0], p[1]]) {
-            outcomes.push(law.impulse([f0, f1], &inverse_mass, load));
-            prop_assert!(law.impulse([f0, f1], &[[w0, coupling], [coupling, w1]], load).map_or(true, |hit| finite(&[hit.impulse, hit.velocity].concat())));
-        }
-        let frame = if turned { [[0.6, 0.8], [-0.8, 0.6]] } else { [[1.0, 0.0], [0.0, 1.0]] };
-        if let Ok(law) = curve(p, 2).and_then(|law| law.plus(Viscous::new([p[6], p[7]])?).rotated(frame)) {
-            let step = ContactStep { previous_velocity: [v0, v1], free_velocity: [f0, f1], inverse_mass: [[w0, 0.0], [0.0, w0]], load, dt };
-            outcomes.push(law.resolve(&step));
-            if let Ok(mut body) = Body::new(w1, [v0, v1]).and_then(|body| body.with_normal_load(load)) {
-                let friction = body.try_step(&law, [f0, f1], dt);
-                prop_assert!(friction.map_or(true, |friction| no_nan(&friction)) && finite(&[body.position(), body.velocity()].concat()));
-            }
-        }
-        for outcome in outcomes {
-            match outcome {
-                Ok(hit) => prop_assert!(finite(&[hit.impulse, hit.velocity].concat())),
-                Err(error) => prop_assert!(!is_valid || !in_range(&[&p[..], &[f0, f1, load, w0, w1, dt]].concat()) || turned, "{error}"),
-            }
-        }
-    }
+#[test]
+fn laws_without_memory() {
+    let floors = [
+        ("Brown-McPhee", 60.0),
+        ("Brown-McPhee in a plane", 58.0),
+        ("Coulomb", 60.0),
+        ("Coulomb in a plane", 47.0),
+        ("Drake", 60.0),
+        ("Drake in a plane", 58.0),
+        ("Simscape", 60.0),
+        ("Simscape in a plane", 58.0),
+        ("Stribeck", 44.0),
+        ("Stribeck in a plane", 35.0),
+        ("Tabulated", 53.0),
+        ("Tabulated in a plane", 50.0),
+        ("Viscous", 70.0),
+        ("Viscous in a plane", 64.0),
+    ];
+    let transition = select(vec![Transition::Linear, Transition::Polynomial, Transition::Tanh]);
+    let cases = (uniform(parameter()), uniform2(input()), input(), transition);
+    for_all(3000, &floors, cases, |tally, (p, v, load, transition)| {
+        check_memoryless(tally, p, transition, v[0], load);
+        check_memoryless(tally, p, transition, v, load);
+        Ok(())
+    });
 }
 
-proptest! {
-    #![proptest_config(seeded(400))]
+fn check_laws_with_memory(
+    floors: &[(&str, f64)],
+    parameter: BoxedStrategy<f64>,
+    input: BoxedStrategy<f64>,
+) {
+    let history = prop::collection::vec((uniform2(input.clone()), input, parameter.clone()), 1..4);
+    let cases = (uniform(parameter), history, 0..EVOLUTIONS.len());
+    for_all(3000, floors, cases, |tally, (p, history, evolution)| {
+        let line: Vec<_> = history.iter().map(|&(v, load, dt)| (v[0], load, dt)).collect();
+        // On several axes the kinetic levels enter squared.
+        let twice = [&p[..], &[p[0].min(p[2]), p[1].min(p[3])]].concat();
+        check_stateful(tally, "LuGre in a plane", bristles(p, 2), &twice, &history);
+        check_stateful(tally, "LuGre", bristles(p, 1), &p, &line);
+        let dahl = Dahl::new(p[0], p[1]).and_then(|law| law.with_shape(p[2]));
+        check_stateful(tally, "Dahl", dahl, &p[..3], &line);
+        let elastic =
+            bristles(p, 1).and_then(|law| ElastoPlastic::new(law, 0.7 * p[0].min(p[2]) / p[6]));
+        check_stateful(tally, "elasto-plastic", elastic, &p, &line);
+        let maxwell =
+            curve(p, 1).and_then(|curve| MaxwellSlip::new(curve, [p[1], p[3]], [0.25, 0.75], p[6]));
+        check_stateful(tally, "Maxwell slip", maxwell, &p, &line);
+        let name = EVOLUTIONS[evolution];
+        // The slip law's slope is infinite at rest.
+        let moving: Vec<_> =
+            line.into_iter().filter(|step| name != "slip" || step.0 != 0.0).collect();
+        let law = rock(p, evolution).map(RateState::with_regularization);
+        check_stateful(tally, name, law, &p[..if name == "Nagata" { 6 } else { 5 }], &moving);
+        Ok(())
+    });
+}
 
-    #[test]
-    fn simulations(p in uniform(parameter()), [mass, stiffness, damping, duration] in uniform(parameter()), [drive, across, position, velocity, load] in uniform(input()), evolution in 0..4_usize) {
-        let numbers = [&p[..], &[mass, stiffness, damping, duration, drive, across, position, velocity, load]].concat();
-        let line = SpringBlock::new(mass, stiffness, drive)
-            .and_then(|block| block.with_damping(damping)?.with_normal_load(load)?.with_initial_position(position)?.with_initial_velocity(velocity));
-        if let (Ok(block), Ok(law)) = (line.map(|block| block.with_event_limit(200).with_step_limit(200)), curve::<f64>(p, 1)) {
-            let levels = StaticKinetic::new(*law.breakaway(), *law.kinetic())?;
-            check_run(block.simulate(&levels, duration), &numbers);
-            check_run(block.simulate(&law, duration), &numbers);
-            check_run(block.simulate_with(&law, &Drive::from_fn(|time: f64| drive * time.cos()), duration), &numbers);
-            check_run(bristles(p, 1).and_then(|law| block.simulate_stateful(&law, duration)), &numbers);
-            check_run(rock(p, evolution).and_then(|law| block.simulate_stateful(&law, duration)), &numbers);
-            let laws: [&dyn DryLaw<f64>; 2] = [&levels, &law];
-            for law in laws {
-                prop_assert!(block.critical_velocity(law).map_or(true, |speed| finite(speed.as_slice())));
-                prop_assert!(block.stability(law).map_or(true, |stability| finite(&[stability.net_damping, stability.growth_rate])));
-                prop_assert!(block.estimate(law).map_or(true, |estimate| no_nan(&[estimate.period, estimate.frequency, estimate.jump])));
+/// Few of these cases are [`in_range`] for a law with many parameters, hence the low floors.
+#[test]
+fn laws_with_memory() {
+    let floors = [
+        ("LuGre in a plane", 0.05),
+        ("LuGre", 0.1),
+        ("Dahl", 6.0),
+        ("elasto-plastic", 0.1),
+        ("Maxwell slip", 0.1),
+        ("aging", 0.2),
+        ("slip", 0.2),
+        ("Perrin-Rice-Zheng", 0.2),
+        ("Nagata", 0.1),
+    ];
+    check_laws_with_memory(&floors, parameter().boxed(), input().boxed());
+}
+
+#[test]
+fn laws_with_memory_among_mostly_ordinary_numbers() {
+    let floors = [
+        ("LuGre in a plane", 41.0),
+        ("LuGre", 47.0),
+        ("Dahl", 62.0),
+        ("elasto-plastic", 47.0),
+        ("Maxwell slip", 45.0),
+        ("aging", 14.0),
+        ("slip", 14.0),
+        ("Perrin-Rice-Zheng", 14.0),
+        ("Nagata", 12.0),
+    ];
+    let parameter = prop_oneof![5 => 0.1..3.0, 1 => parameter()];
+    let input = prop_oneof![5 => -3.0..3.0, 1 => input()];
+    check_laws_with_memory(&floors, parameter.boxed(), input.boxed());
+}
+
+#[test]
+fn contacts() {
+    let floors = [
+        ("body", 26.0),
+        ("coupled impulse", 26.0),
+        ("impulse", 49.0),
+        ("resolve", 16.0),
+        ("turned resolve", 15.0),
+    ];
+    let cases = (uniform(parameter()), uniform(input()), uniform(parameter()), any::<bool>());
+    for_all(3000, &floors, cases, |tally, (p, inputs, [w0, w1, dt], turned)| {
+        let [v0, v1, f0, f1, load, coupling] = inputs;
+        let is_valid =
+            finite(&[v0, v1, f0, f1, load, w0, w1, dt]) && w0 > 0.0 && w1 > 0.0 && dt >= 0.0;
+        let must_succeed = is_valid && in_range(&[&p[..], &[f0, f1, load, w0, w1, dt]].concat());
+        let check = |name, outcome: Result<Impulse<[f64; 2]>, Error>, must_succeed: bool| {
+            tally.count(name, outcome.is_ok());
+            match outcome {
+                Ok(hit) => assert!(finite(&[hit.impulse, hit.velocity].concat()), "{name}"),
+                Err(error) => assert!(!must_succeed, "{name}: {error}"),
+            }
+        };
+        if let Ok(law) = Coulomb::new([p[0], p[1]]) {
+            let solve = |coupling| law.impulse([f0, f1], &[[w0, coupling], [coupling, w1]], load);
+            check("impulse", solve(0.0), must_succeed);
+            // The coupling may leave the matrix indefinite.
+            check("coupled impulse", solve(coupling), false);
+        }
+        let frame = if turned { [[0.6, 0.8], [-0.8, 0.6]] } else { [[1.0, 0.0], [0.0, 1.0]] };
+        if let Ok(law) =
+            curve(p, 2).and_then(|law| law.plus(Viscous::new([p[6], p[7]])?).rotated(frame))
+        {
+            let step = ContactStep {
+                previous_velocity: [v0, v1],
+                free_velocity: [f0, f1],
+                inverse_mass: [[w0, 0.0], [0.0, w0]],
+                load,
+                dt,
+            };
+            check(
+                if turned { "turned resolve" } else { "resolve" },
+                law.resolve(&step),
+                must_succeed,
+            );
+            if let Ok(mut body) =
+                Body::new(w1, [v0, v1]).and_then(|body| body.with_normal_load(load))
+            {
+                let friction = tally.ok("body", body.try_step(&law, [f0, f1], dt));
+                prop_assert!(friction.is_none_or(|friction| no_nan(&friction)));
+                prop_assert!(finite(&[body.position(), body.velocity()].concat()));
             }
         }
-        if let (Ok(block), Ok(law)) = (SpringBlock::new(mass, stiffness, [drive, across]), curve(p, 2)) {
-            check_run(block.with_step_limit(200).simulate(&law, duration), &numbers);
+        Ok(())
+    });
+}
+
+#[test]
+fn simulations() {
+    let floors = [
+        ("LuGre", 4.0),
+        ("closed form", 13.0),
+        ("critical velocity, curve", 16.0),
+        ("critical velocity, two levels", 18.0),
+        ("driven", 2.0),
+        ("estimate, curve", 14.0),
+        ("estimate, two levels", 14.0),
+        ("in a plane", 11.0),
+        ("integrated", 11.0),
+        ("rate-and-state", 1.0),
+        ("slider", 20.0),
+        ("stability, curve", 15.0),
+        ("stability, two levels", 15.0),
+    ];
+    let cases = (uniform(parameter()), uniform(parameter()), uniform(input()), 0..EVOLUTIONS.len());
+    for_all(400, &floors, cases, |tally, (p, parameters, inputs, evolution)| {
+        let [mass, stiffness, damping, duration] = parameters;
+        let [drive, across, position, velocity, load] = inputs;
+        let numbers = [&p[..], &parameters, &inputs].concat();
+        let line = SpringBlock::new(mass, stiffness, drive).and_then(|block| {
+            let block = block.with_damping(damping)?.with_normal_load(load)?;
+            let block = block.with_initial_position(position)?.with_initial_velocity(velocity)?;
+            Ok(block.with_event_limit(200).with_step_limit(200))
+        });
+        if let (Ok(block), Ok(law)) = (line, curve::<f64>(p, 1)) {
+            let check = |name, run| check_run(tally, name, run, &numbers);
+            let levels = StaticKinetic::new(*law.breakaway(), *law.kinetic())?;
+            let swaying = Drive::from_fn(|time: f64| drive * time.cos());
+            check("closed form", block.simulate(&levels, duration));
+            check("integrated", block.simulate(&law, duration));
+            check("driven", block.simulate_with(&law, &swaying, duration));
+            check("LuGre", bristles(p, 1).and_then(|law| block.simulate_stateful(&law, duration)));
+            check(
+                "rate-and-state",
+                rock(p, evolution).and_then(|law| block.simulate_stateful(&law, duration)),
+            );
+            let laws: [(_, &dyn DryLaw<f64>); 2] = [("two levels", &levels), ("curve", &law)];
+            for (name, law) in laws {
+                let speed =
+                    tally.ok(&format!("critical velocity, {name}"), block.critical_velocity(law));
+                prop_assert!(speed.is_none_or(|speed| finite(speed.as_slice())));
+                let found = tally.ok(&format!("stability, {name}"), block.stability(law));
+                prop_assert!(found.is_none_or(|at| finite(&[at.net_damping, at.growth_rate])));
+                let cycle = tally.ok(&format!("estimate, {name}"), block.estimate(law));
+                prop_assert!(cycle.is_none_or(|at| no_nan(&[at.period, at.frequency, at.jump])));
+            }
+        }
+        if let (Ok(block), Ok(law)) =
+            (SpringBlock::new(mass, stiffness, [drive, across]), curve(p, 2))
+        {
+            let run = block.with_step_limit(200).simulate(&law, duration);
+            check_run(tally, "in a plane", run, &numbers);
         }
         if let Ok(law) = rock(p, evolution) {
             prop_assert!(law.critical_stiffness() >= 0.0);
-            if let Ok(run) = Slider::new(stiffness, drive).and_then(|slider| slider.with_step_limit(200).simulate(&law, duration)) {
-                prop_assert!(run.samples(3).all(|at| no_nan(&[at.friction, at.position, at.velocity, at.state])));
+            let run = Slider::new(stiffness, drive)
+                .and_then(|slider| slider.with_step_limit(200).simulate(&law, duration));
+            for at in tally.ok("slider", run).iter().flat_map(|run| run.samples(3)) {
+                prop_assert!(no_nan(&[at.friction, at.position, at.velocity, at.state]));
             }
         }
-    }
+        Ok(())
+    });
 }

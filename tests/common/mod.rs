@@ -3,6 +3,8 @@
 // Each suite uses its own part of this module.
 #![allow(dead_code)]
 
+pub mod floors;
+
 use std::path::{Path, PathBuf};
 
 use proptest::prelude::*;

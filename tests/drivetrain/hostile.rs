@@ -3,7 +3,7 @@
 use friction_models::prelude::*;
 use proptest::prelude::*;
 
-use crate::common::seeded;
+use crate::common::floors::for_all;
 
 fn hostile() -> impl Strategy<Value = f64> {
     let sizes = [0.0, 5e-324, 1e-300, 1e-9, 0.5, 1.0, 3.0, 1e9, 1e300, f64::MAX];
@@ -41,15 +41,25 @@ fn all_finite(numbers: &[f64]) -> bool {
     numbers.iter().all(|number| number.is_finite())
 }
 
-proptest! {
-    #![proptest_config(seeded(20_000))]
-
-    #[test]
-    fn trains(
-        train in prop::collection::vec(hostile_stage(), 0..4),
-        [load, velocity, angle] in prop::array::uniform3(hostile()),
-    ) {
-        let figures = [train.ratio(), train.efficiency(), train.backward_efficiency(), train.backlash()];
+#[test]
+fn trains() {
+    // A stage falls back on a plain one where a number is refused, so these count what it took.
+    let floors = [
+        ("backlash", 50.0),
+        ("drag", 50.0),
+        ("extreme ratio", 28.0),
+        ("loss", 57.0),
+        ("ripple", 4.0),
+    ];
+    let cases = (prop::collection::vec(hostile_stage(), 0..4), prop::array::uniform3(hostile()));
+    for_all(20_000, &floors, cases, |tally, (train, [load, velocity, angle])| {
+        tally.count("extreme ratio", train.iter().any(|gear| gear.ratio().abs() > 1e8));
+        tally.count("loss", train.efficiency() < 1.0);
+        tally.count("backlash", train.backlash() > 0.0);
+        tally.count("drag", train.input_torque(0.0, 1.0) != 0.0);
+        tally.count("ripple", train.input_torque_at(1.0, 1.0, 0.0) != train.input_torque(1.0, 1.0));
+        let figures =
+            [train.ratio(), train.efficiency(), train.backward_efficiency(), train.backlash()];
         prop_assert!(!figures.iter().any(|figure| figure.is_nan()));
         let torque = train.input_torque_at(load, velocity, angle);
         if all_finite(&[load, velocity, angle]) {
@@ -58,44 +68,62 @@ proptest! {
         } else if load.is_nan() || velocity.is_nan() {
             prop_assert!(torque.is_nan());
         }
-    }
+        Ok(())
+    });
+}
 
-    #[test]
-    fn drivetrains(
-        train in prop::collection::vec(hostile_stage(), 0..3),
-        [inner, outer, velocity, input, load, dt] in prop::array::uniform6(hostile()),
-    ) {
-        let built = Drivetrain::new(&train, inner, outer).and_then(|drive| drive.with_velocity(velocity));
+#[test]
+fn drivetrains() {
+    let floors = [("step", 10.0), ("step without gears", 5.0)];
+    let cases = (prop::collection::vec(hostile_stage(), 0..3), prop::array::uniform6(hostile()));
+    for_all(20_000, &floors, cases, |tally, (train, [inner, outer, velocity, input, load, dt])| {
+        let built =
+            Drivetrain::new(&train, inner, outer).and_then(|drive| drive.with_velocity(velocity));
         if let Ok(start) = built {
             let mut drive = start;
-            match drive.try_step(input, load, dt) {
-                Ok(()) => prop_assert!(all_finite(&[drive.angle(), drive.velocity(), input, load, dt])),
-                Err(_) => prop_assert_eq!(drive, start),
+            let name = if train.is_empty() { "step without gears" } else { "step" };
+            if tally.count(name, drive.try_step(input, load, dt).is_ok()) {
+                prop_assert!(all_finite(&[drive.angle(), drive.velocity(), input, load, dt]));
+            } else {
+                prop_assert_eq!(drive, start);
             }
         }
-    }
+        Ok(())
+    });
+}
 
-    #[test]
-    fn shafts_and_bearings([a, b, c, twist, rate] in prop::array::uniform5(hostile())) {
-        if let Ok(shaft) = Backlash::new(a, b).and_then(|shaft| shaft.with_damping(c)) {
+#[test]
+fn shafts_and_bearings() {
+    let floors = [("ring", 17.0), ("rolling", 38.0), ("shaft", 33.0)];
+    for_all(20_000, &floors, prop::array::uniform5(hostile()), |tally, [a, b, c, twist, rate]| {
+        let shaft = Backlash::new(a, b).and_then(|shaft| shaft.with_damping(c));
+        if let Some(shaft) = tally.ok("shaft", shaft) {
             let torque = shaft.torque(twist, rate);
             prop_assert!(!torque.is_nan() || !all_finite(&[b * twist, c * rate]));
             prop_assert!(torque.is_nan() || !(twist.is_nan() || rate.is_nan()));
         }
-        for law in [Coulomb::rolling(a, b), Coulomb::twisting_ring(a, b, c)].into_iter().flatten() {
+        let rolling = tally.ok("rolling", Coulomb::rolling(a, b));
+        let ring = tally.ok("ring", Coulomb::twisting_ring(a, b, c));
+        for law in [rolling, ring].into_iter().flatten() {
             prop_assert!(!rate.is_finite() || law.force(rate).is_finite());
         }
-    }
+        Ok(())
+    });
+}
 
-    #[test]
-    fn compensators([gain, limit, band, fade, reference, load, dt] in prop::array::uniform7(hostile())) {
+#[test]
+fn compensators() {
+    let floors = [("tuned", 26.0)];
+    for_all(20_000, &floors, prop::array::uniform7(hostile()), |tally, numbers| {
+        let [gain, limit, band, fade, reference, load, dt] = numbers;
         let curve = Stribeck::new(1.5, 1.0, 0.01)?;
         let tuned = Feedforward::new(curve.plus(Viscous::new(2.0)?))
             .with_gain(gain)
             .and_then(|assist| assist.with_limit(limit)?.with_dead_band(band))
             .and_then(|assist| BreakawayFeedforward::new(assist, fade));
-        if let Ok(pushing) = tuned {
-            let lugre = Feedforward::new(LuGre::new(curve, 1e4)?).with_gain(gain)?.with_limit(limit)?;
+        if let Some(pushing) = tally.ok("tuned", tuned) {
+            let lugre =
+                Feedforward::new(LuGre::new(curve, 1e4)?).with_gain(gain)?.with_limit(limit)?;
             let (mut travel, mut bristles) = (0.0, 0.0);
             for reference in [reference, reference, -reference] {
                 let efforts = [
@@ -110,5 +138,6 @@ proptest! {
                 }
             }
         }
-    }
+        Ok(())
+    });
 }

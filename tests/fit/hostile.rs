@@ -1,16 +1,16 @@
-//! Whatever the numbers, each entry point gives an error or a finite result.
-
-use std::fmt::Debug;
+//! Whatever the numbers, each entry point gives an error or a finite result, and often the latter.
 
 use friction_models::Result;
 use friction_models::fit::FrictionModel::*;
 use friction_models::fit::{
-    DwellLog, EffortRamp, Fitter, Loss, Samples, Settling, Smoothing, Trajectory, VelocityStep,
+    DwellLog, EffortRamp, Estimate, Fitter, Loss, Samples, Score, Settling, Smoothing, Trajectory,
+    VelocityStep, Warning,
 };
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::{JOINT, assert_recovers, joint, map, seeded, sweep, ticks};
+use crate::common::floors::{Tally, for_all};
+use crate::{JOINT, assert_recovers, joint, map, sweep, ticks};
 
 const ROWS: usize = 36;
 
@@ -71,21 +71,55 @@ fn fitter() -> impl Strategy<Value = Fitter> {
 }
 
 #[track_caller]
-fn assert_finite(result: Result<impl Debug>) {
-    if let Ok(value) = result {
-        let text = format!("{value:?}");
-        assert!(!text.contains("NaN") && !text.contains("inf"), "{text}");
+fn assert_finite(numbers: &[f64]) {
+    assert!(numbers.iter().all(|number| number.is_finite()), "{numbers:?}");
+}
+
+fn assert_finite_warnings(warnings: &[Warning]) {
+    for warning in warnings {
+        match *warning {
+            Warning::UnequalDirections { rmse_ratio, .. } => assert_finite(&[rmse_ratio]),
+            Warning::BreakawayExtrapolated { slowest_speed: speed, .. }
+            | Warning::Standstill { speed, .. } => assert_finite(&[speed]),
+            Warning::ThresholdMatters { lowest, highest, .. } => assert_finite(&[lowest, highest]),
+            _ => {}
+        }
     }
 }
 
-fn assert_fits_finitely(fitter: Fitter, samples: Result<Samples>) {
-    let Ok(samples) = samples else { return };
-    let Ok(fit) = fitter.fit(&samples) else { return };
+fn assert_finite_report(parameters: &[Estimate], score: &Score, warnings: &[Warning]) {
+    for estimate in parameters {
+        assert_finite(&[estimate.value, estimate.standard_error.unwrap_or_default()]);
+        assert_finite(&estimate.interval.unwrap_or_default());
+    }
+    let shares = [
+        score.r_squared,
+        score.r_squared_positive,
+        score.r_squared_negative,
+        score.r_squared_ceiling,
+    ];
+    assert_finite(&shares.map(Option::unwrap_or_default));
+    assert_finite(&[score.rmse]);
+    assert_finite_warnings(warnings);
+}
+
+fn assert_fits_finitely(tally: &Tally, fitter: Fitter, samples: Result<Samples>) {
+    let Some(samples) = tally.ok("samples", samples) else { return };
+    for column in
+        [Some(samples.velocity()), Some(samples.effort()), samples.time(), samples.acceleration()]
+    {
+        assert_finite(column.unwrap_or_default());
+    }
+    let cutoffs = [samples.velocity_cutoff(), samples.acceleration_cutoff()];
+    assert_finite(&cutoffs.map(Option::unwrap_or_default));
+
+    let Some(fit) = tally.ok("fit", fitter.fit(&samples)) else { return };
     assert!(fit.to_string().starts_with("model: "));
     assert_eq!(fit.score_on(&samples), Ok(fit.score));
-    assert_finite(fit.predict(&samples));
+    assert_finite(&tally.ok("prediction", fit.predict(&samples)).unwrap_or_default());
     assert!(fit.law().is_ok(), "{fit}");
-    assert_finite(Ok(fit));
+    assert_finite(&fit.speed_range);
+    assert_finite_report(&fit.parameters, &fit.score, &fit.warnings);
 }
 
 #[test]
@@ -100,61 +134,96 @@ fn extreme_units_still_give_the_answer() {
     }
 }
 
-proptest! {
-    #![proptest_config(seeded(1500))]
-
-    #[test]
-    fn steady(fitter in fitter(), v in velocity(), effort in effort(), extra in column(vec![0.5; ROWS]), role in 0..3) {
+#[test]
+fn steady() {
+    let floors = [("fit", 23.0), ("prediction", 23.0), ("samples", 50.0)];
+    let cases = (fitter(), velocity(), effort(), column(vec![0.5; ROWS]), 0..3);
+    for_all(1500, &floors, cases, |tally, (fitter, v, effort, extra, role)| {
         let samples = Samples::new(&v, &effort).and_then(|samples| match role {
             0 => samples.with_weights(&extra),
             1 => samples.with_regressor("extra", &extra),
             _ => Ok(samples),
         });
-        assert_fits_finitely(fitter, samples);
-    }
+        assert_fits_finitely(tally, fitter, samples);
+        Ok(())
+    });
+}
 
-    #[test]
-    fn trajectories(fitter in fitter(), t in time(), x in velocity(), effort in effort(), option in 0..6, value in number()) {
-        let log = if option % 2 == 0 { Trajectory::from_positions(&t, &x, &effort) } else { Trajectory::from_velocities(&t, &x, &effort) };
+#[test]
+fn trajectories() {
+    let floors = [("fit", 12.0), ("prediction", 12.0), ("samples", 18.0)];
+    let cases = (fitter(), time(), velocity(), effort(), 0..6, number());
+    for_all(1500, &floors, cases, |tally, (fitter, t, x, effort, option, value)| {
+        let log = if option % 2 == 0 {
+            Trajectory::from_positions(&t, &x, &effort)
+        } else {
+            Trajectory::from_velocities(&t, &x, &effort)
+        };
         let samples = log.and_then(|log| match option / 2 {
             0 => log.with_smoothing(Smoothing::Cutoff(value))?.samples(),
             1 => log.with_trim(value)?.with_smoothing(Smoothing::Off)?.samples(),
             _ => log.samples(),
         });
-        assert_finite(samples.clone());
-        assert_fits_finitely(fitter, samples);
-    }
+        assert_fits_finitely(tally, fitter, samples);
+        Ok(())
+    });
+}
 
-    #[test]
-    fn dwells(v in column([[0.3; 12], [-0.6; 12], [0.9; 12]].concat()), effort in effort(), option in 0..4, value in number()) {
+#[test]
+fn dwells() {
+    let floors = [("dwells", 33.0), ("fit", 29.0), ("prediction", 29.0), ("samples", 33.0)];
+    let cases = (column([[0.3; 12], [-0.6; 12], [0.9; 12]].concat()), effort(), 0..4, number());
+    for_all(1500, &floors, cases, |tally, (v, effort, option, value)| {
         let log = DwellLog::new(&v, &effort).and_then(|log| match option {
             0 => log.with_command(&v)?.with_settling(Settling::Rows(value as usize)),
             1 => log.with_settling(Settling::Share(value)),
             2 => log.with_spike_limit(value),
             _ => Ok(log),
         });
-        assert_finite(log.clone().and_then(|log| log.dwells()));
-        assert_fits_finitely(Fitter::automatic(), log.and_then(|log| log.samples()));
-    }
-
-    #[test]
-    fn ramps(t in time(), v in column([[0.0; 18], [1.0; 18]].concat()), effort in time(), threshold in number()) {
-        assert_finite(EffortRamp::new(&t, &v, &effort).and_then(|ramp| ramp.with_threshold(threshold).unwrap_or(ramp).breakaway()));
-    }
+        let dwells = log.clone().and_then(|log| log.dwells()).unwrap_or_default();
+        tally.count("dwells", !dwells.is_empty());
+        for dwell in dwells {
+            assert_finite(&[dwell.velocity, dwell.effort, dwell.effort_deviation]);
+        }
+        assert_fits_finitely(tally, Fitter::automatic(), log.and_then(|log| log.samples()));
+        Ok(())
+    });
 }
 
-proptest! {
-    #![proptest_config(seeded(80))]
+#[test]
+fn ramps() {
+    let floors = [("breakaway", 13.0)];
+    let cases = (time(), column([[0.0; 18], [1.0; 18]].concat()), time(), number());
+    for_all(1500, &floors, cases, |tally, (t, v, effort, threshold)| {
+        let found = EffortRamp::new(&t, &v, &effort)
+            .and_then(|ramp| ramp.with_threshold(threshold).unwrap_or(ramp).breakaway());
+        if let Some(found) = tally.ok("breakaway", found) {
+            let error = found.standard_error.unwrap_or_default();
+            assert_finite(&[found.level, error, found.threshold, found.ramp_rate]);
+            for start in &found.starts {
+                assert_finite(&[start.time, start.effort, start.ramp_rate]);
+            }
+            assert_finite_warnings(&found.warnings);
+        }
+        Ok(())
+    });
+}
 
-    #[test]
-    fn velocity_steps(
-        t in time(),
-        load_point in column(map(&ticks(ROWS as u32, 0.01), |t| t.max(3.0 * t - 0.2))),
-        friction in column(map(&ticks(ROWS as u32, 1.0), |k| 0.6 + 0.01 * (k - 10.0).max(0.0) * (2.0 - k / 5.0).exp())),
-        later in number(),
-    ) {
+#[test]
+fn velocity_steps() {
+    let floors = [("fit", 9.0), ("prediction", 6.0)];
+    let load_point = column(map(&ticks(ROWS as u32, 0.01), |t| t.max(3.0 * t - 0.2)));
+    let friction = column(map(&ticks(ROWS as u32, 1.0), |k| {
+        0.6 + 0.01 * (k - 10.0).max(0.0) * (2.0 - k / 5.0).exp()
+    }));
+    let cases = (time(), load_point, friction, number());
+    for_all(80, &floors, cases, |tally, (t, load_point, friction, later)| {
         let fit = VelocityStep::new(&t, &load_point, &friction).and_then(|step| step.fit());
-        assert_finite(fit.clone().and_then(|fit| fit.predict(&[later])));
-        assert_finite(fit);
-    }
+        if let Some(fit) = tally.ok("fit", fit) {
+            assert_finite(&tally.ok("prediction", fit.predict(&[later])).unwrap_or_default());
+            assert_finite(&[fit.step_time, fit.velocities[0], fit.velocities[1]]);
+            assert_finite_report(&fit.parameters, &fit.score, &fit.warnings);
+        }
+        Ok(())
+    });
 }

@@ -1,5 +1,8 @@
 //! Calibration, on simulated logs whose truth is known and on measured ones.
 
+#[path = "../common/mod.rs"]
+mod common;
+
 mod breakaway;
 mod dwells;
 mod errors;
@@ -11,7 +14,6 @@ mod uncertainty;
 mod velocity_step;
 
 use friction_models::fit::{Fit, Parameter};
-use proptest::test_runner::{Config, RngSeed};
 use rand::prelude::*;
 use rand_distr::StandardNormal;
 
@@ -59,10 +61,6 @@ fn assert_recovers(fit: &Fit, truth: &[(Parameter, f64)], tolerance: f64) {
         let found = fit.value(parameter.clone()).unwrap_or(f64::NAN);
         assert!((found / value - 1.0).abs() <= tolerance, "{parameter} should be {value}:\n{fit}");
     }
-}
-
-fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }
 
 /// Whether a result has a warning that matches the pattern.

@@ -7,7 +7,8 @@ use friction_models::{DryLaw, Law};
 use proptest::prelude::{prop_assert, prop_assert_eq, proptest};
 use rand::prelude::*;
 
-use crate::{JOINT, assert_recovers, joint, map, noise, seeded, sweep, ticks, warns};
+use crate::common::seeded;
+use crate::{JOINT, assert_recovers, joint, map, noise, sweep, ticks, warns};
 
 fn fit(fitter: Fitter, velocity: &[f64], effort: &[f64]) -> Fit {
     fitter.fit(&Samples::new(velocity, effort).unwrap()).unwrap()

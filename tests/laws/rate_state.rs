@@ -48,9 +48,9 @@ fn steps_solve_the_rate_equations() {
             1e-8,
         );
     }
-    for evolution in &EVOLUTIONS[..3] {
+    for evolution in EVOLUTIONS {
         assert_step_solves_rates(
-            &rock(*evolution).with_regularization(),
+            &rock(evolution).with_regularization(),
             &[(-3.0, 1.0), (0.0, 7.0), (1.0, 2.0)],
             1e-9,
         );

@@ -132,11 +132,11 @@ impl<T: Format, const N: usize> Inputs<T, N> {
     }
 }
 
-fn forces_agree<T: Format, const N: usize>(parameters: &Parameters, contacts: &[Contact]) {
+fn forces_agree<T: Format, const N: usize>(parameters: &Parameters, contacts: &[Contact]) -> bool {
     let (Some(coulomb), Some(stribeck), Some(oil)) =
         (parameters.coulomb::<T, N>(), parameters.stribeck::<T, N>(), parameters.oil::<T, N>())
     else {
-        return;
+        return false;
     };
     let inputs = Inputs::<T, N>::new(parameters, contacts);
     let breakaway = stribeck.breakaway().map(plain).into_iter().fold(0.0, f64::max);
@@ -165,13 +165,14 @@ fn forces_agree<T: Format, const N: usize>(parameters: &Parameters, contacts: &[
             }
         }
     }
+    true
 }
 
-fn steps_agree<T: Format, const N: usize>(parameters: &Parameters, contacts: &[Contact]) {
+fn steps_agree<T: Format, const N: usize>(parameters: &Parameters, contacts: &[Contact]) -> bool {
     let (Some(dahl), Some(lugre), Some(oil)) =
         (parameters.dahl::<T, N>(), parameters.lugre::<T, N>(), parameters.oil::<T, N>())
     else {
-        return;
+        return false;
     };
     let inputs = Inputs::<T, N>::new(parameters, contacts);
     let (stiffness, damping) = (parameters.stiffness, parameters.bristle_damping);
@@ -203,13 +204,14 @@ fn steps_agree<T: Format, const N: usize>(parameters: &Parameters, contacts: &[C
             assert_close(forces[index], single, dry.max(drag), floor, &context);
         }
     }
+    true
 }
 
 /// Cuts the batch at every contact, which gives every tail length at every alignment.
-fn pieces_agree<T: Format, const N: usize>(parameters: &Parameters, contacts: &[Contact]) {
+fn pieces_agree<T: Format, const N: usize>(parameters: &Parameters, contacts: &[Contact]) -> bool {
     let (Some(stribeck), Some(lugre)) = (parameters.stribeck::<T, N>(), parameters.lugre::<T, N>())
     else {
-        return;
+        return false;
     };
     let contacts: Vec<_> = contacts.iter().copied().cycle().take(70).collect();
     let inputs = Inputs::<T, N>::new(parameters, &contacts);
@@ -229,4 +231,5 @@ fn pieces_agree<T: Format, const N: usize>(parameters: &Parameters, contacts: &[
         assert_eq!(bits(&rows(&state)), bits(&states), "states, cut at {cut}");
         assert_eq!(bits(&rows(&step_out)), bits(&step_forces), "steps, cut at {cut}");
     }
+    true
 }

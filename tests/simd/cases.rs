@@ -1,5 +1,7 @@
 //! Random laws and contacts, both ordinary and hostile.
 
+use core::cell::Cell;
+
 use friction_models::Real;
 use friction_models::nalgebra::convert;
 use friction_models::prelude::*;
@@ -153,7 +155,9 @@ fn contact<T: Format>() -> impl Strategy<Value = Contact> {
 }
 
 /// Runs a seeded property over laws, and batches that can be longer than the widest block.
-pub(crate) fn for_all<T: Format>(cases: u32, property: &dyn Fn(&Parameters, &[Contact])) {
+///
+/// The property says whether the parameters made valid laws, which most must.
+pub(crate) fn for_all<T: Format>(cases: u32, property: &dyn Fn(&Parameters, &[Contact]) -> bool) {
     let config = Config {
         cases,
         rng_seed: RngSeed::Fixed(1),
@@ -161,9 +165,11 @@ pub(crate) fn for_all<T: Format>(cases: u32, property: &dyn Fn(&Parameters, &[Co
         ..Config::default()
     };
     let strategy = (parameters::<T>(), proptest::collection::vec(contact::<T>(), 0..80));
+    let valid = Cell::new(0);
     let outcome = TestRunner::new(config).run(&strategy, |(parameters, contacts)| {
-        property(&parameters, &contacts);
+        valid.set(valid.get() + u32::from(property(&parameters, &contacts)));
         Ok(())
     });
     outcome.unwrap_or_else(|failure| panic!("{failure}"));
+    assert!(4 * valid.get() >= 3 * cases, "only {} of {cases} cases made laws", valid.get());
 }
