@@ -68,7 +68,7 @@ compile_error!("friction-models needs float functions: enable the `std` or the `
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
-// The kernels' unit tests share their properties with tests/batch.
+// The kernels' unit tests include tests/simd, which names the crate as a user would.
 #[cfg(test)]
 extern crate self as friction_models;
 

@@ -121,6 +121,10 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> DryLaw<T, V> for Pushed<'_, L, T> {
         })
     }
 
+    fn axes_are_independent(&self) -> bool {
+        self.law.axes_are_independent()
+    }
+
     fn frame(&self) -> Option<V::Matrix> {
         self.law.frame()
     }

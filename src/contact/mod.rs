@@ -1,7 +1,11 @@
 //! Friction that truly sticks, for your own loop or engine.
 //!
-//! [`Body`] is a mass on a surface, which you step with any applied force. Where your engine moves
-//! the bodies, [`DryLaw::resolve`](crate::law::DryLaw::resolve) gives the impulse of one contact.
+//! | Choose | When |
+//! |---|---|
+//! | [`Body`] | you step one mass on one surface, under any applied force |
+//! | [`DryLaw::resolve`](crate::law::DryLaw::resolve) | you move the bodies yourself, and they have one contact, or are the joints of one arm |
+//! | [`FrictionConstraint`] | your engine sweeps over many contacts that share bodies |
+//! | [`ContactPlane`] | a contact has a normal in space, and a planar law needs axes across it |
 //!
 //! ```
 //! use friction_models::{contact::Body, friction::StaticKinetic};
@@ -20,6 +24,10 @@
 //! </div>
 
 mod body;
-mod coupling;
+mod constraint;
+mod held;
+mod plane;
 
 pub use body::Body;
+pub use constraint::FrictionConstraint;
+pub use plane::ContactPlane;

@@ -119,7 +119,7 @@ impl<T: Real, V: Coords<T>> Coulomb<T, V> {
     ///
     /// # Errors
     /// A length is wrong, a number is not finite, the matrix is not symmetric and positive
-    /// definite, or the result overflows.
+    /// semi-definite, or the result overflows.
     #[inline(always)]
     pub fn impulse(
         &self,

@@ -1,10 +1,11 @@
-//! Rolling and twisting resistance: Coulomb friction with a lever arm.
+//! Rolling, twisting and spinning: dry friction with a lever arm.
 
-use super::Coulomb;
+use super::ramp::DEFAULT_TRANSITION_VELOCITY;
+use super::{Coulomb, StaticKinetic};
 use crate::error::Result;
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::scalar::{Real, real};
+use crate::numerics::scalar::{Real, clamp, huge, real, tiny};
 
 impl<T: Real, V: Coords<T>> Coulomb<T, V> {
     /// The rolling resistance of a wheel, ball or bearing: a torque `μ_r·N·R` against the spin.
@@ -49,7 +50,7 @@ impl<T: Real, V: Coords<T>> Coulomb<T, V> {
 impl<T: Real> Coulomb<T> {
     /// The resistance of a uniformly loaded disc to twisting about its normal: `⅔·μ·N·R`.
     ///
-    /// It holds for a disc that does not slide sideways too, which would lessen the torque.
+    /// Sliding sideways would lessen the torque; for that, see [`disc`](Coulomb::disc).
     ///
     /// ```
     /// use friction_models::prelude::*;
@@ -82,4 +83,58 @@ impl<T: Real> Coulomb<T> {
         let share = real::<T>(2.0 / 3.0) * (T::one() + hole * hole / (T::one() + hole));
         Self::with_lever(&coefficient, share * radius)
     }
+}
+
+impl<T: Real> Coulomb<T, [T; 3]> {
+    /// A uniformly loaded disc that slides and spins on a plane: a law on `[vx, vy, spin]` that
+    /// gives `[fx, fy, torque]`.
+    ///
+    /// The three share one ellipsoid, with limits `μ`, `μ` and `⅔·μ·R`. So spin makes sliding
+    /// easier, and both stop together. Step it with [`resolve`](crate::DryLaw::resolve) and the
+    /// inverse mass `diag(1/m, 1/m, 1/I)`; a [`Body`](crate::Body) has one mass for all its axes.
+    ///
+    /// ```
+    /// use friction_models::prelude::*;
+    ///
+    /// let puck = Coulomb::disc(0.3_f64, 0.05)?;
+    /// assert_eq!(puck.force_under([1.0, 0.0, 0.0], 10.0), [-3.0, 0.0, 0.0]);
+    /// // Spinning at 40 rad/s, it slides against 60 % of that force.
+    /// assert!((puck.force_under([1.0, 0.0, 40.0], 10.0)[0] + 1.8).abs() < 1e-14);
+    /// # Ok::<(), friction_models::Error>(())
+    /// ```
+    ///
+    /// # Numerics and limits
+    ///
+    /// The ellipsoid is exact for pure sliding and pure spin. Between them, the force summed over
+    /// the true surface differs by up to 12 % of the full force, and the torque by up to 15 % of
+    /// the full torque. With `R = μ·g = v = ω = 1`, a free disc stops at `t = 1.252` after 0.612,
+    /// where the true surface gives 1.340 and 0.637, and separate laws give 1 and 0.5.
+    ///
+    /// The transition velocity of the spin is the one at which the lever `⅔·R` moves at the
+    /// default speed.
+    ///
+    /// # Errors
+    /// As [`twisting`](Coulomb::twisting).
+    #[doc(alias("limit_surface", "Contensou"))]
+    pub fn disc(coefficient: T, radius: T) -> Result<Self> {
+        let law = Self::new(disc_limits(coefficient, radius)?)?;
+        let speed = real::<T>(DEFAULT_TRANSITION_VELOCITY);
+        let lever = *Coulomb::twisting(T::one(), radius)?.kinetic();
+        law.with_transition_velocities([speed, speed, clamp(speed / lever, tiny(), huge())])
+    }
+}
+
+impl<T: Real> StaticKinetic<T, [T; 3]> {
+    /// [`Coulomb::disc`] with a breakaway and a kinetic coefficient.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), or the radius is not positive and finite, or a torque overflows.
+    pub fn disc(breakaway: T, kinetic: T, radius: T) -> Result<Self> {
+        StaticKinetic::new(breakaway, kinetic)?;
+        Self::new(disc_limits(breakaway, radius)?, disc_limits(kinetic, radius)?)
+    }
+}
+
+fn disc_limits<T: Real>(coefficient: T, radius: T) -> Result<[T; 3]> {
+    Ok([coefficient, coefficient, *Coulomb::twisting(coefficient, radius)?.kinetic()])
 }

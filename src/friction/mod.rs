@@ -9,6 +9,7 @@
 //! | [`StaticKinetic`] | starting takes more force than sliding, as in stick-slip. It can only stick |
 //! | [`Transition`] | your solver needs another shape for the rise of `Coulomb`'s force from rest |
 //! | [`Coulomb::rolling`], [`Coulomb::twisting`] | the resistance is a torque |
+//! | [`Coulomb::disc`], [`StaticKinetic::disc`] | a flat body slides and spins at once |
 //!
 //! For a level that changes with the speed, see [`stribeck`](crate::stribeck).
 //!

@@ -5,6 +5,7 @@ use super::torque::InputTorque;
 use super::transmission::{ratio_sign, required_input};
 use crate::error::Result;
 use crate::numerics::check::{self, Rule};
+use crate::numerics::compensated;
 use crate::numerics::scalar::{Real, nan, product, real, sign};
 
 /// What the gear of a [`Drivetrain`] did in its last step.
@@ -54,7 +55,8 @@ pub enum GearMode {
 ///
 /// With constant torques and no ripple a step of any length is exact, through a stop and a
 /// reversal. Take varying torques at the middle of the step, for second order. Ripple is held over
-/// a step, so a step should cover a small part of a tooth.
+/// a step, so a step should cover a small part of a tooth. In `f32` the drivetrain keeps what each
+/// step's rounding loses, so a slow turn at a large angle still adds up.
 ///
 /// A self-locking gear with `J_in + η_back·J_out/ratio² ≤ 0` cannot be driven back, because
 /// braking the output loads the mesh, which brakes it harder. It runs as long as the input keeps
@@ -68,6 +70,9 @@ pub struct Drivetrain<G, T> {
     angle: T,
     velocity: T,
     mode: GearMode,
+    /// What rounding has kept out of the angle and the velocity so far.
+    pub(crate) angle_remainder: T,
+    pub(crate) velocity_remainder: T,
 }
 
 /// The torques of a step, each counted along its own shaft's motion.
@@ -80,7 +85,9 @@ struct Torques<T> {
 /// Where a step has got to.
 #[derive(Clone, Copy)]
 struct PartialStep<T> {
-    angle: T,
+    /// How far the input has turned, and how much its velocity has changed.
+    turn: T,
+    change: T,
     velocity: T,
     mode: GearMode,
     time_left: T,
@@ -99,7 +106,17 @@ impl<T: Real, G: Transmission<T>> Drivetrain<G, T> {
         check::no_overflow("ratio", &[ratio, T::one() / ratio])?;
         check::no_overflow("reflected inertia", &[input_inertia + output_inertia / ratio / ratio])?;
         let (angle, velocity, mode) = (T::zero(), T::zero(), GearMode::Stuck);
-        Ok(Self { gear, input_inertia, output_inertia, angle, velocity, mode })
+        let (angle_remainder, velocity_remainder) = (T::zero(), T::zero());
+        Ok(Self {
+            gear,
+            input_inertia,
+            output_inertia,
+            angle,
+            velocity,
+            mode,
+            angle_remainder,
+            velocity_remainder,
+        })
     }
 
     /// Sets the input's angle, in radians.
@@ -107,7 +124,7 @@ impl<T: Real, G: Transmission<T>> Drivetrain<G, T> {
     /// # Errors
     /// The angle is not finite.
     pub fn with_angle(self, angle: T) -> Result<Self> {
-        Ok(Self { angle: Rule::Finite.check("angle", angle)?, ..self })
+        Ok(Self { angle: Rule::Finite.check("angle", angle)?, angle_remainder: T::zero(), ..self })
     }
 
     /// Sets the input's angular velocity. Until the next step, a moving gear counts as driving.
@@ -116,7 +133,12 @@ impl<T: Real, G: Transmission<T>> Drivetrain<G, T> {
     /// The velocity is not finite.
     pub fn with_velocity(self, velocity: T) -> Result<Self> {
         let mode = if velocity.is_zero() { GearMode::Stuck } else { GearMode::Driving };
-        Ok(Self { velocity: Rule::Finite.check("velocity", velocity)?, mode, ..self })
+        Ok(Self {
+            velocity: Rule::Finite.check("velocity", velocity)?,
+            mode,
+            velocity_remainder: T::zero(),
+            ..self
+        })
     }
 
     /// Restores what the last step left behind.
@@ -191,20 +213,34 @@ impl<T: Real, G: Transmission<T>> Drivetrain<G, T> {
             return Ok(());
         }
         let forward = Torques { input: input_torque, load: load * ratio_sign(&self.gear) };
-        let (angle, velocity) = (self.angle, self.velocity);
-        let mut partial = PartialStep { angle, velocity, mode: GearMode::Stuck, time_left: dt };
+        let (zero, velocity) = (T::zero(), self.velocity);
+        let mut partial = PartialStep {
+            turn: zero,
+            change: zero,
+            velocity,
+            mode: GearMode::Stuck,
+            time_left: dt,
+        };
         if !velocity.is_zero() {
             partial = self.run(partial, forward, sign(velocity));
         }
         if partial.time_left > T::zero() {
-            let holding = self.gear.holding_range_at(load, partial.angle);
+            let holding = self.gear.holding_range_at(load, self.angle + partial.turn);
             if !holding.contains(&input_torque) {
                 let direction = if input_torque > *holding.end() { T::one() } else { -T::one() };
                 partial = self.run(partial, forward, direction);
             }
         }
-        check::no_overflow("gear's motion", &[partial.angle, partial.velocity])?;
-        (self.angle, self.velocity, self.mode) = (partial.angle, partial.velocity, partial.mode);
+        let angle = compensated::add((self.angle, self.angle_remainder), partial.turn);
+        let velocity = compensated::velocity(
+            (velocity, self.velocity_remainder),
+            partial.change,
+            partial.velocity,
+        );
+        check::no_overflow("gear's motion", &[angle.0, velocity.0])?;
+        ((self.angle, self.angle_remainder), (self.velocity, self.velocity_remainder)) =
+            (angle, velocity);
+        self.mode = partial.mode;
         Ok(())
     }
 
@@ -212,7 +248,7 @@ impl<T: Real, G: Transmission<T>> Drivetrain<G, T> {
     fn run(&self, from: PartialStep<T>, forward: Torques<T>, direction: T) -> PartialStep<T> {
         let half = real::<T>(0.5);
         let torques = Torques { input: direction * forward.input, load: direction * forward.load };
-        let midpoint = from.angle + half * from.velocity * from.time_left;
+        let midpoint = self.angle + from.turn + half * from.velocity * from.time_left;
         let Some((acceleration, mode)) = self.acceleration(torques, midpoint) else {
             return PartialStep { velocity: T::zero(), mode: GearMode::Jammed, ..from };
         };
@@ -225,7 +261,8 @@ impl<T: Real, G: Transmission<T>> Drivetrain<G, T> {
             (from.time_left, final_speed, mode)
         };
         PartialStep {
-            angle: from.angle + direction * (half * speed + half * final_speed) * duration,
+            turn: from.turn + direction * (half * speed + half * final_speed) * duration,
+            change: from.change + direction * product(acceleration, duration),
             velocity: T::zero() + direction * final_speed,
             mode: if from.mode == GearMode::Jammed { from.mode } else { mode },
             time_left: from.time_left - duration,

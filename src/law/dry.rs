@@ -1,13 +1,13 @@
 //! Laws that truly stick.
 
 use super::Model;
-use super::resolve::{self, ContactStep};
+use super::dry_step::{self, ContactStep};
 use crate::error::Result;
 use crate::numerics::check::assert_length;
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::ellipsoid;
 use crate::numerics::impulse::Impulse;
-use crate::numerics::scalar::{Real, saturated};
+use crate::numerics::scalar::{Real, saturated, sign};
 
 /// Does the contact hold, and if not, what then?
 ///
@@ -15,8 +15,8 @@ use crate::numerics::scalar::{Real, saturated};
 /// nothing creeps or chatters. While sliding, it is the force on the sliding ellipsoid that
 /// dissipates the most. Transition velocities play no part.
 ///
-/// Use a dry law through [`resolve`](Self::resolve), [`Body`](crate::Body) or a simulation. A law
-/// of your own needs one method:
+/// Use a dry law through [`resolve`](Self::resolve), [`contact`](crate::contact) or a simulation.
+/// They all read its limits, frame and damping. A law of your own needs one method:
 ///
 /// ```
 /// use friction_models::prelude::*;
@@ -94,10 +94,13 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         assert_length("velocity", self.axes().unwrap_or(axes), axes);
         let heading = velocity.heading();
         let limits = self.limits(&heading, velocity.length(), load).mapped(saturated);
+        let opposing = |velocity: &V| match self.axes_are_independent() {
+            true => limits.zipped(velocity, |limit, part| T::zero() - limit * sign(part)),
+            false => ellipsoid::opposing_force(&limits, velocity),
+        };
         let dry = match self.frame() {
-            None => ellipsoid::opposing_force(&limits, &velocity),
-            Some(frame) => ellipsoid::opposing_force(&limits, &heading.transformed_back(&frame))
-                .transformed(&frame),
+            None => opposing(&velocity),
+            Some(frame) => opposing(&heading.transformed_back(&frame)).transformed(&frame),
         };
         let mut damping = V::Matrix::zeroed(axes);
         self.add_damping(&heading, damping.entries_mut());
@@ -108,10 +111,16 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     ///
     /// The impulse `P` minimises `½·PᵀWP + Pᵀv_free` inside the ellipsoid of semi-axes
     /// `limits·dt`. Inside, the velocity becomes exactly zero; an axis with no limit stays free.
-    /// The breakaway limits apply to a contact at rest, and to one that the step would reverse.
-    /// Sliding limits are taken at the previous speed, since the implicit equation can have
-    /// several roots. Viscous terms are implicit, so any `dt` is stable. The solver takes at
-    /// most 100 iterations, typically three, and does not allocate at fixed sizes.
+    /// The breakaway limits apply to a contact at rest, and to one that the step would stop or
+    /// reverse: it sticks if the applied force is inside them, and only then. A falling curve is
+    /// read at the previous speed. A rising one and viscous terms are implicit, so any `dt` is
+    /// stable. Nothing allocates at fixed sizes.
+    ///
+    /// `W` may be singular, as for a hinged body. Of impulses with the same effect, you then get
+    /// the smallest in units of the limits.
+    ///
+    /// This is the whole step of one contact. Where several contacts share a body, use
+    /// [`FrictionConstraint`](crate::contact::FrictionConstraint).
     ///
     /// ```
     /// use friction_models::prelude::*;
@@ -131,10 +140,10 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     ///
     /// # Errors
     /// A length is wrong, a number is not finite, `dt` is negative, the inverse mass is not
-    /// symmetric and positive definite, the result overflows, or the law sums dry laws in more
-    /// than one dimension.
-    #[inline]
+    /// symmetric and positive semi-definite, the result overflows, or the law sums dry laws in
+    /// more than one dimension.
+    #[inline(always)]
     fn resolve(&self, step: &ContactStep<T, V>) -> Result<Impulse<V>> {
-        resolve::resolve(self, step)
+        dry_step::resolve(self, step)
     }
 }

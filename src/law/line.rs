@@ -2,7 +2,8 @@
 //!
 //! It leaves rest when the force exceeds the breakaway limit of that direction, and not when the
 //! force equals it. It reaches rest when its velocity passes through zero, and not when the
-//! velocity only touches zero. Every method of simulation asks here, so that they all agree.
+//! velocity only touches zero. The spring-block's methods and the chain all ask here, so that they
+//! agree.
 
 use super::DryLaw;
 use crate::error::Result;

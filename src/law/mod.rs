@@ -13,6 +13,7 @@
 //! | [`Sum`], from [`Model::plus`] | two laws acting together |
 //! | [`Rotated`], from [`Model::rotated`] | a law whose axes turn with the body |
 //! | [`AtLoad`], from [`Model::at_load`] | a part that ignores the load |
+//! | [`PerAxis`] | one law for each joint of an arm |
 //! | [`Asymmetric`] | one law for each direction of an axis |
 //!
 //! ```
@@ -29,6 +30,7 @@ mod asymmetric;
 mod at_load;
 mod batch;
 mod dry;
+pub(crate) mod dry_step;
 mod forward;
 mod integrated;
 mod jacobians;
@@ -36,7 +38,7 @@ mod jacobians;
 pub(crate) mod line;
 mod memoryless;
 mod model;
-mod resolve;
+mod per_axis;
 mod rotated;
 mod stateful;
 mod sum;
@@ -47,12 +49,13 @@ pub use at_load::AtLoad;
 pub use batch::sweep;
 pub use batch::{Batch, StatefulBatch};
 pub use dry::DryLaw;
+pub use dry_step::ContactStep;
+pub(crate) use dry_step::check_law;
 pub(crate) use integrated::integrated_step;
 pub use jacobians::StateJacobians;
 pub use memoryless::Law;
 pub use model::Model;
-pub use resolve::ContactStep;
-pub(crate) use resolve::check_law;
+pub use per_axis::PerAxis;
 pub use rotated::Rotated;
 pub use stateful::StatefulLaw;
 #[cfg(feature = "alloc")]

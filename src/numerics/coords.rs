@@ -247,6 +247,13 @@ pub(crate) trait VectorOps<T: Real>: Coords<T> {
         Self::from_axes(values.len(), |axis| values[axis])
     }
 
+    /// A copy made component by component. A hot call hands such copies to its slow path, and
+    /// takes such copies back, so that its own vectors need no address and stay in registers.
+    #[inline(always)]
+    fn copied(&self) -> Self {
+        Self::copied_from(self.components())
+    }
+
     #[inline(always)]
     fn dim(&self) -> usize {
         self.components().len()

@@ -1,13 +1,27 @@
 //! The friction ellipsoid: its frictionless axes, and its point that dissipates the most.
 
 use crate::numerics::coords::{Coords, VectorOps, norm_by, peak_by};
-use crate::numerics::scalar::{Real, nan};
+use crate::numerics::scalar::{Real, is_float, nan};
 
 /// `value` on an axis whose limit is `limit`, or zero if that axis is frictionless. Such an axis
 /// carries no force, and its speed does not count as sliding.
 #[inline(always)]
 pub(crate) fn with_friction<T: Real>(limit: T, value: T) -> T {
     if limit.is_zero() { T::zero() } else { value }
+}
+
+/// The rest: `value` on a frictionless axis, and zero on any other.
+#[inline(always)]
+pub(crate) fn without_friction<T: Real>(limit: T, value: T) -> T {
+    if limit.is_zero() { value } else { T::zero() }
+}
+
+/// The radius, if the ellipsoid is a ball. Dual numbers that are equal in value may differ in
+/// derivative, and so make no ball.
+#[inline(always)]
+pub(crate) fn radius<T: Real>(limits: &impl Coords<T>) -> Option<T> {
+    let is_ball = (1..limits.dim()).all(|axis| is_float::<T>() && limits.at(axis) == limits.at(0));
+    is_ball.then(|| limits.at(0))
 }
 
 #[inline(always)]

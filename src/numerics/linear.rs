@@ -2,8 +2,8 @@
 //!
 //! nalgebra's decompositions need allocator bounds that bare scalars and arrays cannot give.
 
-use crate::numerics::coords::{Coords, Square, VectorOps, sum_by};
-use crate::numerics::scalar::{Real, epsilon, real};
+use crate::numerics::coords::{Coords, Square, VectorOps, peak_by, sum_by};
+use crate::numerics::scalar::{Real, epsilon, is_float, real};
 
 /// Matrix arithmetic for the crate's own use.
 pub(crate) trait MatrixOps<T: Real>: Square<T> {
@@ -33,6 +33,38 @@ pub(crate) trait MatrixOps<T: Real>: Square<T> {
     fn set(&mut self, row: usize, column: usize, value: T) {
         let n = self.row_count();
         self.entries_mut()[column * n + row] = value;
+    }
+
+    #[inline(always)]
+    fn has_size(&self, n: usize) -> bool {
+        self.row_count() == n && self.entries().len() == n * n
+    }
+
+    #[inline(always)]
+    fn column(&self, column: usize) -> &[T] {
+        &self.entries()[column * self.row_count()..][..self.row_count()]
+    }
+
+    #[inline(always)]
+    fn set_column(&mut self, column: usize, values: &[T]) {
+        self.entries_mut()[column * values.len()..][..values.len()].copy_from_slice(values);
+    }
+
+    #[inline(always)]
+    fn largest_diagonal(&self) -> T {
+        peak_by(self.row_count(), |axis| self.entry(axis, axis))
+    }
+
+    #[inline]
+    fn is_diagonal(&self) -> bool {
+        let n = self.row_count();
+        (0..n).all(|i| (0..n).all(|j| i == j || self.entry(i, j).is_zero()))
+    }
+
+    /// Whether all entries are zero. A dual number's may still have derivatives.
+    #[inline(always)]
+    fn vanishes(&self) -> bool {
+        is_float::<T>() && self.entries().iter().all(|entry| entry.is_zero())
     }
 
     #[inline]
@@ -119,12 +151,12 @@ pub(crate) struct Cholesky<T: Real, V: Coords<T>> {
 }
 
 impl<T: Real, V: Coords<T>> Cholesky<T, V> {
-    /// Reads the lower triangle. `None` if the matrix is not positive definite.
+    /// Reads the lower triangle. `None` if a pivot is not above `floor`.
     #[inline]
-    pub(crate) fn new(mut factors: V::Matrix) -> Option<Self> {
+    pub(crate) fn with_pivots_above(mut factors: V::Matrix, floor: T) -> Option<Self> {
         let n = factors.row_count();
         for k in 0..n {
-            let pivot = Some(factors.entry(k, k)).filter(|&pivot| pivot > T::zero())?;
+            let pivot = Some(factors.entry(k, k)).filter(|&pivot| pivot > floor)?;
             for column in k + 1..n {
                 let ratio = factors.entry(column, k) / pivot;
                 for row in column..n {

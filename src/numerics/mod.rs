@@ -1,6 +1,7 @@
 //! Scalars, vectors, input checks and numerical methods. Nothing here knows a friction law.
 
 pub(crate) mod check;
+pub(crate) mod compensated;
 pub(crate) mod coords;
 pub(crate) mod difference;
 pub(crate) mod ellipsoid;

@@ -1,6 +1,7 @@
 //! The stored form of gears and compensators.
 
 use super::with;
+use crate::numerics::check::Rule;
 use crate::{Backlash, Drivetrain, Gear, GearMode, Train, Transmission};
 use crate::{BreakawayFeedforward, Coords, DryLaw, Feedforward, Model, Real};
 
@@ -48,10 +49,15 @@ stored! {
         angle: Option<T> = Some(drive.angle()),
         velocity: Option<T> = Some(drive.velocity()),
         mode: Option<GearMode> = Some(drive.mode()),
+        angle_remainder: Option<T> = Some(drive.angle_remainder).filter(|left| !left.is_zero()),
+        velocity_remainder: Option<T> = Some(drive.velocity_remainder).filter(|left| !left.is_zero()),
     } => {
         let drive = Self::new(gear, input_inertia, output_inertia)?;
         let drive = with(drive, angle, Self::with_angle)?;
-        let drive = with(drive, velocity, Self::with_velocity)?;
+        let mut drive = with(drive, velocity, Self::with_velocity)?;
+        let checked = |name, left: Option<T>| Rule::Finite.check(name, left.unwrap_or_else(T::zero));
+        drive.angle_remainder = checked("angle remainder", angle_remainder)?;
+        drive.velocity_remainder = checked("velocity remainder", velocity_remainder)?;
         with(drive, mode, Self::with_mode)
     }
 }

@@ -1,8 +1,8 @@
 //! The stored form of the laws and their states.
 
-use super::vector::{Columns, List, list};
+use super::vector::{Array, Columns, List, list};
 use super::with;
-use crate::law::AtLoad;
+use crate::law::{AtLoad, PerAxis};
 use crate::numerics::check::{self, Rule};
 use crate::{
     Asymmetric, BrownMcPhee, Coords, Coulomb, Dahl, Drake, ElastoPlastic, Elements, Evolution,
@@ -87,6 +87,19 @@ stored! {
         law: L = pinned.law(),
         load: T = pinned.load(),
     } => Self::new(law, load)
+}
+
+#[cfg(feature = "alloc")]
+stored! {
+    impl[L] PerAxis<alloc::vec::Vec<L>>, storing[L] |joints| {
+        laws: alloc::vec::Vec<L> = joints.laws(),
+    } => Self::new::<L>(laws)
+}
+
+stored! {
+    impl[L, const N: usize] PerAxis<[L; N]>, storing[L] |joints| {
+        laws: Array<L, N> = &joints.laws()[..],
+    } => Self::new(laws.0)
 }
 
 stored! {

@@ -1,6 +1,9 @@
 //! The stored form of bodies, simulations' settings and their results.
 
 use super::vector::{Columns, List, list};
+use crate::contact::{ContactPlane, FrictionConstraint};
+use crate::numerics::check::Rule;
+use crate::numerics::coords::VectorOps;
 use crate::{Body, ContactStep, Coords, Real};
 
 stored! {
@@ -10,13 +13,59 @@ stored! {
         position: List<T, V> = list(&body.position()),
         velocity: List<T, V> = list(&body.velocity()),
         surface_velocity: List<T, V> = list(&body.surface_velocity()),
-        slip_velocity: List<T, V> = list(body.slip_velocity()),
+        slip_velocity: List<T, V> = list(&body.slip_velocity),
         stuck: bool = body.is_stuck(),
-    } => Self::new(mass, velocity.0)?
-        .with_normal_load(normal_load)?
-        .with_position(position.0)?
-        .with_surface_velocity(surface_velocity.0)?
-        .with_contact(slip_velocity.0, stuck)
+        position_remainder: Option<List<T, V>> = unless_zero(&body.position_remainder),
+        velocity_remainder: Option<List<T, V>> = unless_zero(&body.velocity_remainder),
+        held_axes: Option<u32> = Some(body.held_axes).filter(|&bits| bits != 0),
+    } => {
+        let zeros = velocity.0.zeros_like();
+        let mut body = Self::new(mass, velocity.0)?
+            .with_normal_load(normal_load)?
+            .with_position(position.0)?
+            .with_surface_velocity(surface_velocity.0)?;
+        let checked = |name: &'static str, vector: Option<List<T, V>>| {
+            let vector = vector.map_or_else(|| zeros.clone(), |list| list.0);
+            body.check_vector(name, &vector).map(|()| vector)
+        };
+        (body.slip_velocity, body.position_remainder, body.velocity_remainder) = (
+            checked("slip velocity", Some(slip_velocity))?,
+            checked("position remainder", position_remainder)?,
+            checked("velocity remainder", velocity_remainder)?,
+        );
+        (body.stuck, body.held_axes) = (stuck, held_axes.unwrap_or(0));
+        Ok(body)
+    }
+}
+
+fn unless_zero<T: Real, V: Coords<T>>(vector: &V) -> Option<List<T, V>> {
+    (!vector.all_zero()).then(|| list(vector))
+}
+
+// What `prepare` works out for one step's sweeps is not stored, so store it between steps.
+stored! {
+    impl[T: Real, V: Coords<T>] FrictionConstraint<T, V>, storing[T] |grip| {
+        rest_speed: T = grip.rest_speed(),
+        impulse: List<T, V> = list(&grip.impulse),
+        dt: T = grip.dt,
+        stuck: bool = grip.stuck,
+        held_axes: Option<u32> = Some(grip.held_axes).filter(|&bits| bits != 0),
+    } => {
+        let mut grip = Self::new(rest_speed)?;
+        if !Rule::NonNegative.check("dt", dt)?.is_zero() {
+            Rule::Finite.check_each("impulse", impulse.0.components())?;
+            (grip.impulse, grip.dt) = (impulse.0, dt);
+        }
+        (grip.stuck, grip.held_axes) = (stuck, held_axes.unwrap_or(0));
+        Ok(grip)
+    }
+}
+
+stored! {
+    impl[T: Real] ContactPlane<T>, storing[T] |plane| {
+        normal: List<T, [T; 3]> = list(&plane.normal()),
+        heading: List<T, [T; 3]> = list(&plane.heading()),
+    } => Self::restored(normal.0, heading.0)
 }
 
 stored! {

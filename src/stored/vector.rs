@@ -77,7 +77,7 @@ impl<'de, T: Deserialize<'de>, X> Visitor<'de> for Entries<T, X> {
     type Value = X;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a list of numbers")
+        formatter.write_str("a list")
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<X, A::Error> {
@@ -110,5 +110,26 @@ impl<'de, T: Real + Deserialize<'de>, V: Coords<T>> Deserialize<'de> for Columns
     fn deserialize<Z: Deserializer<'de>>(deserializer: Z) -> Result<Self, Z::Error> {
         let blank = |count: usize| V::Matrix::zeroed(count.isqrt());
         Entries { blank, slots: V::Matrix::entries_mut }.read(V::AXES, deserializer).map(Self)
+    }
+}
+
+/// An array of any length, read from a list. serde's own arrays stop at 32 entries.
+pub(super) struct Array<X, const N: usize>(pub(super) [X; N]);
+
+impl<'de, X: Deserialize<'de>, const N: usize> Deserialize<'de> for Array<X, N> {
+    fn deserialize<Z: Deserializer<'de>>(deserializer: Z) -> Result<Self, Z::Error> {
+        let blank = |_| core::array::from_fn(|_| Slot(None));
+        let slots: fn(&mut [Slot<X>; N]) -> &mut [Slot<X>] = |slots| slots;
+        let filled = deserializer.deserialize_seq(Entries { blank, slots })?;
+        Ok(Self(filled.map(|slot| slot.0.expect("the list has filled every slot"))))
+    }
+}
+
+/// A place for one entry, which is empty until it has been read.
+struct Slot<X>(Option<X>);
+
+impl<'de, X: Deserialize<'de>> Deserialize<'de> for Slot<X> {
+    fn deserialize<Z: Deserializer<'de>>(deserializer: Z) -> Result<Self, Z::Error> {
+        X::deserialize(deserializer).map(|entry| Self(Some(entry)))
     }
 }

@@ -207,8 +207,8 @@ fn bad_steps_are_refused() -> Outcome {
             [[1.0, 0.5], [0.0, 1.0]],
             [[1.0, 0.0], [0.5, 1.0]],
             [[-1.0, 0.0], [0.0, -1.0]],
-            [[0.0; 2]; 2],
-            [[1.0; 2]; 2],
+            [[1.0, 1.001], [1.001, 1.0]],
+            [[0.0, 1.0], [1.0, 0.0]],
         ] {
             assert_refused(law.impulse([1.0; 2], &matrix, 0.1), "positive definite");
             assert_refused(

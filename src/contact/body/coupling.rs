@@ -1,0 +1,255 @@
+//! The implicit coupling of a mass to a force that depends on its final velocity.
+//!
+//! Friction saturates within a tiny range of velocity, over which plain Newton steps would jump to
+//! and fro. So every search here keeps its root in a bracket once it has passed it.
+
+use crate::numerics::coords::{Coords, VectorOps, peak_by};
+use crate::numerics::linear::MatrixOps;
+use crate::numerics::scalar::{Real, epsilon, huge, is_float, real, tiny};
+use crate::numerics::{difference, root};
+
+/// Newton's method takes a handful of steps where it works at all.
+const MAX_NEWTON_STEPS: usize = 12;
+
+/// A search along a Newton step ends at this share of its first residual, since the next Newton
+/// step is cheaper than a precise search.
+const LINE_TOLERANCE: f64 = 1e-3;
+
+/// Nested searches try about ten points on each axis, so this many suffice for five axes.
+const MAX_NESTED_TRIALS: usize = 1_000_000;
+
+/// Enough strides to halve or double across the whole range of `f64`.
+const MAX_STRIDES: usize = 2200;
+
+/// The first stride from rest, as a share of the change that the step would make without friction.
+/// It is short so as not to pass over a breakaway peak, and long enough to measure a slope.
+const PROBE: f64 = 1e-4;
+
+/// The equation `v = free + gain·friction(v)`.
+pub(super) struct Coupling<'a, T, V> {
+    pub(super) free: &'a V,
+    pub(super) gain: T,
+}
+
+/// Its solution, with whatever else the law gave at that velocity.
+pub(super) struct Balance<V, S> {
+    pub(super) velocity: V,
+    pub(super) friction: V,
+    pub(super) state: S,
+}
+
+impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
+    /// Solves from `guess`, or gives `None` if there is no solution to be found. `jacobian` gives
+    /// the friction's, where the law knows it.
+    #[inline(always)]
+    pub(super) fn balance<S>(
+        &self,
+        trial: impl Fn(&V) -> (V, S),
+        jacobian: &dyn Fn(&V) -> Option<V::Matrix>,
+        guess: V,
+    ) -> Option<Balance<V, S>> {
+        let residual = |velocity: &V| self.residual(velocity, &trial(velocity).0);
+        let mut last = None;
+        let mut velocity = if guess.dim() == 1 {
+            let along = |speed: T| {
+                let velocity = V::filled(1, speed);
+                let outcome = trial(&velocity);
+                let error =
+                    self.beyond_rounding(&velocity, &self.residual(&velocity, &outcome.0), 0);
+                last = Some((velocity, outcome));
+                error
+            };
+            V::filled(1, nearest_root(along, guess.at(0))?)
+        } else {
+            self.solve_in_space(&residual, jacobian, guess)?
+        };
+        if !is_float::<T>() {
+            // This last correction is rounding, but it carries a dual number's derivative.
+            let step = self.newton_step(&residual, jacobian, &velocity, &residual(&velocity));
+            if step.all_finite() && self.is_small(&velocity, &step) {
+                (velocity, last) = (velocity.added(&step), None);
+            }
+        }
+        let (friction, state) = match last {
+            Some((tried, outcome)) if tried == velocity => outcome,
+            _ => trial(&velocity),
+        };
+        // Where the balance lies on a jump of the force, only momentum tells which force acted.
+        let friction = if self.is_small(&velocity, &self.residual(&velocity, &friction)) {
+            friction
+        } else {
+            velocity.minus(self.free).mapped(|change| change / self.gain)
+        };
+        Some(Balance { velocity, friction, state })
+    }
+
+    #[inline(always)]
+    fn residual(&self, velocity: &V, friction: &V) -> V {
+        velocity.minus(self.free).add_scaled(-self.gain, friction)
+    }
+
+    /// One component of a residual, or zero if that is only rounding.
+    #[inline(always)]
+    fn beyond_rounding(&self, velocity: &V, residual: &V, axis: usize) -> T {
+        let size = velocity.at(axis).abs() + self.free.at(axis).abs();
+        let error = residual.at(axis);
+        if error.abs() <= epsilon::<T>() * real(4.0) * size { T::zero() } else { error }
+    }
+
+    #[inline(always)]
+    fn rounding(&self, velocity: &V) -> T {
+        epsilon::<T>() * real(8.0) * (velocity.length() + self.free.length())
+    }
+
+    /// Whether an error leaves the friction right to half its digits, which allows for a law whose
+    /// own step is integrated.
+    #[inline(always)]
+    fn is_small(&self, velocity: &V, error: &V) -> bool {
+        let effect = velocity.minus(self.free).length();
+        error.length() <= self.rounding(velocity) + epsilon::<T>().sqrt() * effect
+    }
+
+    #[inline(never)]
+    fn solve_in_space(
+        &self,
+        residual: &dyn Fn(&V) -> V,
+        jacobian: &dyn Fn(&V) -> Option<V::Matrix>,
+        guess: V,
+    ) -> Option<V> {
+        let (mut error, mut velocity) = (residual(&guess), guess.clone());
+        for _ in 0..MAX_NEWTON_STEPS {
+            let step = self.newton_step(residual, jacobian, &velocity, &error);
+            if !step.all_finite() {
+                break;
+            }
+            let heading = step.heading();
+            let start = error.inner(&heading);
+            let along = |share: T| {
+                let value = residual(&velocity.add_scaled(share, &step)).inner(&heading);
+                if value.abs() <= start.abs() * real(LINE_TOLERANCE) { T::zero() } else { value }
+            };
+            let share = root::outwards(along, (T::zero(), start), T::one(), huge::<T>().sqrt());
+            velocity = velocity.add_scaled(share.unwrap_or_else(T::zero), &step);
+            let before = core::mem::replace(&mut error, residual(&velocity)).length();
+            let has_stalled =
+                error.length() > before * real(0.5) && self.is_small(&velocity, &error);
+            if error.length() <= self.rounding(&velocity) || has_stalled {
+                return Some(velocity);
+            }
+        }
+        if self.is_solution(residual, &velocity) {
+            return Some(velocity);
+        }
+        // Anisotropic friction is not monotone, and can lead Newton's method round in circles.
+        let (mut velocity, mut trials_left) = (guess, MAX_NESTED_TRIALS);
+        self.solve_nested(residual, &mut velocity, self.free.dim(), &mut trials_left);
+        self.is_solution(residual, &velocity).then_some(velocity)
+    }
+
+    /// Newton's step, or steepest descent where friction weakens so fast that Newton's leads uphill.
+    fn newton_step(
+        &self,
+        residual: &dyn Fn(&V) -> V,
+        jacobian: &dyn Fn(&V) -> Option<V::Matrix>,
+        velocity: &V,
+        error: &V,
+    ) -> V {
+        let slopes =
+            jacobian(velocity).map(|slopes| slopes.multiplied(-self.gain).shifted(T::one()));
+        let slopes = slopes.unwrap_or_else(|| {
+            let at_rest = || (self.free.length() + error.length()) * real(10.0 * PROBE) + tiny();
+            let scale = if velocity.all_zero() { at_rest() } else { velocity.length() };
+            difference::square_jacobian(residual, velocity, |_| scale)
+        });
+        let descent = error.scaled(-T::one());
+        let newton = descent.transformed(&slopes.inverted());
+        let is_downhill = newton.heading().inner(&descent.heading()) > T::zero();
+        if is_downhill || error.all_zero() { newton } else { descent }
+    }
+
+    /// Balances the first `axes` axes, and returns the residual. For each velocity that it tries on
+    /// the last of them, it balances the others. That is slow, but needs only a continuous force.
+    fn solve_nested(
+        &self,
+        residual: &dyn Fn(&V) -> V,
+        velocity: &mut V,
+        axes: usize,
+        trials_left: &mut usize,
+    ) -> V {
+        let Some(axis) = axes.checked_sub(1) else {
+            *trials_left = trials_left.saturating_sub(1);
+            // A residual of zero ends every search at once.
+            return if *trials_left == 0 { velocity.zeros_like() } else { residual(velocity) };
+        };
+        let (start, mut error) = (velocity.at(axis), velocity.zeros_like());
+        let mut along = |part: T| {
+            velocity.components_mut()[axis] = part;
+            error = self.solve_nested(residual, velocity, axis, trials_left);
+            self.beyond_rounding(velocity, &error, axis)
+        };
+        let part = nearest_root(&mut along, start);
+        along(part.unwrap_or(start));
+        error
+    }
+
+    /// Whether the residual is small, or no more than a change in the velocity's last bits makes.
+    fn is_solution(&self, residual: &dyn Fn(&V) -> V, velocity: &V) -> bool {
+        let (error, axes) = (residual(velocity), velocity.dim());
+        let nudge =
+            epsilon::<T>() * real(8.0) * (velocity.length() + epsilon::<T>() * self.free.length());
+        let change = |probe: usize| {
+            let mut nudged = velocity.clone();
+            nudged.components_mut()[probe / 2] +=
+                if probe.is_multiple_of(2) { nudge } else { -nudge };
+            residual(&nudged).minus(&error).length()
+        };
+        self.is_small(velocity, &error) || error.length() <= peak_by(2 * axes, change) * real(2.0)
+    }
+}
+
+/// The root of a residual that the velocity meets first on its way from `start`, by secants.
+///
+/// A falling curve gives several roots, and only the first is the one that the body would reach.
+/// The search therefore halts at zero, where friction is steepest, and feels its way on from there.
+#[inline(always)]
+fn nearest_root<T: Real>(mut residual: impl FnMut(T) -> T, start: T) -> Option<T> {
+    let cautious = |(at, error): (T, T)| {
+        error.abs().min((at.abs() * real(0.5)).max(error.abs() * real(PROBE)))
+    };
+    let mut last = (start, residual(start));
+    if last.1.is_zero() || !last.1.is_finite() {
+        return last.1.is_zero().then_some(start);
+    }
+    let (is_rising, mut stride) = (last.1 < T::zero(), cautious(last));
+    for _ in 0..MAX_STRIDES {
+        let next = if is_rising { last.0 + stride } else { last.0 - stride };
+        let passes_rest = if is_rising {
+            last.0 < T::zero() && next > T::zero()
+        } else {
+            last.0 > T::zero() && next < T::zero()
+        };
+        let next = if passes_rest { T::zero() } else { next };
+        if next == last.0 {
+            return Some(next);
+        }
+        let (error, gone) = (residual(next), (next - last.0).abs());
+        if error.is_zero() {
+            return Some(next);
+        } else if !error.is_finite() {
+            // Outside the law's domain, as a negative velocity is for rate-and-state.
+            stride = gone * real(0.5);
+            continue;
+        } else if (error < T::zero()) != is_rising {
+            return Some(root::bracketed(residual, last, (next, error)));
+        }
+        // Inertia alone would close the gap within `error`, so only weakening friction needs more.
+        let (secant, longest) = (gone * (error / (last.1 - error)), error.abs().max(gone + gone));
+        last = (next, error);
+        stride = match secant > T::zero() {
+            _ if passes_rest => cautious(last),
+            true => secant.min(longest),
+            false => cautious(last).max(gone + gone),
+        };
+    }
+    None
+}

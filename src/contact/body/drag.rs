@@ -1,0 +1,107 @@
+//! The exact motion under a constant force and viscous drag.
+
+use crate::numerics::coords::{Square, peak_by};
+use crate::numerics::linear::MatrixOps;
+use crate::numerics::scalar::{Real, decay, is_float, mean_decay, real};
+
+/// Below this size of `u`, the series of `φ2` is exact to rounding. Above it, the quotients lose no
+/// more than four bits.
+const SERIES_RANGE: f64 = 0.125;
+
+/// That series, from its highest term down: `1/(k + 2)!` for `k` from 9 to 0.
+const SERIES: [f64; 10] = [
+    1.0 / 39_916_800.0,
+    1.0 / 3_628_800.0,
+    1.0 / 362_880.0,
+    1.0 / 40_320.0,
+    1.0 / 5_040.0,
+    1.0 / 720.0,
+    1.0 / 120.0,
+    1.0 / 24.0,
+    1.0 / 6.0,
+    0.5,
+];
+
+/// With `u = C·t/m` and a constant force `G`, the velocity is `e⁻ᵘ·v + φ1·G·t/m` and the distance
+/// `φ1·v·t + φ2·G·t²/m`.
+pub(super) struct Response<M> {
+    pub(super) decay: M,
+    /// `(1 − e⁻ᵘ)/u`.
+    pub(super) phi1: M,
+    /// `(1 − φ1)/u`.
+    pub(super) phi2: M,
+}
+
+impl<M> Response<M> {
+    #[inline]
+    pub(super) fn new<T: Real>(u: &M) -> Self
+    where
+        M: Square<T>,
+    {
+        let axes = u.row_count();
+        if axes > 1 && !(is_float::<T>() && u.is_diagonal()) {
+            return Self::coupled(u);
+        }
+        let [mut decay, mut phi1, mut phi2] = [u.clone(), u.clone(), u.clone()];
+        for axis in 0..axes {
+            let Response { decay: left, phi1: first, phi2: second } =
+                on_one_axis(u.entry(axis, axis));
+            decay.set(axis, axis, left);
+            phi1.set(axis, axis, first);
+            phi2.set(axis, axis, second);
+        }
+        Self { decay, phi1, phi2 }
+    }
+
+    /// By scaling and squaring: the series for a short time, which is then doubled again and again.
+    fn coupled<T: Real>(u: &M) -> Self
+    where
+        M: Square<T>,
+    {
+        let (axes, half) = (u.row_count(), real::<T>(0.5));
+        let size = peak_by(axes * axes, |index| u.entries()[index]) * real(axes as f64);
+        let (mut share, mut doublings) = (T::one(), 0);
+        while size * share > real(SERIES_RANGE) && size.is_finite() {
+            (share, doublings) = (share * half, doublings + 1);
+        }
+        let minus_u = u.multiplied(-share);
+        let horner = |sum: M, term: f64| sum.times(&minus_u).shifted(real(term));
+        let mut phi2 = SERIES.into_iter().fold(M::zeroed(axes), horner);
+        let mut phi1 = horner(phi2.clone(), 1.0);
+        let mut decay = horner(phi1.clone(), 1.0);
+        for _ in 0..doublings {
+            let square = phi1.times(&phi1);
+            phi2 = M::tabulated(axes, |i, j| (square.entry(i, j) * half + phi2.entry(i, j)) * half);
+            phi1 = phi1.times(&decay.shifted(T::one())).multiplied(half);
+            decay = decay.times(&decay);
+        }
+        Self { decay, phi1, phi2 }
+    }
+}
+
+#[inline]
+fn on_one_axis<T: Real>(u: T) -> Response<T> {
+    if is_float::<T>() && u.is_zero() {
+        Response { decay: T::one(), phi1: T::one(), phi2: real(0.5) }
+    } else if u.abs() < real(SERIES_RANGE) {
+        let phi2 = SERIES.into_iter().fold(T::zero(), |sum, term| real::<T>(term) - u * sum);
+        let phi1 = T::one() - u * phi2;
+        Response { decay: T::one() - u * phi1, phi1, phi2 }
+    } else {
+        let left = decay(u);
+        let phi1 =
+            if u > T::zero() && u < T::one() { mean_decay(u) } else { (T::one() - left) / u };
+        Response { decay: left, phi1, phi2: (T::one() - phi1) / u }
+    }
+}
+
+/// When a `speed` that is braked by a constant force `braking > 0` and by drag reaches zero.
+pub(super) fn stopping_time<T: Real>(mass: T, damping: T, speed: T, braking: T) -> T {
+    let (undamped, x) = (mass * (speed / braking), damping * (speed / braking));
+    // ln(1 + x)/x is 0/0 at zero. Below this size four terms of its series are exact.
+    if x.abs() < real(1e-4) {
+        undamped * (T::one() - x * (real::<T>(0.5) - x * (real::<T>(1.0 / 3.0) - x * real(0.25))))
+    } else {
+        mass / damping * x.ln_1p()
+    }
+}

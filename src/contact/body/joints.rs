@@ -1,0 +1,116 @@
+//! A body's step against a law whose axes stick independently.
+
+use super::motion::Motion;
+use super::slide::Slide;
+use crate::contact::held::axis_bit;
+use crate::error::Result;
+use crate::law::dry_step::LocalLaw;
+use crate::law::{ContactStep, DryLaw, Model};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::linear::MatrixOps;
+use crate::numerics::scalar::{Real, nan};
+
+/// One axis of a law, as a law of its own.
+struct Axis<'a, T: Real, V: Coords<T>> {
+    law: &'a LocalLaw<'a, T, V>,
+    index: usize,
+    axes: usize,
+}
+
+impl<T: Real, V: Coords<T>> Axis<'_, T, V> {
+    fn along(&self, direction: T) -> V {
+        V::from_axes(self.axes, |axis| if axis == self.index { direction } else { T::zero() })
+    }
+}
+
+impl<T: Real, V: Coords<T>> Model<T> for Axis<'_, T, V> {}
+
+// An invalid limit passes on as NaN, which the caller refuses in its turn.
+impl<T: Real, V: Coords<T>> DryLaw<T> for Axis<'_, T, V> {
+    fn limits(&self, heading: &T, speed: T, _: T) -> T {
+        self.law
+            .sliding_along(&self.along(*heading), speed)
+            .map_or(nan(), |limits| limits.at(self.index))
+    }
+
+    fn breakaway_limits(&self, heading: &T, _: T) -> T {
+        self.law
+            .breakaway_along(&self.along(*heading))
+            .map_or(nan(), |limits| limits.at(self.index))
+    }
+
+    fn limits_are_constant(&self) -> bool {
+        self.law.is_constant()
+    }
+
+    fn add_damping(&self, heading: &T, out: &mut [T]) {
+        out[0] += self.law.damping(&self.along(*heading)).entry(self.index, self.index);
+    }
+}
+
+impl<T: Real, V: Coords<T>> Slide<'_, T, V> {
+    /// [`run`](Self::run) on each axis by itself, which is exact. Drag must not couple the axes.
+    pub(super) fn run_each_axis(
+        &self,
+        previous: &V,
+        start: &V,
+        held_axes: u32,
+    ) -> Result<Motion<V>> {
+        let (axes, zeros) = (start.dim(), start.zeros_like());
+        let mut whole = Motion::new(zeros.clone(), zeros.clone(), zeros, true);
+        let mut has_friction = false;
+        for index in 0..axes {
+            let axis = Axis { law: self.law, index, axes };
+            let law = LocalLaw::new(&axis, T::one(), T::one());
+            let line =
+                Slide { law: &law, mass: self.mass, force: self.force.at(index), dt: self.dt };
+            let part =
+                line.run(&previous.at(index), &start.at(index), held_axes & axis_bit(index) != 0)?;
+            whole.slip.components_mut()[index] = part.slip;
+            whole.velocity.components_mut()[index] = part.velocity;
+            whole.friction.components_mut()[index] = part.friction;
+            whole.held_axes |= if part.stuck { axis_bit(index) } else { 0 };
+            let is_free = law.breakaway(&T::zero())?.is_zero();
+            has_friction |= !is_free;
+            whole.stuck &= part.stuck || is_free;
+        }
+        Ok(Motion { stuck: whole.stuck && has_friction, ..whole })
+    }
+
+    /// One backward Euler step of the impulse solver, for drag that couples the axes. `law` is the
+    /// same law in world coordinates.
+    pub(super) fn run_coupled(
+        &self,
+        law: &dyn DryLaw<T, V>,
+        load: T,
+        previous: &V,
+        start: &V,
+        held_axes: u32,
+    ) -> Result<Motion<V>> {
+        let is_held = |axis: usize| held_axes & axis_bit(axis) != 0;
+        let previous =
+            V::from_axes(
+                start.dim(),
+                |axis| if is_held(axis) { T::zero() } else { previous.at(axis) },
+            );
+        let hit = law.resolve(&ContactStep {
+            previous_velocity: self.law.to_world(&previous),
+            free_velocity: self.law.to_world(&start.add_scaled(self.dt / self.mass, &self.force)),
+            inverse_mass: V::Matrix::uniform(start.dim(), T::one() / self.mass),
+            load,
+            dt: self.dt,
+        })?;
+        let (velocity, impulse) =
+            (self.law.to_local(&hit.velocity), self.law.to_local(&hit.impulse));
+        let still = (0..start.dim()).filter(|&axis| velocity.at(axis).is_zero());
+        let held_axes = still.fold(0, |bits, axis| bits | axis_bit(axis));
+        let friction = impulse.mapped(|impulse| impulse / self.dt);
+        Ok(Motion {
+            slip: velocity.scaled(self.dt),
+            velocity,
+            friction,
+            held_axes,
+            stuck: hit.stuck,
+        })
+    }
+}

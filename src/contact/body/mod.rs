@@ -1,0 +1,12 @@
+//! A mass for the user's own fixed-step loop.
+
+mod coupling;
+mod drag;
+mod dry;
+mod implicit;
+mod joints;
+mod motion;
+mod slide;
+mod state;
+
+pub use state::Body;

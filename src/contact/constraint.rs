@@ -1,0 +1,379 @@
+//! One contact of an engine's iterative solver.
+
+use super::held::axis_bit;
+use crate::error::Result;
+use crate::law::dry_step::joints::{self, Bounds};
+use crate::law::dry_step::{DampedMass, LocalLaw, RoundLaw, check_law, sliding, unit};
+use crate::law::{DryLaw, Impulse};
+use crate::numerics::check::{self, Rule, assert_length};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::ellipsoid::{with_friction, without_friction};
+use crate::numerics::impulse::{InverseMass, round_mobility};
+use crate::numerics::scalar::{Real, huge, nan, sign, tiny};
+
+/// The friction of one contact in a solver that sweeps over many, for any [`DryLaw`].
+///
+/// Keep one for each contact, from step to step. Collision detection and the normal impulses stay
+/// your engine's.
+///
+/// 1. Once a step, after gravity and other forces, call [`prepare`](Self::prepare), and apply the
+///    impulse that it returns.
+/// 2. In each sweep, call [`solve`](Self::solve), and apply the change that it returns.
+///
+/// ```
+/// use friction_models::contact::FrictionConstraint;
+/// use friction_models::prelude::*;
+///
+/// // A unit mass on two contacts of load 5, which together hold a push of up to 5.
+/// let (floor, dt) = (StaticKinetic::new(0.5_f64, 0.3)?, 0.01);
+/// let mut contacts = [FrictionConstraint::new(1e-3)?; 2];
+/// let mut velocity = 0.0;
+/// for _ in 0..100 {
+///     let before = velocity;
+///     velocity += 4.9 * dt;
+///     for contact in &mut contacts {
+///         velocity += contact.prepare(&floor, before, &1.0, dt)?;
+///     }
+///     for _ in 0..10 {
+///         for contact in &mut contacts {
+///             velocity += contact.solve(&floor, velocity, 5.0 * dt);
+///         }
+///     }
+///     assert!(velocity.abs() < 1e-15);
+/// }
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+///
+/// # Breakaway or kinetic
+///
+/// During the sweeps a contact is overloaded for a while, until its neighbours take their share. If
+/// it dropped to the kinetic level then, it would overload them in turn, and the whole would let go
+/// early. So within a step a contact never goes from its breakaway limits back to its kinetic ones.
+/// It has the breakaway limits
+///
+/// - if it ended the last step stuck,
+/// - if it was slower than the rest speed before this step, or
+/// - once a sweep has stopped it or turned it back.
+///
+/// A contact that breaks away therefore slides against its breakaway limit for that one step, and
+/// for as long as it stays below the rest speed. Choose a rest speed above what your sweeps leave
+/// unconverged and far below any real sliding: 1e-3 suits metres and seconds.
+///
+/// # Numerics and limits
+///
+/// Each `solve` is exact for its contact, as [`DryLaw::resolve`] is: for any ellipsoid or box, with
+/// drag, and for a singular inverse mass. So once the impulse is inside its limits, no sweep at the
+/// same normal impulse adds energy. Nothing allocates at fixed sizes.
+///
+/// The impulse is kept along the axes of your velocities. If those turn, as a contact's normal
+/// does, carry them along with [`ContactPlane::tilted_to`](super::ContactPlane::tilted_to).
+#[derive(Clone, Debug)]
+pub struct FrictionConstraint<T: Real, V: Coords<T> = T> {
+    rest_speed: T,
+    /// The whole impulse of the step so far. A dynamic one is empty before the first step.
+    pub(crate) impulse: V,
+    /// The length of that step, or zero before the first.
+    pub(crate) dt: T,
+    pub(crate) stuck: bool,
+    /// For a law with independent axes: one bit for each that the last sweep left still.
+    pub(crate) held_axes: u32,
+    step: Step<T, V>,
+}
+
+/// What `prepare` works out for the sweeps.
+#[derive(Clone, Debug)]
+struct Step<T: Real, V: Coords<T>> {
+    inverse_dt: T,
+    /// The reciprocal of an inverse mass that is the same in all directions, and otherwise NaN.
+    round_mass: T,
+    /// The velocity with which the contact slides, in world coordinates: the previous one, less
+    /// its part along the axes that have their breakaway limits.
+    sliding: V,
+    /// Whether all axes have those limits.
+    at_rest: bool,
+    /// In the law's own axes. `None` until the first step.
+    mass: Option<DampedMass<T, V>>,
+}
+
+impl<T: Real, V: Coords<T, Matrix: Copy> + Copy> Copy for FrictionConstraint<T, V> {}
+impl<T: Real, V: Coords<T, Matrix: Copy> + Copy> Copy for Step<T, V> {}
+
+/// Two constraints are equal if they carry the same into their next step.
+impl<T: Real, V: Coords<T>> PartialEq for FrictionConstraint<T, V> {
+    fn eq(&self, other: &Self) -> bool {
+        let numbers = |this: &Self| (this.rest_speed, this.dt, this.stuck, this.held_axes);
+        numbers(self) == numbers(other) && self.impulse == other.impulse
+    }
+}
+
+impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
+    /// A new contact, which counts as at rest while it is no faster than `rest_speed`.
+    ///
+    /// # Errors
+    /// The speed is negative or not finite.
+    pub fn new(rest_speed: T) -> Result<Self> {
+        let zeros = V::filled(0, T::zero());
+        Ok(Self {
+            rest_speed: Rule::NonNegative.check("rest speed", rest_speed)?,
+            impulse: zeros.clone(),
+            dt: T::zero(),
+            stuck: false,
+            held_axes: 0,
+            step: Step {
+                inverse_dt: nan(),
+                round_mass: nan(),
+                sliding: zeros,
+                at_rest: false,
+                mass: None,
+            },
+        })
+    }
+
+    /// The speed up to which the contact counts as at rest.
+    pub fn rest_speed(&self) -> T {
+        self.rest_speed
+    }
+
+    /// The whole impulse of this step so far, warm start and viscous part included.
+    pub fn impulse(&self) -> V {
+        self.impulse.clone()
+    }
+
+    /// Whether friction held in the last sweep, so that the contact was left exactly still.
+    ///
+    /// Under a body that holds, a contact may be at its limit while its neighbours take the rest.
+    /// It then reports `false`, although it moves by no more than the sweeps leave unconverged.
+    pub fn is_stuck(&self) -> bool {
+        self.stuck
+    }
+
+    /// Begins a step, and returns the last step's impulse for you to apply as a warm start. That
+    /// impulse is scaled to the new `dt`, so that it stands for the same force.
+    ///
+    /// `previous_velocity` is the relative tangential velocity with which the last step ended.
+    /// `inverse_mass` maps a tangential impulse to the change in that velocity; for two bodies it
+    /// is the sum of theirs.
+    ///
+    /// # Errors
+    /// A length is wrong, a number is not finite, `dt` is not positive, the inverse mass is not
+    /// symmetric and positive semi-definite, or the law's limits are not valid or sum dry laws in
+    /// more than one dimension. The constraint is then unchanged.
+    pub fn prepare(
+        &mut self,
+        law: &(impl DryLaw<T, V> + ?Sized),
+        previous_velocity: V,
+        inverse_mass: &V::Matrix,
+        dt: T,
+    ) -> Result<V> {
+        self.prepare_for(&law, &previous_velocity, inverse_mass, dt)
+    }
+
+    fn prepare_for(
+        &mut self,
+        law: &dyn DryLaw<T, V>,
+        previous: &V,
+        inverse_mass: &V::Matrix,
+        dt: T,
+    ) -> Result<V> {
+        let axes = previous.dim();
+        check_law(law, axes)?;
+        let is_first = self.dt.is_zero();
+        check::vector(
+            "previous velocity",
+            if is_first { axes } else { self.impulse.dim() },
+            previous.components(),
+        )?;
+        Rule::Positive.check("dt", dt)?;
+        let world = InverseMass::<T, V>::checked(axes, inverse_mass)?;
+        // A sweep that was given NaN must not spoil every later step.
+        let warm = if is_first || !self.impulse.all_finite() {
+            previous.zeros_like()
+        } else {
+            self.impulse.scaled(dt / self.dt)
+        };
+        check::no_overflow("warm start", warm.components())?;
+
+        let law = LocalLaw::new(law, T::one(), dt);
+        let local = law.to_local(previous);
+        let mut mass = DampedMass::new(InverseMass::new(law.matrix_to_local(world.matrix)), dt);
+        mass.set_damping(law.damping(&local))?;
+        let mask = friction_axes(&law, &local)?;
+        let (sliding, at_rest) = if law.is_box(axes) {
+            let is_resting = |axis| {
+                self.held_axes & axis_bit(axis) != 0 || local.at(axis).abs() <= self.rest_speed
+            };
+            (
+                V::from_axes(
+                    axes,
+                    |axis| if is_resting(axis) { T::zero() } else { local.at(axis) },
+                ),
+                false,
+            )
+        } else if self.stuck || mask.zipped(&local, with_friction).length() <= self.rest_speed {
+            (mask.zipped(&local, without_friction), true)
+        } else {
+            (local, false)
+        };
+        self.step = Step {
+            inverse_dt: T::one() / dt,
+            round_mass: round_mobility(inverse_mass).map_or(nan(), |mobility| T::one() / mobility),
+            sliding: law.to_world(&sliding),
+            at_rest,
+            mass: Some(mass),
+        };
+        (self.impulse, self.dt) = (warm.clone(), dt);
+        Ok(warm)
+    }
+
+    /// One sweep: from the relative tangential velocity as it is now, the change of impulse for you
+    /// to apply.
+    ///
+    /// `normal_impulse` is the contact's whole normal impulse in this step so far. At or below zero
+    /// there is no dry friction. The law must be the one given to [`prepare`](Self::prepare).
+    ///
+    /// A number that is not finite gives NaN, and so does a call before the first `prepare`.
+    ///
+    /// # Panics
+    /// A dynamic vector has the wrong length.
+    #[inline(always)]
+    pub fn solve(
+        &mut self,
+        law: &(impl DryLaw<T, V> + ?Sized),
+        velocity: V,
+        normal_impulse: T,
+    ) -> V {
+        match self.solve_round(law, &velocity, normal_impulse) {
+            Some(change) => change,
+            None => self.solve_or_spoil(&law, velocity.copied(), normal_impulse).copied(),
+        }
+    }
+
+    /// A clamp to the ball, for a round law and mass and numbers well within range.
+    #[inline(always)]
+    fn solve_round(
+        &mut self,
+        law: &(impl DryLaw<T, V> + ?Sized),
+        velocity: &V,
+        normal_impulse: T,
+    ) -> Option<V> {
+        let Step { inverse_dt, round_mass, sliding, at_rest, .. } = &self.step;
+        let axes = velocity.dim();
+        if axes != self.impulse.dim() {
+            return None;
+        }
+        let round = RoundLaw::new(law, axes, normal_impulse * *inverse_dt)?;
+        let holding = self.impulse.add_scaled(-*round_mass, velocity);
+        let ((pull, size), (before, speed)) = (unit(&holding), unit(sliding));
+        let heading = if axes == 1 || *at_rest { pull.scaled(-T::one()) } else { before };
+        let kinetic = round.sliding(&heading, speed)?;
+        let level = if *at_rest { round.breakaway(&heading)?.max(kinetic) } else { kinetic };
+        let limit = level * self.dt;
+        let stuck = size <= limit;
+        // A sliding contact that stops or turns back changes its limits, which is the rare case.
+        let keeps_limits = *at_rest || (!stuck && sliding.inner(&holding) < T::zero());
+        let is_valid = limit > tiny::<T>().sqrt() && size + limit < huge::<T>().sqrt();
+        let end_speed = || (size - limit) / *round_mass;
+        if !(is_valid
+            && keeps_limits
+            && (stuck || round.keeps(&heading, level, speed, end_speed())))
+        {
+            return None;
+        }
+        let total = if stuck { holding } else { holding.scaled(limit / size) };
+        let change = total.minus(&self.impulse);
+        (self.impulse, self.stuck) = (total, stuck);
+        Some(change)
+    }
+
+    #[inline(never)]
+    fn solve_or_spoil(&mut self, law: &dyn DryLaw<T, V>, velocity: V, normal_impulse: T) -> V {
+        if self.step.mass.is_none() {
+            return velocity.scaled(nan());
+        }
+        assert_length("velocity", self.impulse.dim(), velocity.dim());
+        let is_valid =
+            velocity.all_finite() && normal_impulse.is_finite() && self.impulse.all_finite();
+        let hit = is_valid.then(|| self.solve_generally(law, &velocity, normal_impulse)).flatten();
+        let (total, stuck) =
+            hit.map_or_else(|| (velocity.scaled(nan()), false), |hit| (hit.impulse, hit.stuck));
+        let change = total.minus(&self.impulse);
+        (self.impulse, self.stuck) = (total, stuck);
+        change
+    }
+
+    fn solve_generally(
+        &mut self,
+        law: &dyn DryLaw<T, V>,
+        velocity: &V,
+        normal_impulse: T,
+    ) -> Option<Impulse<V>> {
+        let Step { inverse_dt, sliding, at_rest, mass, .. } = &mut self.step;
+        let (law, mass) =
+            (LocalLaw::new(law, normal_impulse * *inverse_dt, self.dt), mass.as_mut()?);
+        let (velocity, mut before) = (law.to_local(velocity), law.to_local(sliding));
+        let free = velocity.minus(&law.to_local(&self.impulse).transformed(mass.undamped()));
+        let dry = if law.is_box(free.dim()) {
+            let hit = joints::with_own_damping(&law, mass, &free, |mass| {
+                sweep_in_box(&law, mass, &mut before, &free)
+            })
+            .ok()?;
+            let still = (0..free.dim()).filter(|&axis| hit.velocity.at(axis).is_zero());
+            self.held_axes = still.fold(0, |bits, axis| bits | axis_bit(axis));
+            hit
+        } else {
+            mass.set_damping(law.damping(&free)).ok()?;
+            sweep_in_ellipsoid(&law, mass, &mut before, at_rest, &free).ok()?
+        };
+        *sliding = law.to_world(&before);
+        let hit = mass.with_drag(dry, &free).checked().ok()?;
+        Some(Impulse { impulse: law.to_world(&hit.impulse), ..hit })
+    }
+}
+
+/// Zero on the axes without friction. On one axis, the other direction may have some.
+fn friction_axes<T: Real, V: Coords<T>>(law: &LocalLaw<'_, T, V>, velocity: &V) -> Result<V> {
+    let limits = law.breakaway(velocity)?;
+    Ok(if limits.dim() == 1 || limits.all_zero() { limits.mapped(|_| T::one()) } else { limits })
+}
+
+/// One sweep. If it stops the contact or turns it back, `sliding` and `at_rest` change to say so.
+fn sweep_in_ellipsoid<T: Real, V: Coords<T>>(
+    law: &LocalLaw<'_, T, V>,
+    mass: &DampedMass<T, V>,
+    sliding: &mut V,
+    at_rest: &mut bool,
+    free: &V,
+) -> Result<Impulse<V>> {
+    let (mask, free) = (friction_axes(law, free)?, mass.relax(free));
+    if !*at_rest {
+        let hit = sliding::slide(law, mass, [sliding, &free], [&mask, &free.zeros_like()])?;
+        let slip = mask.zipped(sliding, with_friction);
+        if slip.heading().inner(&hit.velocity) > T::zero() {
+            return Ok(Impulse { stuck: false, ..hit });
+        }
+        (*sliding, *at_rest) = (sliding.minus(&slip), true);
+    }
+    sliding::slide(law, mass, [sliding, &free], [&mask, &law.breakaway(&free)?])
+}
+
+/// One sweep. Each axis that it stops or turns back is taken out of `sliding`.
+fn sweep_in_box<T: Real, V: Coords<T>>(
+    law: &LocalLaw<'_, T, V>,
+    mass: &DampedMass<T, V>,
+    sliding: &mut V,
+    free: &V,
+) -> Result<Impulse<V>> {
+    let breakaway = Bounds::breakaway(law, free.dim())?;
+    loop {
+        let bounds = breakaway.while_moving(law, sliding)?;
+        let hit = bounds.solve(mass, free)?;
+        let hit = joints::on_rising_curves(law, mass, bounds, [sliding, free], hit)?;
+        let still_sliding = sliding.zipped(&hit.velocity, |before, now| {
+            if sign(before) == sign(now) { before } else { T::zero() }
+        });
+        if still_sliding == *sliding {
+            return Ok(hit);
+        }
+        *sliding = still_sliding;
+    }
+}

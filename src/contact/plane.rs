@@ -1,0 +1,182 @@
+//! The tangent plane of a contact in space.
+
+use crate::error::Result;
+use crate::numerics::check::{self, Rule};
+use crate::numerics::coords::{Square, VectorOps};
+use crate::numerics::linear::{MatrixOps, frame_noise};
+use crate::numerics::scalar::{Real, clamp, epsilon, is_float};
+
+/// Two axes across a contact's normal, in which planar laws work.
+///
+/// The first axis is the heading, and the second is normal × heading. Vectors are arrays, and
+/// matrices arrays of columns: nalgebra's and glam's convert with `into`.
+///
+/// ```
+/// use friction_models::contact::ContactPlane;
+/// use friction_models::prelude::*;
+///
+/// let plane = ContactPlane::new([0.0, 3.0, 4.0_f64])?.with_heading([1.0, 0.0, 0.0])?;
+/// let unit_mass = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+/// let (slip, mobility) = (plane.to_plane([0.0, 0.0, -0.1]), plane.inverse_mass(&unit_mass));
+///
+/// let hit = Coulomb::new([0.8, 0.8])?.impulse(slip, &mobility, 0.08)?;
+/// let [x, y, z] = plane.to_world(hit.impulse);
+/// assert!(hit.stuck && x == 0.0 && (y + 0.048).abs() < 1e-15 && (z - 0.036).abs() < 1e-15);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+///
+/// While a contact lasts, keep its plane and call [`tilted_to`](Self::tilted_to). A plane built
+/// afresh has other axes, in which a stored impulse or deflection would point the wrong way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ContactPlane<T> {
+    normal: [T; 3],
+    heading: [T; 3],
+    side: [T; 3],
+}
+
+impl<T: Real> ContactPlane<T> {
+    /// The plane across `normal`, which may have any length. Its heading is the world axis that
+    /// lies closest to it, projected into it.
+    ///
+    /// # Errors
+    /// The normal is zero or not finite.
+    pub fn new(normal: [T; 3]) -> Result<Self> {
+        let normal = direction("normal", "the normal's length", &normal)?;
+        let flatter = |best: usize, axis: usize| {
+            if normal[axis].abs() < normal[best].abs() { axis } else { best }
+        };
+        let axis = (1..3).fold(0, flatter);
+        Ok(Self::across(
+            normal,
+            &[0, 1, 2].map(|index| if index == axis { T::one() } else { T::zero() }),
+        ))
+    }
+
+    /// Turns the first axis to `heading`, or to its projection into the plane. That is the axis of
+    /// an anisotropic law's first limit.
+    ///
+    /// # Errors
+    /// The heading is zero, is not finite, or lies along the normal.
+    pub fn with_heading(self, heading: [T; 3]) -> Result<Self> {
+        let heading = direction("heading", "the heading's length", &heading)?;
+        let sine = cross(&self.normal, &heading).length();
+        // Closer to the normal than this, half the digits of the projection would be rounding.
+        let rule = "clear of zero, so that the heading does not lie along the normal";
+        check::require(
+            sine > epsilon::<T>().sqrt(),
+            "the sine between heading and normal",
+            sine,
+            rule,
+        )?;
+        Ok(Self::across(self.normal, &heading))
+    }
+
+    /// The plane across a new normal, with the axes carried along by the smallest rotation.
+    /// Impulses and states that you keep in the plane's axes stay valid.
+    ///
+    /// # Errors
+    /// The normal is zero or not finite, or is opposite to the old one, where no rotation is the
+    /// smallest.
+    pub fn tilted_to(&self, normal: [T; 3]) -> Result<Self> {
+        let normal = direction("normal", "the normal's length", &normal)?;
+        let (cosine, halfway) = (self.normal.inner(&normal), self.normal.added(&normal));
+        let rule = "above -1, so that the normal does not flip to its opposite";
+        let is_clear = T::one() + cosine > epsilon::<T>().sqrt();
+        check::require(is_clear, "the cosine between the old and the new normal", cosine, rule)?;
+        let share = self.heading.inner(&normal) / (T::one() + cosine);
+        Ok(Self::across(normal, &self.heading.add_scaled(-share, &halfway)))
+    }
+
+    /// Builds the axes anew each time, so that they cannot drift from orthonormal.
+    fn across(normal: [T; 3], heading: &[T; 3]) -> Self {
+        let heading = cross(&cross(&normal, heading), &normal).heading();
+        Self { normal, heading, side: cross(&normal, &heading) }
+    }
+
+    /// Takes axes that are orthonormal to rounding as they are, so that a stored plane loads exactly.
+    #[cfg(feature = "serde")]
+    pub(crate) fn restored(normal: [T; 3], heading: [T; 3]) -> Result<Self> {
+        let plane = Self::new(normal)?.with_heading(heading)?;
+        let shift = plane.normal.minus(&normal).length() + plane.heading.minus(&heading).length();
+        Ok(if shift <= frame_noise(3) {
+            Self { normal, heading, side: cross(&normal, &heading) }
+        } else {
+            plane
+        })
+    }
+
+    /// The unit normal.
+    pub fn normal(&self) -> [T; 3] {
+        self.normal
+    }
+
+    /// The first axis, in world coordinates.
+    pub fn heading(&self) -> [T; 3] {
+        self.heading
+    }
+
+    /// The tangential part of a world velocity, force or impulse.
+    ///
+    /// A vector along the normal gives exactly zero, so that rounding does not pass for sliding.
+    #[inline]
+    pub fn to_plane(&self, world: [T; 3]) -> [T; 2] {
+        let noise = rounding::<T>() * self.normal.inner(&world).abs();
+        [self.heading.inner(&world), self.side.inner(&world)]
+            .mapped(|part| without_noise(part, noise))
+    }
+
+    /// A tangential vector in world coordinates.
+    #[inline]
+    pub fn to_world(&self, tangential: [T; 2]) -> [T; 3] {
+        self.heading.scaled(tangential[0]).add_scaled(tangential[1], &self.side)
+    }
+
+    /// The tangential block of an inverse mass, which maps a world impulse at the contact to the
+    /// change in its world velocity.
+    ///
+    /// Rounding is kept from making a round matrix unequal, or a singular one indefinite.
+    #[inline]
+    pub fn inverse_mass(&self, world: &[[T; 3]; 3]) -> [[T; 2]; 2] {
+        let noise = rounding::<T>() * world.largest_diagonal();
+        let (along, across) = (self.heading.transformed(world), self.side.transformed(world));
+        let [first, second, lower, upper] = [
+            self.heading.inner(&along),
+            self.side.inner(&across),
+            self.side.inner(&along),
+            self.heading.inner(&across),
+        ]
+        .mapped(|entry| without_noise(entry, noise));
+        let second = if (second - first).abs() < noise { first } else { second };
+        let mut matrix = [[first, lower], [upper, second]];
+        // The smallest eigenvalue of a singular block is zero but for the world matrix's rounding.
+        let shortfall = (lower * upper - first * second) / (first + second);
+        if (lower - upper).abs() < noise && shortfall < noise + noise {
+            let bound = (first * second).abs().sqrt();
+            matrix.entries_mut()[1..3].fill(clamp(lower, -bound, bound));
+        }
+        matrix
+    }
+}
+
+/// The relative rounding of a projection. A dual number's derivative must not be dropped with it.
+#[inline(always)]
+fn rounding<T: Real>() -> T {
+    if is_float::<T>() { frame_noise(2) } else { T::zero() }
+}
+
+#[inline(always)]
+fn without_noise<T: Real>(value: T, noise: T) -> T {
+    if value.abs() < noise { T::zero() } else { value }
+}
+
+/// The unit vector along a `vector` that must be finite and not zero.
+fn direction<T: Real>(name: &'static str, length: &'static str, vector: &[T; 3]) -> Result<[T; 3]> {
+    Rule::Finite.check_each(name, vector)?;
+    check::require(!vector.all_zero(), length, T::zero(), "positive")?;
+    Ok(vector.heading())
+}
+
+#[inline(always)]
+fn cross<T: Real>(a: &[T; 3], b: &[T; 3]) -> [T; 3] {
+    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+}

@@ -1,0 +1,232 @@
+//! The step of a law whose axes have a limit each, coupled by a full inverse mass.
+
+use super::{DampedMass, LocalLaw};
+use crate::error::{Error, Result};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::impulse::Impulse;
+use crate::numerics::root;
+use crate::numerics::scalar::{Real, epsilon, nan, positive_part, real, sign};
+
+/// Joints on rising curves are settled one at a time. That takes one or two rounds, unless several
+/// strongly coupled joints are all far stiffer than the step.
+const MAX_ROUNDS: usize = 1000;
+
+/// Each joint's limit against a motion forwards and against one backwards.
+#[derive(Clone)]
+pub(crate) struct Bounds<V> {
+    forward: V,
+    backward: V,
+}
+
+impl<V> Bounds<V> {
+    /// The limits that `read` gives for all joints moving forwards, and for all moving backwards.
+    fn both_ways<T: Real>(axes: usize, read: impl Fn(&V) -> Result<V>) -> Result<Self>
+    where
+        V: Coords<T>,
+    {
+        let share = T::one() / real::<T>(axes as f64).sqrt();
+        Ok(Self {
+            forward: read(&V::filled(axes, share))?,
+            backward: read(&V::filled(axes, -share))?,
+        })
+    }
+
+    pub(crate) fn breakaway<T: Real>(law: &LocalLaw<'_, T, V>, axes: usize) -> Result<Self>
+    where
+        V: Coords<T>,
+    {
+        Self::both_ways(axes, |heading| law.breakaway_along(heading))
+    }
+
+    /// These bounds, with the sliding limit against each joint's motion in `velocity`.
+    pub(crate) fn while_moving<T: Real>(
+        &self,
+        law: &LocalLaw<'_, T, V>,
+        velocity: &V,
+    ) -> Result<Self>
+    where
+        V: Coords<T>,
+    {
+        let mut bounds = self.clone();
+        if !velocity.all_zero() {
+            let sliding = law.sliding(velocity, velocity)?;
+            for axis in (0..velocity.dim()).filter(|&axis| !velocity.at(axis).is_zero()) {
+                bounds.set(axis, velocity.at(axis), sliding.at(axis));
+            }
+        }
+        Ok(bounds)
+    }
+
+    fn get<T: Real>(&self, axis: usize, direction: T) -> T
+    where
+        V: Coords<T>,
+    {
+        if direction > T::zero() { self.forward.at(axis) } else { self.backward.at(axis) }
+    }
+
+    fn set<T: Real>(&mut self, axis: usize, direction: T, limit: T)
+    where
+        V: Coords<T>,
+    {
+        let side = if direction > T::zero() { &mut self.forward } else { &mut self.backward };
+        side.components_mut()[axis] = limit;
+    }
+
+    /// The dry impulse for a `free` velocity that drag has not yet relaxed.
+    pub(crate) fn solve<T: Real>(&self, mass: &DampedMass<T, V>, free: &V) -> Result<Impulse<V>>
+    where
+        V: Coords<T>,
+    {
+        let lower = self.forward.mapped(|limit| T::zero() - limit);
+        let hit = mass.relaxed().solve_in_box(&lower, &self.backward, &mass.relax(free))?;
+        let is_free = |axis| self.forward.at(axis).is_zero() && self.backward.at(axis).is_zero();
+        let mut gripping = (0..free.dim()).filter(|&axis| !is_free(axis)).peekable();
+        let stuck =
+            gripping.peek().is_some() && gripping.all(|axis| hit.velocity.at(axis).is_zero());
+        Ok(Impulse { stuck, ..hit })
+    }
+}
+
+/// Solves with the drag of the direction in which each joint ends up moving.
+pub(crate) fn with_own_damping<T: Real, V: Coords<T>>(
+    law: &LocalLaw<'_, T, V>,
+    mass: &mut DampedMass<T, V>,
+    free: &V,
+    mut solve: impl FnMut(&DampedMass<T, V>) -> Result<Impulse<V>>,
+) -> Result<Impulse<V>> {
+    let (mut motion, mut turns) = (free.clone(), 0);
+    mass.set_damping(law.damping(&motion))?;
+    loop {
+        let hit = solve(mass)?;
+        // Through the coupling, a joint can end up moving against its free velocity.
+        let has_turned = |axis| {
+            let (assumed, found) = (motion.at(axis), hit.velocity.at(axis));
+            !found.is_zero() && (assumed < T::zero()) != (found < T::zero())
+        };
+        if turns == free.dim() || !(0..free.dim()).any(has_turned) {
+            return Ok(hit);
+        }
+        motion = hit
+            .velocity
+            .zipped(&motion, |found, assumed| if found.is_zero() { assumed } else { found });
+        turns += 1;
+        if !mass.set_damping(law.damping(&motion))? {
+            return Ok(hit);
+        }
+    }
+}
+
+/// One step by the breakaway rule, joint by joint. A joint has its breakaway limit against every
+/// motion but the one that it has, until it is found to slip that way.
+pub(super) fn resolve<T: Real, V: Coords<T>>(
+    law: &LocalLaw<'_, T, V>,
+    mass: &DampedMass<T, V>,
+    previous: &V,
+    free: &V,
+) -> Result<Impulse<V>> {
+    let axes = free.dim();
+    let breakaway = Bounds::breakaway(law, axes)?;
+    let mut bounds = breakaway.while_moving(law, previous)?;
+    let mut hit = bounds.solve(mass, free)?;
+    let mut can_rest = true;
+    // Limits only fall, and each at most once, so this ends.
+    loop {
+        let mut slips = hit.velocity.clone();
+        let stops = |axis| hit.velocity.at(axis).is_zero() && !previous.at(axis).is_zero();
+        if (0..axes).any(stops) {
+            // A joint that comes to rest stays there only if it can hold the applied force.
+            let stopped = V::from_axes(axes, |i| if stops(i) { previous.at(i) } else { T::zero() });
+            let mut at_rest = bounds.clone();
+            for axis in (0..axes).filter(|&axis| stops(axis)) {
+                at_rest.set(axis, T::one(), breakaway.forward.at(axis));
+                at_rest.set(axis, -T::one(), breakaway.backward.at(axis));
+            }
+            let next = at_rest.solve(mass, &free.minus(&stopped))?.velocity;
+            can_rest = (0..axes).all(|axis| !stops(axis) || next.at(axis).is_zero());
+            slips =
+                V::from_axes(axes, |axis| if stops(axis) { next.at(axis) } else { slips.at(axis) });
+        }
+        let sets_off = |&axis: &usize| {
+            !slips.at(axis).is_zero() && sign(slips.at(axis)) != sign(previous.at(axis))
+        };
+        if !(0..axes).any(|axis| sets_off(&axis)) {
+            break;
+        }
+        let (kinetic, mut has_fallen) =
+            (law.sliding_along(&slips.mapped(sign).heading(), T::zero())?, false);
+        for axis in (0..axes).filter(sets_off) {
+            has_fallen |= kinetic.at(axis) < bounds.get(axis, slips.at(axis));
+            bounds.set(
+                axis,
+                slips.at(axis),
+                kinetic.at(axis).min(bounds.get(axis, slips.at(axis))),
+            );
+        }
+        if !has_fallen {
+            break;
+        }
+        hit = bounds.solve(mass, free)?;
+    }
+    let hit = on_rising_curves(law, mass, bounds, [previous, free], hit)?;
+    Ok(Impulse { stuck: hit.stuck && can_rest, ..hit })
+}
+
+/// Corrects `hit`, the solution within `bounds`, so that each joint whose curve rises has the limit
+/// of its speed after the step.
+pub(crate) fn on_rising_curves<T: Real, V: Coords<T>>(
+    law: &LocalLaw<'_, T, V>,
+    mass: &DampedMass<T, V>,
+    mut bounds: Bounds<V>,
+    [previous, free]: [&V; 2],
+    mut hit: Impulse<V>,
+) -> Result<Impulse<V>> {
+    if law.is_constant() {
+        return Ok(hit);
+    }
+    let (axes, explicit) = (free.dim(), bounds.clone());
+    for _ in 0..MAX_ROUNDS {
+        let mut has_changed = false;
+        for axis in 0..axes {
+            let end = hit.velocity.at(axis);
+            let direction = sign(if end.is_zero() { previous.at(axis) } else { end });
+            if direction.is_zero() {
+                continue;
+            }
+            let heading = V::from_axes(axes, |i| if i == axis { direction } else { T::zero() });
+            let (start, first) =
+                (positive_part(direction * previous.at(axis)), explicit.get(axis, direction));
+            // How far a limit is from the one that its own result asks for.
+            let shortfall = |limit: T, hit: &Impulse<V>| -> Result<T> {
+                let speed = positive_part(direction * hit.velocity.at(axis));
+                let level = law.sliding_along(&heading, speed)?.at(axis);
+                Ok(if speed > start { level.max(first) } else { level.min(first) } - limit)
+            };
+            let limit = bounds.get(axis, direction);
+            let missing = shortfall(limit, &hit)?;
+            if missing.is_zero() {
+                continue;
+            }
+            let mut with_limit = |limit: T| {
+                bounds.set(axis, direction, limit);
+                bounds.solve(mass, free)
+            };
+            let mut trial = |limit: T| with_limit(limit).and_then(|hit| shortfall(limit, &hit));
+            let beyond = (limit + missing, trial(limit + missing)?);
+            let settled = if sign(beyond.1) == sign(missing) {
+                beyond.0
+            } else {
+                root::bracketed(
+                    |limit| trial(limit).unwrap_or_else(|_| nan()),
+                    (limit, missing),
+                    beyond,
+                )
+            };
+            hit = with_limit(settled)?;
+            has_changed |= (settled - limit).abs() > epsilon::<T>().sqrt() * settled.max(limit);
+        }
+        if !has_changed {
+            return Ok(hit);
+        }
+    }
+    Err(Error::NotConverged { name: "joints' levels" })
+}

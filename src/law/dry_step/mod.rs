@@ -1,0 +1,15 @@
+//! One step of a dry contact: what `resolve`, `Body` and `FrictionConstraint` share.
+
+mod contact_step;
+mod damped;
+pub(crate) mod joints;
+mod local;
+mod resolve;
+mod round;
+pub(crate) mod sliding;
+
+pub use contact_step::ContactStep;
+pub(crate) use damped::DampedMass;
+pub(crate) use local::{LocalLaw, check_law};
+pub(crate) use resolve::resolve;
+pub(crate) use round::{RoundLaw, unit};

@@ -1,0 +1,132 @@
+//! The impulse of one contact over one step, with the breakaway rule.
+
+use super::{ContactStep, DampedMass, LocalLaw, RoundLaw, check_law, joints, sliding, unit};
+use crate::error::Result;
+use crate::law::DryLaw;
+use crate::numerics::check::{self, Rule};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::ellipsoid::with_friction;
+use crate::numerics::impulse::{Impulse, InverseMass, round_mobility};
+use crate::numerics::linear::MatrixOps;
+use crate::numerics::scalar::{Real, huge, tiny};
+
+#[inline(always)]
+pub(crate) fn resolve<T: Real, V: Coords<T>>(
+    law: &(impl DryLaw<T, V> + ?Sized),
+    step: &ContactStep<T, V>,
+) -> Result<Impulse<V>> {
+    match resolve_round(law, step) {
+        Some(hit) => Ok(hit),
+        None => {
+            let (previous_velocity, free_velocity) =
+                (step.previous_velocity.copied(), step.free_velocity.copied());
+            let inverse_mass = step.inverse_mass.clone();
+            let copy = ContactStep { previous_velocity, free_velocity, inverse_mass, ..*step };
+            Ok(resolve_generally(&law, &copy)?.copied())
+        }
+    }
+}
+
+/// The rule of [`resolve_in_ellipsoid`] for a round law and mass, on valid input well within range.
+#[inline(always)]
+fn resolve_round<T: Real, V: Coords<T>>(
+    law: &(impl DryLaw<T, V> + ?Sized),
+    step: &ContactStep<T, V>,
+) -> Option<Impulse<V>> {
+    let ContactStep { previous_velocity: previous, free_velocity: free, load, dt, .. } = step;
+    let axes = free.dim();
+    if previous.dim() != axes || !step.inverse_mass.has_size(axes) {
+        return None;
+    }
+    let round = RoundLaw::new(law, axes, *load)?;
+    let mobility = round_mobility(&step.inverse_mass)?;
+    let ((before, start_speed), (coming, free_speed)) = (unit(previous), unit(free));
+    let heading = if axes == 1 || start_speed.is_zero() { &coming } else { &before };
+    let kinetic = round.sliding(heading, start_speed)?;
+    // The changes of speed that a unit of force, and sliding friction, make in the step.
+    let gain = *dt * mobility;
+    let (reach, free_square, agreement) = (kinetic * gain, free.inner(free), previous.inner(free));
+    let is_valid = *dt > T::zero()
+        && reach > tiny::<T>().sqrt()
+        && free_square + agreement.abs() + reach * reach + load.abs() < huge();
+    if !is_valid {
+        return None;
+    }
+    let stops = free_square <= reach * reach;
+    if stops || agreement <= T::zero() {
+        let push = free.minus(previous);
+        let grip = (round.breakaway(&unit(&push).0)? * gain).powi(2);
+        let holds = push.inner(&push) <= grip && free_square <= grip && grip > T::zero();
+        if holds {
+            let impulse = free.mapped(|velocity| (T::zero() - velocity) / mobility);
+            return Some(Impulse { impulse, velocity: free.zeros_like(), stuck: true });
+        }
+    }
+    if stops || !round.keeps(heading, kinetic, start_speed, free_speed - reach) {
+        return None;
+    }
+    let impulse = if axes == 1 {
+        coming.scaled(-kinetic * *dt)
+    } else {
+        free.scaled(-kinetic * *dt / free_speed)
+    };
+    Some(Impulse { velocity: free.add_scaled(mobility, &impulse), impulse, stuck: false })
+}
+
+#[inline(never)]
+fn resolve_generally<T: Real, V: Coords<T>>(
+    law: &dyn DryLaw<T, V>,
+    step: &ContactStep<T, V>,
+) -> Result<Impulse<V>> {
+    let axes = step.free_velocity.dim();
+    check_law(law, axes)?;
+    check::vector("previous velocity", axes, step.previous_velocity.components())?;
+    Rule::Finite.check_each("free velocity", step.free_velocity.components())?;
+    Rule::Finite.check("load", step.load)?;
+    Rule::NonNegative.check("dt", step.dt)?;
+    let world = InverseMass::<T, V>::checked(axes, &step.inverse_mass)?;
+
+    let law = LocalLaw::new(law, step.load, step.dt);
+    let (previous, free) =
+        (law.to_local(&step.previous_velocity), law.to_local(&step.free_velocity));
+    let mut mass = DampedMass::new(InverseMass::new(law.matrix_to_local(world.matrix)), step.dt);
+    let dry = if law.is_box(axes) {
+        joints::with_own_damping(&law, &mut mass, &free, |mass| {
+            joints::resolve(&law, mass, &previous, &free)
+        })?
+    } else {
+        mass.set_damping(law.damping(&free))?;
+        resolve_in_ellipsoid(&law, &mass, &previous, &free)?
+    };
+    let Impulse { impulse, velocity, stuck } = mass.with_drag(dry, &free);
+    Impulse { impulse: law.to_world(&impulse), velocity: law.to_world(&velocity), stuck }.checked()
+}
+
+/// The breakaway limit applies to a contact at rest, and to one that the step would stop or
+/// reverse. It sticks if the applied force is inside that limit, and only then.
+fn resolve_in_ellipsoid<T: Real, V: Coords<T>>(
+    law: &LocalLaw<'_, T, V>,
+    mass: &DampedMass<T, V>,
+    previous: &V,
+    free: &V,
+) -> Result<Impulse<V>> {
+    let (breakaway, speed) = (law.breakaway(&free.minus(previous))?, previous.length());
+    let hold = |free: &V| mass.relaxed().hold(&breakaway, &mass.relax(free), speed);
+    // On one axis, the other direction may have friction where this one has none.
+    let mask = if free.dim() == 1 { free.mapped(|_| T::one()) } else { breakaway.clone() };
+    let at_rest = law.is_at_rest(&mask, previous);
+    if at_rest && let Some(held) = hold(free) {
+        return Ok(held);
+    }
+    let slid =
+        sliding::slide(law, mass, [previous, &mass.relax(free)], [&mask, &free.zeros_like()])?;
+    // An axis may have a breakaway limit and no sliding one, and then still be moving.
+    let stops = slid.stuck && mask.zipped(&slid.velocity, with_friction).all_zero();
+    let slip = mask.zipped(previous, with_friction);
+    if at_rest || (!stops && slip.heading().inner(&slid.velocity) > T::zero()) {
+        return Ok(Impulse { stuck: stops, ..slid });
+    }
+    let can_rest = hold(&free.minus(&slip)).is_some();
+    let caught = (can_rest && !stops).then(|| hold(free)).flatten();
+    Ok(caught.unwrap_or(Impulse { stuck: stops && can_rest, ..slid }))
+}

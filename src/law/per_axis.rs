@@ -1,0 +1,173 @@
+//! One law for each axis.
+
+use super::{DryLaw, Law, Model};
+use crate::error::{Error, Result};
+use crate::numerics::check::{self, assert_length};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::{Real, product, sign};
+
+/// A one-axis law for each joint of an arm, or for each axis of a blade.
+///
+/// Each axis has its limit to itself, so one can hold while another slides. With one law on all
+/// axes, the limits would share an ellipsoid, in which six joints slip at 41 % of their limits.
+///
+/// The laws are an array, for arrays and `SVector`s, or a `Vec`, for `DVector`s. For laws of
+/// several types, use `&dyn DryLaw<T>` or a `Box`. All axes feel the same load.
+///
+/// ```
+/// use friction_models::law::PerAxis;
+/// use friction_models::prelude::*;
+///
+/// let arm = PerAxis::new([StaticKinetic::new(4.0_f64, 3.0)?, StaticKinetic::new(1.0, 0.5)?])?;
+/// let hit = arm.resolve(&ContactStep {
+///     previous_velocity: [0.0, 0.0],
+///     free_velocity: [-0.01, 0.07], // what torques of 1 and 2 would do
+///     inverse_mass: [[1.0, -1.0], [-1.0, 4.0]],
+///     load: 1.0,
+///     dt: 0.01,
+/// })?;
+/// assert_eq!(hit.velocity[0], 0.0); // the shoulder holds while the elbow moves
+/// assert!((hit.velocity[1] - 0.045).abs() < 1e-15);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+///
+/// # Numerics and limits
+///
+/// [`resolve`](DryLaw::resolve) is exact through the full inverse mass, by a few active-set steps,
+/// and held joints end exactly still. The breakaway rule applies joint by joint, and `stuck` means
+/// that all joints with friction hold. Where the matrix is singular, the velocity is unique but the
+/// joints may share the impulse in any way.
+///
+/// Joints on rising curves are settled one at a time, which is slow where several are strongly
+/// coupled and `slope·dt` is far above their inertia. Put a steady rise into
+/// [`Viscous`](crate::Viscous) then, which costs nothing of the kind.
+///
+/// [`Body`](crate::Body) and [`FrictionConstraint`](crate::contact::FrictionConstraint) take it too.
+/// A spring-block takes it as a smooth [`Law`] only.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PerAxis<S> {
+    laws: S,
+}
+
+impl<S> PerAxis<S> {
+    /// Joins the laws, in the order of the axes.
+    ///
+    /// # Errors
+    /// There are no laws.
+    pub fn new<L>(laws: S) -> Result<Self>
+    where
+        S: AsRef<[L]>,
+    {
+        if laws.as_ref().is_empty() {
+            Err(Error::Empty { name: "the list of laws" })
+        } else {
+            Ok(Self { laws })
+        }
+    }
+
+    /// The law of each axis.
+    pub fn laws(&self) -> &S {
+        &self.laws
+    }
+}
+
+macro_rules! per_axis {
+    ([$($generics:tt)*] $laws:ty) => {
+        impl<T: Real, V: Coords<T>, L: Model<T>, $($generics)*> Model<T, V> for PerAxis<$laws> {
+            #[inline]
+            fn axes(&self) -> Option<usize> {
+                Some(self.laws.len())
+            }
+
+            #[inline]
+            fn check_axes(&self, axes: usize) -> Result<()> {
+                check::length("velocity", self.laws.len(), V::AXES.unwrap_or(axes))?;
+                check::length("velocity", self.laws.len(), axes)
+            }
+        }
+
+        impl<T: Real, V: Coords<T>, L: Law<T>, $($generics)*> Law<T, V> for PerAxis<$laws> {
+            #[inline]
+            fn add_force(&self, velocity: &[T], load: T, out: &mut [T]) {
+                assert_length("velocity", self.laws.len(), velocity.len());
+                assert_length("out", self.laws.len(), out.len());
+                for (axis, law) in self.laws.iter().enumerate() {
+                    law.add_force(&velocity[axis..=axis], load, &mut out[axis..=axis]);
+                }
+            }
+
+            fn add_jacobian(&self, velocity: &[T], load: T, out: &mut [T]) {
+                assert_length("velocity", self.laws.len(), velocity.len());
+                for (axis, (law, slope)) in with_diagonal(&self.laws, out).enumerate() {
+                    law.add_jacobian(&velocity[axis..=axis], load, slope);
+                }
+            }
+
+            fn add_forces(&self, velocity: &[&[T]], loads: &[T], out: &mut [&mut [T]]) {
+                assert_length("velocity", self.laws.len(), velocity.len());
+                assert_length("out", self.laws.len(), out.len());
+                for (axis, law) in self.laws.iter().enumerate() {
+                    law.add_forces(&velocity[axis..=axis], loads, &mut out[axis..=axis]);
+                }
+            }
+        }
+
+        impl<T: Real, V: Coords<T>, L: DryLaw<T>, $($generics)*> DryLaw<T, V> for PerAxis<$laws> {
+            #[inline]
+            fn limits(&self, heading: &V, speed: T, load: T) -> V {
+                each_axis(&self.laws, heading, |law, part| {
+                    law.limits(&sign(part), product(speed, part.abs()), load)
+                })
+            }
+
+            #[inline]
+            fn breakaway_limits(&self, heading: &V, load: T) -> V {
+                each_axis(&self.laws, heading, |law, part| law.breakaway_limits(&sign(part), load))
+            }
+
+            fn limits_are_constant(&self) -> bool {
+                self.laws.iter().all(|law| law.limits_are_constant())
+            }
+
+            fn axes_are_independent(&self) -> bool {
+                true
+            }
+
+            #[inline]
+            fn add_damping(&self, heading: &V, out: &mut [T]) {
+                assert_length("velocity", self.laws.len(), heading.dim());
+                for (axis, (law, damping)) in with_diagonal(&self.laws, out).enumerate() {
+                    law.add_damping(&sign(heading.at(axis)), damping);
+                }
+            }
+
+            fn ellipsoid_count(&self) -> usize {
+                usize::from(self.laws.iter().any(|law| law.ellipsoid_count() > 0))
+            }
+
+            fn sliding_force(&self, velocity: V, load: T) -> V {
+                each_axis(&self.laws, &velocity, |law, part| law.sliding_force(part, load))
+            }
+        }
+    };
+}
+
+per_axis!([const N: usize] [L; N]);
+#[cfg(feature = "alloc")]
+per_axis!([] alloc::vec::Vec<L>);
+
+#[inline(always)]
+fn each_axis<T: Real, V: Coords<T>, L>(laws: &[L], vector: &V, answer: impl Fn(&L, T) -> T) -> V {
+    assert_length("velocity", laws.len(), vector.dim());
+    V::from_axes(laws.len(), |axis| answer(&laws[axis], vector.at(axis)))
+}
+
+/// Each law with its entry on the diagonal of `matrix`.
+#[inline(always)]
+fn with_diagonal<'a, L, T>(
+    laws: &'a [L],
+    matrix: &'a mut [T],
+) -> impl Iterator<Item = (&'a L, &'a mut [T])> {
+    assert_length("the matrix", laws.len() * laws.len(), matrix.len());
+    laws.iter().zip(matrix.chunks_mut(laws.len() + 1).map(|chunk| &mut chunk[..1]))
+}

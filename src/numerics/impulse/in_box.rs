@@ -1,0 +1,152 @@
+//! The impulse inside a box, by a primal active-set method.
+//!
+//! An axis is either *held*, with zero velocity and whatever impulse that takes, or has a given
+//! impulse and whatever velocity that leaves. The impulse of an axis that moves is raised against
+//! its motion, with the held axes kept still, until it stops or meets its limit. A held axis that
+//! meets its limit on the way lets go. Every such move lowers the energy, so the method ends.
+
+use super::{Impulse, InverseMass};
+use crate::error::{Error, Result};
+use crate::numerics::coords::{Coords, Square, VectorOps};
+use crate::numerics::linear::MatrixOps;
+use crate::numerics::scalar::{Real, clamp, is_float, real};
+
+/// An axis typically changes its role once or twice. The limit only guards against a hang.
+const MAX_PASSES_PER_AXIS: usize = 50;
+
+/// How much the exchanges may have magnified the matrix's rounding.
+const ROUNDING_GROWTH: f64 = 16.0;
+
+struct ActiveSet<'a, T: Real, V: Coords<T>> {
+    lower: &'a V,
+    upper: &'a V,
+    /// How each axis's unknown changes with the given quantity of each axis.
+    tableau: V::Matrix,
+    /// 1 on each held axis, and 0 on the others.
+    held: V,
+    impulse: V,
+    velocity: V,
+    /// The sum of the sizes of all that went into each velocity, which bounds its rounding.
+    magnitude: V,
+}
+
+impl<T: Real, V: Coords<T>> InverseMass<T, V> {
+    /// The impulse between `lower ≤ 0` and `upper ≥ 0`. Held axes end exactly still. `stuck` is
+    /// left to the caller.
+    pub(crate) fn solve_in_box(&self, lower: &V, upper: &V, free: &V) -> Result<Impulse<V>> {
+        let (axes, rounding) = (free.dim(), self.rounding * real(ROUNDING_GROWTH));
+        let mut set = ActiveSet {
+            lower,
+            upper,
+            tableau: self.matrix.clone(),
+            held: free.zeros_like(),
+            impulse: free.zeros_like(),
+            velocity: free.clone(),
+            magnitude: free.mapped(|velocity| velocity.abs()),
+        };
+        for _ in 0..MAX_PASSES_PER_AXIS * axes {
+            let mut is_optimal = true;
+            for axis in 0..axes {
+                is_optimal &= !set.improve(axis, rounding, self.matrix.entry(axis, axis));
+            }
+            if is_optimal {
+                let velocity = V::from_axes(axes, |axis| {
+                    let is_still = set.is_held(axis) || set.is_still(axis, rounding);
+                    let has_friction = lower.at(axis) < upper.at(axis);
+                    if is_still && has_friction { T::zero() } else { set.velocity.at(axis) }
+                });
+                return Ok(Impulse { impulse: set.impulse, velocity, stuck: false });
+            }
+        }
+        Err(Error::NotConverged { name: "impulse" })
+    }
+}
+
+impl<T: Real, V: Coords<T>> ActiveSet<'_, T, V> {
+    #[inline(always)]
+    fn is_held(&self, axis: usize) -> bool {
+        !self.held.at(axis).is_zero()
+    }
+
+    #[inline(always)]
+    fn is_still(&self, axis: usize, rounding: T) -> bool {
+        self.velocity.at(axis).abs() <= rounding * self.magnitude.at(axis)
+    }
+
+    /// The limit that an impulse meets if it moves along `change`.
+    #[inline(always)]
+    fn limit(&self, axis: usize, change: T) -> T {
+        if change > T::zero() { self.upper.at(axis) } else { self.lower.at(axis) }
+    }
+
+    /// Moves the impulse of one axis against its velocity, and tells whether it could.
+    #[inline(always)]
+    fn improve(&mut self, axis: usize, rounding: T, own_mobility: T) -> bool {
+        let (velocity, mobility) = (self.velocity.at(axis), self.tableau.entry(axis, axis));
+        let limit = self.limit(axis, -velocity);
+        // The held axes may have locked this one, as in a closed chain.
+        let is_mobile = mobility > rounding * own_mobility;
+        // A dual number that is still in value may yet move in its derivative, and must be held.
+        let is_settled = self.is_still(axis, rounding) && (is_float::<T>() || !is_mobile);
+        if self.is_held(axis) || self.impulse.at(axis) == limit || is_settled {
+            return false;
+        }
+        let (mut change, mut blocker) = (limit - self.impulse.at(axis), None);
+        if is_mobile && velocity.abs() < mobility * change.abs() {
+            (change, blocker) = (-velocity / mobility, Some((axis, None)));
+        }
+        for other in (0..self.held.dim()).filter(|&other| self.is_held(other)) {
+            let gain = self.tableau.entry(other, axis);
+            let limit = self.limit(other, gain * change);
+            let room = limit - self.impulse.at(other);
+            if (gain * change).abs() > room.abs() {
+                (change, blocker) = (room / gain, Some((other, Some(limit))));
+            }
+        }
+        self.apply(axis, change);
+        match blocker {
+            None => self.impulse.components_mut()[axis] = limit,
+            Some((other, limit)) => {
+                if let Some(limit) = limit {
+                    self.impulse.components_mut()[other] = limit;
+                }
+                self.exchange(other);
+            }
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn apply(&mut self, axis: usize, change: T) {
+        for other in 0..self.held.dim() {
+            let effect = self.tableau.entry(other, axis) * change;
+            let (on_impulse, on_velocity) =
+                if self.is_held(other) { (effect, T::zero()) } else { (T::zero(), effect) };
+            let impulse = self.impulse.at(other) + if other == axis { change } else { on_impulse };
+            self.impulse.components_mut()[other] =
+                clamp(impulse, self.lower.at(other), self.upper.at(other));
+            self.velocity.components_mut()[other] += on_velocity;
+            self.magnitude.components_mut()[other] += on_velocity.abs();
+        }
+    }
+
+    /// Swaps the given and the unknown quantity of one axis, which holds it or lets it go.
+    #[inline(always)]
+    fn exchange(&mut self, axis: usize) {
+        let (axes, inverse) = (self.held.dim(), T::one() / self.tableau.entry(axis, axis));
+        let mut pivot_column = V::copied_from(self.tableau.column(axis)).scaled(inverse);
+        pivot_column.components_mut()[axis] = inverse;
+        for (index, column) in self.tableau.entries_mut().chunks_exact_mut(axes).enumerate() {
+            if index != axis {
+                let factor = core::mem::replace(&mut column[axis], T::zero());
+                column
+                    .iter_mut()
+                    .zip(pivot_column.components())
+                    .for_each(|(entry, &pivot)| *entry -= pivot * factor);
+            }
+        }
+        self.tableau.set_column(axis, pivot_column.components());
+        self.held.components_mut()[axis] = T::one() - self.held.at(axis);
+        self.velocity.components_mut()[axis] = T::zero();
+    }
+}

@@ -1,0 +1,14 @@
+//! The impulse `P` that minimises `½·PᵀWP + Pᵀv` inside an ellipsoid or a box.
+//!
+//! `W` is the inverse mass, which may be singular, and `v` the velocity without friction.
+
+mod in_box;
+mod in_ellipsoid;
+mod inverse_mass;
+mod outcome;
+mod quick;
+mod singular;
+
+pub(crate) use in_ellipsoid::solve_unchecked;
+pub(crate) use inverse_mass::{InverseMass, round_mobility};
+pub use outcome::Impulse;
