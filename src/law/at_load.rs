@@ -127,7 +127,11 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V>> StatefulLaw<T, V> for AtLoad<L
     }
 
     fn steady_state(&self, velocity: V) -> L::State {
-        self.law.steady_state(velocity)
+        self.law.steady_state_under(velocity, self.load)
+    }
+
+    fn steady_state_under(&self, velocity: V, _: T) -> L::State {
+        self.law.steady_state_under(velocity, self.load)
     }
 
     fn sliding_start(&self) -> Option<V> {
@@ -136,7 +140,16 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V>> StatefulLaw<T, V> for AtLoad<L
 
     #[inline]
     fn switch_modes(&self, state: &mut [T], velocity: &[T]) -> bool {
-        self.law.switch_modes(state, velocity)
+        self.law.switch_modes_under(state, velocity, self.load)
+    }
+
+    #[inline]
+    fn switch_modes_under(&self, state: &mut [T], velocity: &[T], _: T) -> bool {
+        self.law.switch_modes_under(state, velocity, self.load)
+    }
+
+    fn switch_trigger(&self, state: &[T], velocity: &[T], _: T) -> Option<T> {
+        self.law.switch_trigger(state, velocity, self.load)
     }
 
     #[inline]

@@ -74,8 +74,11 @@ macro_rules! forward_laws {
                 fn jacobians(state: &[T], velocity: &[T], load: T, out: StateJacobians<'_, T>);
                 fn state_scale() -> L::State;
                 fn steady_state(velocity: V) -> L::State;
+                fn steady_state_under(velocity: V, load: T) -> L::State;
                 fn sliding_start() -> Option<V>;
                 fn switch_modes(state: &mut [T], velocity: &[T]) -> bool;
+                fn switch_modes_under(state: &mut [T], velocity: &[T], load: T) -> bool;
+                fn switch_trigger(state: &[T], velocity: &[T], load: T) -> Option<T>;
                 fn step(state: &mut L::State, velocity: V, dt: T) -> V;
                 fn step_under(state: &mut L::State, velocity: V, load: T, dt: T) -> V;
                 #[cfg(feature = "std")]

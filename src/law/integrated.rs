@@ -5,7 +5,7 @@ use super::stateful::rate_and_force;
 use crate::error::Result;
 use crate::numerics::check::{Rule, assert_length};
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::ode::{Integrator, System, default_tolerance};
+use crate::numerics::ode::{Integrator, Step, System, default_tolerance};
 use crate::numerics::scalar::{Real, nan};
 
 /// A smooth law crosses every decade of time in some hundred substeps. One that needs this many is
@@ -38,11 +38,18 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> AtConstantVelocity<'_
         Rule::NonNegative.check("dt", dt)?;
         let mut integrator = Integrator::new(state, default_tolerance(), dt, MAX_SUBSTEPS);
         loop {
-            self.law.switch_modes(integrator.y.components_mut(), self.velocity.components());
+            // A step of no length only reads the force.
+            if !dt.is_zero() {
+                self.switch_modes(&mut integrator.y);
+            }
             if integrator.step(self, dt, dt)?.is_none() {
                 return Ok(integrator.y);
             }
         }
+    }
+
+    fn switch_modes(&self, state: &mut L::State) -> bool {
+        self.law.switch_modes_under(state.components_mut(), self.velocity.components(), self.load)
     }
 }
 
@@ -55,5 +62,15 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> System<T, L::State>
 
     fn scale(&self, state: &L::State) -> L::State {
         state.zipped(&self.scale, |value, scale| value.abs().max(scale))
+    }
+
+    /// The law's modes change.
+    fn first_event(&self, step: &Step<T, L::State>) -> Option<T> {
+        step.first_switch(
+            |state| self.switch_modes(state),
+            |state| {
+                self.law.switch_trigger(state.components(), self.velocity.components(), self.load)
+            },
+        )
     }
 }

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::numerics::check::{self, assert_length};
 use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
 use crate::numerics::linear::{MatrixOps, frame_noise};
-use crate::numerics::scalar::{Real, real, to_f64};
+use crate::numerics::scalar::{Real, is_float, real, to_f64};
 
 /// How far from orthonormal a frame may be. It admits rotations that have drifted in `f32`.
 const FRAME_TOLERANCE: f64 = 1e-4;
@@ -42,11 +42,12 @@ impl<L: Model<T, V>, T: Real, V: Coords<T>> Rotated<L, T, V> {
         law.check_axes(axes)?;
         let identity = V::Matrix::uniform(axes, T::one());
         // Each Newton step towards the nearest rotation squares the error.
-        for _ in 0..3 {
+        for pass in 0..3 {
             let gram = rotation.transposed().times(&rotation);
             let deviation =
                 peak_by(axes * axes, |index| gram.entries()[index] - identity.entries()[index]);
-            if deviation <= frame_noise(axes) {
+            // A dual number's derivative may need the polish where its value does not.
+            if deviation <= frame_noise(axes) && (is_float::<T>() || pass > 0) {
                 break;
             }
             if !deviation.is_finite() || deviation > real(FRAME_TOLERANCE) {
@@ -199,6 +200,10 @@ impl<L: StatefulLaw<T, V>, T: Real, V: Coords<T>> StatefulLaw<T, V> for Rotated<
         self.law.steady_state(self.to_local(velocity.components()))
     }
 
+    fn steady_state_under(&self, velocity: V, load: T) -> L::State {
+        self.law.steady_state_under(self.to_local(velocity.components()), load)
+    }
+
     fn sliding_start(&self) -> Option<V> {
         self.law.sliding_start().map(|velocity| velocity.transformed(&self.rotation))
     }
@@ -206,6 +211,15 @@ impl<L: StatefulLaw<T, V>, T: Real, V: Coords<T>> StatefulLaw<T, V> for Rotated<
     #[inline]
     fn switch_modes(&self, state: &mut [T], velocity: &[T]) -> bool {
         self.law.switch_modes(state, self.to_local(velocity).components())
+    }
+
+    #[inline]
+    fn switch_modes_under(&self, state: &mut [T], velocity: &[T], load: T) -> bool {
+        self.law.switch_modes_under(state, self.to_local(velocity).components(), load)
+    }
+
+    fn switch_trigger(&self, state: &[T], velocity: &[T], load: T) -> Option<T> {
+        self.law.switch_trigger(state, self.to_local(velocity).components(), load)
     }
 
     #[inline]

@@ -2,10 +2,14 @@
 
 use super::{Model, StateJacobians, integrated_step};
 use crate::numerics::check::assert_length;
-use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::scalar::{Real, real};
+use crate::numerics::coords::{Coords, VectorOps, peak_by};
+use crate::numerics::ode::default_tolerance;
+use crate::numerics::scalar::{Real, is_float, real};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
+
+/// Longer than any contact takes to settle, in any usual unit. In seconds it is 30 million years.
+const SETTLING_TIME: f64 = 1e15;
 
 /// What force acts after this history?
 ///
@@ -70,13 +74,33 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         self.rest_state().mapped(|_| T::one())
     }
 
-    /// The state after sliding at `velocity` for a long time.
+    /// The state after sliding at `velocity` for a long time, under a load of 1.
     ///
     /// The default steps from rest for 1e15 units of time.
     fn steady_state(&self, velocity: V) -> Self::State {
         let mut state = self.rest_state();
-        self.step(&mut state, velocity, real(1e15));
+        self.step(&mut state, velocity, real(SETTLING_TIME));
         state
+    }
+
+    /// [`steady_state`](Self::steady_state) under a normal load. Simulations start from it.
+    ///
+    /// The default lets `steady_state` settle under the load. It keeps a `steady_state` that is
+    /// not steady under a load of 1 as it is, since that is a start of your own choosing.
+    fn steady_state_under(&self, velocity: V, load: T) -> Self::State {
+        let start = self.steady_state(velocity.clone());
+        let settled = |load: T| {
+            let mut state = start.clone();
+            self.step_under(&mut state, velocity.clone(), load, real(SETTLING_TIME));
+            state
+        };
+        if is_float::<T>() && load == T::one() {
+            return start;
+        }
+        let (drift, scale) = (settled(T::one()).minus(&start), self.state_scale());
+        let largest_drift =
+            peak_by(start.dim(), |i| drift.at(i) / scale.at(i).max(start.at(i).abs()));
+        if largest_drift <= default_tolerance::<T>().sqrt() { settled(load) } else { start }
     }
 
     /// For a law that cannot rest, such as rate-and-state: the velocity at which
@@ -87,11 +111,28 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
 
     /// Switches the discrete modes that the state holds, and tells whether any changed.
     ///
-    /// Your own ODE solver should call this after each step. Of this crate's laws only
-    /// [`MaxwellSlip`](crate::MaxwellSlip) has modes; `step` and the simulations see to them.
+    /// Your own ODE solver should call this, or [`switch_modes_under`](Self::switch_modes_under),
+    /// after each step. Of this crate's laws only [`MaxwellSlip`](crate::MaxwellSlip) has modes;
+    /// `step` and the simulations see to them.
     #[inline]
     fn switch_modes(&self, _state: &mut [T], _velocity: &[T]) -> bool {
         false
+    }
+
+    /// [`switch_modes`](Self::switch_modes) under a normal load, which the default ignores.
+    /// `step` and the simulations call this one.
+    #[inline]
+    fn switch_modes_under(&self, state: &mut [T], velocity: &[T], _load: T) -> bool {
+        self.switch_modes(state, velocity)
+    }
+
+    /// An event function for the modes: a number that rises smoothly through zero where they switch.
+    ///
+    /// The default has none. Switches are found all the same, but a dual number then cannot see
+    /// how their times move, and its derivative is wrong wherever a switch makes a rate jump.
+    #[inline]
+    fn switch_trigger(&self, _state: &[T], _velocity: &[T], _load: T) -> Option<T> {
+        None
     }
 
     /// Advances the state by `dt` at a constant velocity, and returns the force at the end.

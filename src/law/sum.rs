@@ -166,6 +166,10 @@ impl<T: Real, V: Coords<T>, A: StatefulLaw<T, V>, B: Law<T, V>> StatefulLaw<T, V
         self.first.steady_state(velocity)
     }
 
+    fn steady_state_under(&self, velocity: V, load: T) -> A::State {
+        self.first.steady_state_under(velocity, load)
+    }
+
     fn sliding_start(&self) -> Option<V> {
         self.first.sliding_start()
     }
@@ -173,6 +177,15 @@ impl<T: Real, V: Coords<T>, A: StatefulLaw<T, V>, B: Law<T, V>> StatefulLaw<T, V
     #[inline]
     fn switch_modes(&self, state: &mut [T], velocity: &[T]) -> bool {
         self.first.switch_modes(state, velocity)
+    }
+
+    #[inline]
+    fn switch_modes_under(&self, state: &mut [T], velocity: &[T], load: T) -> bool {
+        self.first.switch_modes_under(state, velocity, load)
+    }
+
+    fn switch_trigger(&self, state: &[T], velocity: &[T], load: T) -> Option<T> {
+        self.first.switch_trigger(state, velocity, load)
     }
 
     #[inline]

@@ -1,5 +1,7 @@
 //! Dahl's presliding model.
 
+use core::cmp::Ordering;
+
 use super::LuGre;
 use crate::error::Result;
 use crate::law::{Model, StateJacobians, StatefulLaw};
@@ -11,6 +13,9 @@ use crate::numerics::scalar::{
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 use crate::stribeck::Stribeck;
+
+/// The logarithm of a gap that has closed. Any whose exponential underflows will do.
+const SATURATED: f64 = -1e3;
 
 /// Coulomb friction that builds up over a distance, as in ball bearings and cables.
 ///
@@ -135,14 +140,21 @@ fn tangent_ratio<T: Real>(gap: T, shape: T) -> (T, T) {
 
 /// `ln(u⁺/u)` after a travel of `travel` saturation deflections, from `du/ds = −sgn(u)·|u|^α`.
 fn log_shrinkage<T: Real>(gap: T, shape: T, travel: T) -> T {
+    // At saturation only a dual number's derivative is left to shrink, and it cannot take `powf`.
+    if gap.is_zero() {
+        return match shape.partial_cmp(&T::one()) {
+            Some(Ordering::Less) => real(SATURATED),
+            Some(Ordering::Equal) => -travel,
+            _ => T::zero(),
+        };
+    }
     let linear = product(travel, gap.abs().powf(shape - T::one()));
     let bend = product(shape - T::one(), linear);
     // The closed form is 0/0 at α = 1. Below this size three terms of its series are exact.
     if bend.abs() < real(1e-5) {
         -linear * (T::one() - bend * (real::<T>(0.5) - bend / real(3.0)))
     } else if bend <= -T::one() {
-        // The force has saturated, so any logarithm whose exponential underflows will do.
-        real(-1e3)
+        real(SATURATED)
     } else {
         bend.ln_1p() / (T::one() - shape)
     }
@@ -193,6 +205,10 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Dahl<T, V> {
         self.bristles.steady_state(velocity)
     }
 
+    fn steady_state_under(&self, velocity: V, _: T) -> V {
+        self.steady_state(velocity)
+    }
+
     #[inline]
     fn step_under(&self, state: &mut V, velocity: V, load: T, dt: T) -> V {
         let Some(shape) = self.nonlinear_shape() else {
@@ -201,8 +217,8 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Dahl<T, V> {
         let (deflection, speed) = (state.at(0), velocity.at(0));
         let distance = speed * forward_time(dt);
         let gap = self.gap(deflection, speed);
-        let change = if distance.is_zero() || gap.is_zero() {
-            product(distance, gap)
+        let change = if distance.is_zero() {
+            product(distance, tangent_ratio(gap, shape).0)
         } else {
             let closed =
                 -log_shrinkage(gap, shape, distance.abs() / self.saturation_deflection()).exp_m1();

@@ -204,6 +204,10 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
             .mapped(|force| T::zero() - force / self.stiffness())
     }
 
+    fn steady_state_under(&self, velocity: V, _: T) -> V {
+        self.steady_state(velocity)
+    }
+
     #[inline]
     fn step_under(&self, state: &mut V, velocity: V, load: T, dt: T) -> V {
         let stribeck_factor =

@@ -230,11 +230,15 @@ impl<T: Real> StatefulLaw<T> for ElastoPlastic<T> {
         self.bristles.steady_state(velocity)
     }
 
+    fn steady_state_under(&self, velocity: T, _: T) -> T {
+        self.steady_state(velocity)
+    }
+
     fn step_under(&self, state: &mut T, velocity: T, load: T, dt: T) -> T {
         let (yielding, direction) = (self.yielding_at(velocity), sign(velocity));
         let distance = velocity * forward_time(dt);
         *state = if distance.is_zero() {
-            *state + distance
+            *state + product(distance, yielding.elastic_share(direction * *state))
         } else {
             direction * yielding.advance(direction * *state, distance.abs())
         };

@@ -112,6 +112,21 @@ impl<T: Real, E: Elements<T>> MaxwellSlip<T, E> {
         self.weights.at(element) * level / self.stiffnesses.at(element)
     }
 
+    fn element_rate(&self, element: usize, deflection: T, mode: T, velocity: T, level: T) -> T {
+        if slips(mode) {
+            let steady = sign(mode) * self.slip_deflection(element, level);
+            product(self.attraction / level, steady - deflection)
+        } else {
+            velocity
+        }
+    }
+
+    /// The mode that an element takes up when the motion goes in `direction`.
+    fn next_mode(&self, element: usize, deflection: T, mode: T, direction: T, level: T) -> T {
+        let yields = direction * deflection >= self.slip_deflection(element, level);
+        if rounded(mode) == direction || yields { direction } else { T::zero() }
+    }
+
     fn force_from(&self, state: &[T], load: T) -> T {
         T::zero()
             - product(
@@ -131,6 +146,11 @@ fn slips<T: Real>(mode: T) -> bool {
     mode.abs() > real(0.5)
 }
 
+/// A mode as exactly −1, 0 or 1.
+fn rounded<T: Real>(mode: T) -> T {
+    if slips(mode) { sign(mode) } else { T::zero() }
+}
+
 impl<T: Real, E: Elements<T>> Model<T> for MaxwellSlip<T, E> {}
 
 impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
@@ -146,15 +166,7 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
         assert_length("force", 1, force.len());
         let level = self.curve.level_at(velocity[0].abs());
         for i in 0..count {
-            let mode = state[count + i];
-            rate[i] = if slips(mode) {
-                product(
-                    self.attraction / level,
-                    sign(mode) * self.slip_deflection(i, level) - state[i],
-                )
-            } else {
-                velocity[0]
-            };
+            rate[i] = self.element_rate(i, state[i], state[count + i], velocity[0], level);
             rate[count + i] = T::zero();
         }
         force[0] = self.force_from(state, load);
@@ -190,40 +202,55 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
         self.state_from(|i| sign(velocity) * self.slip_deflection(i, level), sign(velocity))
     }
 
+    fn steady_state_under(&self, velocity: T, _: T) -> E::State {
+        self.steady_state(velocity)
+    }
+
     fn switch_modes(&self, state: &mut [T], velocity: &[T]) -> bool {
         let (count, direction) = (self.checked_count(state, velocity), sign(velocity[0]));
         let level = self.curve.level_at(velocity[0].abs());
         let mut changed = false;
         for i in 0..count {
-            let before = if slips(state[count + i]) { sign(state[count + i]) } else { T::zero() };
-            let after =
-                if before == direction || direction * state[i] >= self.slip_deflection(i, level) {
-                    direction
-                } else {
-                    T::zero()
-                };
-            state[count + i] = after;
-            changed |= after != before;
+            let mode = self.next_mode(i, state[i], state[count + i], direction, level);
+            changed |= mode != rounded(state[count + i]);
+            state[count + i] = mode;
         }
         changed
     }
 
+    fn switch_trigger(&self, state: &[T], velocity: &[T], _: T) -> Option<T> {
+        let (count, velocity) = (self.checked_count(state, velocity), velocity[0]);
+        let level = self.curve.level_at(velocity.abs());
+        let trigger = |i: usize| {
+            if slips(state[count + i]) {
+                -sign(state[count + i]) * velocity / self.curve.stribeck_velocity()
+            } else {
+                sign(velocity) * state[i] / self.slip_deflection(i, level) - T::one()
+            }
+        };
+        (0..count).map(trigger).reduce(T::max)
+    }
+
     fn step_under(&self, state: &mut E::State, velocity: T, load: T, dt: T) -> T {
         let state = state.components_mut();
-        self.switch_modes(state, &[velocity]);
-        let (count, direction, dt) = (self.weights.dim(), sign(velocity), forward_time(dt));
-        let level = self.curve.level_at(velocity.abs());
+        let (count, direction) = (self.checked_count(state, &[velocity]), sign(velocity));
+        let (level, dt) = (self.curve.level_at(velocity.abs()), forward_time(dt));
         for i in 0..count {
+            let mode = self.next_mode(i, state[i], state[count + i], direction, level);
+            if dt.is_zero() {
+                // Nothing moves, but a dual number still finds the rate.
+                state[i] += product(self.element_rate(i, state[i], mode, velocity, level), dt);
+                continue;
+            }
             let steady = direction * self.slip_deflection(i, level);
             let stretched = state[i] + velocity * dt;
-            if slips(state[count + i]) {
-                state[i] =
-                    steady + (state[i] - steady) * decay(product(self.attraction / level, dt));
+            (state[i], state[count + i]) = if slips(mode) {
+                (steady + (state[i] - steady) * decay(product(self.attraction / level, dt)), mode)
             } else if direction * (stretched - steady) > T::zero() {
-                (state[i], state[count + i]) = (steady, direction);
+                (steady, direction)
             } else {
-                state[i] = stretched;
-            }
+                (stretched, mode)
+            };
         }
         self.force_from(state, load)
     }

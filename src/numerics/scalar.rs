@@ -21,6 +21,35 @@ pub(crate) fn to_f64<T: Real>(value: T) -> f64 {
     nalgebra::convert_unchecked(value)
 }
 
+/// A scalar of the same value, which carries no derivative.
+#[inline(always)]
+pub(crate) fn plain<T: Real>(value: T) -> T {
+    if is_float::<T>() { value } else { real(to_f64(value)) }
+}
+
+/// A `root` of `function`, with the derivative that the implicit function theorem gives it.
+///
+/// A search that compares and bisects finds a root's value, but leaves a dual number's derivative
+/// to chance. `function` bends over about `scale`. Where it is flat or NaN the root stays as it is.
+#[inline]
+pub(crate) fn with_root_derivative<T: Real>(root: T, scale: T, function: impl Fn(T) -> T) -> T {
+    if is_float::<T>() {
+        return root;
+    }
+    let (mut moved, step) = (plain(root), plain(scale * epsilon::<T>().cbrt()));
+    // Newton steps that leave the value alone. Each doubles the order of derivative that is right.
+    for _ in 0..2 {
+        let slope = (function(moved + step) - function(moved - step)) / (step + step);
+        let value = function(moved);
+        let correction = (value - plain(value)) / slope;
+        if !correction.is_finite() {
+            return root;
+        }
+        moved -= correction;
+    }
+    moved
+}
+
 #[inline(always)]
 pub(crate) fn nan<T: Real>() -> T {
     real(f64::NAN)
@@ -148,9 +177,11 @@ pub(crate) fn tanh<T: Real>(x: T) -> T {
 /// `base^exponent` for `base ≥ 0`. A base of zero gives zero, with a finite derivative.
 #[inline(always)]
 pub(crate) fn power<T: Real>(base: T, exponent: T) -> T {
-    if is_float::<T>() && exponent == real(2.0) {
+    // At a base of zero there is no derivative by the exponent to lose.
+    let may_shortcut = is_float::<T>() || base.is_zero();
+    if may_shortcut && exponent == real(2.0) {
         base * base
-    } else if is_float::<T>() && exponent == T::one() {
+    } else if may_shortcut && exponent == T::one() {
         base
     } else if base.is_zero() {
         T::zero()

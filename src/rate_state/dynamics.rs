@@ -104,6 +104,10 @@ impl<T: Real, S: Coords<T>> StatefulLaw<T> for RateState<T, S> {
         S::from_axes(self.count(), |index| log_ages.at(index) + self.stress_shift(index, friction))
     }
 
+    fn steady_state_under(&self, velocity: T, _: T) -> S {
+        self.steady_state(velocity)
+    }
+
     fn sliding_start(&self) -> Option<T> {
         Some(self.parameters.reference_velocity)
     }
@@ -114,7 +118,14 @@ impl<T: Real, S: Coords<T>> StatefulLaw<T> for RateState<T, S> {
             return integrated_step(self, state, &velocity, load, dt);
         }
         assert_length("state", self.count(), state.dim());
-        if !dt.is_zero() {
+        if dt.is_zero() {
+            // Nothing moves, but a dual number still finds the rate.
+            let friction = self.friction(state, velocity);
+            for (index, value) in state.components_mut().iter_mut().enumerate() {
+                let rate = self.state_rate(index, *value, velocity, friction);
+                *value += if rate.is_finite() { rate * dt } else { T::zero() };
+            }
+        } else {
             // At a constant velocity Nagata's law is the aging law, slowed by this factor.
             let slowing = T::one() + self.stress_coupling();
             let friction = weakening.map_or(T::zero(), |_| self.friction(state, velocity));

@@ -11,7 +11,7 @@ use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::ode::{Step, System};
 use crate::numerics::root;
-use crate::numerics::scalar::{Real, creep_speed, epsilon, real};
+use crate::numerics::scalar::{Real, creep_speed, real};
 
 /// The tolerance on a deflection, over that on the motion. It can be looser, because each slip
 /// wipes out the deflection's errors, whereas those of the motion add up.
@@ -38,8 +38,11 @@ pub(super) fn simulate<T: Real, V: Coords<T>, Y: Coords<T>, L: StatefulLaw<T, V>
 ) -> Result<Run<T, V>> {
     let sliding_start = law.sliding_start();
     let velocity = block.or_zero(block.initial_velocity().or(sliding_start.as_ref()));
-    let state =
-        if velocity.all_zero() { law.rest_state() } else { law.steady_state(velocity.clone()) };
+    let state = if velocity.all_zero() {
+        law.rest_state()
+    } else {
+        law.steady_state_under(velocity.clone(), block.normal_load())
+    };
     let friction = rate_and_force(law, &state, &velocity, block.normal_load()).1;
     Rule::Finite.check_each("the law's force at the initial velocity", friction.components())?;
     let balanced = sliding_start.as_ref().map(|_| {
@@ -136,7 +139,11 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'_, T, 
     #[inline]
     fn switch_modes(&self, y: &mut impl Coords<T>) -> bool {
         let velocity = self.mechanics.velocity(y);
-        self.law.switch_modes(&mut y.components_mut()[2 * velocity.dim()..], velocity.components())
+        self.law.switch_modes_under(
+            &mut y.components_mut()[2 * velocity.dim()..],
+            velocity.components(),
+            self.mechanics.block.normal_load(),
+        )
     }
 }
 
@@ -200,9 +207,12 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>, L: StatefulLaw<T, V> + ?Sized> System<
     /// The law's modes change.
     #[inline]
     fn first_event(&self, step: &Step<T, Y>) -> Option<T> {
-        let switches = |share: T| self.switch_modes(&mut step.at(share));
-        let beyond = [real(0.5), T::one()].into_iter().find(|&share| switches(share))?;
-        root::boundary(|share| Ok::<_, ()>(switches(share)), (T::zero(), beyond), epsilon()).ok()
+        let trigger = |y: &Y| {
+            let (state, velocity) = (self.state(y), self.mechanics.velocity(y));
+            let load = self.mechanics.block.normal_load();
+            self.law.switch_trigger(state.components(), velocity.components(), load)
+        };
+        step.first_switch(|y| self.switch_modes(y), trigger)
     }
 
     #[inline]

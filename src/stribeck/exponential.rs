@@ -7,7 +7,7 @@ use crate::law::{DryLaw, Law, Model};
 use crate::numerics::check::Rule;
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::ellipsoid::has_free_axis;
-use crate::numerics::scalar::{Real, decay, positive_part, power, product, real};
+use crate::numerics::scalar::{Real, decay, is_float, positive_part, power, product, real};
 #[cfg(feature = "std")]
 use crate::simd::{Curve, Kernel};
 
@@ -232,6 +232,7 @@ impl<T: Real, V: Coords<T>> DryLaw<T, V> for Stribeck<T, V> {
     }
 
     fn limits_are_constant(&self) -> bool {
-        self.breakaway() == self.kinetic()
+        // Dual numbers that compare equal may still differ in their derivatives.
+        is_float::<T>() && self.breakaway() == self.kinetic()
     }
 }

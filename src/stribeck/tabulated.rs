@@ -7,7 +7,7 @@ use crate::friction::ramp::DEFAULT_TRANSITION_VELOCITY;
 use crate::law::DryLaw;
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::scalar::{Real, positive_part, product, real};
+use crate::numerics::scalar::{Real, is_float, positive_part, product, real};
 
 /// A table of level against speed, interpolated linearly as in Modelica, in any dimension.
 ///
@@ -151,6 +151,8 @@ impl<T: Real, V: Coords<T>, S: AsRef<[T]>> DryLaw<T, V> for Tabulated<T, S> {
     }
 
     fn limits_are_constant(&self) -> bool {
-        self.levels().iter().all(|&level| level == self.levels()[0])
+        // Dual numbers that compare equal may still differ in their derivatives.
+        let levels = self.levels();
+        levels[1..].iter().all(|&level| is_float::<T>() && level == levels[0])
     }
 }

@@ -5,7 +5,7 @@ use super::step::Step;
 use super::system::System;
 use crate::error::{Error, Result};
 use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
-use crate::numerics::scalar::{Real, clamp, epsilon, is_nan, real, tiny, to_f64};
+use crate::numerics::scalar::{Real, clamp, epsilon, is_nan, plain, product, real, tiny, to_f64};
 
 /// The share of the longest permissible step to try. A rejection costs a whole step, so caution
 /// pays.
@@ -89,8 +89,10 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
     fn find_step(&mut self, system: &impl System<T, Y>, max_span: T) -> Option<Step<T, Y>> {
         let (time, y) = (self.time, &self.y);
         if max_span < tiny() {
-            // Too short to have a reciprocal, and to change anything.
-            let (start, end, change) = (y.clone(), y.clone(), y.zeros_like());
+            // Too short to have a reciprocal, and to change anything but a dual number's derivative.
+            let change =
+                system.rate(time, y).mapped(|rate| product(rate, max_span - plain(max_span)));
+            let (start, end) = (y.clone(), y.added(&change));
             let dense = core::array::from_fn(|_| y.zeros_like());
             return Some(Step { time, span: max_span, start, end, event: None, change, dense });
         }

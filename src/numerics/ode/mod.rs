@@ -8,6 +8,5 @@ mod step;
 mod system;
 
 pub(crate) use integrator::{Integrator, default_tolerance};
-#[cfg(feature = "alloc")]
 pub(crate) use step::Step;
 pub(crate) use system::System;

@@ -2,7 +2,10 @@
 
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::root;
-use crate::numerics::scalar::{Real, real};
+use crate::numerics::scalar::{Real, epsilon, nan, real, with_root_derivative};
+
+/// Twice the bits of an `f64`: enough for the last bit of any share that could move the clock.
+const MAX_BISECTIONS: usize = 106;
 
 /// A step from `start` to `end`, with a polynomial for the solution between them.
 #[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "only simulations keep time"))]
@@ -35,6 +38,29 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
             let bend = a.at(i) + share * (b.at(i) + share * c.at(i));
             self.start.at(i) + share * (self.change.at(i) + (T::one() - share) * bend)
         })
+    }
+
+    /// The first share of the step at which `switch` changes the discrete modes of the solution.
+    /// Where `trigger` has a root there, it gives a dual number the share's derivative.
+    #[inline]
+    pub(crate) fn first_switch(
+        &self,
+        switch: impl Fn(&mut Y) -> bool,
+        trigger: impl Fn(&Y) -> Option<T>,
+    ) -> Option<T> {
+        let switches = |share: T| switch(&mut self.at(share));
+        let (mut no, mut yes) =
+            (T::zero(), [real(0.5), T::one()].into_iter().find(|&share| switches(share))?);
+        for _ in 0..MAX_BISECTIONS {
+            if yes - no <= epsilon::<T>() * yes {
+                break;
+            }
+            let middle = (no + yes) * real(0.5);
+            *(if switches(middle) { &mut yes } else { &mut no }) = middle;
+        }
+        Some(with_root_derivative(yes, T::one(), |share| {
+            trigger(&self.at(share)).unwrap_or_else(nan)
+        }))
     }
 
     /// The first share of the step at which `trigger` turns positive, even if only briefly.
