@@ -3,10 +3,11 @@
 //! Friction saturates within a tiny range of velocity, over which plain Newton steps would jump to
 //! and fro. So every search here keeps its root in a bracket once it has passed it.
 
+use super::search::Line;
 use crate::numerics::coords::{Coords, VectorOps, peak_by};
+use crate::numerics::difference;
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{Real, epsilon, huge, is_float, real, tiny};
-use crate::numerics::{difference, root};
+use crate::numerics::scalar::{Real, epsilon, is_float, real, tiny};
 
 /// Newton's method takes a handful of steps where it works at all.
 const MAX_NEWTON_STEPS: usize = 12;
@@ -18,17 +19,16 @@ const LINE_TOLERANCE: f64 = 1e-3;
 /// Nested searches try about ten points on each axis, so this many suffice for five axes.
 const MAX_NESTED_TRIALS: usize = 1_000_000;
 
-/// Enough strides to halve or double across the whole range of `f64`.
-const MAX_STRIDES: usize = 2200;
-
-/// The first stride from rest, as a share of the change that the step would make without friction.
-/// It is short so as not to pass over a breakaway peak, and long enough to measure a slope.
-const PROBE: f64 = 1e-4;
+/// The friction's Jacobian at a velocity, where the law knows it.
+pub(super) type Jacobian<'a, T, V> = Option<&'a dyn Fn(&V) -> <V as Coords<T>>::Matrix>;
 
 /// The equation `v = free + gain·friction(v)`.
 pub(super) struct Coupling<'a, T, V> {
     pub(super) free: &'a V,
     pub(super) gain: T,
+    /// Whether the force may steepen away from rest, as a smooth curve can before its peak. A law
+    /// with memory is a spring there, and only softens.
+    pub(super) may_steepen: bool,
 }
 
 /// Its solution, with whatever else the law gave at that velocity.
@@ -39,13 +39,12 @@ pub(super) struct Balance<V, S> {
 }
 
 impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
-    /// Solves from `guess`, or gives `None` if there is no solution to be found. `jacobian` gives
-    /// the friction's, where the law knows it.
+    /// Solves from `guess`, or gives `None` if there is no solution to be found.
     #[inline(always)]
     pub(super) fn balance<S>(
         &self,
         trial: impl Fn(&V) -> (V, S),
-        jacobian: &dyn Fn(&V) -> Option<V::Matrix>,
+        jacobian: Jacobian<'_, T, V>,
         guess: V,
     ) -> Option<Balance<V, S>> {
         let residual = |velocity: &V| self.residual(velocity, &trial(velocity).0);
@@ -59,7 +58,7 @@ impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
                 last = Some((velocity, outcome));
                 error
             };
-            V::filled(1, nearest_root(along, guess.at(0))?)
+            V::filled(1, self.on_an_axis().first_root(along, guess.at(0))?)
         } else {
             self.solve_in_space(&residual, jacobian, guess)?
         };
@@ -81,6 +80,16 @@ impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
             velocity.minus(self.free).mapped(|change| change / self.gain)
         };
         Some(Balance { velocity, friction, state })
+    }
+
+    #[inline(always)]
+    fn on_an_axis(&self) -> Line<T> {
+        Line {
+            nearest_rest: T::zero(),
+            miss: T::zero(),
+            slope: T::one(),
+            may_steepen: self.may_steepen,
+        }
     }
 
     #[inline(always)]
@@ -113,7 +122,7 @@ impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
     fn solve_in_space(
         &self,
         residual: &dyn Fn(&V) -> V,
-        jacobian: &dyn Fn(&V) -> Option<V::Matrix>,
+        jacobian: Jacobian<'_, T, V>,
         guess: V,
     ) -> Option<V> {
         let (mut error, mut velocity) = (residual(&guess), guess.clone());
@@ -124,12 +133,20 @@ impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
             }
             let heading = step.heading();
             let start = error.inner(&heading);
-            let along = |share: T| {
-                let value = residual(&velocity.add_scaled(share, &step)).inner(&heading);
+            let along = |distance: T| {
+                let value = residual(&velocity.add_scaled(distance, &heading)).inner(&heading);
                 if value.abs() <= start.abs() * real(LINE_TOLERANCE) { T::zero() } else { value }
             };
-            let share = root::outwards(along, (T::zero(), start), T::one(), huge::<T>().sqrt());
-            velocity = velocity.add_scaled(share.unwrap_or_else(T::zero), &step);
+            let nearest_rest = -velocity.inner(&heading);
+            let miss = velocity.add_scaled(nearest_rest, &heading).length();
+            let line = Line {
+                nearest_rest,
+                miss,
+                slope: start.abs() / step.length(),
+                ..self.on_an_axis()
+            };
+            velocity = velocity
+                .add_scaled(line.first_root(along, T::zero()).unwrap_or_else(T::zero), &heading);
             let before = core::mem::replace(&mut error, residual(&velocity)).length();
             let has_stalled =
                 error.length() > before * real(0.5) && self.is_small(&velocity, &error);
@@ -150,14 +167,14 @@ impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
     fn newton_step(
         &self,
         residual: &dyn Fn(&V) -> V,
-        jacobian: &dyn Fn(&V) -> Option<V::Matrix>,
+        jacobian: Jacobian<'_, T, V>,
         velocity: &V,
         error: &V,
     ) -> V {
-        let slopes =
-            jacobian(velocity).map(|slopes| slopes.multiplied(-self.gain).shifted(T::one()));
+        let slopes = jacobian.map(|of| of(velocity).multiplied(-self.gain).shifted(T::one()));
         let slopes = slopes.unwrap_or_else(|| {
-            let at_rest = || (self.free.length() + error.length()) * real(10.0 * PROBE) + tiny();
+            // At rest, the force bends within a small part of the change that the step would make.
+            let at_rest = || (self.free.length() + error.length()) * real(1e-3) + tiny();
             let scale = if velocity.all_zero() { at_rest() } else { velocity.length() };
             difference::square_jacobian(residual, velocity, |_| scale)
         });
@@ -187,7 +204,7 @@ impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
             error = self.solve_nested(residual, velocity, axis, trials_left);
             self.beyond_rounding(velocity, &error, axis)
         };
-        let part = nearest_root(&mut along, start);
+        let part = self.on_an_axis().first_root(&mut along, start);
         along(part.unwrap_or(start));
         error
     }
@@ -205,51 +222,4 @@ impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
         };
         self.is_small(velocity, &error) || error.length() <= peak_by(2 * axes, change) * real(2.0)
     }
-}
-
-/// The root of a residual that the velocity meets first on its way from `start`, by secants.
-///
-/// A falling curve gives several roots, and only the first is the one that the body would reach.
-/// The search therefore halts at zero, where friction is steepest, and feels its way on from there.
-#[inline(always)]
-fn nearest_root<T: Real>(mut residual: impl FnMut(T) -> T, start: T) -> Option<T> {
-    let cautious = |(at, error): (T, T)| {
-        error.abs().min((at.abs() * real(0.5)).max(error.abs() * real(PROBE)))
-    };
-    let mut last = (start, residual(start));
-    if last.1.is_zero() || !last.1.is_finite() {
-        return last.1.is_zero().then_some(start);
-    }
-    let (is_rising, mut stride) = (last.1 < T::zero(), cautious(last));
-    for _ in 0..MAX_STRIDES {
-        let next = if is_rising { last.0 + stride } else { last.0 - stride };
-        let passes_rest = if is_rising {
-            last.0 < T::zero() && next > T::zero()
-        } else {
-            last.0 > T::zero() && next < T::zero()
-        };
-        let next = if passes_rest { T::zero() } else { next };
-        if next == last.0 {
-            return Some(next);
-        }
-        let (error, gone) = (residual(next), (next - last.0).abs());
-        if error.is_zero() {
-            return Some(next);
-        } else if !error.is_finite() {
-            // Outside the law's domain, as a negative velocity is for rate-and-state.
-            stride = gone * real(0.5);
-            continue;
-        } else if (error < T::zero()) != is_rising {
-            return Some(root::bracketed(residual, last, (next, error)));
-        }
-        // Inertia alone would close the gap within `error`, so only weakening friction needs more.
-        let (secant, longest) = (gone * (error / (last.1 - error)), error.abs().max(gone + gone));
-        last = (next, error);
-        stride = match secant > T::zero() {
-            _ if passes_rest => cautious(last),
-            true => secant.min(longest),
-            false => cautious(last).max(gone + gone),
-        };
-    }
-    None
 }

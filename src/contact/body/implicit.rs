@@ -1,7 +1,7 @@
 //! The steps with smooth laws and with laws that have memory, by the backward Euler method.
 
 use super::Body;
-use super::coupling::{Balance, Coupling};
+use super::coupling::{Balance, Coupling, Jacobian};
 use super::motion::Motion;
 use crate::law::{Law, StatefulLaw};
 use crate::numerics::check::assert_length;
@@ -35,8 +35,8 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     pub fn step_smooth(&mut self, law: &(impl Law<T, V> + ?Sized), force: V, dt: T) -> V {
         let load = self.normal_load;
         let trial = |velocity: &V| (law.force_under(velocity.clone(), load), ());
-        let jacobian = |velocity: &V| Some(law.jacobian_under(velocity.clone(), load));
-        self.step_implicitly(trial, &jacobian, None, &force, dt)
+        let jacobian = |velocity: &V| law.jacobian_under(velocity.clone(), load);
+        self.step_implicitly(trial, Some(&jacobian), None, &force, dt)
             .map_or_else(|| self.spoil(), |end| end.0)
     }
 
@@ -74,19 +74,19 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
             let mut next = state.clone();
             (law.step_under(&mut next, velocity.clone(), load, dt), next)
         };
-        let end = self.step_implicitly(trial, &|_| None, law.sliding_start(), &force, dt);
+        let end = self.step_implicitly(trial, None, law.sliding_start(), &force, dt);
         let friction;
         (friction, *state) = end.unwrap_or_else(|| (self.spoil(), state.scaled(nan())));
         friction
     }
 
-    /// Takes the step, and returns the friction with what `trial` gave beside it. A law that has no
-    /// force at the body's velocity is first tried at `sliding_start`.
+    /// Takes the step, and returns the friction with what `trial` gave beside it. Only a smooth law has
+    /// a `jacobian`. A law that has no force at the body's velocity is first tried at `sliding_start`.
     #[inline(always)]
     fn step_implicitly<S>(
         &mut self,
         trial: impl Fn(&V) -> (V, S),
-        jacobian: &dyn Fn(&V) -> Option<V::Matrix>,
+        jacobian: Jacobian<'_, T, V>,
         sliding_start: Option<V>,
         force: &V,
         dt: T,
@@ -102,11 +102,12 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
             return None;
         }
         let guess = sliding_start.filter(|_| !trial(&start).0.all_finite());
-        let Balance { velocity, friction, state } = Coupling { free: &free, gain }.balance(
-            trial,
-            jacobian,
-            guess.unwrap_or_else(|| start.clone()),
-        )?;
+        let Balance { velocity, friction, state } =
+            Coupling { free: &free, gain, may_steepen: jacobian.is_some() }.balance(
+                trial,
+                jacobian,
+                guess.unwrap_or_else(|| start.clone()),
+            )?;
         let motion = Motion::new(velocity.scaled(dt), velocity, friction, false);
         *self = self.after(&start, &motion, force, dt);
         Some((motion.friction, state))

@@ -6,6 +6,7 @@ mod dry;
 mod implicit;
 mod joints;
 mod motion;
+mod search;
 mod slide;
 mod state;
 

@@ -265,7 +265,13 @@ impl<T: Real, V: Coords<T>> Slide<'_, T, V> {
         let hit = mobility.solve(&resistance.limits, &free, T::zero())?;
         let pushed = force.added(&hit.impulse).transformed(&phi2);
         let slip = velocity.transformed(&phi1).add_scaled(gain, &pushed).scaled(time);
-        let impulse = hit.impulse.scaled(time).minus(&slip.transformed(&resistance.damping));
+        // Strong drag between the axes would magnify the slip's rounding, so momentum decides then.
+        let damping = &resistance.damping;
+        let impulse = if !damping.is_diagonal() && damping.largest_diagonal() * gain > T::one() {
+            hit.velocity.minus(velocity).scaled(self.mass).add_scaled(-time, force)
+        } else {
+            hit.impulse.scaled(time).minus(&slip.transformed(damping))
+        };
         Ok(Leg {
             time,
             slip,

@@ -188,7 +188,7 @@ pub(crate) fn on_rising_curves<T: Real, V: Coords<T>>(
         let mut has_changed = false;
         for axis in 0..axes {
             let end = hit.velocity.at(axis);
-            let direction = sign(if end.is_zero() { previous.at(axis) } else { end });
+            let direction = sign(if end.is_zero() { -hit.impulse.at(axis) } else { end });
             if direction.is_zero() {
                 continue;
             }
