@@ -72,7 +72,7 @@ fn body<const N: usize>(plain: Plain<N>) -> Body<f64, [f64; N]> {
 
 #[inline(always)]
 fn length<const N: usize>(v: [f64; N]) -> f64 {
-    if N == 1 { v[0].abs() } else { v.iter().map(|part| part * part).sum::<f64>().sqrt() }
+    (1..N).fold(v[0] * v[0], |sum, axis| sum + v[axis] * v[axis]).sqrt()
 }
 
 /// The plain clamp: take up to `level·load·dt/mass` off the speed.
@@ -80,18 +80,25 @@ fn length<const N: usize>(v: [f64; N]) -> f64 {
 fn clamp<const N: usize>(level: f64, body: &mut Plain<N>, force: [f64; N], dt: f64) {
     let gain = dt / body.mass;
     let free: [f64; N] = from_fn(|axis| body.velocity[axis] + force[axis] * gain);
-    let (speed, reach) = (length(free), level * body.load * gain);
-    body.velocity = match speed <= reach {
-        true => [0.0; N],
-        false if N == 1 => [free[0] - reach.copysign(free[0]); N],
-        false => free.map(|part| part * (1.0 - reach / speed)),
-    };
+    let reach = level * body.load * gain;
+    if N == 1 {
+        body.velocity[0] =
+            if free[0].abs() <= reach { 0.0 } else { free[0] - reach.copysign(free[0]) };
+    } else {
+        let kept = (1.0 - reach / length(free)).max(0.0);
+        (0..N).for_each(|axis| body.velocity[axis] = free[axis] * kept);
+    }
     (0..N).for_each(|axis| body.position[axis] += body.velocity[axis] * dt);
 }
 
 #[inline(always)]
 fn two_levels<const N: usize>(levels: &[f64; 2], body: &mut Plain<N>, force: [f64; N], dt: f64) {
-    clamp(if body.velocity == [0.0; N] { levels[0] } else { levels[1] }, body, force, dt);
+    clamp(
+        if body.velocity.iter().all(|&part| part == 0.0) { levels[0] } else { levels[1] },
+        body,
+        force,
+        dt,
+    );
 }
 
 #[inline(always)]
@@ -133,7 +140,7 @@ fn resolve() -> Contest {
 
 /// LuGre beside an explicit coupling to the mass, which is unstable at a step a few times as long.
 fn bristles() -> Contest {
-    let curve = Stribeck::new([0.5], [0.3], 0.01).unwrap();
+    let curve = Stribeck::new([0.5], [0.3], 0.1).unwrap();
     let law = LuGre::new(curve, 1e4)
         .and_then(|law| law.with_bristle_damping(30.0)?.with_viscous(0.4))
         .unwrap();
@@ -144,7 +151,7 @@ fn bristles() -> Contest {
             body.step_stateful(law, state, force, dt);
         },
     );
-    let numbers = ([0.5, 0.3, 0.01], [1e4, 30.0, 0.4]);
+    let numbers = ([0.5, 0.3, 0.1], [1e4, 30.0, 0.4]);
     let by_hand = steps(
         numbers,
         |plain: Plain<1>| (plain, 0.0),
@@ -199,8 +206,11 @@ fn sweeps() -> Contest {
                 from_fn(|axis| velocity[axis] + force[axis] * (dt / STEPS as f64));
             let wanted: [f64; 2] = from_fn(|axis| impulse[axis] - *mass * pushed[axis]);
             let (size, limit) = (length(wanted), level * *normal_impulse);
-            let total =
-                if size > limit { wanted.map(|part| part * (limit / size)) } else { wanted };
+            let total = if size > limit {
+                [wanted[0] * (limit / size), wanted[1] * (limit / size)]
+            } else {
+                wanted
+            };
             *velocity = from_fn(|axis| pushed[axis] + *mobility * (total[axis] - impulse[axis]));
             *impulse = total;
         },

@@ -17,27 +17,24 @@ fn run() -> Outcome {
     let (downhill, load) = (mass * GRAVITY * slope.sin(), mass * GRAVITY * slope.cos());
     let floor = Coulomb::new(0.5)?;
 
-    // As a `DryLaw`, friction is whatever holds the box.
-    let mut body = Body::new(mass, 0.0)?.with_normal_load(load)?;
-    // As a `Law`, friction needs a velocity. It is so stiff that the step must be implicit.
-    let (mut position, mut velocity) = (0.0, 0.0);
+    let mut sticking = Body::new(mass, 0.0)?.with_normal_load(load)?;
+    let mut smooth = sticking;
 
     let (mut held, mut creeping, mut friction) = (vec![(0.0, 0.0)], vec![(0.0, 0.0)], 0.0);
     for minute in 1..=60 {
         for _ in 0..3600 {
-            friction = body.step(&floor, downhill, dt);
-
-            let net_force = downhill + floor.force_under(velocity, load);
-            velocity += dt * net_force / (mass - dt * floor.jacobian_under(velocity, load));
-            position += dt * velocity;
+            // As a `DryLaw`, friction is whatever holds the box.
+            friction = sticking.step(&floor, downhill, dt);
+            // As a `Law`, friction needs a velocity.
+            smooth.step_smooth(&floor, downhill, dt);
         }
-        held.push((f64::from(minute), 1e3 * body.position()));
-        creeping.push((f64::from(minute), 1e3 * position));
+        held.push((f64::from(minute), 1e3 * sticking.position()));
+        creeping.push((f64::from(minute), 1e3 * smooth.position()));
     }
 
     println!("1 kg on a 20° slope with μ = 0.5, after an hour:");
-    println!("  smooth transition: {:.2} mm", 1e3 * position);
-    println!("  true sticking:     {} mm, held by {:.3} N", 1e3 * body.position(), -friction);
+    println!("  smooth transition: {:.2} mm", 1e3 * smooth.position());
+    println!("  true sticking:     {} mm, held by {:.3} N", 1e3 * sticking.position(), -friction);
     let panel = Panel::new("A box on a 20° slope", "time (minutes)", "distance (mm)")
         .line("true sticking (DryLaw)", held)
         .line("transition at 1 µm/s (Law)", creeping);

@@ -3,11 +3,11 @@
 use super::held::axis_bit;
 use crate::error::Result;
 use crate::law::dry_step::joints::{self, Bounds};
-use crate::law::dry_step::{DampedMass, LocalLaw, RoundLaw, check_law, sliding, unit};
+use crate::law::dry_step::{DampedMass, InlinedLaw, LocalLaw, check_law, sliding, unit};
 use crate::law::{DryLaw, Impulse};
 use crate::numerics::check::{self, Rule, assert_length};
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::ellipsoid::{with_friction, without_friction};
+use crate::numerics::ellipsoid::{radius, with_friction, without_friction};
 use crate::numerics::impulse::{InverseMass, round_mobility};
 use crate::numerics::scalar::{Real, huge, nan, sign, tiny};
 
@@ -261,12 +261,13 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
         if axes != self.impulse.dim() {
             return None;
         }
-        let round = RoundLaw::new(law, axes, normal_impulse * *inverse_dt)?;
+        let law = InlinedLaw::new(law, axes, normal_impulse * *inverse_dt)?;
         let holding = self.impulse.add_scaled(-*round_mass, velocity);
         let ((pull, size), (before, speed)) = (unit(&holding), unit(sliding));
         let heading = if axes == 1 || *at_rest { pull.scaled(-T::one()) } else { before };
-        let kinetic = round.sliding(&heading, speed)?;
-        let level = if *at_rest { round.breakaway(&heading)?.max(kinetic) } else { kinetic };
+        let kinetic = law.round_sliding(&heading, speed)?;
+        let level =
+            if *at_rest { radius(&law.breakaway(&heading)?)?.max(kinetic) } else { kinetic };
         let limit = level * self.dt;
         let stuck = size <= limit;
         // A sliding contact that stops or turns back changes its limits, which is the rare case.
@@ -275,7 +276,7 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
         let end_speed = || (size - limit) / *round_mass;
         if !(is_valid
             && keeps_limits
-            && (stuck || round.keeps(&heading, level, speed, end_speed())))
+            && (stuck || law.keeps(&heading, &V::filled(axes, level), speed, end_speed())))
         {
             return None;
         }
@@ -366,8 +367,7 @@ fn sweep_in_box<T: Real, V: Coords<T>>(
     let breakaway = Bounds::breakaway(law, free.dim())?;
     loop {
         let bounds = breakaway.while_moving(law, sliding)?;
-        let hit = bounds.solve(mass, free)?;
-        let hit = joints::on_rising_curves(law, mass, bounds, [sliding, free], hit)?;
+        let hit = joints::solve_on_curves(law, mass, &bounds, sliding, free)?;
         let still_sliding = sliding.zipped(&hit.velocity, |before, now| {
             if sign(before) == sign(now) { before } else { T::zero() }
         });

@@ -39,19 +39,24 @@ impl<'de, T: Real + Deserialize<'de>, V: Coords<T>> Deserialize<'de> for List<T,
         let vector = if is_scalar::<T, V>() {
             V::filled(1, T::deserialize(deserializer)?)
         } else {
-            let entries =
-                Entries { blank: |count| V::filled(count, T::zero()), slots: V::components_mut };
+            let entries = Entries {
+                blank: |count| V::filled(count, T::zero()),
+                slots: V::components_mut,
+                expected: "a list of numbers",
+            };
             entries.read(V::AXES, deserializer)?
         };
         Ok(Self(vector, PhantomData))
     }
 }
 
-/// Reads a list of numbers into a vector or a matrix.
+/// Reads a list into a vector, a matrix or an array.
 struct Entries<T, X> {
     /// A value with room for about this many numbers. A type of fixed size ignores the count.
     blank: fn(usize) -> X,
     slots: fn(&mut X) -> &mut [T],
+    /// What to call the list in an error.
+    expected: &'static str,
 }
 
 impl<'de, T: Real + Deserialize<'de>, X> Entries<T, X> {
@@ -63,8 +68,7 @@ impl<'de, T: Real + Deserialize<'de>, X> Entries<T, X> {
             let mut value = (self.blank)(numbers.len());
             let slots = (self.slots)(&mut value);
             if slots.len() != numbers.len() {
-                let expected = &"a square matrix as one list of numbers";
-                return Err(de::Error::invalid_length(numbers.len(), expected));
+                return Err(de::Error::invalid_length(numbers.len(), &self.expected));
             }
             slots.copy_from_slice(&numbers);
             return Ok(value);
@@ -77,7 +81,7 @@ impl<'de, T: Deserialize<'de>, X> Visitor<'de> for Entries<T, X> {
     type Value = X;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a list")
+        formatter.write_str(self.expected)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<X, A::Error> {
@@ -109,7 +113,10 @@ impl<T: Real + Serialize, V: Coords<T>> Serialize for Columns<T, V> {
 impl<'de, T: Real + Deserialize<'de>, V: Coords<T>> Deserialize<'de> for Columns<T, V> {
     fn deserialize<Z: Deserializer<'de>>(deserializer: Z) -> Result<Self, Z::Error> {
         let blank = |count: usize| V::Matrix::zeroed(count.isqrt());
-        Entries { blank, slots: V::Matrix::entries_mut }.read(V::AXES, deserializer).map(Self)
+        let expected = "a square matrix as one list of numbers";
+        Entries { blank, expected, slots: V::Matrix::entries_mut }
+            .read(V::AXES, deserializer)
+            .map(Self)
     }
 }
 
@@ -120,7 +127,7 @@ impl<'de, X: Deserialize<'de>, const N: usize> Deserialize<'de> for Array<X, N> 
     fn deserialize<Z: Deserializer<'de>>(deserializer: Z) -> Result<Self, Z::Error> {
         let blank = |_| core::array::from_fn(|_| Slot(None));
         let slots: fn(&mut [Slot<X>; N]) -> &mut [Slot<X>] = |slots| slots;
-        let filled = deserializer.deserialize_seq(Entries { blank, slots })?;
+        let filled = deserializer.deserialize_seq(Entries { blank, slots, expected: "a list" })?;
         Ok(Self(filled.map(|slot| slot.0.expect("the list has filled every slot"))))
     }
 }

@@ -114,7 +114,11 @@ impl<T: Real> Simscape<T> {
 }
 
 peaked_curve! {
-    /// The piecewise quintic curve of Drake's continuous contact model, in any dimension.
+    /// The piecewise quintic curve of Drake's continuous-time point contact, in any dimension.
+    ///
+    /// Drake's default discrete solvers ignore the static coefficient, and its hydroelastic contact
+    /// has another curve. The coefficients here are those of the pair of surfaces, which Drake
+    /// combines as `2·μ1·μ2/(μ1 + μ2)`.
     ///
     /// With `x = |v|/v_t` and `S(x) = 10x³ − 15x⁴ + 6x⁵`, the level is `μ_s·S(x)` below 1,
     /// `μ_s − (μ_s − μ_k)·S((x − 1)/2)` up to 3, and then `μ_k`.

@@ -11,8 +11,9 @@ use crate::numerics::scalar::{Real, is_float, positive_part, product, real};
 
 /// A table of level against speed, interpolated linearly as in Modelica, in any dimension.
 ///
-/// Past either end the nearest segment goes on, but never below zero; one row is a constant
-/// level. The table can be arrays, which need no allocator, or vectors or slices.
+/// Past either end the nearest segment goes on, but unlike Modelica's never below zero. One row is
+/// a constant level. The table can be arrays, which need no allocator, or vectors or
+/// slices.
 ///
 /// | Parameter | Unit | Range |
 /// |---|---|---|
@@ -60,7 +61,8 @@ impl<T: Real, S: AsRef<[T]>> Tabulated<T, S> {
         table.with_breakaway(breakaway)
     }
 
-    /// Sets the limit at rest for sticking: Modelica's `peak` times the first level.
+    /// Sets the limit at rest for sticking: Modelica's `peak` times the level at zero speed, which
+    /// is the first row's only if that row is at zero.
     ///
     /// # Errors
     /// The limit is not finite, or is below the level at zero speed.

@@ -198,7 +198,11 @@ fn no_sweep_adds_energy() {
                     let is_dry = law.limits_are_constant() && drag == [[T::zero(); N]; N];
                     let bound =
                         if is_dry { energy + (tolerance - 1.0) * start } else { f64::INFINITY };
-                    assert!(velocity.norm_squared() <= bound, "scene {} on {N} axes", draw.seed);
+                    assert!(
+                        velocity.norm_squared() <= bound,
+                        "scene {} on {N} axes: {velocity} from {energy} and {start}",
+                        draw.seed
+                    );
                 }
                 assert!(
                     velocity.norm_squared() <= start * tolerance,

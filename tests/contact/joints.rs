@@ -63,8 +63,18 @@ fn arm_mass(draw: &mut Draw, rank: usize) -> SMatrix<f64, 6, 6> {
 fn an_arm_holds_with_every_joint_at_95_percent() -> Outcome {
     for mut draw in scenes(200) {
         let limits = [(); 6].map(|()| draw.decades(-1.0, 1.0));
-        let arm =
-            PerAxis::new(limits.map(|limit| StaticKinetic::new(limit, 0.6 * limit).unwrap()))?;
+        let joint = |limit: f64| -> Box<dyn DryLaw<f64>> {
+            match draw.seed % 2 {
+                0 => Box::new(StaticKinetic::new(limit, 0.6 * limit).unwrap()),
+                _ => Box::new(
+                    Tabulated::new([0.0, 1.0], [0.6 * limit, limit])
+                        .unwrap()
+                        .with_breakaway(limit)
+                        .unwrap(),
+                ),
+            }
+        };
+        let arm = PerAxis::new(limits.map(joint))?;
         let (inverse_mass, dt) = (arm_mass(&mut draw, 6), 1e-3);
         let torque =
             SVector::from(limits.map(|limit| if draw.one_in(2) { 0.95 } else { -0.95 } * limit));

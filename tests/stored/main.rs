@@ -4,6 +4,7 @@
 mod common;
 
 mod chain;
+mod contact;
 mod drivetrain;
 mod laws;
 mod motion;

@@ -2,6 +2,8 @@
 
 #![no_std]
 
+use friction_models::contact::{ContactPlane, FrictionConstraint};
+use friction_models::law::PerAxis;
 use friction_models::prelude::*;
 use friction_models::{Error, Tabulated};
 
@@ -28,7 +30,18 @@ fn everything(speed: f32, dt: f32) -> Result<f32, Error> {
     })?;
     let mut forces = [0.0; 4];
     curve.force_batch([&[speed; 4]], &[1.0; 4], [&mut forces])?;
+    let plane = ContactPlane::new([0.0, speed, 1.0])?.tilted_to([0.0, 0.0, 1.0])?;
+    let mobility = plane.inverse_mass(&[[speed; 3]; 3]);
+    let (mut grip, slip) = (FrictionConstraint::new(1e-3)?, plane.to_plane([speed; 3]));
+    grip.prepare(&skate, slip, &mobility, dt)?;
+    let (previous_velocity, free_velocity) = (slip, [speed; 2]);
+    let step =
+        ContactStep { previous_velocity, free_velocity, inverse_mass: mobility, load: 1.0, dt };
     let results = [
+        plane.to_world(grip.solve(&skate, slip, dt))[0],
+        PerAxis::new([curve; 2])?.resolve(&step)?.impulse[0],
+        StaticKinetic::disc(0.5, 0.3, speed)?.sliding_force([speed; 3], 1.0)[2],
+        Body::new(1.0, [speed; 2])?.step_smooth(&skate, [0.0; 2], dt)[0],
         forces[3],
         skate.force([speed; 2])[0],
         Tabulated::new([0.0, 1.0], [2.0, 1.0])?.force(speed),

@@ -79,8 +79,8 @@ impl<M> Response<M> {
     }
 }
 
-#[inline]
-fn on_one_axis<T: Real>(u: T) -> Response<T> {
+#[inline(always)]
+pub(super) fn on_one_axis<T: Real>(u: T) -> Response<T> {
     if is_float::<T>() && u.is_zero() {
         Response { decay: T::one(), phi1: T::one(), phi2: real(0.5) }
     } else if u.abs() < real(SERIES_RANGE) {

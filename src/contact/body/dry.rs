@@ -2,14 +2,15 @@
 
 use super::Body;
 use super::motion::Motion;
+use super::quick::QuickStep;
 use super::slide::Slide;
 use crate::error::{Error, Result};
 use crate::law::DryLaw;
-use crate::law::dry_step::{LocalLaw, RoundLaw, check_law, unit};
+use crate::law::dry_step::{LocalLaw, check_law};
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps, sum_by};
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{Real, huge, real, tiny};
+use crate::numerics::scalar::Real;
 
 impl<T: Real, V: Coords<T>> Body<T, V> {
     /// Advances by `dt` under an applied force, and returns the mean friction force of the step.
@@ -33,7 +34,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     /// A dynamic vector has the wrong length, or the law sums dry laws in more than one dimension.
     #[inline(always)]
     pub fn step(&mut self, law: &(impl DryLaw<T, V> + ?Sized), force: V, dt: T) -> V {
-        match self.step_round(law, &force, dt) {
+        match self.step_quickly(law, &force, dt) {
             Some(friction) => friction,
             None => self.step_or_spoil(&law, force.copied(), dt).copied(),
         }
@@ -46,43 +47,21 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     /// law sums dry laws in more than one dimension. The body is then unchanged.
     #[inline]
     pub fn try_step(&mut self, law: &(impl DryLaw<T, V> + ?Sized), force: V, dt: T) -> Result<V> {
-        self.step_round(law, &force, dt).map_or_else(|| self.step_generally(&law, force, dt), Ok)
+        self.step_quickly(law, &force, dt).map_or_else(|| self.step_generally(&law, force, dt), Ok)
     }
 
-    /// The two common steps of a round law, on valid input: staying stuck, and sliding on.
+    /// The two common steps, on valid input: staying stuck, and sliding on.
     #[inline(always)]
-    fn step_round(&mut self, law: &(impl DryLaw<T, V> + ?Sized), force: &V, dt: T) -> Option<V> {
+    fn step_quickly(&mut self, law: &(impl DryLaw<T, V> + ?Sized), force: &V, dt: T) -> Option<V> {
         let (start, axes) = (self.slip_velocity.clone(), self.velocity.dim());
         if !(force.dim() == axes && dt > T::zero() && self.surface_is_steady()) {
             return None;
         }
-        let round = RoundLaw::new(law, axes, self.normal_load)?;
-        let motion = if start.all_zero() {
-            let grip = round.breakaway(&unit(force).0)?.powi(2);
-            if !(force.inner(force) <= grip && grip > tiny() && grip < huge()) {
-                return None;
-            }
-            Motion::new(start.clone(), start.clone(), force.mapped(|part| T::zero() - part), true)
-        } else {
-            let ((heading, speed), gain) = (unit(&start), dt / self.mass);
-            let kinetic = round.sliding(&heading, speed).filter(|_| !self.stuck)?;
-            let free = start.add_scaled(gain, force);
-            let free_speed = unit(&free).1;
-            let end_speed = free_speed - kinetic * gain;
-            let slides_on = start.inner(&free) > tiny()
-                && end_speed > T::zero()
-                && free_speed < huge::<T>().sqrt();
-            if !(slides_on && round.keeps(&heading, kinetic, speed, end_speed)) {
-                return None;
-            }
-            let friction = if axes == 1 {
-                start.mapped(|part| if part > T::zero() { T::zero() - kinetic } else { kinetic })
-            } else {
-                free.scaled(-kinetic / free_speed).mapped(|part| part + T::zero())
-            };
-            let velocity = free.add_scaled(gain, &friction);
-            let slip = start.added(&velocity).scaled(dt * real(0.5));
-            Motion::new(slip, velocity, friction, false)
+        let quick = QuickStep { law, load: self.normal_load, mass: self.mass, force, dt };
+        let motion = match (start.all_zero(), self.stuck) {
+            (true, _) => quick.stay_stuck()?,
+            (false, false) => quick.slide_on(&start)?,
+            (false, true) => return None,
         };
         let next = self.after(&start, &motion, force, dt);
         // One test finds a load, `dt` or surface that is not finite, and an overflow.
@@ -121,9 +100,12 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         } else {
             slide.run_coupled(world_law, load, &previous, &start, self.held_axes)?
         };
-        let [slip, velocity, friction] =
-            [&local.slip, &local.velocity, &local.friction].map(|vector| law.to_world(vector));
-        let motion = Motion { slip, velocity, friction, ..local };
+        let motion = Motion {
+            slip: law.to_world(&local.slip),
+            velocity: law.to_world(&local.velocity),
+            friction: law.to_world(&local.friction),
+            ..local
+        };
         let next = self.after(&relative, &motion, &force, dt);
         check::no_overflow("velocity", next.velocity.components())?;
         check::no_overflow("position", next.position.components())?;

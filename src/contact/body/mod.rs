@@ -6,6 +6,7 @@ mod dry;
 mod implicit;
 mod joints;
 mod motion;
+mod quick;
 mod search;
 mod slide;
 mod state;

@@ -73,7 +73,7 @@ impl<V> Bounds<V> {
     }
 
     /// The dry impulse for a `free` velocity that drag has not yet relaxed.
-    pub(crate) fn solve<T: Real>(&self, mass: &DampedMass<T, V>, free: &V) -> Result<Impulse<V>>
+    fn solve<T: Real>(&self, mass: &DampedMass<T, V>, free: &V) -> Result<Impulse<V>>
     where
         V: Coords<T>,
     {
@@ -127,7 +127,7 @@ pub(super) fn resolve<T: Real, V: Coords<T>>(
     let axes = free.dim();
     let breakaway = Bounds::breakaway(law, axes)?;
     let mut bounds = breakaway.while_moving(law, previous)?;
-    let mut hit = bounds.solve(mass, free)?;
+    let mut hit = solve_on_curves(law, mass, &bounds, previous, free)?;
     let mut can_rest = true;
     // Limits only fall, and each at most once, so this ends.
     loop {
@@ -165,25 +165,25 @@ pub(super) fn resolve<T: Real, V: Coords<T>>(
         if !has_fallen {
             break;
         }
-        hit = bounds.solve(mass, free)?;
+        hit = solve_on_curves(law, mass, &bounds, previous, free)?;
     }
-    let hit = on_rising_curves(law, mass, bounds, [previous, free], hit)?;
     Ok(Impulse { stuck: hit.stuck && can_rest, ..hit })
 }
 
-/// Corrects `hit`, the solution within `bounds`, so that each joint whose curve rises has the limit
-/// of its speed after the step.
-pub(crate) fn on_rising_curves<T: Real, V: Coords<T>>(
+/// The dry impulse within `explicit`, except that each joint whose curve rises has the limit of its
+/// speed after the step.
+pub(crate) fn solve_on_curves<T: Real, V: Coords<T>>(
     law: &LocalLaw<'_, T, V>,
     mass: &DampedMass<T, V>,
-    mut bounds: Bounds<V>,
-    [previous, free]: [&V; 2],
-    mut hit: Impulse<V>,
+    explicit: &Bounds<V>,
+    previous: &V,
+    free: &V,
 ) -> Result<Impulse<V>> {
+    let mut hit = explicit.solve(mass, free)?;
     if law.is_constant() {
         return Ok(hit);
     }
-    let (axes, explicit) = (free.dim(), bounds.clone());
+    let (axes, mut bounds) = (free.dim(), explicit.clone());
     for _ in 0..MAX_ROUNDS {
         let mut has_changed = false;
         for axis in 0..axes {
@@ -199,7 +199,8 @@ pub(crate) fn on_rising_curves<T: Real, V: Coords<T>>(
             let shortfall = |limit: T, hit: &Impulse<V>| -> Result<T> {
                 let speed = positive_part(direction * hit.velocity.at(axis));
                 let level = law.sliding_along(&heading, speed)?.at(axis);
-                Ok(if speed > start { level.max(first) } else { level.min(first) } - limit)
+                let rises = (speed > start && level > first) || (speed < start && level < first);
+                Ok(if rises { level } else { first } - limit)
             };
             let limit = bounds.get(axis, direction);
             let missing = shortfall(limit, &hit)?;

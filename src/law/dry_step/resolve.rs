@@ -1,11 +1,11 @@
 //! The impulse of one contact over one step, with the breakaway rule.
 
-use super::{ContactStep, DampedMass, LocalLaw, RoundLaw, check_law, joints, sliding, unit};
+use super::{ContactStep, DampedMass, InlinedLaw, LocalLaw, check_law, joints, sliding, unit};
 use crate::error::Result;
 use crate::law::DryLaw;
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::ellipsoid::with_friction;
+use crate::numerics::ellipsoid::{radius, with_friction};
 use crate::numerics::impulse::{Impulse, InverseMass, round_mobility};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, huge, tiny};
@@ -38,11 +38,11 @@ fn resolve_round<T: Real, V: Coords<T>>(
     if previous.dim() != axes || !step.inverse_mass.has_size(axes) {
         return None;
     }
-    let round = RoundLaw::new(law, axes, *load)?;
+    let law = InlinedLaw::new(law, axes, *load)?;
     let mobility = round_mobility(&step.inverse_mass)?;
     let ((before, start_speed), (coming, free_speed)) = (unit(previous), unit(free));
     let heading = if axes == 1 || start_speed.is_zero() { &coming } else { &before };
-    let kinetic = round.sliding(heading, start_speed)?;
+    let kinetic = law.round_sliding(heading, start_speed)?;
     // The changes of speed that a unit of force, and sliding friction, make in the step.
     let gain = *dt * mobility;
     let (reach, free_square, agreement) = (kinetic * gain, free.inner(free), previous.inner(free));
@@ -55,14 +55,14 @@ fn resolve_round<T: Real, V: Coords<T>>(
     let stops = free_square <= reach * reach;
     if stops || agreement <= T::zero() {
         let push = free.minus(previous);
-        let grip = (round.breakaway(&unit(&push).0)? * gain).powi(2);
+        let grip = (radius(&law.breakaway(&unit(&push).0)?)? * gain).powi(2);
         let holds = push.inner(&push) <= grip && free_square <= grip && grip > T::zero();
         if holds {
             let impulse = free.mapped(|velocity| (T::zero() - velocity) / mobility);
             return Some(Impulse { impulse, velocity: free.zeros_like(), stuck: true });
         }
     }
-    if stops || !round.keeps(heading, kinetic, start_speed, free_speed - reach) {
+    if stops || !law.keeps(heading, &V::filled(axes, kinetic), start_speed, free_speed - reach) {
         return None;
     }
     let impulse = if axes == 1 {

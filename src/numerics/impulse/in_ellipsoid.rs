@@ -54,8 +54,14 @@ impl<T: Real, V: Coords<T>> InverseMass<T, V> {
     /// The impulse inside the limits, and whether it stops every axis with friction.
     #[inline]
     pub(crate) fn solve(&self, limits: &V, free: &V, speed: T) -> Result<Impulse<V>> {
-        solve_quickly(limits, &self.matrix, self.rounding, free)
+        self.solve_quickly(limits, free)
             .map_or_else(|| self.solve_generally(limits, free, speed), Ok)
+    }
+
+    /// The same where a closed form gives it: for a round contact, or one with two axes.
+    #[inline(always)]
+    pub(crate) fn solve_quickly(&self, limits: &V, free: &V) -> Option<Impulse<V>> {
+        solve_quickly(limits, &self.matrix, self.rounding, free)
     }
 
     /// The impulse that stops every axis with friction, if it lies inside the limits. Of several,

@@ -62,7 +62,8 @@ fn solve_planar<T: Real, V: Coords<T>>(
     free: &V,
 ) -> Option<Impulse<V>> {
     let (l0, l1) = (limits.at(0), limits.at(1));
-    let [w00, w01, w11] = [(0, 0), (1, 0), (1, 1)].map(|(i, j)| inverse_mass.entry(i, j));
+    let (w00, w01, w11) =
+        (inverse_mass.entry(0, 0), inverse_mass.entry(1, 0), inverse_mass.entry(1, 1));
     let (a00, a01, a11) = (l0 * l0 * w00, l0 * l1 * w01, l1 * l1 * w11);
     let (b0, b1) = (l0 * free.at(0), l1 * free.at(1));
     let (trace, determinant, pull) = (a00 + a11, a00 * a11 - a01 * a01, b0 * b0 + b1 * b1);
