@@ -269,18 +269,19 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
         let level =
             if *at_rest { radius(&law.breakaway(&heading)?)?.max(kinetic) } else { kinetic };
         let limit = level * self.dt;
-        let stuck = size <= limit;
+        let fits = size <= limit;
         // A sliding contact that stops or turns back changes its limits, which is the rare case.
-        let keeps_limits = *at_rest || (!stuck && sliding.inner(&holding) < T::zero());
-        let is_valid = limit > tiny::<T>().sqrt() && size + limit < huge::<T>().sqrt();
-        let end_speed = || (size - limit) / *round_mass;
-        if !(is_valid
-            && keeps_limits
-            && (stuck || law.keeps(&heading, &V::filled(axes, level), speed, end_speed())))
-        {
+        let keeps_limits = *at_rest || (!fits && sliding.inner(&holding) < T::zero());
+        let grips = limit > tiny::<T>().sqrt();
+        let is_valid =
+            (grips || limit.is_zero()) && size + limit + normal_impulse.abs() < huge::<T>().sqrt();
+        let is_explicit =
+            || law.keeps(&heading, &V::filled(axes, level), speed, (size - limit) / *round_mass);
+        if !(is_valid && keeps_limits && (fits || is_explicit())) {
             return None;
         }
-        let total = if stuck { holding } else { holding.scaled(limit / size) };
+        let (total, stuck) =
+            if fits { (holding, grips) } else { (holding.scaled(limit / size), false) };
         let change = total.minus(&self.impulse);
         (self.impulse, self.stuck) = (total, stuck);
         Some(change)

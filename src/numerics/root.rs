@@ -1,6 +1,6 @@
 //! Searches that keep what they look for between two points.
 
-use crate::numerics::scalar::{Real, epsilon, is_nan, real, tiny};
+use crate::numerics::scalar::{Real, epsilon, real, tiny};
 
 /// At least every fourth iteration halves the bracket, so this many reach the last bit.
 const MAX_ITERATIONS: usize = 200;
@@ -58,21 +58,19 @@ pub(crate) fn bracketed<T: Real>(
 
 /// The first root of `function` past `before`, where its value is negative. The search strides
 /// outwards, twice as far each time, and gives up after a point beyond `limit`.
-///
-/// NaN means that a point is outside the function's domain, and halves the stride instead.
+#[cfg(feature = "alloc")]
 pub(crate) fn outwards<T: Real>(
     mut function: impl FnMut(T) -> T,
     mut before: (T, T),
     mut stride: T,
     limit: T,
 ) -> Option<T> {
-    while before.0 <= limit && before.0 + stride > before.0 && stride.is_finite() {
+    while before.0 <= limit && stride > T::zero() && stride.is_finite() {
         let next = (before.0 + stride, function(before.0 + stride));
         if next.1 >= T::zero() {
             return Some(bracketed(function, before, next));
         }
-        (before, stride) =
-            if is_nan(next.1) { (before, stride * real(0.5)) } else { (next, stride + stride) };
+        (before, stride) = (next, stride + stride);
     }
     None
 }

@@ -10,12 +10,14 @@ use crate::scenes::*;
 
 const DT: f64 = 1.0 / 60.0;
 
+type Grip = FrictionConstraint<f64, Vector2<f64>>;
+
 /// Bodies in generalised coordinates, with contacts of given loads.
 struct Engine {
     inverse_mass: DVector<f64>,
     velocity: DVector<f64>,
     /// Each contact's Jacobian, load and constraint.
-    contacts: Vec<(Matrix2xX<f64>, f64, FrictionConstraint<f64, Vector2<f64>>)>,
+    contacts: Vec<(Matrix2xX<f64>, f64, Grip)>,
 }
 
 impl Engine {

@@ -6,6 +6,7 @@ mod common;
 mod body;
 mod body_sweeps;
 mod constraint;
+mod hostile;
 mod implicit;
 mod joints;
 mod plane;

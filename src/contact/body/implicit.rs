@@ -95,7 +95,6 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         let (start, gain) = (self.relative_velocity(), forward_time(dt) / self.mass);
         let free = start.zipped(force, |velocity, force| velocity + product(force, gain));
         if dt.is_zero() {
-            self.stuck = false;
             return Some(trial(&start));
         }
         if !(free.all_finite() && self.normal_load.is_finite()) {

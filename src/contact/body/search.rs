@@ -9,6 +9,9 @@ use crate::numerics::scalar::{Real, epsilon, real};
 /// Enough strides to halve or double across the whole range of `f64`.
 const MAX_STRIDES: usize = 2200;
 
+/// A law that has no force within a millionth of a stride has none on that side.
+const MAX_HALVINGS: usize = 20;
+
 /// A line through the space of velocities. A point on it is given by its distance along it.
 pub(super) struct Line<T> {
     /// The point that is closest to rest, and its speed.
@@ -30,6 +33,7 @@ impl<T: Real> Line<T> {
         }
         let (is_rising, rest) = (last.1 < T::zero(), self.nearest_rest);
         let mut stride = self.careful(start, last.1.abs() / self.slope);
+        let mut halvings = 0;
         for _ in 0..MAX_STRIDES {
             let next = if is_rising { last.0 + stride } else { last.0 - stride };
             let passes_rest = last.0 != rest && (last.0 < rest) != (next < rest);
@@ -42,7 +46,10 @@ impl<T: Real> Line<T> {
                 return Some(next);
             } else if !error.is_finite() {
                 // Outside the law's domain, as a negative velocity is for rate-and-state.
-                stride = gone * real(0.5);
+                (stride, halvings) = (gone * real(0.5), halvings + 1);
+                if halvings > MAX_HALVINGS {
+                    break;
+                }
                 continue;
             } else if (error < T::zero()) != is_rising {
                 return Some(root::bracketed(residual, last, (next, error)));
@@ -57,7 +64,7 @@ impl<T: Real> Line<T> {
             if self.may_steepen && next != rest && (next > rest) == is_rising {
                 stride = stride.min(self.speed(next));
             }
-            last = (next, error);
+            (last, halvings) = ((next, error), 0);
         }
         None
     }
