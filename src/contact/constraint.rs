@@ -56,13 +56,22 @@ use crate::numerics::scalar::{Real, huge, nan, sign, tiny};
 /// - once a sweep has stopped it or turned it back.
 ///
 /// A contact that breaks away therefore slides against its breakaway limit for that one step, and
-/// for as long as it stays below the rest speed. Choose a rest speed above what your sweeps leave
-/// unconverged and far below any real sliding: 1e-3 suits metres and seconds.
+/// for as long as it stays below the rest speed.
+///
+/// # Choosing the rest speed
+///
+/// It must be above what your sweeps leave unconverged, or that passes for sliding, the contact
+/// drops to its kinetic level, and the body lets go early. Zero is right for a lone contact only.
+///
+/// In metres and seconds, at 60 Hz with ten sweeps, 1e-3 suits loads that change gradually. New
+/// contacts have no impulse to start from, so a body or a stack that you place on a steep slope
+/// starts with ten times that or more. Give such scenes 1e-2 to 5e-2, or more sweeps in their first
+/// steps.
 ///
 /// # Numerics and limits
 ///
-/// Each `solve` is exact for its contact, as [`DryLaw::resolve`] is: for any ellipsoid or box, with
-/// drag, and for a singular inverse mass. So once the impulse is inside its limits, no sweep at the
+/// Each `solve` is exact for its contact and its limits of the moment: for any ellipsoid or box,
+/// with drag, and for a singular inverse mass. So once the impulse is inside its limits, no sweep at the
 /// same normal impulse adds energy. Nothing allocates at fixed sizes.
 ///
 /// The impulse is kept along the axes of your velocities. If those turn, as a contact's normal

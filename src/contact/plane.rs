@@ -2,14 +2,15 @@
 
 use crate::error::Result;
 use crate::numerics::check::{self, Rule};
-use crate::numerics::coords::{Square, VectorOps};
+use crate::numerics::coords::VectorOps;
 use crate::numerics::linear::{MatrixOps, frame_noise};
-use crate::numerics::scalar::{Real, clamp, epsilon, is_float};
+use crate::numerics::scalar::{Real, clamp, epsilon, is_float, real};
 
 /// Two axes across a contact's normal, in which planar laws work.
 ///
 /// The first axis is the heading, and the second is normal × heading. Vectors are arrays, and
-/// matrices arrays of columns: nalgebra's and glam's convert with `into`.
+/// matrices arrays of columns. nalgebra's convert with `into`, and glam's with `to_array` and
+/// `to_cols_array_2d`.
 ///
 /// ```
 /// use friction_models::contact::ContactPlane;
@@ -137,24 +138,22 @@ impl<T: Real> ContactPlane<T> {
     /// Rounding is kept from making a round matrix unequal, or a singular one indefinite.
     #[inline]
     pub fn inverse_mass(&self, world: &[[T; 3]; 3]) -> [[T; 2]; 2] {
-        let noise = rounding::<T>() * world.largest_diagonal();
         let (along, across) = (self.heading.transformed(world), self.side.transformed(world));
-        let [first, second, lower, upper] = [
-            self.heading.inner(&along),
-            self.side.inner(&across),
-            self.side.inner(&along),
-            self.heading.inner(&across),
-        ]
-        .mapped(|entry| without_noise(entry, noise));
-        let second = if (second - first).abs() < noise { first } else { second };
-        let mut matrix = [[first, lower], [upper, second]];
-        // The smallest eigenvalue of a singular block is zero but for the world matrix's rounding.
-        let shortfall = (lower * upper - first * second) / (first + second);
-        if (lower - upper).abs() < noise && shortfall < noise + noise {
-            let bound = (first * second).abs().sqrt();
-            matrix.entries_mut()[1..3].fill(clamp(lower, -bound, bound));
+        let [first, second] = [self.heading.inner(&along), self.side.inner(&across)];
+        let [lower, upper] = [self.side.inner(&along), self.heading.inner(&across)];
+        // Each entry sums nine of the world's, and so carries their rounding, however small it is.
+        let noise = rounding::<T>() * world.largest_diagonal() * real(2.0);
+        let smallest_eigenvalue =
+            (first + second - [first - second, lower + upper].length()) * real(0.5);
+        if !((lower - upper).abs() < noise && smallest_eigenvalue > -noise) {
+            return [[first, lower], [upper, second]];
         }
-        matrix
+        let [first, second, coupling] =
+            [first, second, lower].mapped(|entry| without_noise(entry, noise));
+        let second = if (second - first).abs() < noise { first } else { second };
+        let bound = first.sqrt() * second.sqrt();
+        let coupling = clamp(coupling, -bound, bound);
+        [[first, coupling], [coupling, second]]
     }
 }
 

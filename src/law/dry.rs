@@ -112,9 +112,10 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// The impulse `P` minimises `½·PᵀWP + Pᵀv_free` inside the ellipsoid of semi-axes
     /// `limits·dt`. Inside, the velocity becomes exactly zero; an axis with no limit stays free.
     /// The breakaway limits apply to a contact at rest, and to one that the step would stop or
-    /// reverse: it sticks if the applied force is inside them, and only then. A falling curve is
-    /// read at the previous speed. A rising one and viscous terms are implicit, so any `dt` is
-    /// stable. Nothing allocates at fixed sizes.
+    /// reverse: it sticks if the applied force is inside them, and only then. Otherwise it slides
+    /// against its sliding limits, in this step already. A falling curve is read at the previous
+    /// speed. A rising one and viscous terms are implicit, so any `dt` is stable. Nothing allocates
+    /// at fixed sizes.
     ///
     /// `W` may be singular, as for a hinged body. Of impulses with the same effect, you then get
     /// the smallest in units of the limits.
@@ -141,7 +142,8 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// # Errors
     /// A length is wrong, a number is not finite, `dt` is negative, the inverse mass is not
     /// symmetric and positive semi-definite, the result overflows, or the law sums dry laws in
-    /// more than one dimension.
+    /// more than one dimension. Joints on rising curves can fail to settle; see
+    /// [`PerAxis`](super::PerAxis).
     #[inline(always)]
     fn resolve(&self, step: &ContactStep<T, V>) -> Result<Impulse<V>> {
         dry_step::resolve(self, step)

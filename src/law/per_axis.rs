@@ -42,6 +42,9 @@ use crate::numerics::scalar::{Real, product, sign};
 /// coupled and `slope·dt` is far above their inertia. Put a steady rise into
 /// [`Viscous`](crate::Viscous) then, which costs nothing of the kind.
 ///
+/// In `f32`, drag that couples the axes must keep `c·dt/m` below about 1e4. Beyond that, a slow
+/// creep is lost in the rounding.
+///
 /// [`Body`](crate::Body) and [`FrictionConstraint`](crate::contact::FrictionConstraint) take it too.
 /// A spring-block takes it as a smooth [`Law`] only.
 #[derive(Clone, Copy, Debug, PartialEq)]

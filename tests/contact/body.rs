@@ -347,3 +347,28 @@ fn derivatives_pass_through_stops_reversals_and_curves() {
         }
     }
 }
+
+#[test]
+fn a_stop_on_the_boundary_of_a_step_keeps_its_derivative() -> Outcome {
+    // The distance is v²/2μ, or t − μ·t²/2 where the body does not stop.
+    for (level, dt, slope) in [(2.0, 0.25, -0.125), (2.0, 0.5, -0.125), (0.0, 0.5, -2.0)] {
+        let mut body = Body::new(Dual64::from(1.0), Dual64::from(1.0))?;
+        for _ in 0..(2.0 / dt) as u32 {
+            body.step(&Coulomb::new(Dual64::new(level, 1.0))?, 0.0.into(), dt.into());
+        }
+        assert_within(body.position().eps, slope, 1e-15);
+    }
+    Ok(())
+}
+
+#[test]
+fn slight_drag_between_independent_axes_changes_the_stop_slightly() -> Outcome {
+    let frame = [[0.6, 0.8], [-0.8, 0.6]];
+    let edges = PerAxis::new([StaticKinetic::new(7.5, 5.0)?; 2])?.rotated(frame)?;
+    let mut body = Body::new(1.0, [0.08, 0.0])?;
+    body.step(&edges.plus(Viscous::new([0.001, 0.002])?), [0.0; 2], 1.0 / 60.0);
+    assert_relative(dot(&body.position(), &frame[0]), 0.048 * 0.048 / 10.0, 1e-4);
+    assert_relative(dot(&body.position(), &frame[1]), -0.064 * 0.064 / 10.0, 1e-4);
+    assert!(body.is_stuck());
+    Ok(())
+}

@@ -183,3 +183,42 @@ fn a_smooth_step_has_a_derivative_by_the_breakaway_level() {
     assert!(difference < -0.01);
     assert_relative(position(Dual64::new(1.5, 1.0)).eps, difference, 1e-6);
 }
+
+#[test]
+fn a_body_coasts_to_rest_through_underflow() {
+    fn sweep<T: Real, const N: usize>() {
+        for mut draw in scenes(10) {
+            let (levels, dt) = ([convert::<f64, T>(5.0); N], convert(1.0 / 60.0));
+            let (floor, bristles) =
+                (Coulomb::new(levels).unwrap(), Dahl::new(levels, convert(1e6)).unwrap());
+            let [mut smooth, mut bristled] =
+                [Body::new(T::one(), cast::<T, N>(draw.vector(1.0))).unwrap(); 2];
+            let mut state = bristles.rest_state();
+            for _ in 0..600 {
+                smooth.step_smooth(&floor, [T::zero(); N], dt);
+                bristled.step_stateful(&bristles, &mut state, [T::zero(); N], dt);
+            }
+            assert!(norm(&plain(smooth.velocity())) + norm(&plain(bristled.velocity())) < 1e-25);
+        }
+    }
+    in_every_space!(sweep);
+}
+
+#[test]
+fn long_steps_on_a_turned_falling_curve_find_a_balance() -> Outcome {
+    let ribbed = Stribeck::new([0.075, 0.75], [0.05, 0.5], 0.01)?;
+    let mut body = Body::new(0.2, [-0.3, -0.4])?.with_normal_load(2.0)?;
+    let law = ribbed.rotated([[0.6, 0.8], [-0.8, 0.6]])?;
+    assert!((0..4).all(|_| norm(&body.step_smooth(&law, [0.54, -0.42], 5.0)) <= 1.5));
+    for mut draw in scenes(1500) {
+        let (law, force, dt) =
+            (ribbed.rotated(draw.frame())?, draw.vector(0.6), draw.decades(-1.0, 2.0));
+        let mut body = Body::new(0.2, draw.vector(0.5))?;
+        assert!(
+            (0..3).all(|_| norm(&body.step_smooth(&law, force, dt)) <= 0.751),
+            "scene {}",
+            draw.seed
+        );
+    }
+    Ok(())
+}

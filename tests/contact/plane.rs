@@ -82,17 +82,29 @@ fn tilting_is_the_smallest_rotation_and_does_not_drift() -> Outcome {
 }
 
 #[test]
-fn a_hinge_that_moves_nearly_along_the_normal_is_not_refused() -> Outcome {
-    for mut draw in scenes(1000) {
-        let normal = Vector3::from(draw.vector(1.0));
-        let size = if draw.one_in(4) { 0.0 } else { draw.decades(-10.0, 0.0) };
-        let (plane, j) =
-            (ContactPlane::new(normal.into())?, normal + Vector3::from(draw.vector(size)));
-        let mobility = plane.inverse_mass(&(j * j.transpose()).into());
-        let hit = Coulomb::new([0.5; 2])?.impulse(plane.to_plane(j.into()), &mobility, 1.0)?;
-        assert!(norm(&hit.impulse) <= 0.5 + 1e-12);
+fn a_hinge_that_moves_nearly_along_the_normal_is_not_refused() {
+    fn sweep<T: Real>() {
+        for mut draw in scenes(20_000) {
+            let normal = Vector3::from(draw.vector(1.0));
+            let size =
+                if draw.one_in(8) { 0.0 } else { epsilon::<T>().powf(draw.between(0.0, 0.7)) };
+            let j = Vector3::from(cast::<T, 3>((normal + Vector3::from(draw.vector(size))).into()));
+            let plane = ContactPlane::new(cast::<T, 3>(normal.into())).unwrap();
+            let mobility = plane.inverse_mass(&(j * j.transpose()).into());
+            let hit = Coulomb::new([T::one(); 2]).unwrap().impulse(
+                plane.to_plane(j.into()),
+                &mobility,
+                T::one(),
+            );
+            assert!(
+                hit.is_ok_and(|hit| norm(&plain(hit.impulse)) <= 1.0 + 1e-5),
+                "scene {}",
+                draw.seed
+            );
+        }
     }
-    Ok(())
+    sweep::<f64>();
+    sweep::<f32>();
 }
 
 #[test]

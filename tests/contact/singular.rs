@@ -1,6 +1,7 @@
 //! Inverse masses of every rank.
 
 use friction_models::contact::FrictionConstraint;
+use friction_models::law::PerAxis;
 use friction_models::prelude::*;
 use friction_models::{Impulse, Real};
 use nalgebra::{DMatrix, DVector, convert};
@@ -212,4 +213,33 @@ fn the_discs_ellipsoid_is_as_close_to_the_true_surface_as_stated() -> Outcome {
     }
     assert_all_within(&worst, &[0.12, 0.15], 0.005);
     Ok(())
+}
+
+#[test]
+fn a_velocity_that_is_only_rounding_takes_no_impulse() {
+    fn sweep<T: Real, const N: usize>() {
+        for mut draw in scenes(300) {
+            let (j, limits) = (draw.vector::<N>(1.0), [(); N].map(|()| draw.decades(-1.5, 0.0)));
+            let j = j.map(|part| part + 0.3_f64.copysign(part));
+            let step = ContactStep {
+                previous_velocity: [T::zero(); N],
+                free_velocity: cast(draw.vector(0.1 * epsilon::<T>())),
+                inverse_mass: j.map(|column| cast(j.map(|row| 10.0 * row * column))),
+                load: T::one(),
+                dt: T::one(),
+            };
+            let joints =
+                PerAxis::new(cast::<T, N>(limits).map(|limit| Coulomb::new(limit).unwrap()))
+                    .unwrap();
+            for hit in [joints.resolve(&step), Coulomb::new(cast(limits)).unwrap().resolve(&step)] {
+                let hit = hit.unwrap();
+                assert!(
+                    hit.stuck && norm(&plain(hit.impulse)) < 1e3 * epsilon::<T>(),
+                    "scene {}",
+                    draw.seed
+                );
+            }
+        }
+    }
+    in_every_space!(sweep);
 }

@@ -17,7 +17,7 @@ const MAX_NEWTON_STEPS: usize = 12;
 const LINE_TOLERANCE: f64 = 1e-3;
 
 /// Nested searches try about ten points on each axis, so this many suffice for five axes.
-const MAX_NESTED_TRIALS: usize = 1_000_000;
+const MAX_NESTED_TRIALS: usize = 300_000;
 
 /// The friction's Jacobian at a velocity, where the law knows it.
 pub(super) type Jacobian<'a, T, V> = Option<&'a dyn Fn(&V) -> <V as Coords<T>>::Matrix>;
@@ -102,12 +102,13 @@ impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
     fn beyond_rounding(&self, velocity: &V, residual: &V, axis: usize) -> T {
         let size = velocity.at(axis).abs() + self.free.at(axis).abs();
         let error = residual.at(axis);
-        if error.abs() <= epsilon::<T>() * real(4.0) * size { T::zero() } else { error }
+        if error.abs() <= epsilon::<T>() * real(4.0) * size + tiny() { T::zero() } else { error }
     }
 
+    /// A body that coasts to rest slows all the way down to underflow, hence the floor.
     #[inline(always)]
     fn rounding(&self, velocity: &V) -> T {
-        epsilon::<T>() * real(8.0) * (velocity.length() + self.free.length())
+        epsilon::<T>() * real(8.0) * (velocity.length() + self.free.length()) + tiny()
     }
 
     /// Whether an error leaves the friction right to half its digits, which allows for a law whose
@@ -125,8 +126,33 @@ impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
         jacobian: Jacobian<'_, T, V>,
         guess: V,
     ) -> Option<V> {
-        let (mut error, mut velocity) = (residual(&guess), guess.clone());
+        // Anisotropic friction is not monotone, and a falling curve has several balances. Either can
+        // lead a search astray, so after the nearest balance, those at rest and in free flight are
+        // sought.
+        [guess, self.free.zeros_like(), self.free.clone()].into_iter().find_map(|start| {
+            self.solve_by_newton(residual, jacobian, start.clone()).or_else(|| {
+                let (mut velocity, mut trials_left) = (start, MAX_NESTED_TRIALS);
+                self.solve_nested(residual, &mut velocity, self.free.dim(), &mut trials_left);
+                if self.is_solution(residual, &velocity) {
+                    Some(velocity)
+                } else {
+                    self.solve_by_newton(residual, jacobian, velocity)
+                }
+            })
+        })
+    }
+
+    fn solve_by_newton(
+        &self,
+        residual: &dyn Fn(&V) -> V,
+        jacobian: Jacobian<'_, T, V>,
+        mut velocity: V,
+    ) -> Option<V> {
+        let mut error = residual(&velocity);
         for _ in 0..MAX_NEWTON_STEPS {
+            if error.length() <= self.rounding(&velocity) {
+                return Some(velocity);
+            }
             let step = self.newton_step(residual, jacobian, &velocity, &error);
             if !step.all_finite() {
                 break;
@@ -148,18 +174,10 @@ impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
             velocity = velocity
                 .add_scaled(line.first_root(along, T::zero()).unwrap_or_else(T::zero), &heading);
             let before = core::mem::replace(&mut error, residual(&velocity)).length();
-            let has_stalled =
-                error.length() > before * real(0.5) && self.is_small(&velocity, &error);
-            if error.length() <= self.rounding(&velocity) || has_stalled {
-                return Some(velocity);
+            if error.length() > before * real(0.5) && self.is_small(&velocity, &error) {
+                break;
             }
         }
-        if self.is_solution(residual, &velocity) {
-            return Some(velocity);
-        }
-        // Anisotropic friction is not monotone, and can lead Newton's method round in circles.
-        let (mut velocity, mut trials_left) = (guess, MAX_NESTED_TRIALS);
-        self.solve_nested(residual, &mut velocity, self.free.dim(), &mut trials_left);
         self.is_solution(residual, &velocity).then_some(velocity)
     }
 

@@ -9,7 +9,6 @@ use crate::law::DryLaw;
 use crate::law::dry_step::{LocalLaw, check_law};
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps, sum_by};
-use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::Real;
 
 impl<T: Real, V: Coords<T>> Body<T, V> {
@@ -95,8 +94,8 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         let slide = Slide { law: &law, mass: self.mass, force: law.to_local(&force), dt };
         let local = if !law.is_box(force.dim()) {
             slide.run(&previous, &start, self.stuck)?
-        } else if law.damping(&start).is_diagonal() {
-            slide.run_each_axis(&previous, &start, self.held_axes)?
+        } else if let Some(motion) = slide.run_each_axis(&previous, &start, self.held_axes)? {
+            motion
         } else {
             slide.run_coupled(world_law, load, &previous, &start, self.held_axes)?
         };

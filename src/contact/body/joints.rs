@@ -6,9 +6,12 @@ use crate::contact::held::axis_bit;
 use crate::error::Result;
 use crate::law::dry_step::LocalLaw;
 use crate::law::{ContactStep, DryLaw, Model};
-use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::coords::{Coords, VectorOps, sum_by};
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{Real, nan};
+use crate::numerics::scalar::{Real, epsilon, is_float, nan, real};
+
+/// Each turn gains a factor of about `c·dt/m`, so this many reach rounding while that is below 1.
+const MAX_TURNS: usize = 32;
 
 /// One axis of a law, as a law of its own.
 struct Axis<'a, T: Real, V: Coords<T>> {
@@ -49,35 +52,62 @@ impl<T: Real, V: Coords<T>> DryLaw<T> for Axis<'_, T, V> {
 }
 
 impl<T: Real, V: Coords<T>> Slide<'_, T, V> {
-    /// [`run`](Self::run) on each axis by itself, which is exact. Drag must not couple the axes.
+    /// [`run`](Self::run) on each axis by itself, which is exact unless drag couples the axes.
+    ///
+    /// Such drag acts on an axis as a constant force, from the others' mean velocities, and the axes
+    /// take turns until those settle. `None` means that the drag is too strong for that.
     pub(super) fn run_each_axis(
         &self,
         previous: &V,
         start: &V,
         held_axes: u32,
-    ) -> Result<Motion<V>> {
-        let (axes, zeros) = (start.dim(), start.zeros_like());
-        let mut whole = Motion::new(zeros.clone(), zeros.clone(), zeros, true);
-        let mut has_friction = false;
-        for index in 0..axes {
-            let axis = Axis { law: self.law, index, axes };
-            let law = LocalLaw::new(&axis, T::one(), T::one());
-            let line =
-                Slide { law: &law, mass: self.mass, force: self.force.at(index), dt: self.dt };
-            let part =
-                line.run(&previous.at(index), &start.at(index), held_axes & axis_bit(index) != 0)?;
-            whole.slip.components_mut()[index] = part.slip;
-            whole.velocity.components_mut()[index] = part.velocity;
-            whole.friction.components_mut()[index] = part.friction;
-            whole.held_axes |= if part.stuck { axis_bit(index) } else { 0 };
-            let is_free = law.breakaway(&T::zero())?.is_zero();
-            has_friction |= !is_free;
-            whole.stuck &= part.stuck || is_free;
+    ) -> Result<Option<Motion<V>>> {
+        let (axes, zeros, damping) = (start.dim(), start.zeros_like(), self.law.damping(start));
+        let mut whole = Motion::new(start.scaled(self.dt), zeros.clone(), zeros, true);
+        for _ in 0..MAX_TURNS {
+            let (before, mut has_friction) = (whole.slip.clone(), false);
+            (whole.stuck, whole.held_axes) = (true, 0);
+            for index in 0..axes {
+                let axis = Axis { law: self.law, index, axes };
+                let law = LocalLaw::new(&axis, T::one(), T::one());
+                let pull = |other| {
+                    if other == index {
+                        T::zero()
+                    } else {
+                        damping.entry(index, other) * whole.slip.at(other)
+                    }
+                };
+                let drag = sum_by(axes, pull) / self.dt;
+                let line = Slide {
+                    law: &law,
+                    mass: self.mass,
+                    force: self.force.at(index) - drag,
+                    dt: self.dt,
+                };
+                let part = line.run(
+                    &previous.at(index),
+                    &start.at(index),
+                    held_axes & axis_bit(index) != 0,
+                )?;
+                whole.slip.components_mut()[index] = part.slip;
+                whole.velocity.components_mut()[index] = part.velocity;
+                whole.friction.components_mut()[index] = part.friction - drag;
+                whole.held_axes |= if part.stuck { axis_bit(index) } else { 0 };
+                let is_free = law.breakaway(&T::zero())?.is_zero();
+                has_friction |= !is_free;
+                whole.stuck &= part.stuck || is_free;
+            }
+            let rounding = epsilon::<T>() * real(8.0) * whole.slip.length();
+            if (is_float::<T>() && damping.is_diagonal())
+                || whole.slip.minus(&before).length() <= rounding
+            {
+                return Ok(Some(Motion { stuck: whole.stuck && has_friction, ..whole }));
+            }
         }
-        Ok(Motion { stuck: whole.stuck && has_friction, ..whole })
+        Ok(None)
     }
 
-    /// One backward Euler step of the impulse solver, for drag that couples the axes. `law` is the
+    /// One backward Euler step of the impulse solver, for strong drag between the axes. `law` is the
     /// same law in world coordinates.
     pub(super) fn run_coupled(
         &self,

@@ -60,7 +60,7 @@ struct Path<T, V> {
 
 impl<T: Real, V: Coords<T>> Path<T, V> {
     fn extend(&mut self, leg: Leg<T, V>) {
-        self.time_left -= leg.time;
+        self.time_left = positive_part(self.time_left - leg.time);
         self.slip = self.slip.added(&leg.slip);
         self.impulse = self.impulse.added(&leg.impulse);
         self.velocity = leg.velocity;
@@ -200,7 +200,9 @@ impl<T: Real, V: Coords<T>> Slide<'_, T, V> {
                 && self.holds(&self.force)?
                 && self.holds_with(&slip, path.time_left)?;
             let slowest = self.slowest_time(&resistance, &path.velocity, mask);
-            let time = slowest.filter(|&time| time < path.time_left && legs < MAX_LEGS);
+            // A stop at the very end of the step still counts, for the sake of its derivative.
+            let latest = path.time_left * (T::one() + epsilon::<T>() * real(8.0));
+            let time = slowest.filter(|&time| time <= latest && legs < MAX_LEGS);
             let leg = match time {
                 Some(time) => self.leg(&resistance, &self.force, &path.velocity, time)?,
                 None => trial,

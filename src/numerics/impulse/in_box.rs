@@ -86,6 +86,11 @@ impl<T: Real, V: Coords<T>> ActiveSet<'_, T, V> {
         let limit = self.limit(axis, -velocity);
         // The held axes may have locked this one, as in a closed chain.
         let is_mobile = mobility > rounding * own_mobility;
+        if !is_mobile {
+            // Its impulse would only cancel against theirs, and leave that much more rounding.
+            let cancelled = own_mobility * (limit - self.impulse.at(axis)).abs();
+            self.magnitude.components_mut()[axis] = self.magnitude.at(axis).max(cancelled);
+        }
         // A dual number that is still in value may yet move in its derivative, and must be held.
         let is_settled = self.is_still(axis, rounding) && (is_float::<T>() || !is_mobile);
         if self.is_held(axis) || self.impulse.at(axis) == limit || is_settled {

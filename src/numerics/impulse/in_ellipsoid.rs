@@ -14,7 +14,7 @@ use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps, peak_by};
 use crate::numerics::ellipsoid::{in_units_of, opposing_force, with_friction, without_friction};
 use crate::numerics::linear::{Cholesky, MatrixOps};
-use crate::numerics::scalar::{Real, epsilon, positive_part, real, tiny};
+use crate::numerics::scalar::{Real, epsilon, positive_part, real, saturated, tiny};
 
 /// Checks the input, and solves for limits of `coefficients` times the normal impulse.
 #[inline(always)]
@@ -95,7 +95,9 @@ impl<T: Real, V: Coords<T>> InverseMass<T, V> {
             return Ok(held);
         }
         if limits.all_zero() {
-            return Ok(self.outcome(free.zeros_like(), free));
+            // Zero, but written so that a dual number finds the slope.
+            let impulse = limits.zipped(&free.heading(), |limit, share| T::zero() - limit * share);
+            return Ok(self.outcome(impulse, free));
         }
         let is_definite = self.friction_factors(limits).is_some();
         let problem = UnitProblem::new(self, limits, free, speed, is_definite);
@@ -150,7 +152,8 @@ impl<T: Real, V: Coords<T>> UnitProblem<T, V> {
         let shape =
             shape.mapped(|share| if share < tiny::<T>().sqrt() { T::zero() } else { share });
         let size = peak_by(axes, |axis| shape.at(axis).powi(2) * mass.matrix.entry(axis, axis));
-        let size = if size.is_zero() { T::one() } else { size };
+        let (reach, size) =
+            (saturated(radius * size), if size.is_zero() { T::one() } else { size });
         let weigh = |vector: &V| shape.zipped(vector, |share, value| share * value);
 
         let (mut matrix, mut weighted, mut basis, mut immobile);
@@ -161,6 +164,8 @@ impl<T: Real, V: Coords<T>> UnitProblem<T, V> {
         } else {
             let (block, slip) =
                 (friction_block(&mass.matrix, &shape), shape.zipped(free, with_friction));
+            // An impulse at the limit would itself leave more rounding than a smaller velocity.
+            let speed = speed + reach;
             let Factorisation { columns, rank, unreachable, .. } =
                 Factorisation::new(&block, mass.rounding, &slip, speed);
             let columns =
