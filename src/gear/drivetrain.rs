@@ -58,6 +58,10 @@ pub enum GearMode {
 /// a step, so a step should cover a small part of a tooth. In `f32` the drivetrain keeps what each
 /// step's rounding loses, so a slow turn at a large angle still adds up.
 ///
+/// At rest, and where a step brings it to rest, the gear stays while the input torque is within
+/// its [`holding_range`](Transmission::holding_range), breakaway values included. Once it moves it
+/// has the running losses.
+///
 /// A self-locking gear with `J_in + η_back·J_out/ratio² ≤ 0` cannot be driven back, because
 /// braking the output loads the mesh, which brakes it harder. It runs as long as the input keeps
 /// ahead of the output, and jams as soon as the output would overtake. In a real gear,

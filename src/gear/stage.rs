@@ -16,6 +16,8 @@ use crate::numerics::scalar::{Real, product, real};
 /// | `efficiency` | η_fwd | none | above 0, at most 1 |
 /// | `backward_efficiency` | η_back | none | at most 1; self-locking at or below 0; η_fwd by default |
 /// | `drag` | | torque at the input | ≥ 0; 0 by default |
+/// | `breakaway_efficiency`, `breakaway_backward_efficiency` | | none | at most the running ones, which are the default |
+/// | `breakaway_drag` | | torque at the input | ≥ `drag`, which is the default |
 /// | `backlash` | | angle at the output, flank to flank | ≥ 0; 0 by default |
 /// | `ripple` | | share of the mesh loss | 0 to 1; 0 by default |
 /// | `teeth` | | ripples per turn of the input | > 0; 1 by default |
@@ -31,7 +33,19 @@ use crate::numerics::scalar::{Real, product, real};
 /// # Ok::<(), friction_models::Error>(())
 /// ```
 ///
-/// Efficiencies depend on neither speed nor temperature here, and are the same at rest.
+/// A gear at rest often loses far more than a running one. Its breakaway values widen the holding
+/// range, and leave the torques in motion as they are:
+///
+/// ```
+/// use friction_models::prelude::*;
+///
+/// let gear = Gear::new(10.0_f64, 0.8)?.with_breakaway_efficiencies(0.5, 0.25)?;
+/// assert_eq!(gear.with_breakaway_drag(0.5)?.holding_range(100.0), 2.0..=20.5);
+/// assert_eq!(gear.input_torque(100.0, 1.0), 12.5);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+///
+/// In motion, efficiencies depend on neither speed nor temperature here.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Gear<T> {
     ratio: T,
@@ -42,6 +56,9 @@ pub struct Gear<T> {
     ripple: T,
     teeth: T,
     ripple_phase: T,
+    /// Forward and backward. These and the drag are `None` while they follow the running values.
+    pub(crate) breakaway_efficiencies: Option<(T, T)>,
+    pub(crate) breakaway_drag: Option<T>,
 }
 
 impl<T: Real> Gear<T> {
@@ -66,6 +83,8 @@ impl<T: Real> Gear<T> {
             ripple: T::zero(),
             teeth: T::one(),
             ripple_phase: T::zero(),
+            breakaway_efficiencies: None,
+            breakaway_drag: None,
         })
     }
 
@@ -135,19 +154,68 @@ impl<T: Real> Gear<T> {
     /// Sets the efficiency while the output drives. Below zero, lowering a load takes torque.
     ///
     /// # Errors
-    /// The efficiency is above 1 or not finite.
+    /// The efficiency is above 1, not finite, or below a breakaway value that has been set.
     pub fn with_backward_efficiency(self, efficiency: T) -> Result<Self> {
         let passive = efficiency.is_finite() && efficiency <= T::one();
         check::require(passive, "backward efficiency", efficiency, "finite and at most 1")?;
+        let is_higher =
+            self.breakaway_efficiencies.is_none_or(|(_, at_rest)| efficiency >= at_rest);
+        check::require(
+            is_higher,
+            "backward efficiency",
+            efficiency,
+            "at least the one at breakaway",
+        )?;
         Ok(Self { backward_efficiency: efficiency, ..self })
     }
 
     /// Sets the dry torque of bearings and seals at the stage's input, whatever the load.
     ///
     /// # Errors
-    /// The torque is negative or not finite.
+    /// The torque is negative, not finite, or above a breakaway drag that has been set.
     pub fn with_drag(self, torque: T) -> Result<Self> {
-        Ok(Self { drag: Rule::NonNegative.check("drag", torque)?, ..self })
+        Rule::NonNegative.check("drag", torque)?;
+        let is_lower = self.breakaway_drag.is_none_or(|at_rest| torque <= at_rest);
+        Ok(Self {
+            drag: check::require(is_lower, "drag", torque, "at most the breakaway drag")?,
+            ..self
+        })
+    }
+
+    /// Sets the efficiencies against a start from rest, while the input drives and while the
+    /// output does.
+    ///
+    /// With a backward one at or below zero, no load starts the gear, though it may keep a running
+    /// one going. For a worm, take both from a [`worm`](Self::worm) with the static coefficient.
+    ///
+    /// # Errors
+    /// One is not finite or is above its running value, or the forward one is not above 0.
+    #[doc(alias("starting_efficiency", "static_efficiency", "stiction"))]
+    pub fn with_breakaway_efficiencies(self, forward: T, backward: T) -> Result<Self> {
+        check::require(
+            forward > T::zero() && forward <= self.efficiency,
+            "breakaway efficiency",
+            forward,
+            "above 0 and at most the efficiency",
+        )?;
+        check::require(
+            backward.is_finite() && backward <= self.backward_efficiency,
+            "breakaway backward efficiency",
+            backward,
+            "finite and at most the backward efficiency",
+        )?;
+        Ok(Self { breakaway_efficiencies: Some((forward, backward)), ..self })
+    }
+
+    /// Sets the torque at the input that starts the stage with no load.
+    ///
+    /// # Errors
+    /// The torque is below the drag or not finite.
+    #[doc(alias = "starting_torque")]
+    pub fn with_breakaway_drag(self, torque: T) -> Result<Self> {
+        let is_higher = torque.is_finite() && torque >= self.drag;
+        check::require(is_higher, "breakaway drag", torque, "finite and at least the drag")?;
+        Ok(Self { breakaway_drag: Some(torque), ..self })
     }
 
     /// Sets the whole angle through which the output can turn while the input is held.
@@ -208,6 +276,21 @@ impl<T: Real> Gear<T> {
         self.drag
     }
 
+    /// The efficiency against a start from rest, while the input drives.
+    pub fn breakaway_efficiency(&self) -> T {
+        self.breakaway_efficiencies.map_or(self.efficiency, |(forward, _)| forward)
+    }
+
+    /// The efficiency against a start from rest, while the output drives.
+    pub fn breakaway_backward_efficiency(&self) -> T {
+        self.breakaway_efficiencies.map_or(self.backward_efficiency, |(_, backward)| backward)
+    }
+
+    /// The torque at the input that starts the stage with no load.
+    pub fn breakaway_drag(&self) -> T {
+        self.breakaway_drag.unwrap_or(self.drag)
+    }
+
     /// The free angle at the output.
     pub fn backlash(&self) -> T {
         self.backlash
@@ -226,6 +309,20 @@ impl<T: Real> Gear<T> {
     /// The ripple's phase at an input angle of zero.
     pub fn ripple_phase(&self) -> T {
         self.ripple_phase
+    }
+
+    pub(super) fn has_breakaway(&self) -> bool {
+        self.breakaway_efficiencies.is_some() || self.breakaway_drag.is_some()
+    }
+
+    /// A stage that runs with the losses that this one has at rest.
+    pub(super) fn at_breakaway(&self) -> Self {
+        Self {
+            efficiency: self.breakaway_efficiency(),
+            backward_efficiency: self.breakaway_backward_efficiency(),
+            drag: self.breakaway_drag(),
+            ..*self
+        }
     }
 
     /// The input torque per unit of what an ideal gear would need. With no angle, the mean.

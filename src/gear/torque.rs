@@ -1,5 +1,7 @@
 //! The walk through a train, from the load back to the input.
 
+use core::borrow::Borrow;
+
 use super::Gear;
 use crate::numerics::scalar::{Real, product};
 
@@ -20,13 +22,14 @@ pub(super) struct InputTorque<T> {
 impl<T: Real> InputTorque<T> {
     /// The input's torque for a `torque` on the output, at an angle of the output, or without ripple
     /// if there is none.
-    pub(super) fn new<'a>(
-        stages: impl DoubleEndedIterator<Item = &'a Gear<T>>,
+    pub(super) fn new(
+        stages: impl DoubleEndedIterator<Item = impl Borrow<Gear<T>>>,
         torque: T,
         mut angle: Option<T>,
     ) -> Self {
         let mut input = Self { torque, slope: T::one(), drag: T::zero(), back_driven_stages: 0 };
         for stage in stages.rev() {
+            let stage: &Gear<T> = stage.borrow();
             angle = angle.map(|output_angle| output_angle * stage.ratio());
             let back_driven = input.torque < T::zero();
             let factor = stage.torque_factor(back_driven, angle);

@@ -60,7 +60,8 @@ pub trait Transmission<T: Real> {
         })
     }
 
-    /// Whether no load, however large, can drive the input. Drag and ripple do not count.
+    /// Whether no load, however large, can keep the input running. Drag, ripple and breakaway values
+    /// do not count.
     fn is_self_locking(&self) -> bool {
         stages(self).any(|stage| stage.backward_efficiency() <= T::zero())
     }
@@ -84,15 +85,20 @@ pub trait Transmission<T: Real> {
         input_torque(self, load, velocity, Some(angle))
     }
 
-    /// The input torques for which a gear at rest stays at rest, without ripple.
+    /// The input torques for which a gear at rest stays at rest, without ripple. The stages'
+    /// breakaway values count here.
     fn holding_range(&self, load: T) -> RangeInclusive<T> {
-        self.input_torque(load, -T::one())..=self.input_torque(load, T::one())
+        let end = |way: T| starting_torque(self, load, way, None, self.input_torque(load, way));
+        end(-T::one())..=end(T::one())
     }
 
     /// [`holding_range`](Self::holding_range) with each stage's ripple, at an input angle in
     /// radians.
     fn holding_range_at(&self, load: T, angle: T) -> RangeInclusive<T> {
-        self.input_torque_at(load, -T::one(), angle)..=self.input_torque_at(load, T::one(), angle)
+        let end = |way: T| {
+            starting_torque(self, load, way, Some(angle), self.input_torque_at(load, way, angle))
+        };
+        end(-T::one())..=end(T::one())
     }
 }
 
@@ -130,6 +136,25 @@ fn input_torque<T: Real>(
     }
     let direction = sign(velocity);
     direction * required_input(gear, direction * ratio_sign(gear) * load, angle).torque
+}
+
+/// The input torque that starts the train in `direction`, given the one that keeps it `running`.
+fn starting_torque<T: Real>(
+    gear: &(impl Transmission<T> + ?Sized),
+    load: T,
+    direction: T,
+    angle: Option<T>,
+    running: T,
+) -> T {
+    if !stages(gear).any(Gear::has_breakaway) {
+        return running;
+    }
+    let (load, angle) =
+        (direction * ratio_sign(gear) * load, angle.map(|angle| angle / gear.ratio()));
+    let breakaway = InputTorque::new(stages(gear).map(Gear::at_breakaway), load, angle).torque;
+    // Stiction in a later stage takes load off a locking one, and so can ask for less. A torque that
+    // cannot keep the train running does not start it.
+    if breakaway > direction * running { direction * breakaway } else { running }
 }
 
 /// One transmission driving another, built by [`Transmission::then`].

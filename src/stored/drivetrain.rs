@@ -15,6 +15,9 @@ stored! {
         ripple: Option<T> = Some(gear.ripple()),
         teeth: Option<T> = Some(gear.teeth()),
         ripple_phase: Option<T> = Some(gear.ripple_phase()),
+        breakaway_efficiency: Option<T> = gear.breakaway_efficiencies.map(|both| both.0),
+        breakaway_backward_efficiency: Option<T> = gear.breakaway_efficiencies.map(|both| both.1),
+        breakaway_drag: Option<T> = gear.breakaway_drag,
     } => {
         let gear = Self::new(ratio, efficiency)?;
         let gear = with(gear, backward_efficiency, Self::with_backward_efficiency)?;
@@ -22,6 +25,13 @@ stored! {
         let gear = with(gear, backlash, Self::with_backlash)?;
         let gear = with(gear, ripple, Self::with_ripple)?;
         let gear = with(gear, teeth, Self::with_teeth)?;
+        let gear = with(gear, breakaway_efficiency, |gear, forward| {
+            gear.with_breakaway_efficiencies(forward, gear.backward_efficiency())
+        })?;
+        let gear = with(gear, breakaway_backward_efficiency, |gear, backward| {
+            gear.with_breakaway_efficiencies(gear.breakaway_efficiency(), backward)
+        })?;
+        let gear = with(gear, breakaway_drag, Self::with_breakaway_drag)?;
         with(gear, ripple_phase, Self::with_ripple_phase)
     }
 }

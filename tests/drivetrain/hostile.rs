@@ -16,7 +16,7 @@ fn hostile() -> impl Strategy<Value = f64> {
 
 /// A stage with every hostile parameter that it accepts.
 fn hostile_stage() -> impl Strategy<Value = Gear<f64>> {
-    prop::array::uniform11(hostile()).prop_map(|number| {
+    prop::array::uniform13(hostile()).prop_map(|number| {
         let gear = Gear::worm(number[0], number[1], number[2])
             .or(Gear::rated_worm(number[0], number[3]))
             .or(Gear::spur(number[0]))
@@ -29,6 +29,8 @@ fn hostile_stage() -> impl Strategy<Value = Gear<f64>> {
             Gear::with_ripple,
             Gear::with_teeth,
             Gear::with_ripple_phase,
+            Gear::with_breakaway_drag,
+            |gear: Gear<f64>, to: f64| gear.with_breakaway_efficiencies(to.abs(), to),
         ];
         setters
             .iter()
@@ -46,6 +48,7 @@ fn trains() {
     // A stage falls back on a plain one where a number is refused, so these count what it took.
     let floors = [
         ("backlash", 50.0),
+        ("breakaway", 25.0),
         ("drag", 50.0),
         ("extreme ratio", 28.0),
         ("loss", 57.0),
@@ -56,6 +59,7 @@ fn trains() {
         tally.count("extreme ratio", train.iter().any(|gear| gear.ratio().abs() > 1e8));
         tally.count("loss", train.efficiency() < 1.0);
         tally.count("backlash", train.backlash() > 0.0);
+        tally.count("breakaway", *train.holding_range(1.0).end() > train.input_torque(1.0, 1.0));
         tally.count("drag", train.input_torque(0.0, 1.0) != 0.0);
         tally.count("ripple", train.input_torque_at(1.0, 1.0, 0.0) != train.input_torque(1.0, 1.0));
         let figures =

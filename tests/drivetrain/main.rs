@@ -1,8 +1,9 @@
-//! Rolling resistance, gears and compensation.
+//! Rolling resistance, ropes, gears and compensation.
 
 #[path = "../common/mod.rs"]
 mod common;
 
+mod breakaway;
 mod compensation;
 mod gears;
 mod hostile;

@@ -13,6 +13,10 @@ fn gears_are_stored_exactly() -> Outcome {
         .with_teeth(2.0)?
         .with_ripple_phase(0.3)?;
     assert_stored("gear", gear);
+    assert_stored(
+        "gear_breakaway",
+        gear.with_breakaway_efficiencies(0.3, -1.0)?.with_breakaway_drag(0.05)?,
+    );
     assert_stored("train", Gear::spur(2.0)?.then(vec![gear, Gear::planetary(5.0)?]));
     assert_stored("backlash", Backlash::new(1e-3, 2000.0)?.with_damping(1.0)?);
 
@@ -38,6 +42,13 @@ fn loading_takes_the_defaults_and_checks_the_rest() -> Outcome {
     let short = r#"{"ratio": 2, "efficiency": 0.97}"#;
     assert_eq!(serde_json::from_str::<Gear<f64>>(short).unwrap(), Gear::spur(2.0)?);
     assert_unloadable::<Gear<f64>>(r#"{"ratio": 2, "efficiency": 1.2}"#, "efficiency is 1.2");
+    let one_way = r#"{"ratio": 2, "efficiency": 0.97, "breakaway_backward_efficiency": 0.5}"#;
+    let sticky = Gear::spur(2.0)?.with_breakaway_efficiencies(0.97, 0.5)?;
+    assert_eq!(serde_json::from_str::<Gear<f64>>(one_way).unwrap(), sticky);
+    assert_unloadable::<Gear<f64>>(
+        r#"{"ratio": 2, "efficiency": 0.9, "drag": 2, "breakaway_drag": 1}"#,
+        "breakaway drag is 1.0",
+    );
     assert_unloadable::<Backlash<f64>>(r#"{"width": -1, "stiffness": 1}"#, "backlash width is -1");
     assert_unloadable::<Drivetrain<Vec<Gear<f64>>, f64>>(
         r#"{"gear": [], "input_inertia": 1, "output_inertia": 1, "velocity": 3, "mode": "stuck"}"#,
