@@ -10,6 +10,7 @@
 //! | [`Transition`] | your solver needs another shape for the rise of `Coulomb`'s force from rest |
 //! | [`Coulomb::rolling`], [`Coulomb::twisting`] | the resistance is a torque |
 //! | [`Coulomb::disc`], [`StaticKinetic::disc`] | a flat body slides and spins at once |
+//! | [`Coulomb::capstan`] | a rope, belt or tendon is wrapped round a drum |
 //!
 //! For a level that changes with the speed, see [`stribeck`](crate::stribeck).
 //!
@@ -24,6 +25,7 @@
 //! # Ok::<(), friction_models::Error>(())
 //! ```
 
+mod capstan;
 mod coulomb;
 mod lever_arm;
 pub(crate) mod ramp;

@@ -4,6 +4,7 @@
 mod common;
 
 mod breakaway;
+mod capstan;
 mod compensation;
 mod gears;
 mod hostile;
