@@ -21,7 +21,7 @@ use crate::error::Result;
 use crate::law::{DryLaw, Law, Model};
 use crate::numerics::check::{Rule, assert_length};
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::scalar::Real;
+use crate::numerics::scalar::{Real, real};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 
@@ -92,6 +92,11 @@ impl<T: Real, V: Coords<T>> Law<T, V> for Viscous<T, V> {
     fn add_jacobian(&self, velocity: &[T], _: T, out: &mut [T]) {
         assert_length("velocity", self.coefficient.dim(), velocity.len());
         self.add_diagonal(-T::one(), out);
+    }
+
+    fn dissipation_potential_under(&self, velocity: V, _: T) -> Option<T> {
+        assert_length("velocity", self.coefficient.dim(), velocity.dim());
+        Some(velocity.inner(&self.coefficient.zipped(&velocity, |c, v| c * v)) * real(0.5))
     }
 
     #[cfg(feature = "std")]

@@ -47,6 +47,10 @@ use crate::simd::Kernel;
 /// is given as `−diag(k/s)`, and its Jacobian is not symmetric inside the transition. With equal
 /// `s` and limits more unequal than about 4 : 1 it is not monotone there either. For a Newton
 /// solver, choose `s ∝ 1/k`.
+///
+/// Where `k∘s` is one constant `c` on the axes with friction, and only there, the law has a
+/// [dissipation potential](Law::dissipation_potential): `N·c·Φ(|k∘v|/c)`, where `Φ` is the integral
+/// of the [`Transition`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Coulomb<T, V = T> {
     kinetic: V,
@@ -145,6 +149,10 @@ impl<T: Real, V: Coords<T>> Law<T, V> for Coulomb<T, V> {
 
     fn add_jacobian(&self, velocity: &[T], load: T, out: &mut [T]) {
         self.ramp.add_jacobian(|axis| self.kinetic.at(axis), |_| T::zero(), velocity, load, out);
+    }
+
+    fn dissipation_potential_under(&self, velocity: V, load: T) -> Option<T> {
+        self.ramp.potential(&self.kinetic, velocity.components(), load)
     }
 
     #[cfg(feature = "std")]

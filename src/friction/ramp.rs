@@ -1,4 +1,4 @@
-//! The regularised dry force and its Jacobian, for any limits.
+//! The regularised dry force, its Jacobian and its potential, for any limits.
 
 use core::marker::PhantomData;
 
@@ -7,10 +7,14 @@ use crate::error::Result;
 use crate::numerics::check::{self, Rule, assert_length};
 use crate::numerics::coords::{Coords, VectorOps, norm_by, sum_by};
 use crate::numerics::ellipsoid::{WeightedSlip, with_friction};
-use crate::numerics::scalar::{Real, clamp, huge, positive_part, product, real, tiny};
+use crate::numerics::scalar::{Real, clamp, epsilon, huge, positive_part, product, real, tiny};
 
 /// In SI units a micrometre a second: far below the speeds of machines, so that creep is slow.
 pub(crate) const DEFAULT_TRANSITION_VELOCITY: f64 = 1e-6;
+
+/// By how many roundings `k∘s` may differ between axes that share a potential. Velocities computed
+/// as `c/k` differ by about two.
+const POTENTIAL_ROUNDINGS: f64 = 16.0;
 
 /// A transition with its velocities, which turns friction limits into a force.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -133,6 +137,31 @@ impl<T: Real, V: Coords<T>> Ramp<T, V> {
         norm_by(velocity.len(), |axis| {
             clamp(self.with_friction(velocity, axis) / self.velocities.at(axis), -cap, cap)
         })
+    }
+
+    /// `load·c·Φ(|v/s|)` with `Φ' = share`, if `k∘s` is one constant `c` on the axes with friction.
+    pub(crate) fn potential(&self, limits: &V, velocity: &[T], load: T) -> Option<T> {
+        let (axes, widths) = (limits.dim(), &self.velocities);
+        assert_length("velocity", axes, velocity.len());
+        let mut rubbing = (0..axes).filter(|&axis| !limits.at(axis).is_zero());
+        let first = rubbing.next().unwrap_or(0);
+        let matches_first = |axis: usize| {
+            let quotient =
+                limits.at(axis) / limits.at(first) * (widths.at(axis) / widths.at(first));
+            (quotient - T::one()).abs() <= epsilon::<T>() * real(POTENTIAL_ROUNDINGS)
+        };
+        if !rubbing.all(matches_first) {
+            return None;
+        }
+        // Neither form names `c`, which could overflow where the potential does not.
+        let (ratio, slip) = (self.ratio(velocity), |axis: usize| limits.at(axis) * velocity[axis]);
+        let per_load = if ratio < T::one() {
+            let square = sum_by(axes, |axis| product(slip(axis), velocity[axis] / widths.at(axis)));
+            square * self.shape.integral_by_square(ratio)
+        } else {
+            norm_by(axes, slip) * (T::one() - self.shape.integral_shortfall(ratio) / ratio)
+        };
+        Some(product(per_load, positive_part(load)))
     }
 
     /// Adds the force's Jacobian. `log_slope(axis)` is `speed · ∂limit/∂speed`, which stays finite

@@ -1,6 +1,6 @@
 //! The shapes with which a dry force rises from zero.
 
-use crate::numerics::scalar::{Real, clamp, real, tanh};
+use crate::numerics::scalar::{Real, clamp, decay, real, tanh};
 #[cfg(feature = "std")]
 use crate::simd::Rise;
 
@@ -48,6 +48,26 @@ impl Transition {
             _ if ratio > T::one() => T::zero(),
             Self::Linear => T::one(),
             Self::Polynomial => real::<T>(1.875) * (T::one() - ratio * ratio).powi(2),
+        }
+    }
+
+    /// The integral of [`share`](Self::share) from zero, over `ratio²`, for `0 ≤ ratio ≤ 1`.
+    pub(crate) fn integral_by_square<T: Real>(self, ratio: T) -> T {
+        let (square, half) = (ratio * ratio, real::<T>(0.5));
+        match self {
+            Self::Linear => half,
+            Self::Polynomial => (real::<T>(15.0) + square * (square - real(5.0))) / real(16.0),
+            // The quotient is 0/0 at zero. Below this size two terms of its series are exact.
+            Self::Tanh if ratio < real(1e-4) => half - square / real(12.0),
+            Self::Tanh => ((ratio * half).sinh().powi(2) / half).ln_1p() / square,
+        }
+    }
+
+    /// How far that integral falls short of `ratio`, for `ratio ≥ 1`.
+    pub(crate) fn integral_shortfall<T: Real>(self, ratio: T) -> T {
+        match self {
+            Self::Tanh => T::ln_2() - decay(ratio + ratio).ln_1p(),
+            _ => T::one() - self.integral_by_square(T::one()),
         }
     }
 

@@ -56,6 +56,14 @@ impl<T: Real, P: Law<T>, N: Law<T>> Law<T> for Asymmetric<P, N> {
         by_direction!(self, velocity[0], add_force(velocity, load, out));
     }
 
+    fn dissipation_potential_under(&self, velocity: T, load: T) -> Option<T> {
+        // Both are asked, so that whether there is a potential does not depend on the velocity.
+        let (forward, backward) =
+            if velocity < T::zero() { (T::zero(), velocity) } else { (velocity, T::zero()) };
+        let positive = self.positive.dissipation_potential_under(forward, load)?;
+        Some(positive + self.negative.dissipation_potential_under(backward, load)?)
+    }
+
     #[inline]
     fn add_jacobian(&self, velocity: &[T], load: T, out: &mut [T]) {
         assert_length("velocity", 1, velocity.len());

@@ -1,10 +1,12 @@
 //! A law pinned to one load.
 
-use super::{DryLaw, Law, Model, StateJacobians, StatefulLaw};
+use super::{ContactStep, DryLaw, Impulse, Law, Model, StateJacobians, StatefulLaw, batch};
 use crate::error::Result;
 use crate::numerics::check::Rule;
 use crate::numerics::coords::Coords;
 use crate::numerics::scalar::Real;
+#[cfg(feature = "std")]
+use crate::simd::Kernel;
 
 /// A law that always feels one load, whatever load it is given. Built by [`Model::at_load`].
 ///
@@ -21,7 +23,8 @@ use crate::numerics::scalar::Real;
 /// # Ok::<(), friction_models::Error>(())
 /// ```
 ///
-/// Such a law never lifts off.
+/// Such a law never lifts off. It answers whatever the law within does, and keeps its SIMD batches.
+/// Two dry parts can stick together on one axis only; see [`Sum`](super::Sum).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AtLoad<L, T> {
     law: L,
@@ -65,6 +68,19 @@ impl<T: Real, V: Coords<T>, L: Law<T, V>> Law<T, V> for AtLoad<L, T> {
     fn add_jacobian(&self, velocity: &[T], _: T, out: &mut [T]) {
         self.law.add_jacobian(velocity, self.load, out);
     }
+
+    fn add_forces(&self, velocity: &[&[T]], loads: &[T], out: &mut [&mut [T]]) {
+        batch::add_forces_at_load(&self.law, self.load, velocity, loads, out);
+    }
+
+    fn dissipation_potential_under(&self, velocity: V, _: T) -> Option<T> {
+        self.law.dissipation_potential_under(velocity, self.load)
+    }
+
+    #[cfg(feature = "std")]
+    fn kernel(&self) -> Option<Kernel<T>> {
+        Some(self.law.kernel()?.at_load(self.load))
+    }
 }
 
 impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> DryLaw<T, V> for AtLoad<L, T> {
@@ -103,6 +119,12 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> DryLaw<T, V> for AtLoad<L, T> {
     #[inline]
     fn sliding_force(&self, velocity: V, _: T) -> V {
         self.law.sliding_force(velocity, self.load)
+    }
+
+    #[inline]
+    fn resolve(&self, step: &ContactStep<T, V>) -> Result<Impulse<V>> {
+        Rule::Finite.check("load", step.load)?;
+        self.law.resolve(&ContactStep { load: self.load, ..step.clone() })
     }
 }
 
@@ -155,5 +177,10 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V>> StatefulLaw<T, V> for AtLoad<L
     #[inline]
     fn step_under(&self, state: &mut L::State, velocity: V, _: T, dt: T) -> V {
         self.law.step_under(state, velocity, self.load, dt)
+    }
+
+    #[cfg(feature = "std")]
+    fn step_kernel(&self, dt: T) -> Option<Kernel<T>> {
+        Some(self.law.step_kernel(dt)?.at_load(self.load))
     }
 }

@@ -46,6 +46,8 @@ macro_rules! forward_laws {
                 fn try_force_under(velocity: V, load: T) -> Result<V>;
                 fn jacobian(velocity: V) -> V::Matrix;
                 fn jacobian_under(velocity: V, load: T) -> V::Matrix;
+                fn dissipation_potential(velocity: V) -> Option<T>;
+                fn dissipation_potential_under(velocity: V, load: T) -> Option<T>;
                 fn dissipated_power(velocity: V) -> T;
                 fn dissipated_power_under(velocity: V, load: T) -> T;
             }

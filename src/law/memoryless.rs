@@ -159,6 +159,38 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
         jacobian
     }
 
+    /// The function of the velocity whose gradient is minus the force, if the law has one. It is
+    /// zero at rest, and is not the [dissipated power](Self::dissipated_power).
+    ///
+    /// A backward Euler step minimises `½·m·|v − v_free|² + dt·potential(v)`. Plain Newton steps
+    /// jump to and fro across a narrow transition, and a search along each step for a lower value
+    /// of this sum makes them converge.
+    ///
+    /// [`Viscous`](crate::Viscous) has a convex one, and so has [`Coulomb`](crate::Coulomb) if
+    /// limit times transition velocity is the same on all axes with friction. A combinator has one
+    /// if all its parts do. Other laws give `None`, at every velocity.
+    ///
+    /// ```
+    /// use friction_models::prelude::*;
+    ///
+    /// let skate = Coulomb::new([0.25, 1.0])?;
+    /// assert_eq!(skate.dissipation_potential([8.0, 0.0]), None);
+    /// let skate = skate.with_transition_velocities([2.0, 0.5])?; // in proportion to 1/k
+    /// assert_eq!(skate.dissipation_potential([8.0, 0.0]), Some(0.25 * (8.0 - 1.0)));
+    /// # Ok::<(), friction_models::Error>(())
+    /// ```
+    #[inline]
+    fn dissipation_potential(&self, velocity: V) -> Option<T> {
+        self.dissipation_potential_under(velocity, T::one())
+    }
+
+    /// [`dissipation_potential`](Self::dissipation_potential) under a normal load. Override this
+    /// one to give your own law a potential.
+    #[inline]
+    fn dissipation_potential_under(&self, _velocity: V, _load: T) -> Option<T> {
+        None
+    }
+
     /// The power that friction turns into heat, `−force·velocity`.
     #[inline]
     fn dissipated_power(&self, velocity: V) -> T {

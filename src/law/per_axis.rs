@@ -106,6 +106,13 @@ macro_rules! per_axis {
                 }
             }
 
+            fn dissipation_potential_under(&self, velocity: V, load: T) -> Option<T> {
+                assert_length("velocity", self.laws.len(), velocity.dim());
+                self.laws.iter().zip(velocity.components()).try_fold(T::zero(), |sum, (law, &v)| {
+                    Some(sum + law.dissipation_potential_under(v, load)?)
+                })
+            }
+
             fn add_forces(&self, velocity: &[&[T]], loads: &[T], out: &mut [&mut [T]]) {
                 assert_length("velocity", self.laws.len(), velocity.len());
                 assert_length("out", self.laws.len(), out.len());

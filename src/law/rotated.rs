@@ -102,6 +102,10 @@ impl<L: Law<T, V>, T: Real, V: Coords<T>> Law<T, V> for Rotated<L, T, V> {
         accumulate(force.transformed(&self.rotation).components(), out);
     }
 
+    fn dissipation_potential_under(&self, velocity: V, load: T) -> Option<T> {
+        self.law.dissipation_potential_under(self.to_local(velocity.components()), load)
+    }
+
     fn add_jacobian(&self, velocity: &[T], load: T, out: &mut [T]) {
         self.add_in_world(&self.law.jacobian_under(self.to_local(velocity), load), out);
     }

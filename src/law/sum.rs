@@ -79,6 +79,11 @@ impl<T: Real, V: Coords<T>, A: Law<T, V>, B: Law<T, V>> Law<T, V> for Sum<A, B> 
         self.second.add_forces(velocity, loads, out);
     }
 
+    fn dissipation_potential_under(&self, velocity: V, load: T) -> Option<T> {
+        let first = self.first.dissipation_potential_under(velocity.clone(), load)?;
+        Some(first + self.second.dissipation_potential_under(velocity, load)?)
+    }
+
     #[cfg(feature = "std")]
     fn kernel(&self) -> Option<Kernel<T>> {
         self.first.kernel()?.plus(self.second.kernel()?)

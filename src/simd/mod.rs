@@ -37,6 +37,8 @@ pub struct Kernel<T> {
     blocks: Loop<T>,
     terms: Terms<T>,
     is_drag_only: bool,
+    /// The load of every contact, if the law ignores theirs.
+    load: Option<T>,
 }
 
 impl<T: Real> Kernel<T> {
@@ -86,9 +88,17 @@ impl<T: Real> Kernel<T> {
         Some(Self { terms: main.terms.with_drag(|axis| extra.terms.drag[axis])?, ..main })
     }
 
+    /// The same kernel under one load. One that is pinned already keeps its own.
+    pub(crate) fn at_load(self, load: T) -> Self {
+        Self { load: self.load.or(Some(load)), ..self }
+    }
+
     /// Evaluates all contacts, with `scalar_law` for those outside the formula's range.
     pub(crate) fn run(&self, streams: Streams<'_, T>, scalar_law: ScalarLaw<'_, T>) {
-        stream::run(self.blocks, &self.terms, streams, scalar_law);
+        match self.load {
+            None => stream::run(self.blocks, &self.terms, streams, scalar_law),
+            Some(load) => stream::run_at_load(self.blocks, &self.terms, streams, load, scalar_law),
+        }
     }
 
     fn new<V: Coords<T>, F: Formula>(terms: Terms<T>) -> Option<Self> {
@@ -100,7 +110,7 @@ impl<T: Real> Kernel<T> {
         } else {
             None
         };
-        Some(Self { blocks: blocks?, terms, is_drag_only: false })
+        Some(Self { blocks: blocks?, terms, is_drag_only: false, load: None })
     }
 
     /// The loop for the float type `P`, if that is `T`.

@@ -113,6 +113,30 @@ pub(super) fn run<T: Real>(
     }
 }
 
+/// [`run`] with one load for every contact. The loops read it from a short slice, so that they
+/// need no branch for this case.
+#[inline(never)]
+pub(super) fn run_at_load<T: Real>(
+    blocks: Loop<T>,
+    terms: &Terms<T>,
+    mut streams: Streams<'_, T>,
+    load: T,
+    scalar_law: ScalarLaw<'_, T>,
+) {
+    // A multiple of every block width, long enough to hide the start of a loop.
+    const PIECE: usize = 8 * MAX_WIDTH;
+    let (loads, contacts) = ([load; PIECE], streams.loads.len());
+    for start in (0..contacts).step_by(PIECE) {
+        let piece = start..contacts.min(start + PIECE);
+        let [state, out] = [&mut streams.state, &mut streams.out].map(|slices| {
+            slices.each_mut().map(|slice| slice.get_mut(piece.clone()).unwrap_or_default())
+        });
+        let velocity = streams.velocity.map(|slice| slice.get(piece.clone()).unwrap_or_default());
+        let (loads, accumulate) = (&loads[..piece.len()], streams.accumulate);
+        run(blocks, terms, Streams { velocity, loads, state, out, accumulate }, scalar_law);
+    }
+}
+
 fn run_blocks<T: Real>(
     blocks: Loop<T>,
     terms: &Terms<T>,

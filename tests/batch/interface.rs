@@ -114,6 +114,8 @@ fn pointers_and_sums_keep_the_kernel() -> Result<()> {
     assert!(has_kernel(oil.plus(&boxed).plus(oil)) && has_kernel(boxed));
     let lugre = Box::new(LuGre::new(curve, 1e5)?);
     assert!(has_step_kernel(&lugre) && has_step_kernel(lugre.plus(oil)));
+    assert!(has_kernel(curve.at_load(2.0)?.plus(oil)));
+    assert!(has_step_kernel(LuGre::new(curve, 1e5)?.at_load(2.0)?.plus(oil)));
     assert!(has_step_kernel(Arc::new(Dahl::new([1.0], 1e5)?)));
     Ok(())
 }
@@ -150,9 +152,38 @@ fn pointers_and_sums_keep_a_users_hook() -> Result<()> {
 }
 
 #[test]
+fn a_pinned_law_ignores_the_loads_of_a_batch() -> Result<()> {
+    let (air, v) = (Arc::new(AirDrag::default()), speeds());
+    let loads: Vec<_> = (0..v.len()).map(|index| (index % 7) as f64 - 1.0).collect();
+    let (dry, mut out) = (Coulomb::new(0.5)?, vec![7.0; v.len()]);
+    let way = |v: f64| if v == 0.0 { 0.0 } else { v.signum() };
+    let check = |out: &[f64], expected: &dyn Fn(f64, f64) -> f64| {
+        for ((&found, &v), &load) in out.iter().zip(&v).zip(&loads) {
+            assert_relative_eq!(found, expected(v, load.max(0.0)), max_relative = 1e-14);
+        }
+    };
+    dry.at_load(4.0)?.at_load(9.0)?.force_batch([&v], &loads, [&mut out])?;
+    check(&out, &|v, _| -2.0 * way(v));
+    dry.plus(Arc::clone(&air)).at_load(4.0)?.plus(dry).force_batch([&v], &loads, [&mut out])?;
+    check(&out, &|v, load| -(2.0 + 0.5 * load) * way(v) - v * v.abs());
+    assert_eq!(air.0.load(Ordering::Relaxed), v.len());
+
+    let (bearing, mut states) = (Dahl::new(0.5, 10.0)?.at_load(4.0)?, vec![0.0; v.len()]);
+    bearing.step_batch([&mut states], [&v], &loads, 0.01, [&mut out])?;
+    bearing.step_batch_vectors(&mut states, &v, &loads, 0.04, &mut out)?;
+    check(&out, &|v, _| 2.0 * way(v) * (-v.abs()).exp_m1());
+
+    let mut out = [[0.0; 2]; 9];
+    let wide = Coulomb::new(DVector::from_element(9, 1.5))?.at_load(2.0)?;
+    wide.force_batch([&[1.0, -1.0]; 9], &[0.0; 2], out.each_mut().map(|axis| &mut axis[..]))?;
+    assert_relative_eq!(out.as_flattened(), [[-1.0, 1.0]; 9].as_flattened(), epsilon = 1e-15);
+    Ok(())
+}
+
+#[test]
 fn long_slices_of_vectors_keep_their_order() -> Result<()> {
     let velocities: Vec<_> = speeds().iter().map(|&v| Vector2::new(v, 1.0)).collect();
-    let loads: Vec<_> = (0..velocities.len()).map(|index| index as f64).collect();
+    let loads: Vec<_> = (0..velocities.len()).map(|index| 1.0 + index as f64).collect();
     let (mut states, mut out) = (vec![Vector2::zeros(); loads.len()], velocities.clone());
     let law = Dahl::new(Vector2::new(0.5, 0.5), 1e4)?;
     law.step_batch_vectors(&mut states, &velocities, &loads, 1.0, &mut out)?;

@@ -10,6 +10,7 @@ mod curves;
 mod derivatives;
 mod layers;
 mod memory;
+mod potential;
 mod properties;
 mod rate_state;
 mod reference;

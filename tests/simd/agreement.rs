@@ -140,13 +140,16 @@ fn forces_agree<T: Format, const N: usize>(parameters: &Parameters, contacts: &[
     };
     let inputs = Inputs::<T, N>::new(parameters, contacts);
     let breakaway = stribeck.breakaway().map(plain).into_iter().fold(0.0, f64::max);
-    let laws: [(&str, AnyLaw<T, N>, f64); 6] = [
+    let pinned = coulomb.at_load(convert(0.75)).unwrap();
+    let laws: [(&str, AnyLaw<T, N>, f64); 8] = [
         ("Coulomb", &coulomb, 0.0),
         ("Viscous", &oil, 0.0),
         ("Viscous + Coulomb", &oil.plus(coulomb), 0.0),
         ("Stribeck", &stribeck, breakaway),
         ("Stribeck + Viscous", &stribeck.plus(oil), breakaway),
         ("Coulomb + (Stribeck + Viscous)", &coulomb.plus(stribeck.plus(oil)), breakaway),
+        ("pinned Coulomb + Viscous", &pinned.plus(oil), 0.0),
+        ("pinned Coulomb + Stribeck", &pinned.plus(stribeck), breakaway),
     ];
     for (name, law, level) in laws {
         for (index, batch) in inputs.forces(law).into_iter().enumerate() {

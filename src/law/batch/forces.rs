@@ -12,6 +12,10 @@ use crate::simd::{Kernel, Streams};
 /// between being zeroed and being added to.
 const ROUND: usize = 1024;
 
+/// Contacts per call of a law that is pinned to one load. Their loads lie on the stack, which may
+/// be small without `std`; with it, each call builds a kernel, and so should have much to do.
+const PINNED_ROUND: usize = if cfg!(feature = "std") { ROUND } else { 32 };
+
 /// The longest dynamic vector that is evaluated on the stack.
 const STACK_AXES: usize = 8;
 
@@ -32,7 +36,7 @@ const STACK_AXES: usize = 8;
 /// # Speed and accuracy
 ///
 /// [`Coulomb`](crate::Coulomb), [`Stribeck`](crate::Stribeck), [`Viscous`](crate::Viscous) and
-/// their sums run on the best SIMD instructions found at run time: in `f32` and `f64`, with up
+/// their sums, also [`at_load`](crate::Model::at_load), run on the best SIMD instructions found at run time: in `f32` and `f64`, with up
 /// to three axes and the `std` feature. No compiler flag is needed, but optimisation is. Other
 /// laws and scalars, extreme parameters and single contacts with extreme values go through
 /// [`Law::add_force`], so the batch is as range-safe as the single call.
@@ -166,9 +170,18 @@ pub(crate) fn add_forces<T: Real, V: Coords<T>>(
     if let Some(kernel) = law.kernel() {
         return run(law, &kernel, Streams::new(velocity, loads, out).accumulating());
     }
+    add_one_by_one(law, velocity, loads.iter().copied(), out);
+}
+
+fn add_one_by_one<T: Real, V: Coords<T>>(
+    law: &(impl Law<T, V> + ?Sized),
+    velocity: &[&[T]],
+    loads: impl Iterator<Item = T>,
+    out: &mut [&mut [T]],
+) {
     let axes = velocity.len();
-    let mut one_by_one = |point: &mut [T], force: &mut [T]| {
-        for (contact, &load) in loads.iter().enumerate() {
+    let one_by_one = |point: &mut [T], force: &mut [T]| {
+        for (contact, load) in loads.enumerate() {
             for axis in 0..point.len() {
                 (point[axis], force[axis]) = (velocity[axis][contact], out[axis][contact]);
             }
@@ -184,6 +197,35 @@ pub(crate) fn add_forces<T: Real, V: Coords<T>>(
     } else {
         let (mut point, mut force) = (V::filled(axes, T::zero()), V::filled(axes, T::zero()));
         one_by_one(point.components_mut(), force.components_mut());
+    }
+}
+
+/// [`Law::add_forces`] with `load` in the place of each of `loads`.
+#[track_caller]
+pub(crate) fn add_forces_at_load<T: Real, V: Coords<T>>(
+    law: &(impl Law<T, V> + ?Sized),
+    load: T,
+    velocity: &[&[T]],
+    loads: &[T],
+    out: &mut [&mut [T]],
+) {
+    if let Err(error) = check_by_axis(law, velocity, loads, out) {
+        panic!("{error}");
+    }
+    let axes = velocity.len();
+    if axes > STACK_AXES {
+        return add_one_by_one(law, velocity, loads.iter().map(|_| load), out);
+    }
+    let pinned = [load; PINNED_ROUND];
+    for start in (0..loads.len()).step_by(PINNED_ROUND) {
+        let round = start..loads.len().min(start + PINNED_ROUND);
+        let mut velocities: [&[T]; STACK_AXES] = Default::default();
+        let mut forces: [&mut [T]; STACK_AXES] = Default::default();
+        for (axis, force) in out.iter_mut().enumerate() {
+            (velocities[axis], forces[axis]) =
+                (&velocity[axis][round.clone()], &mut force[round.clone()]);
+        }
+        law.add_forces(&velocities[..axes], &pinned[..round.len()], &mut forces[..axes]);
     }
 }
 

@@ -8,7 +8,7 @@ mod steps;
 mod tile;
 
 pub use forces::Batch;
-pub(super) use forces::add_forces;
+pub(super) use forces::{add_forces, add_forces_at_load};
 #[cfg(feature = "rayon")]
 pub use parallel::sweep;
 pub use steps::StatefulBatch;
