@@ -4,6 +4,8 @@
 mod common;
 
 use common::floors::{Tally, for_all};
+use friction_models::friction::ElasticCoulomb;
+use friction_models::lugre::Tyre;
 use friction_models::prelude::*;
 use friction_models::{
     BrownMcPhee, Coords, Drake, Error, Impulse, Run, Simscape, Square, StateJacobians, Tabulated,
@@ -107,6 +109,8 @@ fn check_memoryless<V: Coords<f64>>(
                 no_nan(jacobian.entries()) || !in_range(&[&p, v].concat()),
                 "{name}: {jacobian:?}"
             );
+            let potential = law.dissipation_potential_under(velocity.clone(), load);
+            assert!(potential.is_none_or(|value| value >= 0.0), "{name}: {potential:?}");
             assert_eq!(
                 law.try_force_under(velocity.clone(), load).is_ok(),
                 finite(force.components())
@@ -141,7 +145,8 @@ fn check_stateful<V: Coords<f64>>(
         law.rates(state.components(), v, *load, &mut rate, &mut force);
         let mut body = Body::new(1.0, V::from_axes(v.len(), |_| 0.0)).unwrap();
         // A body tries hundreds of steps, which takes seconds where Nagata's must be integrated.
-        let coupled = (name != "Nagata")
+        // In a plane it finds no velocity against a tyre's damping of 1e160, and says so with NaN.
+        let coupled = (name != "Nagata" && (name != "tyre" || p[7] < 1e100))
             .then(|| body.step_stateful(&law, &mut state.clone(), velocity.clone(), *dt));
         let (stepped, steady) = (
             law.step_under(&mut state, velocity.clone(), *load, *dt),
@@ -263,9 +268,22 @@ fn check_laws_with_memory(
     let cases = (uniform(parameter), history, 0..EVOLUTIONS.len());
     for_all(3000, floors, cases, |tally, (p, history, evolution)| {
         let line: Vec<_> = history.iter().map(|&(v, load, dt)| (v[0], load, dt)).collect();
-        // On several axes the kinetic levels enter squared.
-        let twice = [&p[..], &[p[0].min(p[2]), p[1].min(p[3])]].concat();
-        check_stateful(tally, "LuGre in a plane", bristles(p, 2), &twice, &history);
+        check_stateful(tally, "LuGre in a plane", bristles(p, 2), &p, &history);
+        let tyre = bristles(p, 2).and_then(|law| Ok(Tyre::new(law, p[5])?.rolling_at(p[1])));
+        check_stateful(tally, "tyre", tyre, &p, &history);
+        for (kind, damping) in [("elastic", 0.0), ("damped elastic", p[3])] {
+            let grain = |limits| ElasticCoulomb::new(limits, p[2])?.with_damping(damping);
+            check_stateful(
+                tally,
+                &format!("{kind} ellipse"),
+                grain([p[0], p[1]]),
+                &p[..4],
+                &history,
+            );
+            check_stateful(tally, &format!("{kind} circle"), grain([p[0]; 2]), &p[..4], &history);
+            let law = ElasticCoulomb::new(p[0], p[2]).and_then(|law| law.with_damping(damping));
+            check_stateful(tally, kind, law, &p[..4], &line);
+        }
         check_stateful(tally, "LuGre", bristles(p, 1), &p, &line);
         let dahl = Dahl::new(p[0], p[1]).and_then(|law| law.with_shape(p[2]));
         check_stateful(tally, "Dahl", dahl, &p[..3], &line);
@@ -291,6 +309,13 @@ fn laws_with_memory() {
     let floors = [
         ("LuGre in a plane", 0.05),
         ("LuGre", 0.1),
+        ("tyre", 0.05),
+        ("elastic", 3.0),
+        ("elastic circle", 1.5),
+        ("elastic ellipse", 1.5),
+        ("damped elastic", 3.0),
+        ("damped elastic circle", 1.5),
+        ("damped elastic ellipse", 1.5),
         ("Dahl", 6.0),
         ("elasto-plastic", 0.1),
         ("Maxwell slip", 0.1),
@@ -307,6 +332,13 @@ fn laws_with_memory_among_mostly_ordinary_numbers() {
     let floors = [
         ("LuGre in a plane", 41.0),
         ("LuGre", 47.0),
+        ("tyre", 41.0),
+        ("elastic", 55.0),
+        ("elastic circle", 50.0),
+        ("elastic ellipse", 50.0),
+        ("damped elastic", 55.0),
+        ("damped elastic circle", 50.0),
+        ("damped elastic ellipse", 50.0),
         ("Dahl", 62.0),
         ("elasto-plastic", 47.0),
         ("Maxwell slip", 45.0),

@@ -7,6 +7,7 @@
 //! |---|---|
 //! | [`Coulomb`] | one level per axis is enough. It is a smooth force for an ODE solver, and it can stick |
 //! | [`StaticKinetic`] | starting takes more force than sliding, as in stick-slip. It can only stick |
+//! | [`ElasticCoulomb`] | the contact yields like a spring before it slips, under a load that changes: grains, bolted joints |
 //! | [`Transition`] | your solver needs another shape for the rise of `Coulomb`'s force from rest |
 //! | [`Coulomb::rolling`], [`Coulomb::twisting`] | the resistance is a torque |
 //! | [`Coulomb::disc`], [`StaticKinetic::disc`] | a flat body slides and spins at once |
@@ -27,11 +28,13 @@
 
 mod capstan;
 mod coulomb;
+mod elastic;
 mod lever_arm;
 pub(crate) mod ramp;
 mod static_kinetic;
 mod transition;
 
 pub use coulomb::Coulomb;
+pub use elastic::ElasticCoulomb;
 pub use static_kinetic::StaticKinetic;
 pub use transition::Transition;

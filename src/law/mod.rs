@@ -58,7 +58,6 @@ pub use model::Model;
 pub use per_axis::PerAxis;
 pub use rotated::Rotated;
 pub use stateful::StatefulLaw;
-#[cfg(feature = "alloc")]
 pub(crate) use stateful::rate_and_force;
 pub use sum::Sum;
 

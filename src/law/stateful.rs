@@ -111,9 +111,9 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
 
     /// Switches the discrete modes that the state holds, and tells whether any changed.
     ///
-    /// Your own ODE solver should call this, or [`switch_modes_under`](Self::switch_modes_under),
-    /// after each step. Of this crate's laws only [`MaxwellSlip`](crate::MaxwellSlip) has modes;
-    /// `step` and the simulations see to them.
+    /// Your own ODE solver should call [`switch_modes_under`](Self::switch_modes_under) after each
+    /// step; this form makes only the switches that need no load. Of this crate's laws only
+    /// [`MaxwellSlip`](crate::MaxwellSlip) has modes; `step` and the simulations see to them.
     #[inline]
     fn switch_modes(&self, _state: &mut [T], _velocity: &[T]) -> bool {
         false
@@ -121,6 +121,19 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
 
     /// [`switch_modes`](Self::switch_modes) under a normal load, which the default ignores.
     /// `step` and the simulations call this one.
+    ///
+    /// It also makes the jumps that a load causes, which no rate can. Lift-off clears the
+    /// [bristle laws](crate::lugre), and a falling load caps an
+    /// [`ElasticCoulomb`](crate::friction::ElasticCoulomb). Restart a multistep solver on `true`.
+    ///
+    /// ```
+    /// use friction_models::prelude::*;
+    ///
+    /// let (law, mut deflection) = (Dahl::new(0.5, 1e4)?, [3e-5]);
+    /// assert!(!law.switch_modes_under(&mut deflection, &[0.0], 100.0));
+    /// assert!(law.switch_modes_under(&mut deflection, &[0.0], -3.0) && deflection == [0.0]);
+    /// # Ok::<(), friction_models::Error>(())
+    /// ```
     #[inline]
     fn switch_modes_under(&self, state: &mut [T], velocity: &[T], _load: T) -> bool {
         self.switch_modes(state, velocity)
@@ -143,7 +156,8 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         self.step_under(state, velocity, T::one(), dt)
     }
 
-    /// [`step`](Self::step) under a normal load.
+    /// [`step`](Self::step) under a normal load. At or below zero the contact has lifted off, and
+    /// a law that has a rest state returns to it.
     ///
     /// The default integrates [`rates`](Self::rates) with an adaptive stiff method, to 1e-9 in
     /// `f64`. It gives NaN if 10,000 substeps do not suffice.

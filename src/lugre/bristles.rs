@@ -41,8 +41,8 @@ use crate::stribeck::Stribeck;
 /// # Numerics and limits
 ///
 /// `step` is exact for a constant velocity, whatever `dt`. The steady force is the curve's,
-/// without its transition. The deflection does not depend on the load, is zero on frictionless
-/// axes, and keeps `|σ0·zᵢ|` within the breakaway limit of each axis; in a turn the force can
+/// without its transition. The deflection is the same under any positive load, is zero on
+/// frictionless axes, and keeps `|σ0·zᵢ|` within the breakaway limit of each axis; in a turn the force can
 /// leave the ellipsoid.
 ///
 /// LuGre drifts under a force that vibrates below breakaway;
@@ -50,6 +50,17 @@ use crate::stribeck::Stribeck;
 /// see [`is_provably_passive`](Self::is_provably_passive).
 ///
 /// The model is due to Canudas de Wit, Olsson, Åström and Lischinsky (1995).
+///
+/// # A load that changes
+///
+/// Lift-off clears the deflection. `step_under` sees to that, and your own ODE solver does by
+/// calling [`switch_modes_under`](crate::StatefulLaw::switch_modes_under) after each step.
+///
+/// The bristles' stiffness is `N·σ0`, so raising the load multiplies a held force and the stored
+/// energy, with no motion: −0.3 under a load of 1 becomes −30 under 100. That is the model, and no
+/// shorter step cures it. A bouncing sphere can leave with more energy than it brought, as the
+/// `bounce` example shows, and load cycles make a held body drift. Where the load changes much,
+/// use [`ElasticCoulomb`](crate::friction::ElasticCoulomb).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LuGre<T, V = T> {
     curve: Stribeck<T, V>,
@@ -86,7 +97,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         })
     }
 
-    /// Sets the bristles' damping. `2·√(σ0·m)` damps a mass `m` critically.
+    /// Sets the bristles' damping. `2·√(σ0·m/N)` damps a mass `m` critically under the load `N`.
     ///
     /// # Errors
     /// The damping is negative or not finite.

@@ -3,6 +3,8 @@
 use core::cmp::Ordering;
 
 use super::LuGre;
+use super::lift_off::{clear_after_step, forgets_at_lift_off, is_lifted};
+use super::patch::Fixed;
 use crate::error::Result;
 use crate::law::{Model, StateJacobians, StatefulLaw};
 use crate::numerics::check::{self, Rule, assert_length};
@@ -44,6 +46,10 @@ const SATURATED: f64 = -1e3;
 /// `step` is exact for any shape and `dt`. With α = 1 this is [`LuGre`] with a flat curve and no
 /// damping, and it drifts under vibration as LuGre does. Add [`Viscous`](crate::Viscous) with
 /// `plus`.
+///
+/// Lift-off clears the state. A held force grows with the load, [as LuGre's
+/// does](LuGre#a-load-that-changes); where the load changes much, use
+/// [`ElasticCoulomb`](crate::friction::ElasticCoulomb).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Dahl<T, V = T> {
     bristles: LuGre<T, V>,
@@ -176,14 +182,14 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Dahl<T, V> {
     #[inline]
     fn rates(&self, state: &[T], velocity: &[T], load: T, rate: &mut [T], force: &mut [T]) {
         self.bristles.rates(state, velocity, load, rate, force);
-        if let Some(shape) = self.nonlinear_shape() {
+        if let Some(shape) = self.nonlinear_shape().filter(|_| !is_lifted(load)) {
             let gap = self.gap(state[0], velocity[0]);
             rate[0] = product(velocity[0], tangent_ratio(gap, shape).0);
         }
     }
 
     fn jacobians(&self, state: &[T], velocity: &[T], load: T, mut out: StateJacobians<'_, T>) {
-        let Some(shape) = self.nonlinear_shape() else {
+        let Some(shape) = self.nonlinear_shape().filter(|_| !is_lifted(load)) else {
             return self.bristles.jacobians(state, velocity, load, out);
         };
         assert_length("state", 1, state.len());
@@ -205,14 +211,12 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Dahl<T, V> {
         self.bristles.steady_state(velocity)
     }
 
-    fn steady_state_under(&self, velocity: V, _: T) -> V {
-        self.steady_state(velocity)
-    }
+    forgets_at_lift_off!(V);
 
     #[inline]
     fn step_under(&self, state: &mut V, velocity: V, load: T, dt: T) -> V {
         let Some(shape) = self.nonlinear_shape() else {
-            return self.bristles.step_at_level(state, &velocity, load, dt, T::zero());
+            return self.bristles.step_in(Fixed, state, &velocity, load, dt, T::zero());
         };
         let (deflection, speed) = (state.at(0), velocity.at(0));
         let distance = speed * forward_time(dt);
@@ -225,6 +229,7 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Dahl<T, V> {
             sign(distance) * self.saturation_deflection() * gap * closed
         };
         state.components_mut()[0] = deflection + change;
+        clear_after_step(state.components_mut(), load, dt);
         V::filled(1, self.force_from(deflection + change, speed, load))
     }
 

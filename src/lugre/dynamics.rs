@@ -1,15 +1,24 @@
-//! LuGre's rates, their Jacobians and the exact step.
+//! LuGre's rates, their Jacobians and the exact step, in a patch that may roll.
 
 use super::LuGre;
+use super::lift_off::{clear_after_step, forgets_at_lift_off, is_lifted};
+use super::patch::{Fixed, Patch};
+use super::series::{SERIES_LIMIT, series};
 use crate::law::{StateJacobians, StatefulLaw};
 use crate::numerics::check::assert_length;
 use crate::numerics::coords::{Coords, VectorOps, norm_by, sum_by};
-use crate::numerics::ellipsoid::{self, WeightedSlip, with_friction};
+use crate::numerics::ellipsoid::{WeightedSlip, with_friction};
 use crate::numerics::scalar::{
-    Real, decay, forward_time, mean_decay, positive_part, product, real, sign,
+    Real, decay, forward_time, in_safe_range, positive_part, product, real, sign, tiny,
 };
 #[cfg(feature = "std")]
 use crate::simd::{Damping, Kernel};
+
+/// Whether a size is infinite. NaN is not, and so is passed on.
+#[inline(always)]
+fn has_overflowed<T: Real>(size: T) -> bool {
+    T::max_value().is_some_and(|largest| size > largest)
+}
 
 impl<T: Real, V: Coords<T>> LuGre<T, V> {
     #[inline(always)]
@@ -34,18 +43,55 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
             - self.viscous() * velocity
     }
 
-    /// `σ0·|k∘v| / k²`, the rate at which an axis with friction forgets its deflection.
     #[inline(always)]
-    fn relaxation(&self, axis: usize, stribeck_factor: T, velocity: &[T]) -> T {
-        let level = self.curve().level(axis, stribeck_factor);
-        let relative = |other: usize| {
-            if other == axis {
-                velocity[axis]
-            } else {
-                product(self.curve().level(other, stribeck_factor) / level, velocity[other])
-            }
-        };
-        self.stiffness() * norm_by(velocity.len(), relative) / level
+    pub(super) fn stribeck_factor_at(&self, velocity: &[T]) -> T {
+        self.curve().stribeck_factor(self.curve().ramp().speed(velocity))
+    }
+
+    /// `σ0·|k∘v| / k²`, the rate at which slip makes an axis with friction forget its deflection.
+    #[inline(always)]
+    fn slip_relaxation(&self, axis: usize, stribeck_factor: T, velocity: &[T]) -> T {
+        let level = |axis: usize| self.curve().level(axis, stribeck_factor);
+        if velocity.len() == 1 {
+            return self.stiffness() * velocity[0].abs() / level(0);
+        }
+        // The square is the same for every axis, and the gain need not wait for its root.
+        let square = sum_by(velocity.len(), |other| (level(other) * velocity[other]).powi(2));
+        let (level_squared, floor) = (level(axis).powi(2), tiny::<T>());
+        let gain = self.stiffness() / level_squared;
+        if in_safe_range(square) && in_safe_range(gain) && level_squared > floor {
+            gain * square.sqrt()
+        } else {
+            self.stiffness() * self.weighted_speed(axis, stribeck_factor, velocity) / level(axis)
+        }
+    }
+
+    /// `|k∘v| / k`, with no square that could leave the range.
+    #[cold]
+    fn weighted_speed(&self, axis: usize, stribeck_factor: T, velocity: &[T]) -> T {
+        let level = |axis: usize| self.curve().level(axis, stribeck_factor);
+        norm_by(velocity.len(), |other| match other == axis {
+            true => velocity[axis],
+            false => product(level(other) / level(axis), velocity[other]),
+        })
+    }
+
+    /// `relaxation·deflection`. A small level enters the relaxation squared, and can make it
+    /// overflow where this product does not.
+    #[inline(always)]
+    fn relaxing(
+        &self,
+        relaxation: T,
+        deflection: T,
+        axis: usize,
+        stribeck_factor: T,
+        velocity: &[T],
+    ) -> T {
+        if !has_overflowed(relaxation) {
+            return relaxation * deflection;
+        }
+        let strain = self.stiffness() * deflection / self.curve().level(axis, stribeck_factor);
+        product(strain, self.weighted_speed(axis, stribeck_factor, velocity))
     }
 
     #[inline(always)]
@@ -55,50 +101,76 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
 
     /// The exact step, where `stribeck_factor` is the share of the Stribeck drop left at this velocity.
     #[inline(always)]
-    pub(crate) fn step_at_level(
+    pub(super) fn step_in(
         &self,
+        patch: impl Patch<T>,
         state: &mut V,
         velocity: &V,
         load: T,
         dt: T,
         stribeck_factor: T,
     ) -> V {
-        let speed = self.curve().ramp().speed(velocity.components());
-        assert_length("state", velocity.dim(), state.dim());
-        let (damping, dt) = (self.damping_at(speed), forward_time(dt));
-        V::from_axes(
-            velocity.dim(),
+        let (axes, velocity, dt) = (velocity.dim(), velocity.components(), forward_time(dt));
+        assert_length("velocity", self.curve().kinetic().dim(), axes);
+        assert_length("state", axes, state.dim());
+        let damping = match self.damping_velocity() {
+            None => self.bristle_damping(),
+            Some(_) => self.damping_at(self.curve().ramp().speed(velocity)),
+        };
+        // Each stage is done for all axes before the next, so that their divisions and exponentials
+        // overlap. Until the last, the force's vector holds the rates of relaxation.
+        let mut force = V::from_axes(
+            axes,
             #[inline(always)]
-            |axis| {
-                let (z, v) = (state.at(axis), velocity.at(axis));
-                let (deflection, rate) = if self.is_frictionless(axis) {
-                    (T::zero(), T::zero())
-                } else {
-                    let relaxation = self.relaxation(axis, stribeck_factor, velocity.components());
-                    let exponent = product(relaxation, dt);
-                    // The final rate is the first one, decayed; v − relaxation·z⁺ would cancel.
-                    if exponent < real(0.5) {
-                        let mean = mean_decay(exponent);
-                        (
-                            z + (v * dt - exponent * z) * mean,
-                            (v - product(relaxation, z)) * (T::one() - exponent * mean),
-                        )
-                    } else {
-                        let (steady, left) = (
-                            self.steady_deflection(axis, stribeck_factor, velocity.components()),
-                            decay(exponent),
-                        );
-                        (steady + (z - steady) * left, product(relaxation, (steady - z) * left))
-                    }
-                };
-                state.components_mut()[axis] = deflection;
-                self.force_from(deflection, product(damping, rate), v, load)
-            },
-        )
+            |axis| self.slip_relaxation(axis, stribeck_factor, velocity),
+        );
+        for relaxation in force.components_mut() {
+            *relaxation = patch.relaxation(*relaxation);
+        }
+        for (axis, &v) in velocity.iter().enumerate() {
+            let (z, relaxation) = (state.at(axis), force.at(axis));
+            let relaxing = |z: T| self.relaxing(relaxation, z, axis, stribeck_factor, velocity);
+            let exponent = product(relaxation, dt);
+            // The final rate is the first one, decayed; v − relaxation·z⁺ would cancel.
+            let (deflection, rate) = if self.is_frictionless(axis) {
+                (T::zero(), T::zero())
+            } else if exponent < real(SERIES_LIMIT) {
+                let mean = T::one() - exponent * series(exponent);
+                (
+                    z + (v * dt - exponent * z) * mean,
+                    (v - relaxing(z)) * (T::one() - exponent * mean),
+                )
+            } else {
+                let steady =
+                    self.steady_deflection(patch, relaxation, axis, stribeck_factor, velocity);
+                let left = decay(exponent);
+                (steady + (z - steady) * left, relaxing((steady - z) * left))
+            };
+            state.components_mut()[axis] = deflection;
+            force.components_mut()[axis] =
+                self.force_from(deflection, product(damping, rate), v, load);
+        }
+        clear_after_step(state.components_mut(), load, dt);
+        force
     }
 
     #[inline(always)]
-    fn steady_deflection(&self, axis: usize, stribeck_factor: T, velocity: &[T]) -> T {
+    fn steady_deflection(
+        &self,
+        patch: impl Patch<T>,
+        relaxation: T,
+        axis: usize,
+        stribeck_factor: T,
+        velocity: &[T],
+    ) -> T {
+        // Rolling keeps the relaxation above zero, and plays no part where that has overflowed.
+        if patch.rolls() && !self.is_frictionless(axis) && !has_overflowed(relaxation) {
+            // A relaxation that has underflowed leaves only the deflection's bound, below.
+            let steady = velocity[axis] / relaxation;
+            if !has_overflowed(steady.abs()) {
+                return steady;
+            }
+        }
         let level = self.curve().level(axis, stribeck_factor);
         let direction = if velocity.len() == 1 {
             sign(velocity[0])
@@ -108,17 +180,17 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         };
         level * direction / self.stiffness()
     }
-}
-
-impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
-    type State = V;
-
-    fn rest_state(&self) -> V {
-        self.curve().kinetic().zeros_like()
-    }
 
     #[inline(always)]
-    fn rates(&self, state: &[T], velocity: &[T], load: T, rate: &mut [T], force: &mut [T]) {
+    pub(super) fn rates_in(
+        &self,
+        patch: impl Patch<T>,
+        state: &[T],
+        velocity: &[T],
+        load: T,
+        rate: &mut [T],
+        force: &mut [T],
+    ) {
         let speed = self.curve().ramp().speed(velocity);
         assert_length("state", velocity.len(), state.len());
         assert_length("rate", velocity.len(), rate.len());
@@ -127,19 +199,28 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
             (self.curve().stribeck_factor(speed), self.damping_at(speed));
         for axis in 0..velocity.len() {
             let limit = self.curve().breakaway().at(axis);
-            let relaxing = product(self.relaxation(axis, stribeck_factor, velocity), state[axis]);
+            let relaxation =
+                patch.relaxation(self.slip_relaxation(axis, stribeck_factor, velocity));
+            let relaxing = self.relaxing(relaxation, state[axis], axis, stribeck_factor, velocity);
             let (deflection, change) = (
                 with_friction(limit, state[axis]),
                 with_friction(limit, velocity[axis] - relaxing),
             );
-            rate[axis] = change;
+            rate[axis] = if is_lifted(load) { T::zero() } else { change };
             force[axis] =
                 self.force_from(deflection, product(damping, change), velocity[axis], load);
         }
     }
 
-    #[inline]
-    fn jacobians(&self, state: &[T], velocity: &[T], load: T, mut out: StateJacobians<'_, T>) {
+    #[inline(always)]
+    pub(super) fn jacobians_in(
+        &self,
+        patch: impl Patch<T>,
+        state: &[T],
+        velocity: &[T],
+        load: T,
+        mut out: StateJacobians<'_, T>,
+    ) {
         let (axes, speed) = (velocity.len(), self.curve().ramp().speed(velocity));
         assert_length("state", axes, state.len());
         out.reset(axes, axes);
@@ -162,15 +243,18 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
         let damping_slope = self.damping_slope(speed);
         for row in 0..axes {
             out.force_by_velocity[row * axes + row] -= self.viscous();
-            if self.is_frictionless(row) {
+            if self.is_frictionless(row) || is_lifted(load) {
                 continue;
             }
-            let relaxation = self.relaxation(row, stribeck_factor, velocity);
-            let rate = velocity[row] - product(relaxation, state[row]);
+            let by_slip = self.slip_relaxation(row, stribeck_factor, velocity);
+            let relaxation = patch.relaxation(by_slip);
+            let rate = velocity[row]
+                - self.relaxing(relaxation, state[row], row, stribeck_factor, velocity);
             out.rate_by_state[row * axes + row] = -relaxation;
             out.force_by_state[row * axes + row] =
                 -product(load, self.stiffness() - product(damping, relaxation));
-            let strain = self.stiffness() * state[row] / level(row);
+            let strain =
+                self.stiffness() * state[row] / level(row) * patch.relaxation_slope(by_slip);
             let mean_level = slip.map_or(T::zero(), |slip| slip.norm * (slip.peak / speed));
             let weakening = product(mean_level, mean_log_slope - log_slope(row) - log_slope(row));
             for column in 0..axes {
@@ -189,6 +273,36 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
         }
     }
 
+    pub(super) fn steady_state_in(&self, patch: impl Patch<T>, velocity: V) -> V {
+        let (velocity, axes) = (velocity.components(), velocity.dim());
+        let stribeck_factor = self.stribeck_factor_at(velocity);
+        V::from_axes(axes, |axis| {
+            let relaxation =
+                patch.relaxation(self.slip_relaxation(axis, stribeck_factor, velocity));
+            let steady = self.steady_deflection(patch, relaxation, axis, stribeck_factor, velocity);
+            // Adding zero turns −0 into +0.
+            T::zero() + steady
+        })
+    }
+}
+
+impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
+    type State = V;
+
+    fn rest_state(&self) -> V {
+        self.curve().kinetic().zeros_like()
+    }
+
+    #[inline(always)]
+    fn rates(&self, state: &[T], velocity: &[T], load: T, rate: &mut [T], force: &mut [T]) {
+        self.rates_in(Fixed, state, velocity, load, rate, force);
+    }
+
+    #[inline]
+    fn jacobians(&self, state: &[T], velocity: &[T], load: T, out: StateJacobians<'_, T>) {
+        self.jacobians_in(Fixed, state, velocity, load, out);
+    }
+
     fn state_scale(&self) -> V {
         // A frictionless axis never deflects, but a solver still needs a scale to divide by.
         self.curve()
@@ -197,22 +311,15 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
     }
 
     fn steady_state(&self, velocity: V) -> V {
-        let stribeck_factor =
-            self.curve().stribeck_factor(self.curve().ramp().speed(velocity.components()));
-        let levels = V::from_axes(velocity.dim(), |axis| self.curve().level(axis, stribeck_factor));
-        ellipsoid::opposing_force(&levels, &velocity)
-            .mapped(|force| T::zero() - force / self.stiffness())
+        self.steady_state_in(Fixed, velocity)
     }
 
-    fn steady_state_under(&self, velocity: V, _: T) -> V {
-        self.steady_state(velocity)
-    }
+    forgets_at_lift_off!(V);
 
     #[inline]
     fn step_under(&self, state: &mut V, velocity: V, load: T, dt: T) -> V {
-        let stribeck_factor =
-            self.curve().stribeck_factor(self.curve().ramp().speed(velocity.components()));
-        self.step_at_level(state, &velocity, load, dt, stribeck_factor)
+        let stribeck_factor = self.stribeck_factor_at(velocity.components());
+        self.step_in(Fixed, state, &velocity, load, dt, stribeck_factor)
     }
 
     #[cfg(feature = "std")]

@@ -1,9 +1,11 @@
 //! LuGre with a purely elastic range.
 
 use super::LuGre;
+use super::lift_off::{clear_after_step, forgets_at_lift_off, is_lifted};
 use crate::error::Result;
 use crate::law::{Model, StateJacobians, StatefulLaw};
 use crate::numerics::check::{self, assert_length};
+use crate::numerics::coords::Coords;
 use crate::numerics::scalar::{Real, decay, forward_time, positive_part, product, real, sign};
 
 /// Enough substeps to cross the transition for any elastic limit that `f64` can tell from `z_ss`.
@@ -44,6 +46,10 @@ const SETTLING_TRAVEL: f64 = 40.0;
 ///
 /// `step` is exact in the elastic and the sliding range, and good to about 1e-8 of `z_ss` between
 /// them, for any `dt`.
+///
+/// Lift-off clears the state. A held force grows with the load, [as LuGre's
+/// does](crate::LuGre#a-load-that-changes); where the load changes much, use
+/// [`ElasticCoulomb`](crate::friction::ElasticCoulomb).
 ///
 /// The model is due to Dupont, Hayward, Armstrong and Altpeter (2002).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -198,13 +204,17 @@ impl<T: Real> StatefulLaw<T> for ElastoPlastic<T> {
         assert_length("rate", 1, rate.len());
         assert_length("force", 1, force.len());
         let (z, v) = (state[0], velocity[0]);
-        rate[0] = v * self.yielding_at(v).elastic_share(sign(v) * z);
-        force[0] = self.force_from(z, rate[0], v, load);
+        let change = v * self.yielding_at(v).elastic_share(sign(v) * z);
+        rate[0] = if is_lifted(load) { T::zero() } else { change };
+        force[0] = self.force_from(z, change, v, load);
     }
 
     fn jacobians(&self, state: &[T], velocity: &[T], load: T, mut out: StateJacobians<'_, T>) {
         assert_length("state", 1, state.len());
         assert_length("velocity", 1, velocity.len());
+        if is_lifted(load) {
+            return self.bristles.jacobians(state, velocity, load, out);
+        }
         out.reset(1, 1);
         let (v, speed, curve) = (velocity[0], velocity[0].abs(), self.bristles.curve());
         let (yielding, deflection) = (self.yielding_at(v), sign(v) * state[0]);
@@ -230,9 +240,7 @@ impl<T: Real> StatefulLaw<T> for ElastoPlastic<T> {
         self.bristles.steady_state(velocity)
     }
 
-    fn steady_state_under(&self, velocity: T, _: T) -> T {
-        self.steady_state(velocity)
-    }
+    forgets_at_lift_off!(T);
 
     fn step_under(&self, state: &mut T, velocity: T, load: T, dt: T) -> T {
         let (yielding, direction) = (self.yielding_at(velocity), sign(velocity));
@@ -242,11 +250,9 @@ impl<T: Real> StatefulLaw<T> for ElastoPlastic<T> {
         } else {
             direction * yielding.advance(direction * *state, distance.abs())
         };
-        self.force_from(
-            *state,
-            velocity * yielding.elastic_share(direction * *state),
-            velocity,
-            load,
-        )
+        let rate = velocity * yielding.elastic_share(direction * *state);
+        let force = self.force_from(*state, rate, velocity, load);
+        clear_after_step(core::slice::from_mut(state), load, dt);
+        force
     }
 }

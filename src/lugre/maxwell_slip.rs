@@ -1,6 +1,7 @@
 //! The generalized Maxwell slip model.
 
 use super::Elements;
+use super::lift_off::{clear_after_step, clear_if_lifted, is_lifted};
 use crate::error::Result;
 use crate::law::{Model, StateJacobians, StatefulLaw};
 use crate::numerics::check::{self, Rule, assert_length};
@@ -38,8 +39,12 @@ use crate::stribeck::Stribeck;
 /// ```
 ///
 /// `step` is exact for any `dt`. The state holds each element's mode, so your own ODE solver must
-/// call [`switch_modes`](StatefulLaw::switch_modes) after each step. Add
+/// call [`switch_modes_under`](StatefulLaw::switch_modes_under) after each step. Add
 /// [`Viscous`](crate::Viscous) with `plus`.
+///
+/// Lift-off clears the state. A held force grows with the load, [as LuGre's
+/// does](crate::LuGre#a-load-that-changes); where the load changes much, use
+/// [`ElasticCoulomb`](crate::friction::ElasticCoulomb).
 ///
 /// The model is due to Al-Bender, Lampaert and Swevers (2005).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -169,12 +174,18 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
             rate[i] = self.element_rate(i, state[i], state[count + i], velocity[0], level);
             rate[count + i] = T::zero();
         }
+        if is_lifted(load) {
+            rate.fill(T::zero());
+        }
         force[0] = self.force_from(state, load);
     }
 
     fn jacobians(&self, state: &[T], velocity: &[T], load: T, mut out: StateJacobians<'_, T>) {
         let (count, speed) = (self.checked_count(state, velocity), velocity[0].abs());
         out.reset(2 * count, 1);
+        if is_lifted(load) {
+            return;
+        }
         let level = self.curve.level_at(speed);
         let relative_slope = if speed.is_zero() {
             T::zero()
@@ -202,8 +213,10 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
         self.state_from(|i| sign(velocity) * self.slip_deflection(i, level), sign(velocity))
     }
 
-    fn steady_state_under(&self, velocity: T, _: T) -> E::State {
-        self.steady_state(velocity)
+    fn steady_state_under(&self, velocity: T, load: T) -> E::State {
+        let mut state = self.steady_state(velocity);
+        clear_if_lifted(state.components_mut(), load);
+        state
     }
 
     fn switch_modes(&self, state: &mut [T], velocity: &[T]) -> bool {
@@ -216,6 +229,15 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
             state[count + i] = mode;
         }
         changed
+    }
+
+    fn switch_modes_under(&self, state: &mut [T], velocity: &[T], load: T) -> bool {
+        self.checked_count(state, velocity);
+        if is_lifted(load) {
+            clear_if_lifted(state, load)
+        } else {
+            self.switch_modes(state, velocity)
+        }
     }
 
     fn switch_trigger(&self, state: &[T], velocity: &[T], _: T) -> Option<T> {
@@ -252,6 +274,7 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
                 (stretched, mode)
             };
         }
+        clear_after_step(state, load, dt);
         self.force_from(state, load)
     }
 }

@@ -9,6 +9,10 @@
 //! | [`LuGre`] | you need a Stribeck curve and its lag too, as in a servo | any |
 //! | [`ElastoPlastic`] | vibration must not make the contact drift, as those two do | one |
 //! | [`MaxwellSlip`] | inner hysteresis loops must close | one |
+//! | [`Tyre`], which gives a [`RollingTyre`] at each speed | the contact rolls, so that its force grows with the slip ratio | any |
+//!
+//! Lift-off clears their memory. Their stiffness grows with the load, and so does a force that they
+//! hold. For grains and impacts, use [`ElasticCoulomb`](crate::friction::ElasticCoulomb).
 //!
 //! ```
 //! use friction_models::lugre::LuGre;
@@ -30,11 +34,16 @@ mod bristles;
 mod dahl;
 mod dynamics;
 mod elasto_plastic;
+mod lift_off;
 mod maxwell_slip;
 mod maxwell_state;
+mod patch;
+mod series;
+mod tyre;
 
 pub use bristles::LuGre;
 pub use dahl::Dahl;
 pub use elasto_plastic::ElastoPlastic;
 pub use maxwell_slip::MaxwellSlip;
 pub use maxwell_state::{Elements, MaxwellState};
+pub use tyre::{RollingTyre, Tyre};

@@ -149,6 +149,8 @@ impl<const FALLS: bool> Formula for Bristles<FALLS> {
                 bristle_force = damping.mul_add(rate, bristle_force);
             }
             force[axis] = load.negated_mul_add(bristle_force, force[axis]);
+            // Lift-off clears the memory. A step of no length, which would not, has no kernel.
+            state[axis] = load.is_zero().select(zero, state[axis]);
             valid = valid & z.abs().less(load.splat(terms.deflection_bounds[axis]));
         }
         valid

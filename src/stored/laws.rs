@@ -2,7 +2,9 @@
 
 use super::vector::{Array, Columns, List, list};
 use super::with;
+use crate::friction::ElasticCoulomb;
 use crate::law::{AtLoad, PerAxis};
+use crate::lugre::{RollingTyre, Tyre};
 use crate::numerics::check::{self, Rule};
 use crate::{
     Asymmetric, BrownMcPhee, Coords, Coulomb, Dahl, Drake, ElastoPlastic, Elements, Evolution,
@@ -26,6 +28,14 @@ stored! {
         breakaway: List<T, V> = list(law.breakaway()),
         kinetic: List<T, V> = list(law.kinetic()),
     } => Self::new(breakaway.0, kinetic.0)
+}
+
+stored! {
+    impl[T: Real, V: Coords<T>] ElasticCoulomb<T, V>, storing[T] |law| {
+        kinetic: List<T, V> = list(law.kinetic()),
+        stiffness: T = law.stiffness(),
+        damping: Option<T> = Some(law.damping()),
+    } => with(Self::new(kinetic.0, stiffness)?, damping, Self::with_damping)
 }
 
 stored! {
@@ -127,6 +137,20 @@ stored! {
         let law = with(Self::new(curve, stiffness)?, bristle_damping, Self::with_bristle_damping)?;
         with(with(law, damping_velocity, Self::with_damping_velocity)?, viscous, Self::with_viscous)
     }
+}
+
+stored! {
+    impl[T: Real, V: Coords<T>] Tyre<T, V>, storing[T] |tyre| {
+        bristles: LuGre<T, V> = tyre.bristles(),
+        patch_length: T = tyre.patch_length(),
+    } => Self::new(bristles, patch_length)
+}
+
+stored! {
+    impl[T: Real, V: Coords<T>] RollingTyre<T, V>, storing[T] |law| {
+        tyre: Tyre<T, V> = law.tyre(),
+        speed: T = law.speed(),
+    } => Ok(tyre.rolling_at(Rule::Finite.check("rolling speed", speed)?))
 }
 
 stored! {

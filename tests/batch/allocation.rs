@@ -5,6 +5,8 @@ use std::cell::Cell;
 use std::hint::black_box;
 
 use friction_models::Result;
+use friction_models::friction::ElasticCoulomb;
+use friction_models::lugre::Tyre;
 use friction_models::prelude::*;
 use nalgebra::dvector;
 
@@ -40,9 +42,11 @@ fn batch_calls_allocate_nothing() -> Result<()> {
     let (curve, oil) = (Stribeck::new([1.5; 2], [1.0; 2], 0.01)?, Viscous::new([0.4; 2])?);
     let (turned, lugre) = (curve.rotated([[0.0, 1.0], [-1.0, 0.0]])?, LuGre::new(curve, 1e5)?);
     let dynamic = [Coulomb::new(dvector![1.0, 0.2])?, Coulomb::new(dvector![1e200, 0.2])?];
+    let servo = curve.at_load(1.0)?.plus(curve);
+    let (grain, tyre) = (ElasticCoulomb::new([0.5, 0.2], 2e3)?, Tyre::new(lugre, 0.2)?);
 
     let before = ALLOCATIONS.get();
-    for law in [&curve.plus(oil) as &dyn Law<f64, [f64; 2]>, &curve.plus(curve), &turned] {
+    for law in [&curve.plus(oil) as &dyn Law<f64, [f64; 2]>, &curve.plus(curve), &turned, &servo] {
         law.force_batch([&v, &v], &loads, [&mut fx, &mut fy])?;
         law.force_batch_vectors(&vectors, &loads, &mut forces)?;
     }
@@ -52,6 +56,8 @@ fn batch_calls_allocate_nothing() -> Result<()> {
     for dt in [1e-3, 0.0] {
         lugre.step_batch([&mut zx, &mut zy], [&v, &v], &loads, dt, [&mut fx, &mut fy])?;
         lugre.step_batch_vectors(&mut states, &vectors, &loads, dt, &mut forces)?;
+        tyre.rolling_at(3.0).step_batch_vectors(&mut states, &vectors, &loads, dt, &mut forces)?;
+        grain.step_batch_vectors(&mut states, &vectors, &loads, dt, &mut forces)?;
     }
     assert_eq!(ALLOCATIONS.get(), before);
 

@@ -74,6 +74,24 @@ fn memory() -> Outcome {
 }
 
 #[test]
+fn changing_loads() -> Outcome {
+    use friction_models::{friction::ElasticCoulomb, lugre::Tyre};
+
+    let rope = Coulomb::capstan(0.25_f64, 7.0)?;
+    assert_within(rope.force(1.0), -0.875_f64.tanh(), 1e-15);
+    let grain = ElasticCoulomb::new([0.5, 0.5], 2e3)?;
+    assert_eq!(grain.step(&mut grain.rest_state(), [1.0, 0.0], 1.0), [-0.5, 0.0]);
+
+    let bristles = LuGre::new(Stribeck::new([1.0, 1.0], [1.0, 1.0], 5.0)?, 200.0)?;
+    let (spin, radius, slip_velocity, load, dt) = (50.0, 0.4, [0.5, 0.0], 1.0, 1.0);
+    let tyre = Tyre::new(bristles, 0.2)?;
+    let rolling = tyre.rolling_at(spin * radius);
+    let force = rolling.step_under(&mut rolling.rest_state(), slip_velocity, load, dt);
+    assert_within(force[0], -(-1_f64).exp(), 1e-15);
+    Ok(())
+}
+
+#[test]
 fn laws_are_plain_values() {
     fn assert_plain<L: Send + Sync + Copy + std::fmt::Debug + PartialEq + 'static>() -> usize {
         size_of::<L>()
@@ -84,6 +102,8 @@ fn laws_are_plain_values() {
         assert_plain::<Asymmetric<StaticKinetic<f64>>>(),
         assert_plain::<ElastoPlastic<f64>>(),
         assert_plain::<Dahl<f64>>(),
+        assert_plain::<friction_models::friction::ElasticCoulomb<f64, [f64; 2]>>(),
+        assert_plain::<friction_models::lugre::RollingTyre<f64, [f64; 2]>>(),
         assert_plain::<MaxwellSlip<f64, [f64; 4]>>(),
         assert_plain::<RateState<f64>>(),
     ];

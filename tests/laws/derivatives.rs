@@ -1,5 +1,7 @@
 //! Analytic Jacobians against dual numbers, and dual numbers against finite differences.
 
+use friction_models::friction::ElasticCoulomb;
+use friction_models::lugre::Tyre;
 use friction_models::prelude::*;
 use friction_models::{
     BrownMcPhee, Coords, Drake, Error, Real, Simscape, Square, StateJacobians, Tabulated,
@@ -168,6 +170,23 @@ proptest! {
     }
 
     #[test]
+    fn tyre_jacobians_equal_dual_derivatives(limits in limits(-1.0, 1.0), z in uniform3(signed(-3.0, -1.0)), v in uniform3(signed(-3.0, 0.0)), speed in signed(-2.0, 2.0)) {
+        let (plain, dual) = (Tyre::new(lugre::<f64>(limits)?, 0.2)?, Tyre::new(lugre::<Dual64>(limits)?, lift(0.2))?);
+        assert_stateful_jacobians(&plain.rolling_at(speed), &dual.rolling_at(lift(speed)), &z, &v);
+    }
+
+    #[test]
+    fn elastic_jacobians_equal_dual_derivatives(limits in prop_oneof![3 => limits(-1.0, 0.5), 1 => Just([0.4; 3])], s in uniform3(signed(-2.0, 0.7)), v in uniform3(-1.0..1.0), damping in prop_oneof![Just(0.0), decades(-1.0, 1.0)]) {
+        fn law<T: Real, const N: usize>(limits: [f64; 3], damping: f64) -> ElasticCoulomb<T, [T; N]> {
+            let limits = std::array::from_fn(|axis| lift(limits[axis]));
+            ElasticCoulomb::new(limits, lift(40.0)).unwrap().with_damping(lift(damping)).unwrap()
+        }
+        assert_stateful_jacobians(&law::<f64, 1>(limits, damping), &law::<Dual64, 1>(limits, damping), &s[..1], &v[..1]);
+        assert_stateful_jacobians(&law::<f64, 2>(limits, damping), &law::<Dual64, 2>(limits, damping), &s[..2], &v[..2]);
+        assert_stateful_jacobians(&law::<f64, 3>(limits, damping), &law::<Dual64, 3>(limits, damping), &s, &v);
+    }
+
+    #[test]
     fn scalar_stateful_jacobians_equal_dual_derivatives(z in uniform2(-0.04..0.04), speed in decades(-3.0, 0.0), backward: bool, shape in 0.5..3.0, evolution in 0..4_usize) {
         let (v, dual) = ([if backward { -speed } else { speed }], BRISTLES.map(lift::<Dual64>));
         assert_stateful_jacobians(&ElastoPlastic::new(bristles(BRISTLES)?, 0.01)?, &ElastoPlastic::new(bristles(dual)?, lift(0.01))?, &z[..1], &v);
@@ -220,6 +239,13 @@ fn final_forces<T: Real>(p: [T; 5]) -> Vec<T> {
         after_history(Dahl::new(p[1], p[3]).and_then(|law| law.with_shape(p[4] - lift(2.0)))),
         after_history(bristles(p).and_then(|law| ElastoPlastic::new(law, p[2] * lift(0.1)))),
         after_history(maxwell(p)),
+        after_history(
+            bristles(p).and_then(|law| Ok(Tyre::new(law, p[2])?.rolling_at(p[0] / p[3]))),
+        ),
+        after_history(ElasticCoulomb::new(p[1] / lift(2.0), p[3])),
+        after_history(
+            ElasticCoulomb::new(p[1] / lift(2.0), p[3]).and_then(|law| law.with_damping(p[4])),
+        ),
     ];
     forces.extend((0..4).map(|evolution| after_history(rock(p, evolution, true))));
     forces

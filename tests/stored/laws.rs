@@ -1,3 +1,6 @@
+use friction_models::friction::ElasticCoulomb;
+use friction_models::law::AtLoad;
+use friction_models::lugre::{RollingTyre, Tyre};
 use friction_models::prelude::*;
 use friction_models::{BrownMcPhee, Drake, MaxwellState, Rotated, Simscape, Tabulated};
 use nalgebra::{DMatrix, DVector, dvector, vector};
@@ -58,6 +61,35 @@ fn every_law_is_stored_exactly() -> Outcome {
         rock.with_evolution(Evolution::Nagata { stress_weakening: 2.0 })?.with_regularization(),
     );
     assert_stored("rate_state_prz", rock.with_evolution(Evolution::PerrinRiceZheng)?);
+    Ok(())
+}
+
+#[test]
+fn laws_for_changing_loads_are_stored_and_checked() -> Outcome {
+    let tyre = Tyre::new(LuGre::new(Stribeck::new([1.2, 1.1], [0.8, 0.7], 5.0)?, 200.0)?, 0.2)?;
+    assert_stored("tyre", tyre);
+    assert_stored("rolling_tyre", tyre.rolling_at(-3.0));
+    assert_stored("elastic_coulomb", ElasticCoulomb::new([0.5, 0.25], 2e3)?.with_damping(4.0)?);
+    assert_stored(
+        "loaded_servo",
+        Coulomb::new(0.6)?.at_load(1.0)?.plus(Stribeck::new(0.22, 0.05, 0.1)?),
+    );
+
+    let short = serde_json::from_str::<ElasticCoulomb<f64>>(r#"{"kinetic": 0.5, "stiffness": 9}"#);
+    assert_eq!(short.unwrap(), ElasticCoulomb::new(0.5, 9.0)?);
+    assert_unloadable::<ElasticCoulomb<f64>>(
+        r#"{"kinetic": 1, "stiffness": 0}"#,
+        "stiffness is 0.0",
+    );
+    assert_unloadable::<AtLoad<Coulomb<f64>, f64>>(
+        r#"{"law": {"kinetic": 1}, "load": -1}"#,
+        "load is -1.0",
+    );
+    let flat = serde_json::to_string(&tyre).unwrap().replace(r#"length":0.2"#, r#"length":0"#);
+    assert_unloadable::<Tyre<f64, [f64; 2]>>(&flat, "patch length is 0.0");
+    let lost = toml::to_string(&tyre.rolling_at(f64::NAN)).unwrap();
+    let refusal = toml::from_str::<RollingTyre<f64, [f64; 2]>>(&lost).unwrap_err().to_string();
+    assert!(refusal.contains("rolling speed is NaN"), "{refusal}");
     Ok(())
 }
 

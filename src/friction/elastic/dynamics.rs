@@ -1,0 +1,183 @@
+//! The step of the spring and slider, and its rates for ODE solvers.
+
+use super::ElasticCoulomb;
+use super::cap::{Surface, capped, in_ball};
+use crate::law::{StateJacobians, StatefulLaw, rate_and_force};
+use crate::numerics::check::assert_length;
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::ellipsoid::{opposing_force, radius, with_friction};
+use crate::numerics::linear::MatrixOps;
+use crate::numerics::scalar::{
+    Real, epsilon, forward_time, is_float, positive_part, product, real, saturated,
+};
+
+/// The share by which capping must change the spring to count as a switch. It is above the errors
+/// of an ODE solver, which would otherwise restart at every step of a slide.
+const SWITCH_TOLERANCE: f64 = 1e-4;
+
+/// The share of curved limits within which an undamped spring counts as sliding. An ODE solver's
+/// stages cut inside the curve, and each that leaves this band meets a jump in the rate. Its steps
+/// therefore shrink with the root of the band, and at 1e-8 one slide takes tens of thousands.
+const CURVED_BAND: f64 = 1e-4;
+
+impl<T: Real, V: Coords<T>> ElasticCoulomb<T, V> {
+    #[inline(always)]
+    fn limits(&self, load: T) -> V {
+        self.kinetic().scaled(positive_part(load))
+    }
+
+    #[inline(always)]
+    fn checked(&self, state: &[T], velocity: &[T]) -> (V, V) {
+        assert_length("state", self.kinetic().dim(), state.len());
+        assert_length("velocity", self.kinetic().dim(), velocity.len());
+        (V::copied_from(state), V::copied_from(velocity))
+    }
+
+    /// The force and the spring after a step, in which the spring gains `elastic = K·dt` for each
+    /// unit of velocity. `cap` gives the closest point inside the limits, or gives up.
+    #[inline(always)]
+    fn advance(
+        &self,
+        spring: &V,
+        velocity: &V,
+        elastic: T,
+        cap: impl Fn(&V) -> Option<V>,
+    ) -> Option<(V, V)> {
+        let whole = elastic + self.damping();
+        let force = cap(&spring.add_scaled(-whole, velocity))?;
+        if self.damping().is_zero() && (is_float::<T>() || whole.is_zero()) {
+            return Some((force.copied(), force));
+        }
+        // This lies between the old spring and the force, so only a falling load caps it.
+        let spring = cap(&spring.add_scaled(elastic / whole, &force.minus(spring)))?;
+        Some((force, spring))
+    }
+
+    #[inline(never)]
+    fn step_generally(&self, spring: V, velocity: V, load: T, dt: T) -> (V, V) {
+        if dt.is_zero() {
+            // A step of no length only reads the force, but a dual number still finds the rate.
+            let (rate, force) = rate_and_force(self, &spring, &velocity, load);
+            return (force, spring.zipped(&rate, |part, rate| part + product(rate, dt)));
+        }
+        let (limits, elastic) = (self.limits(load), saturated(self.stiffness() * forward_time(dt)));
+        let cap = |trial: &V| Some(capped(&limits, trial, &velocity).force);
+        self.advance(&spring, &velocity, elastic, cap).expect("this cap never gives up")
+    }
+
+    /// The spring's rate per unit of stiffness, while the slider holds.
+    fn stretching(limits: &V, velocity: &V) -> V {
+        limits.zipped(velocity, |limit, v| with_friction(limit, T::zero() - v))
+    }
+
+    /// The surface on which an undamped spring slides, and its outward rate if the slider held.
+    fn yielding(limits: &V, spring: &V, stretching: &V) -> Option<(Surface<T, V>, T)> {
+        let surface = Surface::through(limits, spring);
+        let outward = surface.normal.inner(stretching);
+        // A capped spring lies on the limits only to rounding, and on curved ones less well still.
+        let band = if spring.dim() == 1 { epsilon::<T>() * real(16.0) } else { real(CURVED_BAND) };
+        let is_full = surface.level >= T::one() - band;
+        (is_full && outward > T::zero()).then_some((surface, outward))
+    }
+}
+
+impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for ElasticCoulomb<T, V> {
+    type State = V;
+
+    fn rest_state(&self) -> V {
+        self.kinetic().zeros_like()
+    }
+
+    fn rates(&self, state: &[T], velocity: &[T], load: T, rate: &mut [T], force: &mut [T]) {
+        let ((spring, velocity), limits) = (self.checked(state, velocity), self.limits(load));
+        assert_length("rate", state.len(), rate.len());
+        assert_length("force", state.len(), force.len());
+        let total = capped(&limits, &spring.add_scaled(-self.damping(), &velocity), &velocity);
+        let mut change = Self::stretching(&limits, &velocity);
+        if self.damping().is_zero() {
+            // The slider takes the outward motion. The factor `level` draws back a spring that a
+            // solver has carried off the limits.
+            if let Some((surface, outward)) = Self::yielding(&limits, &spring, &change) {
+                let slip = surface.level * outward;
+                change = change.zipped(&surface.normal, |part, n| part - product(slip, n));
+            }
+        } else if total.slips {
+            change = limits.zipped(&total.force.minus(&spring), |limit, damper| {
+                with_friction(limit, damper / self.damping())
+            });
+        }
+        rate.copy_from_slice(change.scaled(self.stiffness()).components());
+        force.copy_from_slice(total.force.components());
+    }
+
+    fn jacobians(&self, state: &[T], velocity: &[T], load: T, mut out: StateJacobians<'_, T>) {
+        let ((spring, velocity), limits) = (self.checked(state, velocity), self.limits(load));
+        let (axes, stiffness, damping) = (state.len(), self.stiffness(), self.damping());
+        out.reset(axes, axes);
+        let trial = spring.add_scaled(-damping, &velocity);
+        let follows = capped(&limits, &trial, &velocity).jacobian(&limits, &trial);
+        let stretching = Self::stretching(&limits, &velocity);
+        let yielding = Self::yielding(&limits, &spring, &stretching);
+        for (i, j) in (0..axes).flat_map(|j| (0..axes).map(move |i| (i, j))) {
+            let (at, slope) = (j * axes + i, follows.entry(i, j));
+            let identity = if i == j { with_friction(limits.at(i), T::one()) } else { T::zero() };
+            (out.force_by_state[at], out.force_by_velocity[at]) = (slope, -damping * slope);
+            (out.rate_by_state[at], out.rate_by_velocity[at]) = match &yielding {
+                _ if !damping.is_zero() => {
+                    ((slope - identity) / damping * stiffness, -stiffness * slope)
+                }
+                None => (T::zero(), -stiffness * identity),
+                Some((Surface { level, normal, level_slope, curvatures }, outward)) => {
+                    let along = normal.at(i) * normal.at(j);
+                    let turning =
+                        normal.at(i) * stretching.at(j) + *outward * (identity - along - along);
+                    let by_state = product(*level_slope, *outward * along)
+                        + product(product(*level, curvatures.at(j)), turning);
+                    (-stiffness * by_state, -stiffness * (identity - product(*level, along)))
+                }
+            };
+        }
+    }
+
+    fn state_scale(&self) -> V {
+        // A frictionless axis holds no force, but a solver still needs a scale to divide by.
+        self.kinetic().mapped(|level| if level.is_zero() { T::one() } else { level })
+    }
+
+    fn steady_state(&self, velocity: V) -> V {
+        self.steady_state_under(velocity, T::one())
+    }
+
+    fn steady_state_under(&self, velocity: V, load: T) -> V {
+        assert_length("velocity", self.kinetic().dim(), velocity.dim());
+        opposing_force(&self.limits(load).mapped(saturated), &velocity)
+    }
+
+    fn switch_modes_under(&self, state: &mut [T], velocity: &[T], load: T) -> bool {
+        let (spring, velocity) = self.checked(state, velocity);
+        let held = capped(&self.limits(load), &spring, &velocity).force;
+        state.copy_from_slice(held.components());
+        spring.minus(&held).length() > held.length() * real(SWITCH_TOLERANCE)
+    }
+
+    #[inline(always)]
+    fn step_under(&self, state: &mut V, velocity: V, load: T, dt: T) -> V {
+        assert_length("state", self.kinetic().dim(), state.dim());
+        assert_length("velocity", self.kinetic().dim(), velocity.dim());
+        // Equal limits and ordinary numbers need no guard but the ball's own.
+        if dt > T::zero()
+            && let Some(coefficient) = radius(self.kinetic())
+        {
+            let cap = |trial: &V| Some(in_ball(coefficient * load, trial)?.force);
+            if let Some((force, spring)) =
+                self.advance(state, &velocity, self.stiffness() * dt, cap)
+            {
+                *state = spring;
+                return force;
+            }
+        }
+        let (force, spring) = self.step_generally(state.copied(), velocity.copied(), load, dt);
+        *state = spring.copied();
+        force.copied()
+    }
+}

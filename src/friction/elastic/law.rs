@@ -1,0 +1,167 @@
+//! The parameters of the spring and slider.
+
+use crate::error::Result;
+use crate::law::Model;
+use crate::numerics::check::{Rule, assert_length};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::{Real, real};
+
+/// A spring in series with a Coulomb slider, for grains, bolted joints and any contact whose load
+/// changes much.
+///
+/// The state is the spring's force `s` on the moving body. A step stretches the spring, and the
+/// slider brings it back to the closest point inside the ellipsoid with semi-axes `k·N`:
+///
+/// ```text
+/// f = s⁺ = closest(s − K·v·dt)
+/// ```
+///
+/// So a held force ignores a rising load, a falling load caps it, and lift-off clears it. Nothing
+/// drifts, and no history of load and motion draws energy from the law. A cycle of amplitude
+/// `X > k·N/K` loses `4·k·N·(X − k·N/K)`.
+///
+/// A damper acts beside the spring, and the slider caps their sum. The spring then takes its share
+/// of the change, so it never ends up pointing backwards:
+///
+/// ```text
+/// f = closest(s − (K·dt + c)·v)        s⁺ = closest(s + (f − s)·K·dt / (K·dt + c))
+/// ```
+///
+/// | Parameter | Symbol | Unit | Range |
+/// |---|---|---|---|
+/// | `kinetic` | k, or μ | force, or a coefficient if you pass a load | ≥ 0; zero is a frictionless axis |
+/// | `stiffness` | K | force per distance, whatever the load | > 0 |
+/// | `damping` | c | force per velocity, whatever the load | ≥ 0; 0 by default |
+///
+/// ```
+/// use friction_models::friction::ElasticCoulomb;
+/// use friction_models::prelude::*;
+///
+/// let grain = ElasticCoulomb::new(0.5, 1024.0)?;
+/// let mut spring = grain.rest_state();
+/// assert_eq!(grain.step_under(&mut spring, 0.25, 1.0, 1.0 / 1024.0), -0.25);
+/// assert_eq!(grain.step_under(&mut spring, 0.0, 100.0, 1.0), -0.25); // pressed harder
+/// assert_eq!(grain.step_under(&mut spring, 0.0, 0.25, 1.0), -0.125); // eased, so it slips
+/// assert_eq!(grain.step_under(&mut spring, 0.0, 0.0, 1.0), 0.0); // lifted off
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+///
+/// # Mindlin's contact, and a normal that turns
+///
+/// Between elastic spheres the stiffness is `8·G*·a`, which grows with the radius `a` of the
+/// contact. Give each step its own with [`with_stiffness`](Self::with_stiffness). Keep the state
+/// in the axes of a [`ContactPlane`](crate::contact::ContactPlane), which carries it along as the
+/// grains roll round each other.
+///
+/// ```
+/// use friction_models::{contact::ContactPlane, friction::ElasticCoulomb, prelude::*};
+///
+/// let (radius, young, shear, dt) = (0.01_f64, 1e7, 2e6, 1e-4); // the pair's effective values
+/// let grain = ElasticCoulomb::new([0.5, 0.5], 1.0)?;
+/// let (mut plane, mut spring) = (ContactPlane::new([0.0, 0.0, 1.0])?, grain.rest_state());
+/// let mut step = |normal: [f64; 3], overlap: f64, velocity: [f64; 3]| -> friction_models::Result<_> {
+///     let contact_radius = (radius * overlap).sqrt();
+///     let load = 4.0 / 3.0 * young * contact_radius * overlap; // Hertz
+///     let mindlin = grain.with_stiffness(8.0 * shear * contact_radius)?;
+///     plane = plane.tilted_to(normal)?;
+///     Ok(plane.to_world(mindlin.step_under(&mut spring, plane.to_plane(velocity), load, dt)))
+/// };
+///
+/// let [x, _, _] = step([0.0, 0.0, 1.0], 1e-4, [0.1, 0.0, 0.0])?;
+/// assert!((x + 0.16).abs() < 1e-15);
+/// // Twice as stiff and turned, with no slip: the force turns too, and keeps its size.
+/// let [x, _, z] = step([0.6, 0.0, 0.8], 4e-4, [0.0; 3])?;
+/// assert!((x + 0.8 * 0.16).abs() < 1e-15 && (z - 0.6 * 0.16).abs() < 1e-15);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+///
+/// A spring that softens under a held force gains energy. To rule that out, multiply the state by
+/// `K_new/K_old` whenever the stiffness falls.
+///
+/// # Numerics and limits
+///
+/// `step` is the backward Euler method, and stable for any `dt`. It is exact while the contact
+/// sticks, and on one axis without damping; otherwise it is first order. A mass that you couple to
+/// it explicitly needs `dt` below `2·√(m/K)` and `2·m/c`, and
+/// [`Body::step_stateful`](crate::Body::step_stateful) does not.
+///
+/// Your own ODE solver must call
+/// [`switch_modes_under`](crate::StatefulLaw::switch_modes_under) after each step, which caps the
+/// spring. It answers `true` if that changed the spring by more than 0.01 %. `state_scale` is the
+/// limit under a load of 1.
+///
+/// Without damping the rate jumps where slip begins, and a dual number misses how that moment
+/// moves; take derivatives through `step`, or add damping. On several axes the undamped `rates` begin
+/// to slip 0.01 % below the limits, or a solver would chatter along them. `step` has no such band.
+///
+/// The model is known as Jenkins's element, and as Cundall and Strack's tangential spring.
+#[doc(alias("Jenkins", "Cundall", "Mindlin", "DEM", "granular"))]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ElasticCoulomb<T, V = T> {
+    kinetic: V,
+    stiffness: T,
+    damping: T,
+}
+
+impl<T: Real, V: Coords<T>> ElasticCoulomb<T, V> {
+    /// A slider with one limit per axis, behind a spring of the given stiffness.
+    ///
+    /// # Errors
+    /// There are no axes, a limit is negative or not finite, or the stiffness is not positive and
+    /// finite.
+    pub fn new(kinetic: V, stiffness: T) -> Result<Self> {
+        Rule::NonNegative.check_each("kinetic", kinetic.components())?;
+        Self { kinetic, stiffness, damping: T::zero() }.with_stiffness(stiffness)
+    }
+
+    /// Sets the stiffness. A state stays valid, and keeps its force.
+    ///
+    /// # Errors
+    /// The stiffness is not positive and finite.
+    #[inline]
+    pub fn with_stiffness(self, stiffness: T) -> Result<Self> {
+        Ok(Self { stiffness: Rule::Positive.check("stiffness", stiffness)?, ..self })
+    }
+
+    /// Sets the damper beside the spring. `2·√(K·m)` damps a mass `m` critically, at any load.
+    ///
+    /// # Errors
+    /// The damping is negative or not finite.
+    #[inline]
+    pub fn with_damping(self, damping: T) -> Result<Self> {
+        Ok(Self { damping: Rule::NonNegative.check("damping", damping)?, ..self })
+    }
+
+    /// The limit on each axis.
+    #[doc(alias("mu", "F_c"))]
+    pub fn kinetic(&self) -> &V {
+        &self.kinetic
+    }
+
+    /// The spring's stiffness.
+    #[doc(alias = "k_t")]
+    pub fn stiffness(&self) -> T {
+        self.stiffness
+    }
+
+    /// The damper's coefficient.
+    #[doc(alias = "gamma_t")]
+    pub fn damping(&self) -> T {
+        self.damping
+    }
+
+    /// The energy in the spring, `|s|²/(2·K)`.
+    ///
+    /// # Panics
+    /// A dynamic vector has the wrong length.
+    pub fn stored_energy(&self, state: &V) -> T {
+        assert_length("state", self.kinetic.dim(), state.dim());
+        state.inner(&state.mapped(|force| force / self.stiffness)) * real(0.5)
+    }
+}
+
+impl<T: Real, V: Coords<T>> Model<T, V> for ElasticCoulomb<T, V> {
+    fn axes(&self) -> Option<usize> {
+        Some(self.kinetic.dim())
+    }
+}
