@@ -7,6 +7,8 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use criterion::Criterion;
+use friction_models::friction::ElasticCoulomb;
+use friction_models::lugre::Tyre;
 use friction_models::prelude::*;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
@@ -100,6 +102,130 @@ fn impulse(
     }
 }
 
+/// One step of a contact per velocity. Each contact has a state of its own, as in an engine.
+fn steps<P: 'static>(
+    parameters: P,
+    step: impl Fn(&P, &mut [f64; 2], [f64; 2]) -> [f64; 2] + 'static,
+) -> Work {
+    let (velocities, mut states) = (velocities::<2>(), vec![[0.0; 2]; CALLS]);
+    let mut turn = 1.0;
+    Box::new(move || {
+        let parameters = black_box(&parameters);
+        // Every round undoes the last, so that a contact that sticks goes on sticking.
+        turn = -turn;
+        for (state, velocity) in states.iter_mut().zip(&velocities) {
+            black_box(step(parameters, state, velocity.map(|part| part * turn)));
+        }
+    })
+}
+
+/// A contest of two steps, which must agree over a history.
+fn stepping<P: 'static, Q: 'static>(
+    name: &str,
+    law: P,
+    ours: impl Fn(&P, &mut [f64; 2], [f64; 2]) -> [f64; 2] + 'static,
+    (numbers, by_hand): (Q, impl Fn(&Q, &mut [f64; 2], [f64; 2]) -> [f64; 2] + 'static),
+) -> Contest {
+    let [mut our_state, mut their_state] = [[0.0; 2]; 2];
+    for v in velocities::<2>() {
+        let (found, bare) = (ours(&law, &mut our_state, v), by_hand(&numbers, &mut their_state, v));
+        assert!((found[0] - bare[0]).hypot(found[1] - bare[1]) < 1e-8 * bare[0].hypot(bare[1]));
+    }
+    Contest { name: name.into(), ours: steps(law, ours), by_hand: steps(numbers, by_hand) }
+}
+
+/// The spring, clamped to the circle, with no guard.
+#[inline(always)]
+fn bare_spring(
+    &[friction, stiffness, load, dt]: &[f64; 4],
+    s: &mut [f64; 2],
+    v: [f64; 2],
+) -> [f64; 2] {
+    let trial = [s[0] - stiffness * dt * v[0], s[1] - stiffness * dt * v[1]];
+    let (square, limit) = (trial[0] * trial[0] + trial[1] * trial[1], friction * load);
+    *s = if square > limit * limit {
+        trial.map(|part| part * (limit / square.sqrt()))
+    } else {
+        trial
+    };
+    *s
+}
+
+fn elastic(name: &str, load: f64) -> Contest {
+    let law = ElasticCoulomb::new([0.5; 2], 2e3).unwrap();
+    stepping(
+        &format!("ElasticCoulomb, {name}"),
+        (law, load, 1e-3),
+        #[inline(always)]
+        |(law, load, dt), spring, v| law.step_under(spring, v, *load, *dt),
+        ([0.5, 2e3, load, 1e-3], bare_spring),
+    )
+}
+
+struct BareTyre {
+    breakaway: [f64; 2],
+    kinetic: [f64; 2],
+    stribeck_velocity: f64,
+    stiffness: f64,
+    damping: f64,
+    patch: f64,
+    rolling: f64,
+    load: f64,
+    dt: f64,
+}
+
+/// The exact step as it is written down: NaN at rest, and short of digits at a small slip.
+#[inline(always)]
+fn bare_bristles<const ROLLS: bool>(p: &BareTyre, z: &mut [f64; 2], v: [f64; 2]) -> [f64; 2] {
+    let drop = (-(v[0] * v[0] + v[1] * v[1]) / p.stribeck_velocity.powi(2)).exp();
+    let k = [0, 1].map(|i| p.kinetic[i] + (p.breakaway[i] - p.kinetic[i]) * drop);
+    let slip = ((k[0] * v[0]).powi(2) + (k[1] * v[1]).powi(2)).sqrt();
+    let mut force = [0.0; 2];
+    for i in 0..2 {
+        let mut rate = p.stiffness * slip / (k[i] * k[i]);
+        if ROLLS {
+            let x = rate * p.patch / p.rolling;
+            rate /= 1.0 - (1.0 - (-x).exp()) / x;
+        }
+        let steady = v[i] / rate;
+        z[i] = steady + (z[i] - steady) * (-rate * p.dt).exp();
+        force[i] = -p.load * (p.stiffness * z[i] + p.damping * (v[i] - rate * z[i]));
+    }
+    force
+}
+
+/// A tyre at a rolling speed, or its LuGre if there is none.
+fn bristles(name: &str, rolling: Option<f64>, dt: f64) -> Contest {
+    let (breakaway, kinetic, load) = ([1.2, 1.1], [0.8, 0.75], 4e3);
+    let curve = Stribeck::new(breakaway, kinetic, 5.0).unwrap();
+    let law = LuGre::new(curve, 200.0).and_then(|law| law.with_bristle_damping(1.0)).unwrap();
+    let bare = BareTyre {
+        breakaway,
+        kinetic,
+        stribeck_velocity: 5.0,
+        stiffness: 200.0,
+        damping: 1.0,
+        patch: 0.2,
+        rolling: rolling.unwrap_or(0.0),
+        load,
+        dt,
+    };
+    match rolling {
+        Some(speed) => stepping(
+            name,
+            (Tyre::new(law, 0.2).unwrap(), speed, load, dt),
+            |(tyre, speed, load, dt), z, v| tyre.rolling_at(*speed).step_under(z, v, *load, *dt),
+            (bare, bare_bristles::<true>),
+        ),
+        None => stepping(
+            name,
+            (law, load, dt),
+            |(law, load, dt), z, v| law.step_under(z, v, *load, *dt),
+            (bare, bare_bristles::<false>),
+        ),
+    }
+}
+
 /// Velocity Verlet with a stick test, at 1 ms. Returns the final position.
 fn verlet([mass, stiffness, drive, breakaway, kinetic]: [f64; 5]) -> f64 {
     let (dt, inverse_mass) = (1e-3, 1.0 / mass);
@@ -154,6 +280,12 @@ fn main() {
         impulse("isotropic", [0.5; 2], [[2.0, 0.0], [0.0, 2.0]], 0.1),
         impulse("anisotropic, fast sliding", [1.0, 0.2], coupled, 0.01),
         impulse("anisotropic, near sticking", [1.0, 0.2], coupled, 0.5),
+        elastic("sticking", 1e3),
+        elastic("slipping", 0.01),
+        bristles("LuGre, 1 kHz", None, 1e-3),
+        bristles("Tyre, 20 m/s, 60 Hz", Some(20.0), 1.0 / 60.0),
+        bristles("Tyre, 20 m/s, 1 kHz", Some(20.0), 1e-3),
+        bristles("Tyre, 80 m/s, 1 kHz", Some(80.0), 1e-3),
         stick_slip(),
     ];
     println!("{:<38}{:>12}{:>12}{:>16}", "", "ours", "by hand", "ours / by hand");
