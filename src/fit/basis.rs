@@ -9,19 +9,26 @@
 //! | `Stiffness` | | the logarithm of the presliding distance, kinetic over stiffness |
 //! | `BristleDamping` | | the damping times the fastest speed |
 //! | `StribeckVelocity`, `Shape` | their logarithms | their logarithms |
+//!
+//! With a load, each coefficient has a twin `…PerLoad`, whose column is its own times the load.
+//! Bristles deflect alike under any load, so their stiffness and breakaway level per load follow.
 
 use std::rc::Rc;
 
-use super::history::History;
+use super::history::{History, Stepping};
 use super::model::FrictionModel;
 use super::numerics::linear::Column;
 use super::numerics::separable::{Basis, Coordinate, Lookup};
-use super::numerics::statistics::group_values;
+use super::numerics::statistics::{group_means, group_values, normalised};
 use super::parameter::Parameter::{self, Breakaway, BristleDamping, Kinetic};
+use super::parameter::Parameter::{
+    BreakawayPerLoad, BristleDampingPerLoad, KineticPerLoad, StiffnessPerLoad,
+};
 use super::parameter::Parameter::{Shape, Stiffness, StribeckVelocity};
-use super::samples::Selection;
+use super::parameter::Ratio;
+use super::selection::Selection;
 use crate::error::Result;
-use crate::{Dahl, LuGre, Stribeck};
+use crate::{LuGre, Stribeck};
 
 /// The range of a free Stribeck exponent, an octave beyond the usual 1 and 2 on each side.
 const SHAPES: [f64; 2] = [0.5, 4.0];
@@ -47,6 +54,8 @@ pub(super) struct LawBasis {
     /// `None` if the shape is a coordinate.
     shape: Option<f64>,
     fastest: f64,
+    /// The load at each row as a share of the largest, and the largest.
+    load: Option<(Column, f64)>,
 }
 
 impl LawBasis {
@@ -54,11 +63,14 @@ impl LawBasis {
     pub(super) fn new(
         model: FrictionModel,
         shape: Option<f64>,
+        stepping: Stepping,
+        load: Option<&[f64]>,
         selection: &Selection<'_>,
     ) -> Result<(Self, Vec<Coordinate>)> {
         let [slowest, fastest] = selection.speed_range();
         // The Stribeck velocity may lie an octave outside the measured speeds.
         let speeds = [slowest / 2.0, fastest * 2.0];
+        let history = || History::of(selection.samples, selection.rows.iter().copied(), stepping);
         // Each coordinate has a range and a number of grid nodes per decade. The grid's size is the
         // product over its coordinates, so a model with more of them gets a coarser grid.
         let (mut grid, kind) = match model {
@@ -67,11 +79,11 @@ impl LawBasis {
                 (vec![(StribeckVelocity, speeds, 6.0)], Kind::Stribeck(selection.velocity.clone()))
             }
             FrictionModel::Dahl => {
-                let history = History::of(selection)?;
+                let history = history()?;
                 (vec![(Stiffness, history.presliding_range()?, 3.0)], Kind::Dahl(history))
             }
             FrictionModel::LuGre => {
-                let history = History::of(selection)?;
+                let history = history()?;
                 let presliding = (Stiffness, history.presliding_range()?, 1.5);
                 let peak = (Breakaway, PEAK_RATIOS, 4.0);
                 (vec![presliding, peak, (StribeckVelocity, speeds, 1.5)], Kind::LuGre(history))
@@ -81,7 +93,8 @@ impl LawBasis {
             grid.push((Shape, SHAPES, 3.0));
         }
         let coordinate = |(name, range, density)| Coordinate::logarithmic(name, range, density);
-        Ok((Self { kind, shape, fastest }, grid.into_iter().map(coordinate).collect()))
+        let load = load.map(|load| normalised(selection.pick(load)));
+        Ok((Self { kind, shape, fastest, load }, grid.into_iter().map(coordinate).collect()))
     }
 
     fn curve(&self, breakaway: f64, kinetic: f64, point: Lookup<'_>) -> Option<Stribeck<f64>> {
@@ -92,16 +105,27 @@ impl LawBasis {
 
 impl Basis for LawBasis {
     fn columns(&self) -> &[Parameter] {
-        match self.kind {
+        let with_twins: &[Parameter] = match self.kind {
             Kind::Linear => &[],
-            Kind::Stribeck(_) => &[Breakaway],
-            Kind::Dahl(_) => &[Kinetic],
-            Kind::LuGre(_) => &[Kinetic, BristleDamping],
+            Kind::Stribeck(_) => &[Breakaway, BreakawayPerLoad],
+            Kind::Dahl(_) => &[Kinetic, KineticPerLoad],
+            Kind::LuGre(_) => &[Kinetic, BristleDamping, KineticPerLoad, BristleDampingPerLoad],
+        };
+        if self.load.is_some() { with_twins } else { &with_twins[..with_twins.len() / 2] }
+    }
+
+    fn derived(&self) -> &[Parameter] {
+        match (&self.kind, &self.load) {
+            (Kind::Dahl(_), Some(_)) => &[StiffnessPerLoad],
+            (Kind::LuGre(_), Some(_)) => &[BreakawayPerLoad, StiffnessPerLoad],
+            _ => &[],
         }
     }
 
     fn fill(&self, point: Lookup<'_>, columns: &mut [Column]) -> Option<()> {
-        match (&self.kind, columns) {
+        let count = if self.load.is_some() { columns.len() / 2 } else { columns.len() };
+        let (own, twins) = columns.split_at_mut(count);
+        match (&self.kind, &mut *own) {
             (Kind::Stribeck(velocity), [drop]) => {
                 let curve = self.curve(1.0, 0.0, point)?;
                 let end =
@@ -115,34 +139,53 @@ impl Basis for LawBasis {
                 }
             }
             (Kind::Dahl(history), [spring]) => {
-                let law = Dahl::new(1.0, (-point(&Stiffness)).exp()).ok()?;
+                let flat = Stribeck::new(1.0, 1.0, self.fastest).ok()?;
+                let law = LuGre::new(flat, (-point(&Stiffness)).exp()).ok()?;
                 let spring = spring.as_mut_slice();
-                history.follow(law, |row, _, effort| spring[row] = effort);
+                history.follow(&law, |row, effort, _| spring[row] = effort);
             }
-            (Kind::LuGre(history), [spring, damping]) => {
+            (Kind::LuGre(history), [spring, damper]) => {
                 let (stiffness, ratio) = ((-point(&Stiffness)).exp(), point(&Breakaway).exp());
                 let law = LuGre::new(self.curve(ratio, 1.0, point)?, stiffness).ok()?;
                 let law = law.with_bristle_damping(self.fastest.recip()).ok()?;
-                let (spring, damping) = (spring.as_mut_slice(), damping.as_mut_slice());
-                history.follow(law, |row, deflection, effort| {
-                    spring[row] = stiffness * deflection;
-                    damping[row] = effort - stiffness * deflection;
+                let (spring, damper) = (spring.as_mut_slice(), damper.as_mut_slice());
+                history.follow(&law, |row, of_spring, of_damper| {
+                    (spring[row], damper[row]) = (of_spring, of_damper);
                 });
             }
             _ => {}
+        }
+        if let Some((load, _)) = &self.load {
+            twins.iter_mut().zip(own).for_each(|(twin, own)| *twin = own.component_mul(load));
         }
         Some(())
     }
 
     fn physical(&self, parameter: &Parameter, unknown: Lookup<'_>) -> f64 {
-        let own = unknown(parameter);
+        let per_load = |name| unknown(name) / self.load.as_ref().map_or(1.0, |load| load.1);
         match (parameter, &self.kind) {
-            (Breakaway, Kind::Stribeck(_)) => own + unknown(&Kinetic),
-            (Breakaway, _) => own.exp() * unknown(&Kinetic),
-            (Stiffness, _) => unknown(&Kinetic) / own.exp(),
-            (BristleDamping, _) => own / self.fastest,
-            (StribeckVelocity | Shape, _) => own.exp(),
-            _ => own,
+            (Breakaway, Kind::Stribeck(_)) => unknown(&Breakaway) + unknown(&Kinetic),
+            (Breakaway, _) => unknown(&Breakaway).exp() * unknown(&Kinetic),
+            (Stiffness, _) => unknown(&Kinetic) / unknown(&Stiffness).exp(),
+            (BristleDamping, _) => unknown(parameter) / self.fastest,
+            (StribeckVelocity | Shape, _) => unknown(parameter).exp(),
+            (KineticPerLoad, Kind::Dahl(_) | Kind::LuGre(_)) => per_load(parameter),
+            (BreakawayPerLoad, Kind::Stribeck(_)) => per_load(parameter) + unknown(&KineticPerLoad),
+            (BreakawayPerLoad, _) => unknown(&Breakaway).exp() * per_load(&KineticPerLoad),
+            (StiffnessPerLoad, _) => per_load(&KineticPerLoad) / unknown(&Stiffness).exp(),
+            (BristleDampingPerLoad, _) => per_load(parameter) / self.fastest,
+            _ => unknown(parameter),
+        }
+    }
+
+    fn ratio(&self, parameter: &Parameter, coordinate: f64) -> Option<(Ratio, f64)> {
+        match (parameter, &self.kind) {
+            // A ratio of 1 is the breakaway level's own bound, the kinetic level.
+            (Breakaway, Kind::LuGre(_)) if coordinate > 0.0 => {
+                Some((Ratio::Peak, coordinate.exp()))
+            }
+            (Stiffness, _) => Some((Ratio::PreslidingDistance, coordinate.exp())),
+            _ => None,
         }
     }
 
@@ -156,6 +199,10 @@ impl Basis for LawBasis {
             Kind::Dahl(history) => wrap(Kind::Dahl, history.grouped()),
             Kind::LuGre(history) => wrap(Kind::LuGre, history.grouped()),
         };
-        Some((Rc::new(Self { kind, ..*self }), groups))
+        let count = groups.iter().max()? + 1;
+        let means = |(load, unit): &(Column, f64)| {
+            (group_means(load.as_slice(), &groups, count).into(), *unit)
+        };
+        Some((Rc::new(Self { kind, load: self.load.as_ref().map(means), ..*self }), groups))
     }
 }

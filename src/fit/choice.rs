@@ -3,8 +3,10 @@
 use super::numerics::linear::{Column, NormalEquations};
 use super::numerics::statistics::{dot, normalised};
 use super::numerics::uncertainty::Noise;
-use super::parameter::Parameter::{self, Breakaway, Kinetic, StribeckVelocity};
-use super::samples::Selection;
+use super::parameter::Parameter::{
+    self, Breakaway, BreakawayPerLoad, Kinetic, KineticPerLoad, StribeckVelocity,
+};
+use super::selection::Selection;
 use super::solved::Solved;
 use super::warning::Warning;
 use crate::{DryLaw, Model, Stribeck, Viscous};
@@ -79,13 +81,11 @@ impl Improvement {
             selection.order().iter().map(|&row| rich[row] * root(row)).collect();
         let before = simple.solution.residuals.as_slice().iter().enumerate();
         let before: f64 = before.map(|(row, residual)| (residual * root(row)).powi(2)).sum();
-        let floor = simple.problem.rounding_cost();
-        let ratio = (dot(&ordered, &ordered) + floor) / (before + floor);
         let unknowns = simple.parameters().len() + added;
-        let independent = Noise::new(&ordered, unknowns).independent_samples();
-        let freedom = independent.max(FEWEST_INDEPENDENT).min(rich.len() as f64) - unknowns as f64;
-        let evidence = -freedom.max(0.0) * ratio.ln() - PENALTY * added as f64;
-        (evidence > 0.0).then_some(Self { evidence, rmse_ratio: ratio.sqrt() })
+        let (statistic, rmse_ratio) =
+            compare(before, &ordered, unknowns, simple.problem.rounding_cost());
+        let evidence = statistic - PENALTY * added as f64;
+        (evidence > 0.0).then_some(Self { evidence, rmse_ratio })
     }
 
     pub(super) fn as_unequal_directions(self) -> Warning {
@@ -93,12 +93,34 @@ impl Improvement {
     }
 }
 
+/// How far a series of `residuals`, left by this many unknowns, improves on the cost `before`: a
+/// statistic that is χ² if the gain is chance, and the ratio of the RMSEs. Costs below `floor` are
+/// rounding.
+pub(super) fn compare(before: f64, residuals: &[f64], unknowns: usize, floor: f64) -> (f64, f64) {
+    let ratio = (dot(residuals, residuals) + floor) / (before + floor);
+    let independent = Noise::new(residuals, unknowns).independent_samples();
+    let freedom = independent.max(FEWEST_INDEPENDENT).min(residuals.len() as f64) - unknowns as f64;
+    (-freedom.max(0.0) * ratio.ln(), ratio.sqrt())
+}
+
 /// Whether a Stribeck fit has found a peak, rather than bent itself to some other misfit: the
 /// kinetic level is off its bound, and the curve, viscous part included, falls within the speeds.
-pub(super) fn shows_peak(solved: &Solved, shape: f64, [slowest, fastest]: [f64; 2]) -> bool {
+/// The levels are taken at this `load`.
+pub(super) fn shows_peak(
+    solved: &Solved,
+    shape: f64,
+    load: f64,
+    [slowest, fastest]: [f64; 2],
+) -> bool {
+    let level =
+        |fixed, per_load| Some(solved.value(fixed)? + load * solved.value(per_load).unwrap_or(0.0));
     let falls = || {
         let velocity = solved.value(&StribeckVelocity).filter(|&v| v < fastest)?;
-        let curve = Stribeck::new(solved.value(&Breakaway)?, solved.value(&Kinetic)?, velocity);
+        let curve = Stribeck::new(
+            level(&Breakaway, &BreakawayPerLoad)?,
+            level(&Kinetic, &KineticPerLoad)?,
+            velocity,
+        );
         let viscous = Viscous::new(solved.value(&Parameter::Viscous)?).ok()?;
         let law = curve.ok()?.with_shape(shape).ok()?.plus(viscous);
         let factor = (fastest / slowest).powf(1.0 / (TRIAL_SPEEDS - 1) as f64);
@@ -109,5 +131,6 @@ pub(super) fn shows_peak(solved: &Solved, shape: f64, [slowest, fastest]: [f64; 
             effort < (1.0 - LEAST_FALL) * highest
         })
     };
-    !solved.is_at_bound(&Kinetic) && falls().is_some()
+    let has_level = |name| solved.value(name).is_some() && !solved.is_at_bound(name);
+    (has_level(&Kinetic) || has_level(&KineticPerLoad)) && falls().is_some()
 }

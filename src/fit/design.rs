@@ -3,13 +3,20 @@
 use std::rc::Rc;
 
 use super::basis::LawBasis;
+use super::history::Stepping;
 use super::input::require_count;
 use super::model::FrictionModel;
 use super::numerics::separable::Problem;
 use super::parameter::Parameter;
-use super::samples::Selection;
+use super::samples::Samples;
+use super::selection::Selection;
 use crate::error::Result;
 use crate::numerics::scalar::sign;
+
+pub(super) const DEFAULT_SHAPE: f64 = 2.0;
+
+/// Each run's offset is a column over all rows, so their number is limited to keep the work linear.
+pub(super) const MOST_RUN_OFFSETS: usize = 32;
 
 /// What is fitted beside a model's own parameters.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,24 +25,67 @@ pub(super) struct Design {
     pub(super) shape: Option<f64>,
     pub(super) offset: bool,
     pub(super) inertia: bool,
+    /// Whether each run has an offset of its own.
+    pub(super) run_offsets: bool,
+    /// Whether the samples' load is fitted, if they have one.
+    pub(super) load: bool,
+    pub(super) stepping: Stepping,
 }
 
 impl Design {
+    /// The friction alone, with the Gaussian curve that is also the default of
+    /// [`Stribeck`](crate::Stribeck).
+    pub(super) const PLAIN: Self = Self {
+        shape: Some(DEFAULT_SHAPE),
+        offset: false,
+        inertia: false,
+        run_offsets: false,
+        load: true,
+        stepping: Stepping::Smooth,
+    };
+
+    /// The load that is fitted.
+    pub(super) fn load(self, samples: &Samples) -> Option<&[f64]> {
+        samples.load().filter(|_| self.load)
+    }
+
     /// The problem of a model on these rows, if they can determine it.
     pub(super) fn problem(
         self,
         model: FrictionModel,
         selection: &Selection<'_>,
     ) -> Result<Problem> {
-        let (basis, coordinates) = LawBasis::new(model, self.shape, selection)?;
-        let is_asymmetric = model == FrictionModel::Asymmetric;
+        let load = self.load(selection.samples);
+        let (basis, coordinates) =
+            LawBasis::new(model, self.shape, self.stepping, load, selection)?;
         // Each parameter of a curve takes one more speed to determine.
-        if is_asymmetric {
+        if model == FrictionModel::Asymmetric {
             selection.require_speeds("different positive velocities", 2, |v| v > 0.0)?;
             selection.require_speeds("different negative velocities", 2, |v| v < 0.0)?;
         } else if model == FrictionModel::Stribeck {
             selection.require_speeds("different speeds", 3 + coordinates.len(), |_| true)?;
         }
+        let columns = self.columns(model, selection)?;
+        let problem = Problem::new(
+            Rc::new(basis),
+            coordinates,
+            columns,
+            selection.pick(&selection.samples.effort),
+        );
+        require_count("usable samples", problem.unknowns.names.len() + 1, selection.rows.len())?;
+        Ok(match selection.weights() {
+            Some(weights) => problem.weighted(&weights),
+            None => problem,
+        })
+    }
+
+    /// The columns of the parameters in which the model is linear whatever the others are.
+    pub(super) fn columns(
+        self,
+        model: FrictionModel,
+        selection: &Selection<'_>,
+    ) -> Result<Vec<(Parameter, Vec<f64>)>> {
+        let is_asymmetric = model == FrictionModel::Asymmetric;
         let (samples, mut columns) = (selection.samples, Vec::new());
         let of_velocity =
             |term: fn(f64) -> f64| selection.velocity.iter().map(|&v| term(v)).collect();
@@ -52,6 +102,10 @@ impl Design {
         } else {
             columns.push((Parameter::Viscous, selection.velocity.clone()));
         }
+        if let Some(load) = self.load(samples).filter(|_| !model.has_memory()) {
+            let signed = selection.rows.iter().map(|&row| sign(samples.velocity[row]) * load[row]);
+            columns.push((Parameter::KineticPerLoad, signed.collect()));
+        }
         if self.inertia {
             columns.push((Parameter::Inertia, selection.pick(&samples.motion()?.acceleration)));
         }
@@ -61,12 +115,13 @@ impl Design {
         for (name, values) in &samples.regressors {
             columns.push((Parameter::Regressor(name.clone()), selection.pick(values)));
         }
-        let problem =
-            Problem::new(Rc::new(basis), coordinates, columns, selection.pick(&samples.effort));
-        require_count("usable samples", problem.unknowns.names.len() + 1, selection.rows.len())?;
-        Ok(match selection.weights() {
-            Some(weights) => problem.weighted(&weights),
-            None => problem,
-        })
+        if self.run_offsets {
+            for &(run, _) in selection.runs().iter().skip(1).take(MOST_RUN_OFFSETS) {
+                let is_in = |&row: &usize| f64::from(samples.run_of(row) == run);
+                columns
+                    .push((Parameter::RunOffset(run), selection.rows.iter().map(is_in).collect()));
+            }
+        }
+        Ok(columns)
     }
 }

@@ -2,25 +2,18 @@
 
 use std::ops::Range;
 
-use super::input::{check_column, require_count};
-use super::numerics::statistics::{deviation, mean, median, ninth_decile, normalised};
+use super::input::{check_column, check_load, require_count};
+use super::numerics::statistics::{deviation, mean};
 use super::plateau::plateaus;
-use super::samples::{SAME_SPEED, Samples};
+use super::samples::Samples;
+use super::selection::SAME_SPEED;
+use super::spikes::{DEFAULT_SPIKE_LIMIT, Sensor};
 use super::warning::Warning;
 use crate::error::{Error, Result};
 use crate::numerics::check::{self, Rule};
 
 /// A command held for fewer rows than this is part of a ramp.
 const FEWEST_ROWS: usize = 10;
-
-/// Nine in ten Gaussian values lie within this many standard deviations.
-const NINTH_DECILE: f64 = 1.645;
-
-/// However quiet the signal, a spike is at least this share of it.
-const LEAST_SPIKE: f64 = 0.01;
-
-/// Gaussian noise passes this many standard deviations in under one row in a million.
-const DEFAULT_SPIKE_LIMIT: f64 = 5.0;
 
 /// How much of the start of each dwell is cut.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,6 +70,7 @@ pub struct DwellLog<'a> {
     velocity: &'a [f64],
     effort: &'a [f64],
     command: Option<&'a [f64]>,
+    load: Option<&'a [f64]>,
     settling: Settling,
     spike_limit: f64,
 }
@@ -91,7 +85,7 @@ impl<'a> DwellLog<'a> {
         Rule::Finite.check_each("velocity", velocity)?;
         check_column("effort", effort, velocity.len())?;
         let (settling, spike_limit) = (Settling::Share(1.0 / 3.0), DEFAULT_SPIKE_LIMIT);
-        Ok(Self { velocity, effort, command: None, settling, spike_limit })
+        Ok(Self { velocity, effort, command: None, load: None, settling, spike_limit })
     }
 
     /// Splits where the commanded velocity changes instead, which is surer. A command counts if
@@ -102,6 +96,16 @@ impl<'a> DwellLog<'a> {
     pub fn with_command(self, command: &'a [f64]) -> Result<Self> {
         check_column("command", command, self.velocity.len())?;
         Ok(Self { command: Some(command), ..self })
+    }
+
+    /// Gives the load at each row. Each sample then has its dwell's mean load, as in
+    /// [`Samples::with_load`].
+    ///
+    /// # Errors
+    /// The length differs, or a load is negative or not finite.
+    pub fn with_load(self, load: &'a [f64]) -> Result<Self> {
+        check_load(load, self.velocity.len())?;
+        Ok(Self { load: Some(load), ..self })
     }
 
     /// Sets how much of the start of each dwell is cut.
@@ -118,7 +122,7 @@ impl<'a> DwellLog<'a> {
 
     /// Sets how many standard deviations from a dwell's median make a velocity or an effort a
     /// spike. The default is 5, and infinity keeps every row. Up to a tenth of the rows may be
-    /// spikes.
+    /// spikes. A single count of a coarse sensor is never one.
     ///
     /// # Errors
     /// The limit is below 2.
@@ -133,9 +137,11 @@ impl<'a> DwellLog<'a> {
     /// # Errors
     /// There is none, the command is hardly ever held, or the scatter of an effort overflows.
     pub fn dwells(&self) -> Result<Vec<Dwell>> {
-        let stretches = self.command.map_or_else(|| Ok(plateaus(self.velocity)), held_commands)?;
+        let sensors = [Sensor::of_velocity(self.velocity), Sensor::of(self.effort)];
+        let found = || Ok(plateaus(self.velocity, sensors[0]));
+        let stretches = self.command.map_or_else(found, held_commands)?;
         let dwells: Vec<Dwell> =
-            stretches.into_iter().filter_map(|rows| self.average(rows)).collect();
+            stretches.into_iter().filter_map(|rows| self.average(rows, sensors)).collect();
         require_count("dwells that outlast their settling", 1, dwells.len())?;
         dwells
             .iter()
@@ -154,17 +160,19 @@ impl<'a> DwellLog<'a> {
             dwells.iter().map(|d| (d.velocity, d.effort)).unzip();
         let count = dwells.iter().map(|dwell| dwell.spikes).sum();
         let warnings = Vec::from_iter((count > 0).then_some(Warning::SpikesDropped { count }));
-        Ok(Samples { warnings, ..Samples::new(&velocity, &effort)? })
+        let means = |load: &[f64]| dwells.iter().map(|d| mean(&load[d.rows.clone()])).collect();
+        Ok(Samples { warnings, load: self.load.map(means), ..Samples::new(&velocity, &effort)? })
     }
 
-    fn average(&self, stretch: Range<usize>) -> Option<Dwell> {
+    fn average(&self, stretch: Range<usize>, sensors: [Sensor; 2]) -> Option<Dwell> {
         let cut = match self.settling {
             Settling::Share(share) => (share * stretch.len() as f64) as usize,
             Settling::Rows(rows) => rows,
         };
         let rows = (cut < stretch.len()).then(|| stretch.start + cut..stretch.end)?;
         let [velocity, effort] = [self.velocity, self.effort].map(|column| &column[rows.clone()]);
-        let spikes = [velocity, effort].map(|column| find_spikes(column, self.spike_limit));
+        let spikes = [(velocity, sensors[0]), (effort, sensors[1])]
+            .map(|(column, sensor)| sensor.spikes(column, self.spike_limit));
         let calm = (0..rows.len()).filter(|&row| !spikes[0][row] && !spikes[1][row]);
         let (velocity, effort): (Vec<f64>, Vec<f64>) =
             calm.map(|row| (velocity[row], effort[row])).unzip();
@@ -192,18 +200,4 @@ fn held_commands(command: &[f64]) -> Result<Vec<Range<usize>>> {
         });
     }
     Ok(runs)
-}
-
-fn find_spikes(values: &[f64], limit: f64) -> Vec<bool> {
-    if limit.is_infinite() {
-        return vec![false; values.len()];
-    }
-    let (values, _) = normalised(values.to_vec());
-    let centre = median(values.iter().copied());
-    let distances: Vec<f64> = values.iter().map(|value| (value - centre).abs()).collect();
-    // The median distance would be zero for a coarse sensor, and would cut the peaks off
-    // stick-slip.
-    let scale = ninth_decile(&distances) / NINTH_DECILE;
-    let limit = (limit * scale).max(LEAST_SPIKE * centre.abs());
-    distances.iter().map(|&distance| distance > limit).collect()
 }

@@ -1,30 +1,35 @@
 //! The settings of a fit, and the choice and report of its model.
 
 use super::choice::{Improvement, shows_peak};
-use super::design::Design;
+use super::design::{DEFAULT_SHAPE, Design};
 use super::input::require_count;
 use super::loss::Loss;
 use super::model::FrictionModel;
+use super::numerics::statistics::{deviation, mean};
+use super::omission::omissions;
 use super::parameter::Parameter;
+use super::rest::find_rests;
 use super::result::Fit;
-use super::samples::{Samples, Selection, TRANSIENTS_ONE_IN};
+use super::rivals::Reading;
+use super::samples::Samples;
 use super::score::Score;
+use super::selection::Selection;
 use super::solved::Solved;
 use super::warning::Warning;
 use crate::error::Result;
 use crate::numerics::check::Rule;
 
-/// The Gaussian curve, which is also the default of [`Stribeck`](crate::Stribeck).
-const DEFAULT_SHAPE: f64 = 2.0;
+/// A load whose standard deviation is below this share of its mean is one load and a sensor's noise.
+const ONE_LOAD: f64 = 0.05;
 
-/// A row this many times slower than the fastest is nearly at rest. A sine spends only about a
-/// thousandth of its time there, so mere reversals raise no warning.
-const STANDSTILL_RATIO: f64 = 500.0;
+/// A sweep through zero shows the breakaway level once it is this many times slower than the
+/// Stribeck velocity, where a Gaussian curve has 94 % of its peak.
+const BELOW_STRIBECK: f64 = 4.0;
 
 /// What to fit, and how.
 ///
 /// ```text
-/// effort = friction(velocity) + inertia·acceleration + offset + Σ coefficient·regressor
+/// effort = friction(velocity, load) + inertia·acceleration + offset + Σ coefficient·regressor
 /// ```
 ///
 /// By default it is plain least squares, with no offset, no inertia and no minimum speed. Laws
@@ -69,11 +74,13 @@ impl Fitter {
     /// fitted apart, since the offset is your account of their difference; what it leaves
     /// unexplained earns a warning.
     pub fn automatic() -> Self {
-        let design = Design { shape: Some(DEFAULT_SHAPE), offset: false, inertia: false };
-        Self { model: None, design, loss: Loss::Squared, minimum_speed: 0.0 }
+        Self { model: None, design: Design::PLAIN, loss: Loss::Squared, minimum_speed: 0.0 }
     }
 
     /// Also fits a constant effort. It takes both directions to tell it from the kinetic level.
+    ///
+    /// Where runs differ by more than noise and one of them moves both ways, the second to the 33rd
+    /// each get a [`RunOffset`](Parameter::RunOffset).
     #[must_use]
     pub fn with_offset(self) -> Self {
         Self { design: Design { offset: true, ..self.design }, ..self }
@@ -83,6 +90,13 @@ impl Fitter {
     #[must_use]
     pub fn with_inertia(self) -> Self {
         Self { design: Design { inertia: true, ..self.design }, ..self }
+    }
+
+    /// Fits no level per load even if the samples have a load. The report still says if the
+    /// residuals follow it.
+    #[must_use]
+    pub fn without_load(self) -> Self {
+        Self { design: Design { load: false, ..self.design }, ..self }
     }
 
     /// Sets what a residual costs.
@@ -114,6 +128,24 @@ impl Fitter {
         Ok(Self { minimum_speed: Rule::NonNegative.check("minimum speed", speed)?, ..self })
     }
 
+    /// The [minimum speed](Self::with_minimum_speed) that leaves out the rows at rest, if the fit
+    /// would [warn](Warning::Standstill) of any. Dahl and LuGre have a use for such rows.
+    ///
+    /// A logged velocity is seldom exactly zero at rest, and its sign is then noise. Such rows pull
+    /// the kinetic level down and the viscous slope up. They are found with or without times.
+    pub fn rest_speed(&self, samples: &Samples) -> Option<f64> {
+        let selection = (!self.has_memory()).then(|| self.select(samples))?;
+        find_rests(self.design, &selection).map(|rests| rests.speed)
+    }
+
+    fn has_memory(&self) -> bool {
+        self.model.is_some_and(FrictionModel::has_memory)
+    }
+
+    fn select<'a>(&self, samples: &'a Samples) -> Selection<'a> {
+        Selection::new(samples, self.minimum_speed, self.has_memory(), self.design.inertia)
+    }
+
     /// Finds the best parameters. A poor fit is no error: see its scores and warnings.
     ///
     /// # Errors
@@ -132,16 +164,14 @@ impl Fitter {
         samples: &Samples,
         mut progress: impl FnMut(f64),
     ) -> Result<Fit> {
-        let has_memory = self.model.is_some_and(FrictionModel::has_memory);
-        let selection =
-            &Selection::new(samples, self.minimum_speed, has_memory, self.design.inertia);
+        let selection = &self.select(samples);
         // The simplest model has two parameters, and one more row leaves a residual.
         let moving = selection.velocity.iter().filter(|&&v| v != 0.0).count();
         require_count("usable samples in motion", 3, moving)?;
-        if !has_memory {
+        if !self.has_memory() {
             selection.require_speeds("different speeds", 2, |_| true)?;
         }
-        let fitting = Fitting { fitter: *self, selection };
+        let fitting = Fitting { fitter: *self, selection }.with_run_offsets_if_needed();
         let fit = match self.model {
             None => fitting.best_model(&mut progress),
             Some(model) => fitting.named_model(model, &mut progress),
@@ -163,13 +193,35 @@ impl Fitting<'_> {
         Solved::new(problem, self.fitter.loss, progress)
     }
 
+    /// Gives each run its own offset if that is significant. Where no run moves both ways, such
+    /// offsets would take the place of the friction.
+    fn with_run_offsets_if_needed(self) -> Self {
+        let design = Design { run_offsets: true, ..self.fitter.design };
+        let apart = Self { fitter: Fitter { design, ..self.fitter }, ..self };
+        let gain = || {
+            let runs = design.offset.then(|| self.selection.runs())?;
+            (runs.len() > 1 && runs.iter().any(|&(_, both_ways)| both_ways)).then_some(())?;
+            let model = self.fitter.model.unwrap_or(FrictionModel::CoulombViscous);
+            let shared = self.solve(model, &mut |_| {}).ok()?;
+            let rich = shared.carried_to(design.problem(model, self.selection).ok()?)?;
+            Improvement::between(self.selection, &shared, &rich)
+        };
+        if gain().is_some() { apart } else { self }
+    }
+
+    /// The load at the rows of the fit, if it is fitted.
+    fn load(&self) -> Option<Vec<f64>> {
+        self.fitter.design.load(self.selection.samples).map(|load| self.selection.pick(load))
+    }
+
     /// The exponent of the Stribeck curve, whether it was fitted or given.
     fn shape(&self, solved: &Solved) -> f64 {
         solved.value(&Parameter::Shape).or(self.fitter.design.shape).unwrap_or(DEFAULT_SHAPE)
     }
 
     fn shows_peak(&self, solved: &Solved) -> bool {
-        shows_peak(solved, self.shape(solved), self.selection.speed_range())
+        let load = self.load().map_or(0.0, |load| mean(&load));
+        shows_peak(solved, self.shape(solved), load, self.selection.speed_range())
     }
 
     /// What a Stribeck fit gains over Coulomb plus viscous, if it has found a real peak.
@@ -193,7 +245,7 @@ impl Fitting<'_> {
             FrictionModel::LuGre => !self.shows_peak(&solved),
             _ => false,
         };
-        self.report(model, &solved, lacks_peak.then_some(Warning::NoStribeckPeak).as_slice())
+        self.report(model, solved, lacks_peak.then_some(Warning::NoStribeckPeak).as_slice())
     }
 
     /// Fits the models without memory, and reports the simplest that the data support.
@@ -211,61 +263,79 @@ impl Fitting<'_> {
         let to_beat = unequal.as_ref().map_or(0.0, |(improvement, _)| improvement.evidence);
         match (peaked, unequal) {
             (Some((improvement, solved)), _) if improvement.evidence > to_beat => {
-                self.report(FrictionModel::Stribeck, &solved, &[])
+                self.report(FrictionModel::Stribeck, solved, &[])
             }
             (peaked, Some((improvement, solved))) => {
                 let has_peak = peaked.is_some() || self.has_peak_beside_offset();
                 let peak =
                     if has_peak { Warning::StribeckPeakLeftOut } else { Warning::NoStribeckPeak };
                 let findings = [improvement.as_unequal_directions(), peak];
-                self.report(FrictionModel::Asymmetric, &solved, &findings)
+                self.report(FrictionModel::Asymmetric, solved, &findings)
             }
-            _ => self.report(FrictionModel::CoulombViscous, &simple, &[Warning::NoStribeckPeak]),
+            _ => self.report(FrictionModel::CoulombViscous, simple, &[Warning::NoStribeckPeak]),
         }
     }
 
-    fn report(&self, model: FrictionModel, solved: &Solved, findings: &[Warning]) -> Result<Fit> {
+    fn report(&self, model: FrictionModel, solved: Solved, findings: &[Warning]) -> Result<Fit> {
         let (selection, samples) = (self.selection, self.selection.samples);
         let (speed_range, minimum_speed) = (selection.speed_range(), self.fitter.minimum_speed);
-        let jacobian = solved.jacobian()?;
-        let (parameters, mut warnings) = solved.estimates(&jacobian)?;
+        let Reading { design, solved, jacobian, rivals } =
+            Reading::best(model, self.fitter.design, selection, solved)?;
+        let (parameters, about_estimates) = solved.estimates(&jacobian, &rivals)?;
+        // What makes the whole fit wrong comes first.
+        let rests = (!model.has_memory()).then(|| find_rests(design, selection)).flatten();
+        let mut warnings = samples.warnings.clone();
+        warnings.retain(Warning::denies_noise);
+        warnings.extend(rests.map(|r| Warning::Standstill { count: r.count, speed: r.speed }));
+        warnings.extend(omissions(design, selection, &solved, &jacobian));
+        warnings.extend(self.one_load());
+        warnings.extend(about_estimates);
         warnings.extend_from_slice(findings);
         if model != FrictionModel::Asymmetric && selection.moves_both_ways() {
-            let asymmetry = Improvement::by_asymmetry(selection, solved, &jacobian);
+            let asymmetry = Improvement::by_asymmetry(selection, &solved, &jacobian);
             warnings.extend(asymmetry.map(Improvement::as_unequal_directions));
         }
         // Freeing the Jacobian before the prediction lowers the peak of memory.
         drop(jacobian);
-        if model == FrictionModel::Stribeck && samples.motion.is_none() {
+        let stops_short =
+            |knee: f64| samples.motion.is_none() || BELOW_STRIBECK * speed_range[0] > knee;
+        if !model.has_memory()
+            && solved.value(&Parameter::StribeckVelocity).is_some_and(stops_short)
+        {
             warnings.push(Warning::BreakawayExtrapolated { slowest_speed: speed_range[0] });
         }
-        warnings.extend(self.wrong_sign(solved));
-        warnings.extend(self.standstill().filter(|_| !model.has_memory()));
-        warnings.extend_from_slice(&samples.warnings);
-        let (score, shape) = (Score::default(), self.shape(solved));
-        let fit = Fit { model, parameters, score, warnings, speed_range, minimum_speed, shape };
-        Ok(Fit { score: Score::new(selection, &fit.predict(samples)?)?, ..fit })
+        warnings.extend(self.wrong_sign(&solved));
+        warnings.extend(samples.warnings.iter().filter(|warning| !warning.denies_noise()).cloned());
+        let (score, shape, stepping) =
+            (Score::default(), self.shape(&solved), Some(design.stepping));
+        let fit =
+            Fit { model, parameters, score, warnings, speed_range, minimum_speed, shape, stepping };
+        Ok(Fit { score: fit.score_rows(selection)?, ..fit })
+    }
+
+    fn one_load(&self) -> Option<Warning> {
+        let load = self.load().filter(|load| deviation(load) <= ONE_LOAD * mean(load))?;
+        Some(Warning::OneLoad { load: mean(&load) })
     }
 
     /// Warns if no friction was found and most efforts oppose their velocity.
     fn wrong_sign(&self, solved: &Solved) -> Option<Warning> {
-        use Parameter::{Kinetic, KineticNegative, KineticPositive};
+        use Parameter::{Kinetic, KineticNegative, KineticPerLoad, KineticPositive};
         use Parameter::{Viscous, ViscousNegative, ViscousPositive};
         let Selection { samples, rows, velocity, .. } = self.selection;
-        let friction =
-            [Kinetic, KineticPositive, KineticNegative, Viscous, ViscousPositive, ViscousNegative];
+        let friction = [
+            Kinetic,
+            KineticPerLoad,
+            KineticPositive,
+            KineticNegative,
+            Viscous,
+            ViscousPositive,
+            ViscousNegative,
+        ];
         let mut friction = solved.parameters().iter().filter(|name| friction.contains(name));
         let opposes = |&(&row, v): &(&usize, &f64)| samples.effort[row] * v.signum() < 0.0;
         let opposed = rows.iter().zip(velocity).filter(opposes);
         (friction.all(|name| solved.is_at_bound(name)) && 2 * opposed.count() > rows.len())
             .then_some(Warning::EffortOpposesMotion)
-    }
-
-    fn standstill(&self) -> Option<Warning> {
-        let Selection { samples, rows, velocity, .. } = self.selection;
-        let speed = self.selection.speed_range()[1] / STANDSTILL_RATIO;
-        let count = velocity.iter().filter(|velocity| velocity.abs() < speed).count();
-        (samples.motion.is_some() && TRANSIENTS_ONE_IN * count > rows.len())
-            .then_some(Warning::Standstill { count, speed })
     }
 }

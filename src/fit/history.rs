@@ -3,11 +3,13 @@
 //! A law's effort changes little between rows of nearly the same velocity and history. So a
 //! search can run on the means of such groups, and only its last steps need every row.
 
-use super::numerics::statistics::mean;
-use super::samples::{Selection, replay};
+use super::numerics::statistics::{mean, unit_of};
+use super::samples::Samples;
+use crate::LuGre;
 use crate::error::Result;
 use crate::law::StatefulLaw;
 use crate::numerics::check;
+use crate::numerics::scalar::{mean_decay, sign};
 
 /// The speeds in a group of steps stay within this ratio of its first, about half an octave.
 const SPEED_SPREAD: f64 = 1.4;
@@ -22,47 +24,114 @@ const TRAVEL_SHARE: f64 = 0.5;
 const BELOW_STEP: f64 = 1000.0;
 const ABOVE_STROKE: f64 = 10.0;
 
+/// A step is divided until the speed changes by this share in each part. A Stribeck curve is then
+/// straight within a part to a thousandth of its drop.
+const SPEED_CHANGE: f64 = 0.07;
+
+/// Speeds below this share of the fastest count as that share, so that a noisy rest is not divided.
+const SLOWEST_SHARE: f64 = 0.01;
+
+/// More parts than this would be finer than a parabola can follow the velocity between two rows.
+const MOST_PARTS: f64 = 8.0;
+
+/// What the velocity does between two rows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
+pub(super) enum Stepping {
+    /// It changes smoothly, as in a real joint.
+    Smooth,
+    /// It is constant, as in a simulation or a controller that takes one step for each row.
+    Held,
+}
+
+/// The stretch of motion that ends at a row, or on the way to one.
+#[derive(Clone, Copy)]
+struct Step {
+    /// The mean velocity.
+    velocity: f64,
+    /// It is zero where a run starts.
+    duration: f64,
+    /// The velocity at the end.
+    end_velocity: f64,
+    /// Whether it ends on a row of the fit.
+    is_fitted: bool,
+}
+
 /// Every step since the start of a log.
-#[derive(Default)]
 pub(super) struct History {
-    /// The velocity and duration of each.
-    steps: Vec<(f64, f64)>,
-    /// Whether each ends on a row of the fit.
-    fitted: Vec<bool>,
+    steps: Vec<Step>,
+    stepping: Stepping,
+    /// The speed that [`SLOWEST_SHARE`] stands for.
+    least_speed: f64,
 }
 
 impl History {
-    pub(super) fn of(selection: &Selection<'_>) -> Result<Self> {
-        let steps: Vec<_> = selection.samples.motion()?.steps().collect();
-        let mut fitted = vec![false; steps.len()];
-        selection.rows.iter().for_each(|&row| fitted[row] = true);
-        Ok(Self { steps, fitted })
+    /// The history of a trajectory, in which these rows are fitted.
+    pub(super) fn of(
+        samples: &Samples,
+        rows: impl IntoIterator<Item = usize>,
+        stepping: Stepping,
+    ) -> Result<Self> {
+        let motion = samples.motion()?;
+        let is_logged = stepping == Stepping::Held && !motion.is_derived;
+        let velocity = if is_logged { &samples.velocity } else { &motion.step_velocity };
+        let step = |row: usize| Step {
+            velocity: velocity[row],
+            duration: motion.duration[row],
+            end_velocity: samples.velocity[row],
+            is_fitted: false,
+        };
+        let mut steps: Vec<Step> = (0..velocity.len()).map(step).collect();
+        rows.into_iter().for_each(|row| steps[row].is_fitted = true);
+        Ok(Self { steps, stepping, least_speed: SLOWEST_SHARE * unit_of(&samples.velocity) })
     }
 
     /// The range of presliding distances worth trying.
     pub(super) fn presliding_range(&self) -> Result<[f64; 2]> {
+        let travels: Vec<f64> = self.steps.iter().map(|s| s.velocity * s.duration).collect();
         let (mut position, mut low, mut high) = (0.0_f64, 0.0_f64, 0.0_f64);
-        for (velocity, dt) in &self.steps {
-            position += velocity * dt;
+        for travel in &travels {
+            position += travel;
             (low, high) = (low.min(position), high.max(position));
         }
         check::no_overflow("distance travelled", &[high - low])?;
-        let travels: Vec<f64> = self.steps.iter().map(|(v, dt)| (v * dt).abs()).collect();
+        let travels: Vec<f64> = travels.into_iter().map(f64::abs).collect();
         Ok([mean(&travels) / BELOW_STEP, (high - low) * ABOVE_STROKE])
     }
 
-    /// Calls `store(row, state, effort)` for each row of the fit, as the law passes it.
-    pub(super) fn follow(
-        &self,
-        law: impl StatefulLaw<f64, State = f64>,
-        mut store: impl FnMut(usize, f64, f64),
-    ) {
+    /// Calls `store(row, spring, damper)` for each row of the fit, with the two parts of the
+    /// bristles' effort there. Each run starts with the bristles unloaded.
+    pub(super) fn follow(&self, law: &LuGre<f64>, mut store: impl FnMut(usize, f64, f64)) {
         let mut row = 0;
-        for ((state, effort), &fitted) in replay(law, self.steps.iter().copied()).zip(&self.fitted)
-        {
-            if fitted {
-                store(row, state, effort);
+        let mut store_if = |step: &Step, [spring, damper]: [f64; 2]| {
+            if step.is_fitted {
+                store(row, spring, damper);
                 row += 1;
+            }
+        };
+        if self.stepping == Stepping::Held || *law.curve().kinetic() == 0.0 {
+            let mut deflection = 0.0;
+            for step in &self.steps {
+                if step.duration == 0.0 {
+                    deflection = 0.0;
+                }
+                let effort = -law.step(&mut deflection, step.velocity, step.duration);
+                let spring = law.stiffness() * deflection;
+                store_if(step, [spring, effort - spring]);
+            }
+        } else {
+            let mut bristles = Bristles::unloaded(law, 0.0);
+            for step in &self.steps {
+                if step.duration == 0.0 {
+                    bristles = Bristles::unloaded(law, step.end_velocity);
+                } else {
+                    bristles.cross(step, self.least_speed);
+                }
+                store_if(step, bristles.effort());
             }
         }
     }
@@ -70,25 +139,27 @@ impl History {
     /// A history that steps from the middle of one group to the next, and each row's group.
     /// Groups shrink to single rows around reversals, where the deflection changes fastest.
     pub(super) fn grouped(&self) -> (Self, Vec<usize>) {
-        let (mut grouped, mut groups) = (Self::default(), Vec::new());
+        let (mut steps, mut groups) = (Vec::new(), Vec::new());
         // The distance and the time from the last group's middle to its end.
         let (mut carried_distance, mut carried_time) = (0.0, 0.0);
         let (mut start, mut stroke) = (0, 0.0_f64);
-        while let Some(&(first, _)) = self.steps.get(start) {
-            if first * stroke < 0.0 {
+        while let Some(&first) = self.steps.get(start) {
+            if first.duration == 0.0 {
+                (carried_distance, carried_time, stroke) = (0.0, 0.0, 0.0);
+            }
+            if first.velocity * stroke < 0.0 {
                 stroke = 0.0;
             }
             // Both are measured from the last group's middle, and summed to find this group's.
             let (mut distance, mut time) = (carried_distance, carried_time);
             let (mut distance_sum, mut time_sum, mut rows) = (0.0, 0.0, 0);
-            let is_fitted = self.fitted[start];
-            for (&(velocity, dt), &fitted) in self.steps[start..].iter().zip(&self.fitted[start..])
-            {
-                let is_alike = velocity == first
-                    || (SPEED_SPREAD.recip()..SPEED_SPREAD).contains(&(velocity / first));
+            for &Step { velocity, duration: dt, is_fitted, .. } in &self.steps[start..] {
+                let is_alike = velocity == first.velocity
+                    || (SPEED_SPREAD.recip()..SPEED_SPREAD).contains(&(velocity / first.velocity));
                 let travel = distance - carried_distance + velocity * dt;
                 let is_near = travel.abs() <= TRAVEL_SHARE * stroke.abs();
-                if rows > 0 && !(is_alike && is_near && fitted == is_fitted) {
+                let is_in_run = dt > 0.0 && first.duration > 0.0;
+                if rows > 0 && !(is_alike && is_near && is_in_run && is_fitted == first.is_fitted) {
                     break;
                 }
                 (distance, time) = (distance + velocity * dt, time + dt);
@@ -96,15 +167,86 @@ impl History {
                     (distance_sum + distance, time_sum + time, rows + 1);
             }
             let (middle, duration) = (distance_sum / rows as f64, time_sum / rows as f64);
-            grouped.steps.push((if duration > 0.0 { middle / duration } else { first }, duration));
-            grouped.fitted.push(is_fitted);
-            if is_fitted {
+            let velocity = if duration > 0.0 { middle / duration } else { first.velocity };
+            steps.push(Step { velocity, duration, ..first });
+            if first.is_fitted {
                 groups.extend(std::iter::repeat_n(groups.last().map_or(0, |last| last + 1), rows));
             }
             stroke += distance - carried_distance;
             (carried_distance, carried_time) = (distance - middle, time - duration);
             start += rows;
         }
-        (grouped, groups)
+        (Self { steps, stepping: Stepping::Held, ..*self }, groups)
+    }
+}
+
+/// LuGre's bristles under a velocity that changes smoothly.
+///
+/// The law's own step holds the velocity, so its effort lags by half a step, and a fit makes up for
+/// that with `σ0·dt/2` too much damping. Here the sliding level changes along the step instead.
+struct Bristles<'a> {
+    law: &'a LuGre<f64>,
+    velocity: f64,
+    /// The sliding level at that velocity.
+    level: f64,
+    /// The spring's effort is `direction·level + excess`. In fast sliding the excess is far below
+    /// the rounding of that sum, and the damper's effort is in proportion to it.
+    direction: f64,
+    excess: f64,
+}
+
+impl<'a> Bristles<'a> {
+    fn unloaded(law: &'a LuGre<f64>, velocity: f64) -> Self {
+        let level = law.curve().level_at(velocity.abs());
+        Self { law, velocity, level, direction: 0.0, excess: 0.0 }
+    }
+
+    /// The efforts of the spring and of the damper.
+    fn effort(&self) -> [f64; 2] {
+        let slack = (sign(self.velocity) - self.direction) - self.excess / self.level;
+        let rate = self.velocity.abs() * slack;
+        [self.direction * self.level + self.excess, self.law.bristle_damping() * rate]
+    }
+
+    /// Follows the parabola that has the step's mean velocity and the velocities at both ends.
+    #[inline]
+    fn cross(&mut self, step: &Step, least_speed: f64) {
+        let (start, end, dt) = (self.velocity, step.end_velocity, step.duration);
+        let allowed = SPEED_CHANGE * start.abs().min(end.abs()).max(least_speed);
+        let is_flat = self.law.curve().drop_on(0) == 0.0;
+        if start * end >= 0.0 && (is_flat || (end - start).abs() <= allowed) {
+            return self.slide(step.velocity * dt, end);
+        }
+        let bulge = 6.0 * step.velocity - 3.0 * (start + end);
+        let velocity = |s: f64| start + s * (end - start + bulge * (1.0 - s));
+        let travel =
+            |s: f64| dt * s * (start + s * ((end - start) / 2.0 + bulge * (0.5 - s / 3.0)));
+        let parts = ((end - start).abs() / allowed).ceil().clamp(1.0, MOST_PARTS);
+        let mut from = 0.0;
+        for part in 1..=parts as usize {
+            let to = part as f64 / parts;
+            let next = if to == 1.0 { end } else { velocity(to) };
+            if self.velocity * next < 0.0 {
+                let turn = from + (to - from) * self.velocity / (self.velocity - next);
+                self.slide(travel(turn) - travel(from), 0.0);
+                from = turn;
+            }
+            self.slide(travel(to) - travel(from), next);
+            from = to;
+        }
+    }
+
+    /// Moves one way. This is exact for a level that changes little, and evenly with the distance.
+    #[inline]
+    fn slide(&mut self, travel: f64, velocity: f64) {
+        let curve = self.law.curve();
+        let level =
+            if curve.drop_on(0) == 0.0 { self.level } else { curve.level_at(velocity.abs()) };
+        let direction = sign(travel);
+        let excess = self.excess + (self.direction - direction) * self.level;
+        let exponent = 2.0 * self.law.stiffness() * travel.abs() / (self.level + level);
+        let mean = mean_decay(exponent);
+        self.excess = excess * (1.0 - exponent * mean) - direction * (level - self.level) * mean;
+        (self.velocity, self.level, self.direction) = (velocity, level, direction);
     }
 }

@@ -9,6 +9,13 @@ pub(super) fn check_column(name: &'static str, values: &[f64], rows: usize) -> R
     Rule::Finite.check_each(name, values)
 }
 
+/// Checks that there are `rows` loads, none of which is negative.
+pub(super) fn check_load(load: &[f64], rows: usize) -> Result<()> {
+    check_column("load", load, rows)?;
+    let rule = "zero or more; of a signed torque, give the size";
+    check::require_each("load", load, rule, |_, load| load >= 0.0)
+}
+
 /// Checks that times are finite, rise, and span a finite duration.
 pub(super) fn check_time(time: &[f64]) -> Result<()> {
     Rule::Finite.check_each("time", time)?;

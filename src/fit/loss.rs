@@ -73,6 +73,15 @@ impl Loss {
         self.reweight(problem, problem.reevaluate(second)?)
     }
 
+    /// The minimum of this loss that lies near `start`.
+    pub(super) fn polish(self, problem: &Problem, start: Vec<f64>) -> Option<Solution> {
+        let plain = polish(problem, start)?;
+        if self == Self::Squared {
+            return Some(plain);
+        }
+        self.reweight(problem, Self::Huber.reweight(problem, plain)?)
+    }
+
     fn reweight(self, problem: &Problem, mut solution: Solution) -> Option<Solution> {
         for _ in 0..MAX_ROUNDS {
             let weighted = problem.clone().weighted(&self.weights(problem, &solution.residuals)?);

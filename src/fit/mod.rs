@@ -10,6 +10,10 @@
 //! | any motion against time | [`Trajectory`] | the same, also with inertia, Dahl and LuGre |
 //! | a slow effort ramp from rest | [`EffortRamp`] | a [`Breakaway`] level |
 //! | friction across a step in velocity | [`VelocityStep`] | a [`RateStateFit`] |
+//! | friction under holds, several steps or any other drive | [`RecordedDrive`] | the same |
+//!
+//! Read a fit's [`Warning`]s before you use its law. They name rows at rest, a missing inertia,
+//! gravity or load, and intervals that cannot be trusted.
 //!
 //! ```
 //! use friction_models::fit::{Fitter, FrictionModel, Samples};
@@ -32,9 +36,11 @@
 //! non-negative least squares, and polishes the three best valleys. So levels and slopes are
 //! never negative, and the result does not depend on a start.
 
+mod angle;
 mod basis;
 mod breakaway;
 mod choice;
+mod clock;
 mod design;
 mod dwell;
 mod estimate;
@@ -44,28 +50,37 @@ mod history;
 mod input;
 mod loss;
 mod model;
+mod motion;
 mod numerics;
+mod omission;
 mod parameter;
 mod plateau;
 mod report;
+mod resampled;
+mod rest;
 mod result;
+mod rivals;
+mod rock;
 mod samples;
 mod score;
+mod selection;
 mod solved;
+mod spikes;
 mod trajectory;
-mod velocity_step;
+mod validation;
 mod warning;
 
+pub use angle::unwrap_angles;
 pub use breakaway::{Breakaway, EffortRamp, Start};
 pub use dwell::{Dwell, DwellLog, Settling};
 pub use estimate::Estimate;
 pub use fitter::Fitter;
 pub use loss::Loss;
 pub use model::FrictionModel;
-pub use parameter::Parameter;
-pub use result::{Fit, FittedLaw};
+pub use parameter::{Parameter, Ratio};
+pub use result::{Fit, FittedLaw, LoadedLaw};
+pub use rock::{RateStateFit, RecordedDrive, VelocityStep};
 pub use samples::Samples;
 pub use score::Score;
 pub use trajectory::{Smoothing, Trajectory};
-pub use velocity_step::{RateStateFit, VelocityStep};
 pub use warning::Warning;

@@ -49,6 +49,48 @@ pub enum Parameter {
     Offset,
     /// The coefficient of the regressor of this name.
     Regressor(String),
+    /// What each unit of load adds to the sliding level.
+    KineticPerLoad,
+    /// What each unit of load adds to the level at rest.
+    BreakawayPerLoad,
+    /// What each unit of load adds to the stiffness of the bristles.
+    StiffnessPerLoad,
+    /// What each unit of load adds to their damping.
+    BristleDampingPerLoad,
+    /// How far the offset of one run lies above [`Offset`](Self::Offset), which is the first run's.
+    /// Runs count from zero here, and from one in print.
+    RunOffset(usize),
+}
+
+/// A ratio of parameters that a search keeps between bounds. It prints as its formula.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
+#[non_exhaustive]
+pub enum Ratio {
+    /// LuGre's breakaway level over its kinetic one, from 1 to 8.
+    Peak,
+    /// The kinetic level over the bristles' stiffness, from a thousandth of the mean travel between
+    /// rows to ten times the stroke.
+    PreslidingDistance,
+    /// Rate-and-state: `b/a`, from −3 to 12.
+    Effects,
+    /// Rate-and-state: `k·D/a`, from 0.03 to 1000.
+    RelativeStiffness,
+}
+
+impl fmt::Display for Ratio {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Peak => "breakaway / kinetic",
+            Self::PreslidingDistance => "kinetic / stiffness",
+            Self::Effects => "evolution_effect / direct_effect",
+            Self::RelativeStiffness => "stiffness · slip_distance / direct_effect",
+        })
+    }
 }
 
 impl Parameter {
@@ -59,8 +101,17 @@ impl Parameter {
 
     /// Whether it may be negative.
     pub(super) fn is_signed(&self) -> bool {
-        use Parameter::{EvolutionEffect, Offset, ReferenceFriction, Regressor, Trend};
-        matches!(self, EvolutionEffect | Offset | ReferenceFriction | Regressor(_) | Trend)
+        use Parameter::{EvolutionEffect, Offset, ReferenceFriction, Regressor, RunOffset, Trend};
+        matches!(
+            self,
+            EvolutionEffect | Offset | ReferenceFriction | Regressor(_) | RunOffset(_) | Trend
+        )
+    }
+
+    /// Whether it is a term beside the friction, which a fitted law leaves out: the inertia, an
+    /// offset or a regressor.
+    pub fn is_beside_friction(&self) -> bool {
+        matches!(self, Self::Inertia | Self::Offset | Self::RunOffset(_) | Self::Regressor(_))
     }
 }
 
@@ -86,6 +137,13 @@ impl fmt::Display for Parameter {
             Self::Inertia => "inertia",
             Self::Offset => "offset",
             Self::Regressor(name) => name,
+            Self::KineticPerLoad => "kinetic_per_load",
+            Self::BreakawayPerLoad => "breakaway_per_load",
+            Self::StiffnessPerLoad => "stiffness_per_load",
+            Self::BristleDampingPerLoad => "bristle_damping_per_load",
+            Self::RunOffset(run) => {
+                return formatter.pad(&format!("offset_of_run_{}", run.saturating_add(1)));
+            }
         })
     }
 }

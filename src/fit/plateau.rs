@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::numerics::statistics::{Regression, deviation, mean, median, normalised, white_noise};
+use super::spikes::{DEFAULT_SPIKE_LIMIT, Sensor};
 
 /// Two levels differ if they are this share, and this many standard errors, apart.
 const LEAST_STEP: f64 = 0.03;
@@ -17,16 +18,25 @@ const RAMP_SHARE: f64 = 0.9;
 
 /// The rows of each stretch in which the velocity is constant and not zero.
 ///
-/// The log is reduced to the medians of blocks, which spikes do not move, and split again and
-/// again at its clearest step.
-pub(super) fn plateaus(velocity: &[f64]) -> Vec<Range<usize>> {
+/// The log is reduced to one level for each block, and split again and again at its clearest step.
+/// That level is the median, which spikes do not move. But the median of a coarse sensor is a whole
+/// count, so there it is the mean without the spikes.
+pub(super) fn plateaus(velocity: &[f64], sensor: Sensor) -> Vec<Range<usize>> {
     let block = (velocity.len().isqrt() / FEWEST_BLOCKS).max(1);
-    let (levels, _) =
-        normalised(velocity.chunks(block).map(|rows| median(rows.iter().copied())).collect());
+    let level = |rows: &[f64]| {
+        if sensor.count == 0.0 {
+            return median(rows.iter().copied());
+        }
+        let calm = rows.iter().zip(sensor.spikes(rows, DEFAULT_SPIKE_LIMIT));
+        mean(&calm.filter(|(_, is_spike)| !is_spike).map(|(&row, _)| row).collect::<Vec<_>>())
+    };
+    let (levels, unit) = normalised(velocity.chunks(block).map(level).collect());
+    // A block holds a whole number of counts, so its mean is off by up to one of them.
+    let least_noise = sensor.count / unit / block as f64 / 2.0;
     let levels = levels.as_slice();
     let (mut found, mut pending) = (Vec::new(), Vec::from_iter(Some(0..levels.len())));
     while let Some(blocks) = pending.pop() {
-        match clearest_step(&levels[blocks.clone()]) {
+        match clearest_step(&levels[blocks.clone()], least_noise) {
             Some(step) => {
                 pending.extend([blocks.start + step..blocks.end, blocks.start..blocks.start + step])
             }
@@ -41,7 +51,7 @@ pub(super) fn plateaus(velocity: &[f64]) -> Vec<Range<usize>> {
 }
 
 /// The number of levels before the step that explains most of their variation, if it is real.
-fn clearest_step(levels: &[f64]) -> Option<usize> {
+fn clearest_step(levels: &[f64], least_noise: f64) -> Option<usize> {
     let (total, count) = (levels.iter().sum::<f64>(), levels.len() as f64);
     let mut sum = 0.0;
     let candidates = (1..levels.len()).filter_map(|split| {
@@ -53,7 +63,7 @@ fn clearest_step(levels: &[f64]) -> Option<usize> {
         (step > LEAST_STEP * left.abs().max(right.abs())).then_some((split, evidence))
     });
     let (split, evidence) = candidates.max_by(|a, b| a.1.total_cmp(&b.1))?;
-    (evidence > LEAST_EVIDENCE * white_noise(levels)).then_some(split)
+    (evidence > LEAST_EVIDENCE * white_noise(levels).max(least_noise)).then_some(split)
 }
 
 /// Whether levels without a step are a dwell, rather than a moment, a rest or part of a ramp.

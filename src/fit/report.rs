@@ -6,15 +6,20 @@ use super::breakaway::Breakaway;
 use super::estimate::Estimate;
 use super::figure::Figure;
 use super::result::Fit;
+use super::rock::RateStateFit;
 use super::score::Score;
-use super::velocity_step::RateStateFit;
 use super::warning::Warning;
+
+/// The least and the greatest width of the column of names.
+const NAME_WIDTHS: [usize; 2] = [19, 40];
 
 /// The table of estimates, with the score below it.
 fn write_estimates(out: &mut Formatter<'_>, estimates: &[Estimate], score: &Score) -> fmt::Result {
-    writeln!(out, "{:<19} {:>12} {:>11}   95 % interval", "parameter", "value", "std. error")?;
+    let widths = estimates.iter().map(|estimate| estimate.parameter.to_string().chars().count());
+    let width = widths.fold(NAME_WIDTHS[0], usize::max).min(NAME_WIDTHS[1]);
+    writeln!(out, "{:<width$} {:>12} {:>11}   95 % interval", "parameter", "value", "std. error")?;
     for Estimate { parameter, value, standard_error, interval } in estimates {
-        write!(out, "{parameter:<19} {:12} ", Figure(*value))?;
+        write!(out, "{parameter:<width$} {:12} ", Figure(*value))?;
         match standard_error.zip(*interval) {
             Some((error, [low, high])) => {
                 let [error, low, high] = [error, low, high].map(Figure);
@@ -41,7 +46,11 @@ impl Display for Score {
             ("; noise allows ", self.r_squared_ceiling),
         ];
         let mut known = shares.into_iter().filter_map(|(label, share)| Some((label, share?)));
-        known.try_for_each(|(label, share)| write!(out, "{label}{share:.4}"))
+        known.try_for_each(|(label, share)| write!(out, "{label}{share:.4}"))?;
+        if self.r_squared.is_some() && self.r_squared_ceiling.is_none() {
+            out.write_str("; the residuals are not noise")?;
+        }
+        Ok(())
     }
 }
 
@@ -57,8 +66,12 @@ impl Display for Fit {
 impl Display for RateStateFit {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let ([before, after], time) = (self.velocities.map(Figure), Figure(self.step_time));
+        let later = match self.later_steps().len() {
+            0 => String::new(),
+            count => format!(", and {count} more"),
+        };
         write!(out, "model: rate-and-state ({:?}), ", self.evolution)?;
-        writeln!(out, "a step from {before:.4} to {after:.4} at {time:.8}")?;
+        writeln!(out, "a step from {before:.4} to {after:.4} at {time:.8}{later}")?;
         write_estimates(out, &self.parameters, &self.score)?;
         write_warnings(out, &self.warnings)
     }

@@ -1,18 +1,24 @@
 //! A finished fit, and the law that it stands for.
 
 use super::estimate::{Estimate, find, required};
+use super::history::{History, Stepping};
 use super::model::FrictionModel;
 use super::parameter::Parameter;
-use super::samples::{Samples, Selection, replay};
+use super::samples::Samples;
 use super::score::Score;
+use super::selection::Selection;
 use super::warning::Warning;
 use crate::error::{Error, Result};
-use crate::numerics::check;
+use crate::law::AtLoad;
+use crate::numerics::check::{self, Rule};
 use crate::{Asymmetric, DryLaw, LuGre, Model, Stribeck, Sum, Viscous};
 
 /// The one type that holds every fitted steady law, as a [`Law`](crate::Law) and as a
 /// [`DryLaw`]. Coulomb friction is a flat Stribeck curve, and a symmetric law has equal sides.
 pub type FittedLaw = Asymmetric<Sum<Stribeck<f64>, Viscous<f64>>>;
+
+/// A fitted steady law that follows the load: a fixed part, plus a curve per unit of load.
+pub type LoadedLaw = Sum<AtLoad<FittedLaw, f64>, Stribeck<f64>>;
 
 /// The outcome of a [`Fitter`](super::Fitter). It prints as a report.
 ///
@@ -43,6 +49,9 @@ pub struct Fit {
     pub speed_range: [f64; 2],
     pub(super) minimum_speed: f64,
     pub(super) shape: f64,
+    /// Fits that were stored without it held the velocity over each step.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub(super) stepping: Option<Stepping>,
 }
 
 impl Fit {
@@ -59,16 +68,52 @@ impl Fit {
     /// The friction as a law, without offset, inertia and regressors. Of Dahl and LuGre this is
     /// the steady curve.
     ///
+    /// Its levels are efforts at the load of the test, so use it at a load of 1, as `force` does.
+    ///
     /// The transition velocity is the usual 1e-6, or less if that is not well below the measured
     /// speeds.
     ///
     /// # Errors
-    /// The parameters were edited, and one is missing or out of range.
+    /// A load was fitted, which takes [`loaded_law`](Self::loaded_law); or the parameters were
+    /// edited, and one is missing or out of range.
     pub fn law(&self) -> Result<FittedLaw> {
+        self.require_no_load("one level for every load; take this fit's `loaded_law`")?;
+        self.fixed_law()
+    }
+
+    /// The friction under any load, in the units of [`Samples::with_load`]: the fixed part,
+    /// pinned with [`at_load`](Model::at_load), plus the part per load. If no load was fitted, the
+    /// second part is zero. Otherwise it is as [`law`](Self::law).
+    ///
+    /// ```
+    /// use friction_models::fit::{Fitter, Samples};
+    /// use friction_models::prelude::*;
+    ///
+    /// let (velocity, load) = ([1.0, 2.0, 1.0, 2.0, 3.0], [0.0, 0.0, 10.0, 10.0, 5.0]);
+    /// let effort = [1.5, 2.0, 4.5, 5.0, 4.0]; // 1 + 0.5·velocity + 0.3·load
+    /// let fit = Fitter::automatic().fit(&Samples::new(&velocity, &effort)?.with_load(&load)?)?;
+    /// assert!((fit.loaded_law()?.force_under(4.0, 20.0) + 9.0).abs() < 1e-9);
+    /// # Ok::<(), friction_models::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The parameters were edited, and one is missing or out of range.
+    pub fn loaded_law(&self) -> Result<LoadedLaw> {
+        let kinetic = self.value(Parameter::KineticPerLoad).unwrap_or(0.0);
+        let breakaway = self.value(Parameter::BreakawayPerLoad).unwrap_or(kinetic);
+        Ok(self.fixed_law()?.at_load(1.0)?.plus(self.curve(breakaway, kinetic)?))
+    }
+
+    fn require_no_load(&self, what: &'static str) -> Result<()> {
+        self.value(Parameter::KineticPerLoad).map_or(Ok(()), |_| Err(Error::Missing { what }))
+    }
+
+    fn fixed_law(&self) -> Result<FittedLaw> {
         let own_or =
             |own, shared| self.value(own).map_or_else(|| required(&self.parameters, shared), Ok);
         let side = |kinetic, viscous| -> Result<_> {
-            let curve = self.curve(own_or(kinetic, Parameter::Kinetic)?)?;
+            let kinetic = own_or(kinetic, Parameter::Kinetic)?;
+            let curve = self.curve(self.value(Parameter::Breakaway).unwrap_or(kinetic), kinetic)?;
             Ok(curve.plus(Viscous::new(own_or(viscous, Parameter::Viscous)?)?))
         };
         Ok(Asymmetric::new(
@@ -81,22 +126,45 @@ impl Fit {
     /// curve and no bristle damping.
     ///
     /// # Errors
-    /// The model has no memory, or the parameters were edited and one is missing or out of range.
+    /// The model has no memory; a load was fitted, which takes
+    /// [`stateful_law_at`](Self::stateful_law_at); or the parameters were edited, and one is
+    /// missing or out of range.
     pub fn stateful_law(&self) -> Result<LuGre<f64>> {
-        self.bristles()?.with_viscous(required(&self.parameters, Parameter::Viscous)?)
+        self.require_no_load("one level for every load; take this fit's `stateful_law_at`")?;
+        self.stateful_law_at(0.0)
     }
 
-    fn bristles(&self) -> Result<LuGre<f64>> {
+    /// [`stateful_law`](Self::stateful_law) with the levels that it has at this load. Bristles
+    /// deflect alike under any load, so one state serves the laws for all loads.
+    ///
+    /// # Errors
+    /// The model has no memory, the load is negative or not finite, or the parameters were edited
+    /// and one is missing or out of range.
+    pub fn stateful_law_at(&self, load: f64) -> Result<LuGre<f64>> {
+        let bristles = self.bristles([1.0, Rule::NonNegative.check("load", load)?])?;
+        bristles.with_viscous(required(&self.parameters, Parameter::Viscous)?)
+    }
+
+    /// The bristles with these multiples of the fixed parameters and of those per load.
+    fn bristles(&self, [fixed, load]: [f64; 2]) -> Result<LuGre<f64>> {
+        use Parameter::{Breakaway, BristleDamping, Kinetic, Stiffness};
+        use Parameter::{
+            BreakawayPerLoad, BristleDampingPerLoad, KineticPerLoad, StiffnessPerLoad,
+        };
+        let mixed = |own, per_load| {
+            Some(fixed * self.value(own)? + load * self.value(per_load).unwrap_or(0.0))
+        };
         let missing = Error::Missing { what: "a bristle stiffness; fit Dahl or LuGre to get one" };
-        let stiffness = self.value(Parameter::Stiffness).ok_or(missing)?;
-        let kinetic = required(&self.parameters, Parameter::Kinetic)?;
+        let stiffness = mixed(Stiffness, StiffnessPerLoad).ok_or(missing)?;
+        let kinetic = fixed * required(&self.parameters, Kinetic)?
+            + load * self.value(KineticPerLoad).unwrap_or(0.0);
+        let curve = self.curve(mixed(Breakaway, BreakawayPerLoad).unwrap_or(kinetic), kinetic)?;
         // Bristles without friction never deflect, so any stiffness describes them.
-        LuGre::new(self.curve(kinetic)?, if kinetic == 0.0 { 1.0 } else { stiffness })?
-            .with_bristle_damping(self.value(Parameter::BristleDamping).unwrap_or(0.0))
+        LuGre::new(curve, if kinetic == 0.0 { 1.0 } else { stiffness })?
+            .with_bristle_damping(mixed(BristleDamping, BristleDampingPerLoad).unwrap_or(0.0))
     }
 
-    fn curve(&self, kinetic: f64) -> Result<Stribeck<f64>> {
-        let breakaway = self.value(Parameter::Breakaway).unwrap_or(kinetic);
+    fn curve(&self, breakaway: f64, kinetic: f64) -> Result<Stribeck<f64>> {
         let stribeck_velocity = self.value(Parameter::StribeckVelocity).unwrap_or(1.0);
         let curve = Stribeck::new(breakaway, kinetic, stribeck_velocity)?.with_shape(self.shape)?;
         // The power of ten that is at least ten times below the slowest speed, short of underflow.
@@ -107,20 +175,9 @@ impl Fit {
     /// The effort that the fit expects at every row, with offset, inertia and regressors.
     ///
     /// # Errors
-    /// The samples lack the times or a regressor that the fit used, or the effort overflows.
+    /// The samples lack the times, the load or a regressor that the fit used, or the effort overflows.
     pub fn predict(&self, samples: &Samples) -> Result<Vec<f64>> {
-        let mut effort: Vec<f64> = if self.model.has_memory() {
-            // The viscous part sees the velocity at the row, not that over the step before it.
-            let viscous = Viscous::new(required(&self.parameters, Parameter::Viscous)?)?;
-            let dry = replay(self.bristles()?, samples.motion()?.steps());
-            dry.zip(&samples.velocity)
-                .map(|((_, dry), &v)| dry - viscous.sliding_force(v, 1.0))
-                .collect()
-        } else {
-            let law = self.law()?;
-            let side = |velocity: f64| if velocity < 0.0 { law.negative() } else { law.positive() };
-            samples.velocity.iter().map(|&v| 0.0 - side(v).sliding_force(v, 1.0)).collect()
-        };
+        let mut effort = self.friction(samples)?;
         for &Estimate { ref parameter, value, .. } in &self.parameters {
             let mut add =
                 |term: &[f64]| effort.iter_mut().zip(term).for_each(|(e, x)| *e += value * x);
@@ -128,8 +185,12 @@ impl Fit {
                 Parameter::Offset => effort.iter_mut().for_each(|effort| *effort += value),
                 Parameter::Inertia => add(&samples.motion()?.acceleration),
                 Parameter::Regressor(name) => {
-                    let found = samples.regressors.iter().find(|(other, _)| other == name);
-                    add(&found.ok_or(Error::Missing { what: "a regressor that the fit used" })?.1);
+                    let missing = Error::Missing { what: "a regressor that the fit used" };
+                    add(samples.regressor(name).ok_or(missing)?);
+                }
+                Parameter::RunOffset(run) => {
+                    let rows = samples.runs().get(*run).cloned().unwrap_or_default();
+                    effort[rows].iter_mut().for_each(|effort| *effort += value);
                 }
                 _ => {}
             }
@@ -138,21 +199,58 @@ impl Fit {
         Ok(effort)
     }
 
+    /// The effort that the friction alone takes at every row.
+    fn friction(&self, samples: &Samples) -> Result<Vec<f64>> {
+        let missing = Error::Missing { what: "a load at each row, which the fit used" };
+        let load = self.value(Parameter::KineticPerLoad).map(|_| samples.load().ok_or(missing));
+        let load = load.transpose()?;
+        if self.model.has_memory() {
+            let viscous = Viscous::new(required(&self.parameters, Parameter::Viscous)?)?;
+            let mut effort: Vec<f64> =
+                samples.velocity.iter().map(|&v| 0.0 - viscous.sliding_force(v, 1.0)).collect();
+            let stepping = self.stepping.unwrap_or(Stepping::Held);
+            let history = History::of(samples, 0..effort.len(), stepping)?;
+            let fixed = self.bristles([1.0, 0.0])?;
+            history.follow(&fixed, |row, spring, damper| effort[row] += spring + damper);
+            if let Some(load) = load {
+                history.follow(&self.bristles([0.0, 1.0])?, |row, spring, damper| {
+                    effort[row] += load[row] * (spring + damper);
+                });
+            }
+            return Ok(effort);
+        }
+        let law = self.loaded_law()?;
+        let (fixed, per_load) = (law.first().law(), law.second());
+        let effort = |(row, &v): (usize, &f64)| {
+            let side = if v < 0.0 { fixed.negative() } else { fixed.positive() };
+            let loaded = load.map_or(0.0, |load| per_load.sliding_force(v, load[row]));
+            0.0 - side.sliding_force(v, 1.0) - loaded
+        };
+        Ok(samples.velocity.iter().enumerate().map(effort).collect())
+    }
+
     /// The rows that count in a fit or a score: those with weight, fast enough, and clear of a
     /// trajectory's edges.
     pub fn counted_rows(&self, samples: &Samples) -> Vec<usize> {
         self.select(samples).rows
     }
 
-    /// How well the fit explains other samples, which is the fairest test of it.
+    /// How well the fit explains these samples, counting rows as the fit did. For a log from
+    /// another session, see [`validate`](Self::validate).
     ///
     /// # Errors
     /// As [`predict`](Self::predict), or no row counts.
     pub fn score_on(&self, samples: &Samples) -> Result<Score> {
-        Score::new(&self.select(samples), &self.predict(samples)?)
+        self.score_rows(&self.select(samples))
     }
 
-    fn select<'a>(&self, samples: &'a Samples) -> Selection<'a> {
+    pub(super) fn score_rows(&self, selection: &Selection<'_>) -> Result<Score> {
+        let score = Score::new(selection, &self.predict(selection.samples)?)?;
+        let is_noise = !self.warnings.iter().any(Warning::denies_noise);
+        Ok(Score { r_squared_ceiling: score.r_squared_ceiling.filter(|_| is_noise), ..score })
+    }
+
+    pub(super) fn select<'a>(&self, samples: &'a Samples) -> Selection<'a> {
         let has_inertia = self.estimate(Parameter::Inertia).is_some();
         Selection::new(samples, self.minimum_speed, self.model.has_memory(), has_inertia)
     }

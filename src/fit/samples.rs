@@ -1,22 +1,13 @@
 //! The data that a fit reads.
 
-use std::cell::OnceCell;
+use std::ops::Range;
 
-use super::input::{check_column, require_count};
-use super::numerics::statistics::ranked;
+use super::clock::split_at;
+use super::input::{check_column, check_load};
+use super::motion::Motion;
 use super::warning::Warning;
 use crate::error::{Error, Result};
-use crate::law::StatefulLaw;
 use crate::numerics::check::{self, Rule};
-
-/// What happens in less than one row in this many is taken for a transient.
-pub(super) const TRANSIENTS_ONE_IN: usize = 20;
-
-/// Speeds within this share of each other differ only by the rounding of a log.
-pub(super) const SAME_SPEED: f64 = 1e-9;
-
-/// The slowest speed is at least this share of the fastest, which bounds the size of a grid.
-const LEAST_SPEED_SHARE: f64 = 1e-8;
 
 /// Checked velocities and efforts, ready for a [`Fitter`](super::Fitter).
 ///
@@ -43,42 +34,13 @@ pub struct Samples {
     pub(super) effort: Vec<f64>,
     pub(super) weights: Option<Vec<f64>>,
     pub(super) regressors: Vec<(String, Vec<f64>)>,
+    pub(super) load: Option<Vec<f64>>,
+    pub(super) position: Option<Vec<f64>>,
     pub(super) motion: Option<Motion>,
+    /// The first row of each run but the first.
+    pub(super) run_starts: Vec<usize>,
     /// What the preparation has to say in the report.
     pub(super) warnings: Vec<Warning>,
-}
-
-/// What a trajectory knows beyond velocities.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Motion {
-    pub(super) time: Vec<f64>,
-    /// The velocity held over the step that ends at each row.
-    pub(super) step_velocity: Vec<f64>,
-    pub(super) acceleration: Vec<f64>,
-    /// For each row, how many of velocity and acceleration are clear of the filter's edges.
-    pub(super) clear_derivatives: Vec<u8>,
-    pub(super) velocity_cutoff: Option<f64>,
-    pub(super) acceleration_cutoff: Option<f64>,
-}
-
-impl Motion {
-    /// The step that ends at each row, as velocity and duration. The first has no duration.
-    pub(super) fn steps(&self) -> impl Iterator<Item = (f64, f64)> {
-        let durations = std::iter::once(0.0).chain(self.time.windows(2).map(|t| t[1] - t[0]));
-        self.step_velocity.iter().copied().zip(durations)
-    }
-}
-
-/// A law's state and effort after each step, starting from rest.
-pub(super) fn replay(
-    law: impl StatefulLaw<f64, State = f64>,
-    steps: impl Iterator<Item = (f64, f64)>,
-) -> impl Iterator<Item = (f64, f64)> {
-    let mut state = law.rest_state();
-    steps.map(move |(velocity, dt)| {
-        let force = law.step(&mut state, velocity, dt);
-        (state, -force)
-    })
 }
 
 impl Samples {
@@ -95,7 +57,10 @@ impl Samples {
             effort: effort.to_vec(),
             weights: None,
             regressors: Vec::new(),
+            load: None,
+            position: None,
             motion: None,
+            run_starts: Vec::new(),
             warnings: Vec::new(),
         })
     }
@@ -120,6 +85,117 @@ impl Samples {
         self.regressors.retain(|(other, _)| other != name);
         self.regressors.push((name.to_owned(), values.to_vec()));
         Ok(self)
+    }
+
+    /// Gives the load at each row, such as a normal force or the size of the transmitted torque.
+    /// A fit then finds a fixed level and one per unit of load; see
+    /// [`Fit::loaded_law`](super::Fit::loaded_law).
+    ///
+    /// # Errors
+    /// The length differs, or a load is negative or not finite.
+    pub fn with_load(self, load: &[f64]) -> Result<Self> {
+        check_load(load, self.effort.len())?;
+        Ok(Self { load: Some(load.to_vec()), ..self })
+    }
+
+    /// Gives the position at each row. Nothing is fitted to it, but the report says if the
+    /// residuals follow it. A trajectory from positions has it already.
+    ///
+    /// # Errors
+    /// The length differs, or a value is not finite.
+    pub fn with_position(self, position: &[f64]) -> Result<Self> {
+        check_column("position", position, self.effort.len())?;
+        Ok(Self { position: Some(position.to_vec()), ..self })
+    }
+
+    /// Puts separate runs of the same joint one after another, for one fit.
+    ///
+    /// Derivatives and the bristles' memory start afresh in each run, and
+    /// [offsets](super::Fitter::with_offset) may differ. Beside weighted runs, the rows of a run
+    /// without weights count as 1. Positions are kept if every run has them.
+    ///
+    /// ```
+    /// use friction_models::fit::{Fitter, Parameter, Samples};
+    ///
+    /// let velocity = [-2.0, -1.0, 1.0, 2.0];
+    /// let monday = Samples::new(&velocity, &[-2.0, -1.5, 1.5, 2.0])?;
+    /// let tuesday = Samples::new(&velocity, &[-1.7, -1.2, 1.8, 2.3])?;
+    /// let fit = Fitter::automatic().with_offset().fit(&Samples::join([monday, tuesday])?)?;
+    /// assert!((fit.value(Parameter::RunOffset(1)).unwrap() - 0.3).abs() < 1e-12);
+    /// # Ok::<(), friction_models::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// There is no run, or the runs differ in their regressors, in having a load, or in being
+    /// steady samples, logs of positions or logs of velocities.
+    pub fn join(runs: impl IntoIterator<Item = Self>) -> Result<Self> {
+        let mut runs = runs.into_iter();
+        let first = runs.next().ok_or(Error::Empty { name: "runs" })?;
+        runs.try_fold(first, Self::followed_by)
+    }
+
+    fn followed_by(mut self, later: Self) -> Result<Self> {
+        let kind = |run: &Self| run.motion.as_ref().map(|motion| motion.is_derived);
+        let same_regressors = self.regressors.len() == later.regressors.len()
+            && self.regressors.iter().all(|(name, _)| later.regressor(name).is_some());
+        for (holds, what) in [
+            (kind(&self) == kind(&later), "the same columns of time and motion in every run"),
+            (self.load.is_some() == later.load.is_some(), "a load in some of the runs"),
+            (same_regressors, "the same regressors in every run"),
+        ] {
+            holds.then_some(()).ok_or(Error::Missing { what })?;
+        }
+        let (rows, added) = (self.effort.len(), later.effort.len());
+        for (name, values) in &mut self.regressors {
+            values.extend(later.regressor(name).unwrap_or_default());
+        }
+        if self.weights.is_some() || later.weights.is_some() {
+            let weights = self.weights.get_or_insert_with(|| vec![1.0; rows]);
+            weights.extend(later.weights.unwrap_or_else(|| vec![1.0; added]));
+        }
+        for (own, other) in [(&mut self.load, later.load), (&mut self.position, later.position)] {
+            *own = own.take().zip(other).map(|(mut own, other)| {
+                own.extend(other);
+                own
+            });
+        }
+        if let Some((own, other)) = self.motion.as_mut().zip(later.motion) {
+            own.append(other, [&self.velocity, &later.velocity]);
+        }
+        self.run_starts.extend([0].iter().chain(&later.run_starts).map(|start| rows + start));
+        self.velocity.extend(later.velocity);
+        self.effort.extend(later.effort);
+        later.warnings.into_iter().for_each(|warning| self.add_warning(warning));
+        Ok(self)
+    }
+
+    /// Adds a warning, or its count to one that says the same.
+    fn add_warning(&mut self, warning: Warning) {
+        use Warning::{SpikesDropped, WrappedAngle};
+        for own in &mut self.warnings {
+            if let (SpikesDropped { count }, SpikesDropped { count: more })
+            | (WrappedAngle { count, .. }, WrappedAngle { count: more, .. }) = (own, &warning)
+            {
+                return *count += more;
+            }
+        }
+        self.warnings.push(warning);
+    }
+
+    /// The rows of each run. There are several after [`join`](Self::join), and in a trajectory that
+    /// pauses or whose clock restarts.
+    pub fn runs(&self) -> Vec<Range<usize>> {
+        split_at(&self.run_starts, self.effort.len())
+    }
+
+    /// The load at each row, if it was given.
+    pub fn load(&self) -> Option<&[f64]> {
+        self.load.as_deref()
+    }
+
+    /// The position at each row, if it was given.
+    pub fn position(&self) -> Option<&[f64]> {
+        self.position.as_deref()
     }
 
     /// The velocity at each row.
@@ -152,113 +228,28 @@ impl Samples {
         self.motion.as_ref()?.acceleration_cutoff
     }
 
+    pub(super) fn run_of(&self, row: usize) -> usize {
+        self.run_starts.partition_point(|&start| start <= row)
+    }
+
+    pub(super) fn regressor(&self, name: &str) -> Option<&[f64]> {
+        self.regressors.iter().find(|(other, _)| other == name).map(|(_, values)| &values[..])
+    }
+
+    /// The same trajectory through its other filter, if it has one.
+    pub(super) fn refiltered(&self) -> Option<Self> {
+        self.motion.as_ref()?.refiltered.as_ref()?;
+        let mut other = self.clone();
+        let motion = other.motion.as_mut()?;
+        let derivatives = motion.refiltered.take()?;
+        (motion.step_velocity, motion.acceleration) =
+            (derivatives.step_velocity, derivatives.acceleration);
+        Some(Self { velocity: derivatives.velocity, ..other })
+    }
+
     pub(super) fn motion(&self) -> Result<&Motion> {
         self.motion.as_ref().ok_or(Error::Missing {
             what: "a trajectory with times, which inertia, Dahl and LuGre need",
-        })
-    }
-}
-
-/// The rows that count in a fit and in its scores.
-pub(super) struct Selection<'a> {
-    pub(super) samples: &'a Samples,
-    pub(super) rows: Vec<usize>,
-    pub(super) velocity: Vec<f64>,
-    /// These two are computed when they are first asked for.
-    speed_range: OnceCell<[f64; 2]>,
-    order: OnceCell<Vec<usize>>,
-}
-
-impl<'a> Selection<'a> {
-    /// The rows that are fast enough, have weight, and lie clear of the filter's edges. Rows at
-    /// rest count only for a law with memory, since no other says what the effort is there.
-    pub(super) fn new(
-        samples: &'a Samples,
-        minimum_speed: f64,
-        has_memory: bool,
-        has_inertia: bool,
-    ) -> Self {
-        let derivatives = 1 + u8::from(has_inertia);
-        let counts = |&row: &usize| {
-            let speed = samples.velocity[row].abs();
-            speed >= minimum_speed
-                && (speed > 0.0 || has_memory)
-                && samples.weights.as_ref().is_none_or(|weights| weights[row] > 0.0)
-                && samples.motion.as_ref().is_none_or(|m| m.clear_derivatives[row] >= derivatives)
-        };
-        let rows: Vec<usize> = (0..samples.velocity.len()).filter(counts).collect();
-        let velocity = rows.iter().map(|&row| samples.velocity[row]).collect();
-        Self { samples, rows, velocity, speed_range: OnceCell::new(), order: OnceCell::new() }
-    }
-
-    /// Every row of samples that were measured one after another.
-    pub(super) fn series(samples: &'a Samples) -> Self {
-        let every_row = Self::new(samples, 0.0, true, false);
-        Self { order: every_row.rows.clone().into(), ..every_row }
-    }
-
-    pub(super) fn pick(&self, column: &[f64]) -> Vec<f64> {
-        self.rows.iter().map(|&row| column[row]).collect()
-    }
-
-    pub(super) fn weights(&self) -> Option<Vec<f64>> {
-        self.samples.weights.as_ref().map(|weights| self.pick(weights))
-    }
-
-    /// The slowest and the fastest speed, given that some row moves. A reversal passes arbitrarily
-    /// close to zero, so the slowest hundredth of the rows, but no more than ten, are passed over.
-    pub(super) fn speed_range(&self) -> [f64; 2] {
-        *self.speed_range.get_or_init(|| {
-            let speeds = Vec::from_iter(self.velocity.iter().map(|v| v.abs()).filter(|&v| v > 0.0));
-            let fastest = speeds.iter().copied().fold(0.0, f64::max);
-            let rank = (speeds.len() / 100).min(10);
-            [ranked(speeds, rank).max(LEAST_SPEED_SHARE * fastest), fastest]
-        })
-    }
-
-    /// Checks that the velocities which pass `test` have `needed` different speeds.
-    pub(super) fn require_speeds(
-        &self,
-        name: &'static str,
-        needed: usize,
-        test: fn(f64) -> bool,
-    ) -> Result<()> {
-        let mut seen: Vec<f64> = Vec::new();
-        for speed in self.velocity.iter().filter(|&&v| v != 0.0 && test(v)).map(|v| v.abs()) {
-            if seen.iter().all(|other| (other - speed).abs() > SAME_SPEED * speed) {
-                seen.push(speed);
-            }
-            if seen.len() == needed {
-                break;
-            }
-        }
-        require_count(name, needed, seen.len())
-    }
-
-    /// Whether each direction holds more of the rows than transients would.
-    pub(super) fn moves_both_ways(&self) -> bool {
-        let rows = |direction: f64| self.velocity.iter().filter(|&&v| v * direction > 0.0).count();
-        TRANSIENTS_ONE_IN * rows(1.0).min(rows(-1.0)) >= self.rows.len()
-    }
-
-    /// An order of the rows in which neighbours should have nearly the same true effort: that of
-    /// time for a trajectory, and else that of velocity, whatever order the rows came in.
-    pub(super) fn order(&self) -> &[usize] {
-        self.order.get_or_init(|| {
-            if self.samples.motion.is_some() {
-                return (0..self.rows.len()).collect();
-            }
-            // The velocity's bits are made to sort as `total_cmp` does. Ties are shuffled by a
-            // Fibonacci hash of the effort, since sorting them by effort would fake a trend.
-            let key = |(index, &row): (usize, &usize)| {
-                let bits = self.velocity[index].to_bits() as i64;
-                let effort = self.samples.effort[row].to_bits();
-                let hash = (effort ^ (effort >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-                (if bits < 0 { bits ^ i64::MAX } else { bits }, hash, index)
-            };
-            let mut keys: Vec<_> = self.rows.iter().enumerate().map(key).collect();
-            keys.sort_unstable();
-            keys.into_iter().map(|(.., index)| index).collect()
         })
     }
 }

@@ -2,9 +2,16 @@
 
 use super::input::require_count;
 use super::numerics::statistics::normalised;
-use super::samples::Selection;
+use super::selection::Selection;
 use crate::error::Result;
 use crate::numerics::check;
+
+/// Rows that follow each other scatter as much as any others if the residuals are noise. Below this
+/// share, most of the scatter is a smooth course in time.
+const LEAST_SERIAL_SCATTER: f64 = 0.5;
+
+/// Fewer rows than this can fall below that share by chance.
+const FEWEST_FOR_SERIAL: usize = 32;
 
 /// How well a fit explains some samples. Weights count here as they do in the fit.
 ///
@@ -29,8 +36,9 @@ pub struct Score {
     /// R² over the rows with negative velocity.
     pub r_squared_negative: Option<f64>,
     /// The pooled R² that noise allows, `S / (S + σ²)`. The noise is the scatter between rows
-    /// that are neighbours in velocity or, on a trajectory, in time. Noise that neighbours share
-    /// goes unseen, so the true ceiling may be lower.
+    /// that are neighbours in velocity or, on a trajectory, in time. It is `None` where the
+    /// residuals are not noise: where they change smoothly from row to row, or the fit warns of
+    /// rows at rest or of a missing term.
     pub r_squared_ceiling: Option<f64>,
 }
 
@@ -61,7 +69,14 @@ impl Score {
         };
         let (order, count) = (selection.order(), effort.len() as f64);
         let noise = order.windows(2).map(scatter).sum::<f64>() * count / (count - 1.0);
-        let ceiling = pooled.explained(noise.min(pooled.cost));
+        let is_smooth = if selection.samples.motion.is_some() {
+            noise < LEAST_SERIAL_SCATTER * pooled.cost
+        } else {
+            let serial: f64 = (1..effort.len()).map(|index| scatter(&[index - 1, index])).sum();
+            serial < LEAST_SERIAL_SCATTER * noise
+        };
+        let is_noise = !is_smooth || effort.len() < FEWEST_FOR_SERIAL;
+        let ceiling = pooled.explained(noise.min(pooled.cost)).filter(|_| is_noise);
         Ok(Self {
             samples: effort.len(),
             rmse,

@@ -29,6 +29,26 @@ const GRADIENT_STEP: f64 = 1e-4;
 /// The error for a basis that could be computed nowhere within its bounds.
 const OUT_OF_RANGE: Error = Error::Overflow { name: "model" };
 
+/// A change of filter may move a parameter by this many standard errors without a warning.
+const TOLERATED_MOVE: f64 = 1.0;
+
+/// So may one that moves it by less than this share, since exact data have no error to compare with.
+const NEGLIGIBLE_MOVE: f64 = 1e-3;
+
+/// The fit to another reading of the same log, which the data do not rule out.
+pub(super) struct Rival {
+    pub(super) values: Vec<(Parameter, f64)>,
+    /// Whether it differs in the filter for the motion.
+    pub(super) is_refiltered: bool,
+}
+
+impl Rival {
+    fn distance(&self, parameter: &Parameter, value: f64) -> f64 {
+        let own = self.values.iter().find(|(name, _)| name == parameter);
+        own.map_or(0.0, |(_, own)| (own - value).abs())
+    }
+}
+
 /// A problem with its minimum.
 pub(super) struct Solved {
     pub(super) problem: Problem,
@@ -41,6 +61,22 @@ impl Solved {
         Ok(Self { solution: loss.minimise(&problem, progress).ok_or(OUT_OF_RANGE)?, problem, loss })
     }
 
+    /// The minimum near this one of a problem that has the same unknowns.
+    pub(super) fn carried_to(&self, problem: Problem) -> Option<Self> {
+        let solution = self.loss.polish(&problem, self.solution.point.clone())?;
+        Some(Self { problem, solution, loss: self.loss })
+    }
+
+    /// Every parameter that is reported.
+    fn reported(&self) -> impl Iterator<Item = &Parameter> {
+        self.parameters().iter().chain(self.problem.basis.derived())
+    }
+
+    /// The value of every parameter that is reported.
+    pub(super) fn values(&self) -> Vec<(Parameter, f64)> {
+        self.reported().map(|name| (name.clone(), self.shifted(name, name, 0.0))).collect()
+    }
+
     /// The parameters that were fitted, in the order of the Jacobian's columns.
     pub(super) fn parameters(&self) -> &[Parameter] {
         &self.problem.unknowns.names
@@ -51,7 +87,9 @@ impl Solved {
     }
 
     pub(super) fn value(&self, parameter: &Parameter) -> Option<f64> {
-        self.parameters().contains(parameter).then(|| self.shifted(parameter, parameter, 0.0))
+        self.reported()
+            .any(|name| name == parameter)
+            .then(|| self.shifted(parameter, parameter, 0.0))
     }
 
     /// The value that a parameter takes when the unknown named `moved` changes by `shift`.
@@ -67,14 +105,23 @@ impl Solved {
         self.problem.is_at_bound(&self.solution, parameter)
     }
 
-    /// The estimates in the order of [`Parameter`], and the warnings about them and the residuals.
-    pub(super) fn estimates(&self, jacobian: &[Column]) -> Result<(Vec<Estimate>, Vec<Warning>)> {
+    /// The estimates with the friction's first, and the warnings about them and the residuals.
+    ///
+    /// `rivals` are the fits to other readings of the same log. The standard errors grow by the
+    /// distance to each.
+    pub(super) fn estimates(
+        &self,
+        jacobian: &[Column],
+        rivals: &[Rival],
+    ) -> Result<(Vec<Estimate>, Vec<Warning>)> {
         let residuals = self.loss.equivalent_residuals(&self.problem, &self.solution.residuals);
         let noise = Noise::new(residuals.as_slice(), jacobian.len());
         let (sensitivity, quantile) =
             (Sensitivity::new(jacobian, &residuals), student_quantile(noise.freedom()));
         let mut estimates = Vec::new();
-        for parameter in self.parameters() {
+        // The parameter that a filter moves most, and by how many standard errors.
+        let mut most_moved = (None, TOLERATED_MOVE);
+        for parameter in self.reported() {
             let value = self.shifted(parameter, parameter, 0.0);
             check::no_overflow("fitted parameter", &[value])?;
             let slope = |unknown| {
@@ -82,8 +129,18 @@ impl Solved {
                 (at(GRADIENT_STEP) - at(-GRADIENT_STEP)) / (2.0 * GRADIENT_STEP)
             };
             let gradient = self.parameters().iter().map(slope).collect();
-            let standard_error =
+            let mut standard_error =
                 sensitivity.as_ref().and_then(|s| s.standard_error(gradient, &noise));
+            let own_error = standard_error.unwrap_or(f64::INFINITY);
+            for rival in rivals {
+                let distance = rival.distance(parameter, value);
+                standard_error = standard_error.map(|so_far| so_far.hypot(distance));
+                let is_material = rival.is_refiltered && distance > NEGLIGIBLE_MOVE * value.abs();
+                if is_material && distance / own_error > most_moved.1 {
+                    most_moved = (Some(parameter.clone()), distance / own_error);
+                }
+            }
+            let standard_error = standard_error.filter(|error| error.is_finite());
             let floor = if parameter.is_signed() { f64::NEG_INFINITY } else { 0.0 };
             let interval = standard_error
                 .map(|error| [(value - quantile * error).max(floor), value + quantile * error])
@@ -91,8 +148,12 @@ impl Solved {
             let parameter = parameter.clone();
             estimates.push(Estimate { parameter, value, standard_error, interval });
         }
-        estimates.sort_by(|a, b| a.parameter.cmp(&b.parameter));
+        estimates.sort_by(|a, b| {
+            let key = |e: &Estimate| (e.parameter.is_beside_friction(), e.parameter.clone());
+            key(a).cmp(&key(b))
+        });
         let mut warnings: Vec<_> = estimates.iter().filter_map(|e| self.warning_on(e)).collect();
+        warnings.extend(most_moved.0.map(|parameter| Warning::RoughMotion { parameter }));
         if self.solution.cost > self.problem.rounding_cost() {
             warnings.extend(self.outliers());
             // The count is itself an estimate, so it has to clear the mark by two standard errors.
@@ -106,6 +167,12 @@ impl Solved {
 
     fn warning_on(&self, estimate: &Estimate) -> Option<Warning> {
         let parameter = estimate.parameter.clone();
+        if self.is_at_bound(&parameter) {
+            let coordinate = self.solution.value(parameter.index_in(self.parameters()));
+            if let Some((ratio, bound)) = self.problem.basis.ratio(&parameter, coordinate) {
+                return Some(Warning::RatioAtBound { ratio, bound });
+            }
+        }
         if estimate.interval.is_some() && self.is_at_bound(&parameter) {
             return Some(Warning::AtBound { parameter });
         }

@@ -1,34 +1,36 @@
 //! Velocity and acceleration from a log against time.
 
-use std::f64::consts::TAU;
 use std::ops::Range;
 
-use super::input::{check_column, check_time, require_count};
-use super::numerics::filter::{differences, low_pass, resample};
-use super::numerics::statistics::{dot, mean, ninth_decile, normalised};
-use super::samples::{Motion, Samples};
+use super::angle::wrapped;
+use super::clock::{FEWEST_ROWS, Timing, check_stamps};
+use super::input::{check_column, require_count};
+use super::motion::{Derivatives, Motion};
+use super::numerics::statistics::{deviation, ninth_decile};
+use super::resampled::Resampled;
+use super::samples::Samples;
 use crate::error::Result;
 use crate::numerics::check::{self, Rule};
 
-/// The highest automatic cutoff, in cycles per sample.
-const WIDEST_BAND: f64 = 0.1;
+/// A derived velocity within this many standard deviations of its noise has no sure sign.
+const SURE_SIGN: f64 = 3.0;
 
-/// Noise below this share of a derivative's power is not worth a narrower band.
-const HARMLESS_NOISE: f64 = 1e-6;
+/// However noisy, a speed has a sign if it is this share of the one that nine in ten rows stay below.
+const SURE_SHARE: f64 = 0.1;
 
-/// After this many periods of the cutoff, an edge's disturbance is down to a thousandth.
-const EDGE_PERIODS: f64 = 3.0;
+/// The second filter's band is this share of the first's, or its inverse. That changes both the
+/// noise that passes and the signal that is lost by more than half, so the change in a parameter is
+/// about as large as the bias from either, or larger.
+const OTHER_BAND: f64 = 0.7;
 
-/// The share of the log that automatic trimming takes from each end, at most.
-const LONGEST_EDGE: f64 = 0.1;
+/// Where the noise in the acceleration is above this share of it, the second filter is the narrower
+/// one. Below, the greater danger is that the first one cut into the signal.
+const NOISY_SHARE: f64 = 3e-3;
 
-/// A step this many times as long as nine in ten others is a gap in the log.
-const GAP: f64 = 5.0;
+/// Below this share no second filter is tried, since no parameter could move by much more.
+const SMOOTH_SHARE: f64 = 1e-5;
 
-/// Two central differences in a row reach two rows to each side.
-const FEWEST_ROWS: usize = 5;
-
-/// How a [`Trajectory`] is low-passed_noise before it is differentiated.
+/// How a [`Trajectory`] is low-passed before it is differentiated.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Smoothing {
@@ -45,9 +47,13 @@ pub enum Smoothing {
 /// A log of any motion, from which inertia and the laws with memory can be fitted too.
 ///
 /// Derivatives are central differences after a fourth-order Butterworth filter run forwards and
-/// backwards, because any delay against the effort would pass for viscous friction. Steps may be
-/// uneven. A gap of over five times the usual step splits the log, and rows close to an end or a
-/// gap are left out of fits. The effort is never filtered.
+/// backwards, because any delay against the effort would pass for viscous friction. The effort is
+/// never filtered.
+///
+/// Steps may be uneven. Stamps that only round an even clock, or scatter about one, are replaced by
+/// that clock where this makes the motion smoother. A gap of over five usual steps splits the
+/// derivatives, and rows close to an end or a gap are left out of fits. A pause of over twenty steps,
+/// or a clock that restarts, begins a new run, as in [`Samples::join`].
 ///
 /// ```
 /// use friction_models::fit::{Fitter, Parameter, Trajectory};
@@ -74,18 +80,18 @@ pub struct Trajectory<'a> {
 }
 
 impl<'a> Trajectory<'a> {
-    /// A log of positions. Unwrap angles first.
+    /// A log of positions. [Unwrap](super::unwrap_angles) angles first.
     ///
     /// # Errors
     /// There are fewer than five rows, the lengths differ, a value is not finite, or the time
-    /// does not rise from row to row.
+    /// does not rise from row to row other than where the clock restarts.
     pub fn from_positions(time: &'a [f64], position: &'a [f64], effort: &'a [f64]) -> Result<Self> {
         check_column("position", position, time.len())?;
         Self::new(time, position, effort, true)
     }
 
-    /// A log of velocities. They are taken as they are, each held over the step before it, and
-    /// are smoothed only to find the acceleration.
+    /// A log of velocities. They are taken as they are, and are smoothed only to find the
+    /// acceleration.
     ///
     /// # Errors
     /// As [`from_positions`](Self::from_positions).
@@ -104,7 +110,7 @@ impl<'a> Trajectory<'a> {
         effort: &'a [f64],
         is_position: bool,
     ) -> Result<Self> {
-        check_time(time)?;
+        check_stamps(time)?;
         check_column("effort", effort, time.len())?;
         require_count("rows", FEWEST_ROWS, time.len())?;
         Ok(Self { time, signal, effort, is_position, smoothing: Smoothing::Automatic, trim: None })
@@ -116,7 +122,7 @@ impl<'a> Trajectory<'a> {
     /// A cutoff is not positive, or not below half the sampling rate.
     pub fn with_smoothing(self, smoothing: Smoothing) -> Result<Self> {
         if let Smoothing::Cutoff(cutoff) = smoothing {
-            let is_allowed = cutoff > 0.0 && cutoff * self.pieces().1 < 0.5;
+            let is_allowed = cutoff > 0.0 && cutoff * Timing::of(self.time).step < 0.5;
             let rule = "positive and below half the sampling rate";
             check::require(is_allowed, "cutoff", cutoff, rule)?;
         }
@@ -137,142 +143,148 @@ impl<'a> Trajectory<'a> {
     /// # Errors
     /// No five rows follow each other without a gap, or a derivative overflows.
     pub fn samples(&self) -> Result<Samples> {
-        let (pieces, step) = self.pieces();
-        let longest = pieces.iter().max_by_key(|piece| piece.len()).cloned().unwrap_or_default();
-        require_count("rows without a gap in time", FEWEST_ROWS, longest.len())?;
-        let even =
-            |rows: Range<usize>| Resampled::new(&self.time[rows.clone()], &self.signal[rows], step);
-        let (reference, order) = (even(longest), 1 + i32::from(self.is_position));
+        let Timing { pieces, run_starts, step } = Timing::of(self.time);
+        let longest = pieces.iter().map(Range::len).max().unwrap_or(0);
+        require_count("rows without a gap in time", FEWEST_ROWS, longest)?;
+        check::no_overflow("sampling rate", &[step.recip()])?;
+        let pieces: Vec<Piece> = (pieces.into_iter().filter(|rows| rows.len() >= FEWEST_ROWS))
+            .map(|rows| {
+                let (time, signal) = (&self.time[rows.clone()], &self.signal[rows.clone()]);
+                (rows, Resampled::new(time, signal, step))
+            })
+            .collect();
+        let reference = pieces.iter().rfind(|(rows, _)| rows.len() == longest);
+        let (reference_rows, reference) = reference.expect("the longest piece has enough rows");
+        let (roughness, order) = (reference.roughness(), 1 + i32::from(self.is_position));
         let band = |order: i32| match self.smoothing {
-            Smoothing::Automatic if order > 0 => Some(reference.quiet_band(order)),
+            Smoothing::Automatic if order > 0 => Some(reference.quiet_band(roughness, order)),
             Smoothing::Cutoff(cutoff) if order > 0 => Some(cutoff * step),
             _ => None,
         };
-        let bands @ [velocity_band, acceleration_band] = [band(order - 1), band(order)];
-        let edges = bands.map(|band| {
-            let periods = band.map_or(0.0, |band| EDGE_PERIODS / band);
-            self.trim.unwrap_or(step * periods.min(LONGEST_EDGE * reference.values.len() as f64))
-        });
+        let bands = [band(order - 1), band(order)];
+        let edges = bands
+            .map(|band| self.trim.unwrap_or(step * band.map_or(0.0, |band| reference.edge(band))));
 
-        let rows = self.time.len();
-        let mut velocity = if self.is_position { vec![0.0; rows] } else { self.signal.to_vec() };
-        let (mut path, mut acceleration) = (self.signal.to_vec(), vec![0.0; rows]);
-        let mut clear_derivatives = vec![u8::from(!self.is_position); rows];
-        for piece in pieces.into_iter().filter(|piece| piece.len() >= FEWEST_ROWS) {
-            let even = even(piece.clone());
-            if self.is_position {
-                let smooth = even.smoothed(velocity_band);
-                path[piece.clone()].copy_from_slice(&even.at_rows(&smooth, 0));
-                velocity[piece.clone()].copy_from_slice(&even.at_rows(&smooth, 1));
-            }
-            acceleration[piece.clone()]
-                .copy_from_slice(&even.at_rows(&even.smoothed(acceleration_band), order));
-            let (start, end) = (self.time[piece.start], self.time[piece.end - 1]);
-            for row in piece {
-                let clearance = (self.time[row] - start).min(end - self.time[row]);
-                clear_derivatives[row] =
-                    edges.iter().take_while(|&&edge| clearance >= edge).count() as u8;
-            }
-        }
-        let mut step_velocity = velocity.clone();
-        if self.is_position {
-            for row in 1..rows {
-                step_velocity[row] =
-                    (path[row] - path[row - 1]) / (self.time[row] - self.time[row - 1]);
-            }
-        }
-        check::no_overflow("sampling rate", &[step.recip()])?;
-        check::no_overflow("velocity", &velocity)?;
-        check::no_overflow("velocity", &step_velocity)?;
-        check::no_overflow("acceleration", &acceleration)?;
+        let duration = self.durations(&pieces, &run_starts);
+        let Derivatives { velocity, step_velocity, acceleration } =
+            self.derivatives(&pieces, &duration, bands)?;
+        let noise_share = reference.noise(roughness, bands[1], order)[0]
+            / deviation(&acceleration[reference_rows.clone()]);
+        let refiltered = self.other_bands(bands, noise_share);
+        let refiltered = refiltered.and_then(|b| self.derivatives(&pieces, &duration, b).ok());
+        let uncertain_speed = if self.is_position {
+            let speeds: Vec<f64> = velocity.iter().map(|v| v.abs()).collect();
+            let noise = reference.noise(roughness, bands[0], 1)[1];
+            (SURE_SIGN * noise).min(SURE_SHARE * ninth_decile(&speeds))
+        } else {
+            0.0
+        };
         let [velocity_cutoff, acceleration_cutoff] = bands.map(|band| Some(band? / step));
         let motion = Motion {
             time: self.time.to_vec(),
+            duration,
             step_velocity,
             acceleration,
-            clear_derivatives,
+            clear_derivatives: self.clear_derivatives(&pieces, edges),
+            is_derived: self.is_position,
+            uncertain_speed,
             velocity_cutoff,
             acceleration_cutoff,
+            refiltered,
         };
-        Ok(Samples { motion: Some(motion), ..Samples::new(&velocity, self.effort)? })
+        let position = self.is_position.then_some(self.signal);
+        let stretches = position.map(|all| pieces.iter().map(|(rows, _)| &all[rows.clone()]));
+        Ok(Samples {
+            motion: Some(motion),
+            position: position.map(<[f64]>::to_vec),
+            run_starts,
+            warnings: Vec::from_iter(stretches.and_then(wrapped)),
+            ..Samples::new(&velocity, self.effort)?
+        })
     }
 
-    /// The runs of rows between gaps, and the mean step within them.
-    fn pieces(&self) -> (Vec<Range<usize>>, f64) {
-        let mut steps: Vec<f64> = self.time.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        let longest_step = GAP * ninth_decile(&steps);
-        let ends = (1..self.time.len()).filter(|&row| steps[row - 1] > longest_step);
-        let mut start = 0;
-        let pieces =
-            ends.chain([self.time.len()]).map(|end| std::mem::replace(&mut start, end)..end);
-        let pieces = pieces.collect();
-        steps.retain(|&step| step <= longest_step);
-        (pieces, mean(&steps))
-    }
-}
-
-/// A piece of the signal on an even grid, in units that keep its squares in range.
-struct Resampled {
-    values: Vec<f64>,
-    unit: f64,
-    step: f64,
-    grid: Vec<f64>,
-    /// Where on the grid the log's rows lie.
-    rows: Vec<f64>,
-}
-
-impl Resampled {
-    fn new(time: &[f64], signal: &[f64], usual_step: f64) -> Self {
-        let span = time[time.len() - 1] - time[0];
-        let steps = (span / usual_step).round().max(1.0);
-        let rows: Vec<f64> = time.iter().map(|t| (t - time[0]) / span * steps).collect();
-        let grid: Vec<f64> = (0..=steps as usize).map(|node| node as f64).collect();
-        let (signal, unit) = normalised(signal.to_vec());
-        let values = resample(&rows, signal.as_slice(), &grid);
-        Self { values, unit, step: span / steps, grid, rows }
-    }
-
-    fn smoothed(&self, band: Option<f64>) -> Vec<f64> {
-        band.map_or_else(|| self.values.clone(), |band| low_pass(&self.values, band))
-    }
-
-    /// A derivative of values on the grid, at the log's rows and in its units.
-    fn at_rows(&self, values: &[f64], order: i32) -> Vec<f64> {
-        let in_units =
-            |value: f64| (0..order).fold(value * self.unit, |value, _| value / self.step);
-        let at_rows = resample(&self.grid, &derivative(values, order), &self.rows);
-        at_rows.into_iter().map(in_units).collect()
-    }
-
-    /// The cutoff, in cycles per sample, that best separates this derivative from white noise.
-    ///
-    /// It is halved until the noise that passes is harmless, or until halving would remove more
-    /// than twice that noise's power, and so mostly signal.
-    fn quiet_band(&self, order: i32) -> f64 {
-        let mut band = WIDEST_BAND;
-        let smooth = low_pass(&self.values, band);
-        let noise = distance_squared(&self.values, &smooth) / (1.0 - 2.0 * band);
-        let mut slopes = derivative(&smooth, order);
-        while band / 2.0 * LONGEST_EDGE * self.values.len() as f64 >= EDGE_PERIODS {
-            let passed_noise =
-                noise * 2.0 * band * (TAU * band).powi(2 * order) / f64::from(2 * order + 1);
-            if passed_noise <= HARMLESS_NOISE * dot(&slopes, &slopes) {
-                break;
+    /// The length of the step that ends at each row, or zero where a run starts.
+    fn durations(&self, pieces: &[Piece], run_starts: &[usize]) -> Vec<f64> {
+        let steps = self.time.windows(2).map(|pair| pair[1] - pair[0]);
+        let mut duration: Vec<f64> = std::iter::once(0.0).chain(steps).collect();
+        for (rows, piece) in pieces {
+            for (row, pair) in rows.clone().skip(1).zip(piece.time.windows(2)) {
+                duration[row] = pair[1] - pair[0];
             }
-            let smoother = derivative(&low_pass(&self.values, band / 2.0), order);
-            if distance_squared(&slopes, &smoother) > 2.0 * passed_noise {
-                break;
-            }
-            (band, slopes) = (band / 2.0, smoother);
         }
-        band
+        run_starts.iter().for_each(|&row| duration[row] = 0.0);
+        duration
+    }
+
+    /// The derivatives under these bands for the velocity and the acceleration.
+    fn derivatives(
+        &self,
+        pieces: &[Piece],
+        duration: &[f64],
+        [velocity_band, acceleration_band]: Bands,
+    ) -> Result<Derivatives> {
+        let (count, order) = (self.time.len(), i32::from(self.is_position));
+        let mut velocity = if self.is_position { vec![0.0; count] } else { self.signal.to_vec() };
+        let (mut path, mut acceleration) = (self.signal.to_vec(), vec![0.0; count]);
+        for (rows, piece) in pieces {
+            let mut smooth = piece.smoothed(velocity_band);
+            if self.is_position {
+                path[rows.clone()].copy_from_slice(&smooth.at_rows(0));
+            }
+            if self.is_position || velocity_band.is_some() {
+                velocity[rows.clone()].copy_from_slice(&smooth.at_rows(order));
+            }
+            if acceleration_band != velocity_band {
+                smooth = piece.smoothed(acceleration_band);
+            }
+            acceleration[rows.clone()].copy_from_slice(&smooth.at_rows(order + 1));
+        }
+        let mean_velocity = |(row, &dt): (usize, &f64)| match (dt > 0.0, self.is_position) {
+            (false, _) => velocity[row],
+            (true, true) => (path[row] - path[row - 1]) / dt,
+            // The trapezoidal rule, with its correction for the curvature.
+            (true, false) => {
+                let bend = (acceleration[row - 1] - acceleration[row]) * dt / 12.0;
+                velocity[row - 1] / 2.0 + velocity[row] / 2.0 + bend
+            }
+        };
+        let step_velocity: Vec<f64> = duration.iter().enumerate().map(mean_velocity).collect();
+        check::no_overflow("velocity", &velocity)?;
+        check::no_overflow("acceleration", &acceleration)?;
+        check::no_overflow("velocity", &step_velocity)?;
+        Ok(Derivatives { velocity, step_velocity, acceleration })
+    }
+
+    /// The bands of a second filter, by which a fit can tell how much it owes to the first.
+    fn other_bands(&self, bands: Bands, noise_share: f64) -> Option<Bands> {
+        let [velocity, acceleration] = bands;
+        if noise_share > NOISY_SHARE {
+            let narrower = |band: Option<f64>| band.map(|band| band * OTHER_BAND);
+            // Logged velocities were not filtered at all, so any filter shows what their noise does.
+            acceleration.map(|_| [narrower(velocity).or(acceleration), narrower(acceleration)])
+        } else {
+            // A band of half a cycle per sample or more passes everything.
+            let wider = |band: Option<f64>| Some(band? / OTHER_BAND).filter(|&band| band < 0.5);
+            acceleration.filter(|_| noise_share > SMOOTH_SHARE).map(|_| bands.map(wider))
+        }
+    }
+
+    /// For each row, how many of the two `edges` it is clear of.
+    fn clear_derivatives(&self, pieces: &[Piece], edges: [f64; 2]) -> Vec<u8> {
+        let mut clear = vec![u8::from(!self.is_position); self.time.len()];
+        for (rows, _) in pieces {
+            let (start, end) = (self.time[rows.start], self.time[rows.end - 1]);
+            for row in rows.clone() {
+                let clearance = (self.time[row] - start).min(end - self.time[row]);
+                clear[row] = edges.iter().take_while(|&&edge| clearance >= edge).count() as u8;
+            }
+        }
+        clear
     }
 }
 
-fn distance_squared(left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(right).map(|(a, b)| (a - b).powi(2)).sum()
-}
+/// Rows without a gap, and their signal.
+type Piece = (Range<usize>, Resampled);
 
-fn derivative(values: &[f64], order: i32) -> Vec<f64> {
-    (0..order).fold(values.to_vec(), |values, _| differences(&values))
-}
+/// The cutoffs for the velocity and the acceleration, in cycles per sample.
+type Bands = [Option<f64>; 2];

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::figure::Figure;
-use super::parameter::Parameter;
+use super::parameter::{Parameter, Ratio};
 
 /// A reason for care. Each prints as a sentence that says what to do about it.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,8 +63,8 @@ pub enum Warning {
         /// The estimate of `n·(1 − ρ)`.
         count: usize,
     },
-    /// Over a twentieth of a trajectory is nearly at rest, where a law without memory cannot know
-    /// the effort.
+    /// Some rows are at rest, where a law without memory cannot know the effort: they crowd around
+    /// zero speed, and their effort does not follow the sign of their velocity.
     #[non_exhaustive]
     Standstill {
         /// How many rows.
@@ -82,6 +82,93 @@ pub enum Warning {
         /// The highest.
         highest: f64,
     },
+    /// The search stopped at the end of its range for a ratio of parameters.
+    #[non_exhaustive]
+    RatioAtBound {
+        /// The ratio.
+        ratio: Ratio,
+        /// The bound that binds.
+        bound: f64,
+    },
+    /// The residuals follow the acceleration, so the inertia is missing.
+    #[non_exhaustive]
+    FollowsAcceleration {
+        /// The RMSE with that term, over the RMSE without it.
+        rmse_ratio: f64,
+    },
+    /// The residuals follow the position, so gravity, a spring or the like is missing.
+    #[non_exhaustive]
+    FollowsPosition {
+        /// The RMSE with a smooth curve of the position, over the RMSE without it.
+        rmse_ratio: f64,
+    },
+    /// The friction grows with a load that was not fitted, or with the size of the regressors' sum.
+    #[non_exhaustive]
+    FollowsLoad {
+        /// The RMSE with that term, over the RMSE without it.
+        rmse_ratio: f64,
+    },
+    /// The runs differ by a constant effort that was not fitted.
+    #[non_exhaustive]
+    RunsDiffer {
+        /// The RMSE with an offset for each run, over the RMSE without.
+        rmse_ratio: f64,
+    },
+    /// The load hardly varies, so the fixed and the load-dependent level cannot be told apart.
+    #[non_exhaustive]
+    OneLoad {
+        /// The mean load, at which the law holds.
+        load: f64,
+    },
+    /// Another filter for the measured motion moves a parameter by more than its standard error.
+    /// The intervals allow for that move, but may still miss.
+    #[non_exhaustive]
+    RoughMotion {
+        /// The parameter that moves most.
+        parameter: Parameter,
+    },
+    /// The position jumps by whole turns; see [`unwrap_angles`](super::unwrap_angles).
+    #[non_exhaustive]
+    WrappedAngle {
+        /// How often.
+        count: usize,
+        /// The size of the jumps: 2π or 360.
+        turn: f64,
+    },
+}
+
+impl Warning {
+    /// Whether it says that the residuals hold something other than noise.
+    pub(super) fn denies_noise(&self) -> bool {
+        matches!(
+            self,
+            Self::Standstill { .. }
+                | Self::FollowsAcceleration { .. }
+                | Self::FollowsPosition { .. }
+                | Self::FollowsLoad { .. }
+                | Self::RunsDiffer { .. }
+                | Self::WrappedAngle { .. }
+        )
+    }
+}
+
+/// The bound on which a parameter can come to lie, to follow "is at its bound".
+fn bound_of(parameter: &Parameter) -> &'static str {
+    match parameter {
+        Parameter::Breakaway => ", the kinetic level",
+        Parameter::BreakawayPerLoad => ", kinetic_per_load",
+        Parameter::StribeckVelocity => ", an octave outside the measured speeds",
+        Parameter::Shape => " of 0.5 or 4",
+        Parameter::SlipDistance => ", the longest or shortest that the record can show",
+        // Only a stored fit says this of them; a new one names the ratio.
+        Parameter::Stiffness | Parameter::EvolutionEffect => "",
+        _ => " of zero",
+    }
+}
+
+/// The share of the RMSE that a richer model removes, in per cent.
+fn cut(rmse_ratio: f64) -> f64 {
+    100.0 * (1.0 - rmse_ratio)
 }
 
 impl fmt::Display for Warning {
@@ -89,8 +176,9 @@ impl fmt::Display for Warning {
         match *self {
             Self::AtBound { ref parameter } => write!(
                 out,
-                "{parameter} is at its bound: the data would take it past what is physical or \
-                 measurable, so read it as a limit"
+                "{parameter} is at its bound{}: the data would take it past what is physical or \
+                 measurable, so read it as a limit",
+                bound_of(parameter)
             ),
             Self::NotIdentifiable { ref parameter } => write!(
                 out,
@@ -100,7 +188,7 @@ impl fmt::Display for Warning {
             Self::UnequalDirections { rmse_ratio } => write!(
                 out,
                 "the two directions are unequal: fitting them apart cuts the RMSE by {:.1} %",
-                100.0 * (1.0 - rmse_ratio)
+                cut(rmse_ratio)
             ),
             Self::Outliers { count, resisted } => write!(
                 out,
@@ -150,6 +238,55 @@ impl fmt::Display for Warning {
                  between a tenth and ten times the one used; quote the two together",
                 Figure(lowest),
                 Figure(highest)
+            ),
+            Self::RatioAtBound { ratio, bound } => write!(
+                out,
+                "{ratio} is at its bound of {:.3}, where the search ends: the data would take it \
+                 further, so trust none of these parameters alone, and try a simpler model",
+                Figure(bound)
+            ),
+            Self::FollowsAcceleration { rmse_ratio } => write!(
+                out,
+                "the residuals follow the acceleration, and the friction may be wrong for it; fit \
+                 the inertia too, from a log with times, which cuts the RMSE by about {:.0} %",
+                cut(rmse_ratio)
+            ),
+            Self::FollowsPosition { rmse_ratio } => write!(
+                out,
+                "the residuals follow the position, and the friction may be wrong for it; add \
+                 gravity or a spring as a regressor (a curve of the position cuts the RMSE by \
+                 about {:.0} %), or fit Dahl if the strokes are tiny",
+                cut(rmse_ratio)
+            ),
+            Self::FollowsLoad { rmse_ratio } => write!(
+                out,
+                "the residuals follow the load, so the friction grows with it; fit a level per \
+                 load, such as the size of the gravity term, which cuts the RMSE by about {:.0} %",
+                cut(rmse_ratio)
+            ),
+            Self::RunsDiffer { rmse_ratio } => write!(
+                out,
+                "the runs differ by a constant effort; an offset for each cuts the RMSE by about \
+                 {:.0} %, and takes a run that moves both ways",
+                cut(rmse_ratio)
+            ),
+            Self::OneLoad { load } => write!(
+                out,
+                "the load is about {:.3} throughout, so the fixed and the load-dependent level are \
+                 not identifiable, and the law holds at that load only; measure at several loads",
+                Figure(load)
+            ),
+            Self::RoughMotion { ref parameter } => write!(
+                out,
+                "the measured motion is coarse or noisy, and {parameter} depends on how it is \
+                 smoothed, so the intervals cannot be trusted; log finer positions and exact \
+                 times, or move more slowly and smoothly"
+            ),
+            Self::WrappedAngle { count, turn } => write!(
+                out,
+                "the position jumps by a whole turn of {:.4} in {count} of the rows, which spoils \
+                 the velocity and the fit; unwrap the angle",
+                Figure(turn)
             ),
         }
     }

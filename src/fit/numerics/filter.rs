@@ -6,6 +6,10 @@ use std::f64::consts::PI;
 /// `exp(−2π·sin(π/8))` in a period, so its start-up has fallen below a millionth by then.
 const PADDING_PERIODS: f64 = 6.0;
 
+/// The ratio of two steps in a row up to which they are trusted to give a curvature. It allows for
+/// the longest run of lost rows that is not a gap.
+const MOST_UNEVEN: f64 = 6.0;
+
 /// Low-passes at least two evenly spaced samples without delaying them: a fourth-order
 /// Butterworth filter, forwards and backwards. `cutoff` is in cycles per sample, below ½.
 pub(in crate::fit) fn low_pass(signal: &[f64], cutoff: f64) -> Vec<f64> {
@@ -50,6 +54,29 @@ pub(in crate::fit) fn differences(signal: &[f64]) -> Vec<f64> {
     (0..signal.len()).map(|index| secant(|at| at as f64, signal, index)).collect()
 }
 
+/// [`differences`] of the fourth order, wherever there are two samples to each side.
+pub(in crate::fit) fn fine_differences(signal: &[f64]) -> Vec<f64> {
+    let mut slopes = differences(signal);
+    for (slope, near) in slopes.iter_mut().skip(2).zip(signal.windows(5)) {
+        *slope += (*slope - (near[4] - near[0]) / 4.0) / 3.0;
+    }
+    slopes
+}
+
+/// The slope at `index` of the parabola through it and its neighbours. Where two knots nearly
+/// coincide that would magnify their noise, so the secant serves.
+fn tangent(knots: &[f64], values: &[f64], index: usize) -> f64 {
+    if index > 0 && index + 1 < knots.len() {
+        let (before, after) = (knots[index] - knots[index - 1], knots[index + 1] - knots[index]);
+        if before.max(after) <= MOST_UNEVEN * before.min(after) {
+            let left = (values[index] - values[index - 1]) / before;
+            let right = (values[index + 1] - values[index]) / after;
+            return (left * after + right * before) / (before + after);
+        }
+    }
+    secant(|at| knots[at], values, index)
+}
+
 /// The slope between the neighbours of `index`.
 fn secant(knot: impl Fn(usize) -> f64, values: &[f64], index: usize) -> f64 {
     let (before, after) = (index.saturating_sub(1), (index + 1).min(values.len() - 1));
@@ -57,7 +84,6 @@ fn secant(knot: impl Fn(usize) -> f64, values: &[f64], index: usize) -> f64 {
 }
 
 /// The cubic Hermite curve through `values` at the rising `knots`, read at the rising `places`.
-/// Its slopes are secants, which stay calm where two knots nearly coincide.
 pub(in crate::fit) fn resample(knots: &[f64], values: &[f64], places: &[f64]) -> Vec<f64> {
     let mut left = 0;
     let read = |&place: &f64| {
@@ -66,8 +92,7 @@ pub(in crate::fit) fn resample(knots: &[f64], values: &[f64], places: &[f64]) ->
         }
         let (width, rise) = (knots[left + 1] - knots[left], values[left + 1] - values[left]);
         let share = (place - knots[left]) / width;
-        let [start, end] =
-            [left, left + 1].map(|k| secant(|at| knots[at], values, k) * width - rise);
+        let [start, end] = [left, left + 1].map(|k| tangent(knots, values, k) * width - rise);
         values[left] + share * (rise + (1.0 - share) * ((1.0 - share) * start - share * end))
     };
     places.iter().map(read).collect()

@@ -48,6 +48,11 @@ impl NormalEquations {
         Self { gram, moment }
     }
 
+    /// How much of `y`'s square the columns explain, with coefficients of any sign.
+    pub(in crate::fit) fn explained(&self) -> f64 {
+        self.solve(&|_| false).dot(&self.moment)
+    }
+
     /// Solves for the `chosen` columns alone; the rest of `x` is zero.
     ///
     /// The square of a Cholesky pivot is the part of its column's square that lies outside the span
@@ -113,6 +118,42 @@ impl NormalEquations {
             }
         }
         x
+    }
+}
+
+/// The space that some columns span, as orthonormal ones.
+#[derive(Clone, Default)]
+pub(in crate::fit) struct Span(Vec<Column>);
+
+impl Span {
+    /// The span of these columns, by the modified Gram-Schmidt process.
+    pub(in crate::fit) fn of(columns: impl IntoIterator<Item = Column>) -> Self {
+        Self::default().beyond(columns)
+    }
+
+    /// What these columns add to this span.
+    pub(in crate::fit) fn beyond(&self, columns: impl IntoIterator<Item = Column>) -> Self {
+        let mut added = Self::default();
+        for column in columns {
+            let square = column.norm_squared();
+            let outside = added.residual(self.residual(column));
+            if outside.norm_squared() > DEPENDENCE * square {
+                added.0.push(outside.normalize());
+            }
+        }
+        added
+    }
+
+    /// The part of `column` that lies outside.
+    pub(in crate::fit) fn residual(&self, mut column: Column) -> Column {
+        for direction in &self.0 {
+            column.axpy(-direction.dot(&column), direction, 1.0);
+        }
+        column
+    }
+
+    pub(in crate::fit) fn directions(&self) -> &[Column] {
+        &self.0
     }
 }
 

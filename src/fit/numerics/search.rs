@@ -122,7 +122,7 @@ fn neighbours(grid: &[Coordinate], node: usize) -> impl Iterator<Item = usize> {
 /// The local minimum near `start`, by Levenberg and Marquardt's method within the bounds.
 pub(in crate::fit) fn polish(problem: &Problem, start: Vec<f64>) -> Option<Solution> {
     let (mut scratch, mut damping) = (problem.scratch(), FIRST_DAMPING);
-    let mut best = problem.solve_at(start, &mut scratch)?;
+    let mut best = problem.solve_at(problem.nearest(&start), &mut scratch)?;
     for _ in 0..MAX_STEPS {
         let Some(better) = improve(problem, &best, &mut damping, &mut scratch) else { break };
         best = better;

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::linear::{Column, NormalEquations};
 use super::statistics::normalised;
-use crate::fit::parameter::Parameter;
+use crate::fit::parameter::{Parameter, Ratio};
 
 /// The step of difference quotients along a [`Coordinate`]. Their truncation error is of this
 /// order, and a longer step would raise it; a shorter one would magnify the noise of the basis.
@@ -53,6 +53,15 @@ pub(in crate::fit) trait Basis {
     /// A parameter's value, from the coordinates and from the coefficients in the data's units.
     fn physical(&self, parameter: &Parameter, unknown: Lookup<'_>) -> f64;
 
+    /// The parameters that follow from the unknowns without having one of their own.
+    fn derived(&self) -> &[Parameter] {
+        &[]
+    }
+
+    /// The ratio that the coordinate of this name stands for, unless it is the parameter itself,
+    /// and that ratio's value.
+    fn ratio(&self, parameter: &Parameter, coordinate: f64) -> Option<(Ratio, f64)>;
+
     /// Where the columns are nearly constant within groups of rows: the basis with one row for
     /// each group, and each row's group, counted from zero without a gap.
     fn grouped(&self) -> Option<(Rc<dyn Basis>, Vec<usize>)>;
@@ -95,7 +104,7 @@ pub(in crate::fit) struct Problem {
     root_weights: Option<Column>,
     /// Those of the fixed columns, which every point shares.
     equations: NormalEquations,
-    pub(super) target_square: f64,
+    pub(in crate::fit) target_square: f64,
 }
 
 impl Problem {
@@ -150,7 +159,7 @@ impl Problem {
             groups.iter().enumerate().for_each(|(row, &group)| sums[group] += entry(row));
             sums
         };
-        let root = |row: usize| self.root_weights.as_ref().map_or(1.0, |roots| roots[row]);
+        let root = |row: usize| self.root_weight(row);
         let roots = sums(&|row| root(row).powi(2)).map(f64::sqrt);
         let divisors = roots.map(|root| root.max(f64::MIN_POSITIVE));
         let means = |column: &Column| sums(&|row| root(row) * column[row]).component_div(&divisors);
@@ -172,6 +181,17 @@ impl Problem {
             Some(coordinate) => value <= coordinate.low || value >= coordinate.high,
             None => !name.is_signed() && value <= ZERO_COEFFICIENT,
         }
+    }
+
+    /// The point within this problem's bounds that is closest to `point`.
+    pub(super) fn nearest(&self, point: &[f64]) -> Vec<f64> {
+        let within = |(value, bounds): (&f64, &Coordinate)| value.max(bounds.low).min(bounds.high);
+        point.iter().zip(&self.unknowns.coordinates).map(within).collect()
+    }
+
+    /// What a row of every column is multiplied by.
+    pub(in crate::fit) fn root_weight(&self, row: usize) -> f64 {
+        self.root_weights.as_ref().map_or(1.0, |roots| roots[row])
     }
 
     /// Weights each row of `column` as the problem's own columns are.
@@ -206,6 +226,11 @@ impl Problem {
     pub(super) fn solve_at(&self, point: Vec<f64>, varying: &mut [Column]) -> Option<Solution> {
         let (coefficients, _) = self.project(&point, varying)?;
         Some(self.solution(point, coefficients, varying))
+    }
+
+    /// The best coefficients at `point`, with their residuals.
+    pub(in crate::fit) fn solution_at(&self, point: Vec<f64>) -> Option<Solution> {
+        self.solve_at(self.nearest(&point), &mut self.scratch())
     }
 
     /// A solution found under other weights, with its residuals and cost under this problem's.

@@ -5,6 +5,12 @@ use nalgebra::{DVector, DVectorView};
 /// The standard deviation of Gaussian noise over its median magnitude, `1/Φ⁻¹(¾)`.
 const DEVIATIONS_PER_MEDIAN: f64 = 1.4826;
 
+/// Nine in ten Gaussian values lie within this many standard deviations.
+pub(in crate::fit) const NINTH_DECILE: f64 = 1.645;
+
+/// The fractional parts of this number's multiples are spread evenly, and have no period.
+const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
+
 /// Values are grouped in eighths of an octave, down to 32 octaves below the largest.
 const BINS: usize = 8 * 32;
 
@@ -65,6 +71,26 @@ pub(in crate::fit) fn robust_deviation(values: &[f64]) -> f64 {
 pub(in crate::fit) fn white_noise(values: &[f64]) -> f64 {
     let steps: Vec<f64> = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
     if steps.is_empty() { 0.0 } else { robust_deviation(&steps) / 2f64.sqrt() }
+}
+
+/// At most `most` of the indices below `count`, rising and evenly spread, but with no fixed stride
+/// that a periodic signal could fall in with.
+pub(in crate::fit) fn thinned(count: usize, most: usize) -> Vec<usize> {
+    let kept = count.min(most);
+    let pick = |k: usize| {
+        let (start, end) = (k * count / kept, (k + 1) * count / kept);
+        start + ((k as f64 * GOLDEN_RATIO).fract() * (end - start) as f64) as usize
+    };
+    (0..kept).map(pick).collect()
+}
+
+/// The mean of each of `count` groups, given the group of each value.
+pub(in crate::fit) fn group_means(values: &[f64], groups: &[usize], count: usize) -> Vec<f64> {
+    let mut sums = vec![(0.0, 0.0); count];
+    for (value, &group) in values.iter().zip(groups) {
+        sums[group] = (sums[group].0 + value, sums[group].1 + 1.0);
+    }
+    sums.into_iter().map(|(sum, size)| sum / size).collect()
 }
 
 /// The mean of each group of nearly equal values, and the group of each value.

@@ -1,17 +1,19 @@
 //! A finished rate-and-state fit, and the law and machine that it stands for.
 
-use super::record::Step;
+use super::drive::Steps;
 use crate::error::Result;
 use crate::fit::estimate::{Estimate, find, required};
 use crate::fit::input::check_column;
 use crate::fit::parameter::Parameter;
-use crate::fit::samples::{Samples, Selection};
+use crate::fit::samples::Samples;
 use crate::fit::score::Score;
+use crate::fit::selection::Selection;
 use crate::fit::warning::Warning;
 use crate::numerics::check::{self, Rule};
-use crate::{Evolution, RateState, RateStateParameters, Slider};
+use crate::{Drive, Evolution, RateState, RateStateParameters, Slider};
 
-/// The outcome of a [`VelocityStep`](super::VelocityStep). It prints as a report.
+/// The outcome of a [`VelocityStep`](super::VelocityStep) or a
+/// [`RecordedDrive`](super::RecordedDrive). It prints as a report.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
@@ -22,16 +24,19 @@ use crate::{Evolution, RateState, RateStateParameters, Slider};
 pub struct RateStateFit {
     /// The law by which the state evolves.
     pub evolution: Evolution<f64>,
-    /// When the load point changed its velocity.
+    /// When the load point first changed its velocity.
     pub step_time: f64,
     /// Its velocity before and after.
     pub velocities: [f64; 2],
-    /// Everything that was fitted, with its uncertainty given the step.
+    /// Everything that was fitted, with its uncertainty given the drive.
     pub parameters: Vec<Estimate>,
     /// How well the fit explains the record.
     pub score: Score,
     /// What to know before trusting it.
     pub warnings: Vec<Warning>,
+    /// Fits that were stored without it had one step.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub(super) later_steps: Option<Vec<[f64; 2]>>,
 }
 
 impl RateStateFit {
@@ -60,12 +65,32 @@ impl RateStateFit {
         .with_evolution(self.evolution)
     }
 
-    /// The machine, which repeats the step at time zero.
+    /// The machine, which repeats the first step at time zero. For the whole record, give it
+    /// the [`drive`](Self::drive).
     ///
     /// # Errors
     /// As [`law`](Self::law).
     pub fn slider(&self) -> Result<Slider<f64>> {
         Slider::new(required(&self.parameters, Parameter::Stiffness)?, self.velocities[1])
+    }
+
+    /// The load point's motion from [`step_time`](Self::step_time) on, which is its time zero.
+    ///
+    /// # Errors
+    /// The fit was edited, and a velocity is not finite.
+    pub fn drive(&self) -> Result<Drive<'static, f64>> {
+        self.steps().drive(1.0, 1.0)
+    }
+
+    /// The time since the first change and the new velocity, for each change after it.
+    pub(in crate::fit) fn later_steps(&self) -> &[[f64; 2]] {
+        self.later_steps.as_deref().unwrap_or_default()
+    }
+
+    fn steps(&self) -> Steps {
+        let mut steps = Steps::single(self.step_time, self.velocities);
+        steps.changes.extend(self.later_steps());
+        steps
     }
 
     /// The friction that the fit expects at these times of the record, with the trend.
@@ -74,16 +99,15 @@ impl RateStateFit {
     /// A time is not finite, or the slider fails as [`Slider::simulate`] can.
     pub fn predict(&self, time: &[f64]) -> Result<Vec<f64>> {
         Rule::Finite.check_each("time", time)?;
-        let duration = time.iter().map(|time| time - self.step_time).fold(0.0, f64::max);
-        let run = self.slider()?.simulate(&self.law()?, duration)?;
-        let step =
-            Step { time: self.step_time, before: self.velocities[0], after: self.velocities[1] };
+        let elapsed: Vec<f64> = time.iter().map(|time| time - self.step_time).collect();
+        let duration = elapsed.iter().copied().fold(0.0, f64::max);
+        let run = self.slider()?.simulate_with(&self.law()?, &self.drive()?, duration)?;
         let trend = self.value(Parameter::Trend).unwrap_or(0.0);
-        let friction = |time: &f64| {
-            let elapsed = time - self.step_time;
-            Ok(run.at(elapsed.max(0.0))?.friction + trend * step.travel(elapsed))
+        let friction = |(elapsed, travel): (&f64, f64)| {
+            Ok(run.at(elapsed.max(0.0))?.friction + trend * travel)
         };
-        let friction: Vec<f64> = time.iter().map(friction).collect::<Result<_>>()?;
+        let travel = self.steps().travel(&elapsed);
+        let friction: Vec<f64> = elapsed.iter().zip(travel).map(friction).collect::<Result<_>>()?;
         check::no_overflow("predicted friction", &friction)?;
         Ok(friction)
     }

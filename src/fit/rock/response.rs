@@ -1,4 +1,4 @@
-//! The response of a slider to a step, as a separable least-squares problem.
+//! The response of a slider to its drive, as a separable least-squares problem.
 //!
 //! At fixed `b/a`, `k·D/a` and `D`, the change of friction is proportional to `a`. So the unknown
 //! `DirectEffect` is a coefficient, and the search has three coordinates: `EvolutionEffect` is
@@ -6,12 +6,13 @@
 
 use std::rc::Rc;
 
-use super::record::{Record, Step};
+use super::drive::Steps;
+use super::record::Record;
 use crate::error::Result;
 use crate::fit::numerics::linear::Column;
 use crate::fit::numerics::separable::{Basis, Coordinate, Lookup, Problem};
 use crate::fit::numerics::statistics::group_values;
-use crate::fit::parameter::Parameter;
+use crate::fit::parameter::{Parameter, Ratio};
 use crate::numerics::check;
 use crate::{Evolution, RateState, RateStateParameters, Slider};
 use Parameter::{DirectEffect, EvolutionEffect, SlipDistance, Stiffness};
@@ -25,8 +26,11 @@ const RELATIVE_STIFFNESSES: [f64; 2] = [0.03, 1000.0];
 /// A slider that needs more steps than this is ringing or running away, and is no candidate.
 const STEP_LIMIT: usize = 3000;
 
+/// Each later change of the drive's velocity allows this many more, which a settling response needs.
+const STEPS_PER_CHANGE: usize = 300;
+
 /// `D` is sought from the slip after the step, beyond which the state could not settle within the
-/// record, down to this many times less.
+/// record, down to this many times less than the mean slip between changes of velocity.
 const SLIP_DISTANCE_SPAN: f64 = 3000.0;
 
 /// The slider's tolerance, a hundredth of the step of the search's difference quotients.
@@ -35,24 +39,32 @@ const TOLERANCE: f64 = 1e-7;
 /// The problem of fitting a slider, and a linear trend if there is one, to a record.
 pub(super) fn problem(
     record: &Record<'_>,
-    step: Step,
+    steps: &Steps,
     evolution: Evolution<f64>,
     has_trend: bool,
 ) -> Result<Problem> {
-    let elapsed: Vec<f64> = record.time.iter().map(|time| time - step.time).collect();
+    let elapsed = record.elapsed(steps);
     let mut columns = vec![(Parameter::ReferenceFriction, vec![1.0; elapsed.len()])];
     if has_trend {
-        let travel: Vec<f64> = elapsed.iter().map(|&time| step.travel(time)).collect();
+        let travel = steps.travel(&elapsed);
         check::no_overflow("load point's travel", &travel)?;
         columns.push((Parameter::Trend, travel));
     }
-    let response = Response { elapsed, step, evolution };
-    let (slip, [low, high]) = (step.travel(response.duration()), EFFECT_RATIOS.map(f64::asinh));
+    let response = Response { elapsed, steps: steps.clone(), evolution };
+    // In a hold the slider creeps on, so a record that ends in one still shows some slip.
+    let slip = steps.distances(&[response.duration()], f64::abs)[0];
+    let slip = if steps.changes.iter().all(|change| change[1] > 0.0) {
+        slip
+    } else {
+        slip.max(steps.before * response.duration())
+    };
+    let shortest = slip / steps.changes.len() as f64 / SLIP_DISTANCE_SPAN;
+    let [low, high] = EFFECT_RATIOS.map(f64::asinh);
     // Each node of the grid costs a simulation, so it is coarse.
     let coordinates = vec![
         Coordinate { name: EvolutionEffect, low, high, nodes: 7 },
         Coordinate::logarithmic(Stiffness, RELATIVE_STIFFNESSES, 1.0),
-        Coordinate::logarithmic(SlipDistance, [slip / SLIP_DISTANCE_SPAN, slip], 1.5),
+        Coordinate::logarithmic(SlipDistance, [shortest, slip], 1.5),
     ];
     Ok(Problem::new(Rc::new(response), coordinates, columns, record.friction.to_vec()))
 }
@@ -71,9 +83,9 @@ pub(super) fn unit_law(effect_ratio: f64, evolution: Evolution<f64>) -> Result<R
 
 /// The change of friction per unit of `a`.
 struct Response {
-    /// The time since the step, at each row.
+    /// The time since the first change, at each row.
     elapsed: Vec<f64>,
-    step: Step,
+    steps: Steps,
     evolution: Evolution<f64>,
 }
 
@@ -89,13 +101,15 @@ impl Basis for Response {
     }
 
     fn fill(&self, point: Lookup<'_>, columns: &mut [Column]) -> Option<()> {
-        let ([change], Step { before, after, .. }) = (columns, self.step) else { return None };
+        let ([change], before) = (columns, self.steps.before) else { return None };
         let law = unit_law(point(&EvolutionEffect).sinh(), self.evolution).ok()?;
         // Time is counted in units of `D` over the velocity before the step.
         let rate = before / point(&SlipDistance).exp();
-        let slider = Slider::new(point(&Stiffness).exp(), after / before).ok()?;
-        let slider = slider.with_step_limit(STEP_LIMIT).with_tolerance(TOLERANCE).ok()?;
-        let run = slider.simulate(&law, rate * self.duration()).ok()?;
+        let limit = STEP_LIMIT + STEPS_PER_CHANGE * (self.steps.changes.len() - 1);
+        let slider = Slider::new(point(&Stiffness).exp(), 1.0).ok()?;
+        let slider = slider.with_step_limit(limit).with_tolerance(TOLERANCE).ok()?;
+        let drive = self.steps.drive(rate.recip(), before).ok()?;
+        let run = slider.simulate_with(&law, &drive, rate * self.duration()).ok()?;
         for (entry, &elapsed) in change.as_mut_slice().iter_mut().zip(&self.elapsed) {
             *entry = if elapsed > 0.0 { run.at(rate * elapsed).ok()?.friction } else { 0.0 };
         }
@@ -112,8 +126,23 @@ impl Basis for Response {
         }
     }
 
+    fn ratio(&self, parameter: &Parameter, coordinate: f64) -> Option<(Ratio, f64)> {
+        match parameter {
+            EvolutionEffect => Some((Ratio::Effects, coordinate.sinh())),
+            Stiffness => Some((Ratio::RelativeStiffness, coordinate.exp())),
+            _ => None,
+        }
+    }
+
+    /// Rows are grouped by their time since the last change, since the response slows with it.
     fn grouped(&self) -> Option<(Rc<dyn Basis>, Vec<usize>)> {
-        let (elapsed, groups) = group_values(&self.elapsed);
-        Some((Rc::new(Self { elapsed, ..*self }), groups))
+        let (mut elapsed, mut groups) = (Vec::new(), Vec::new());
+        for rows in self.elapsed.chunk_by(|&a, &b| self.steps.passed(a) == self.steps.passed(b)) {
+            let [change, _] = self.steps.changes[self.steps.passed(rows[0]).saturating_sub(1)];
+            let (means, own) = group_values(&rows.iter().map(|t| t - change).collect::<Vec<_>>());
+            groups.extend(own.into_iter().map(|group| elapsed.len() + group));
+            elapsed.extend(means.into_iter().map(|mean| change + mean));
+        }
+        Some((Rc::new(Self { elapsed, steps: self.steps.clone(), ..*self }), groups))
     }
 }

@@ -1,23 +1,30 @@
 //! Rate-and-state friction from a step in velocity.
 
-mod record;
-mod response;
-mod result;
-
-use super::loss::Loss;
-use super::parameter::Parameter;
-use super::score::Score;
-use super::solved::Solved;
+use super::experiment::Experiment;
+use super::result::RateStateFit;
 use crate::Evolution;
 use crate::error::{Error, Result};
-use record::Record;
-pub use result::RateStateFit;
+use crate::fit::parameter::Parameter;
+
+/// The load point may stray from its two lines, beyond its noise, by this share of the distance of
+/// their corner from the record's chord. Real rigs stray by up to a hundredth.
+const STRAY_OF_CORNER: f64 = 0.03;
+
+/// A long record hides a brief hold from that test. So the load point must also stay within this
+/// share of the fitted `D`, the distance over which the friction responds.
+const STRAY_OF_SLIP_DISTANCE: f64 = 0.5;
+
+const NOT_ONE_STEP: Error = Error::Missing {
+    what: "a load point that makes exactly one step; fit holds, several steps or any other drive \
+           with `RecordedDrive`",
+};
 
 /// A record of friction across one step in the velocity of the load point, up or down.
 ///
 /// The step's time and both velocities come from two lines through the load point's position.
 /// The model is a [`Slider`](crate::Slider) with one state variable, in steady sliding until the
 /// step, plus a linear trend. Its search covers `b/a` from −3 to 12 and `k·D/a` from 0.03 to 1000.
+/// Any other load point is refused, and is a case for [`RecordedDrive`](super::RecordedDrive).
 ///
 /// ```
 /// use friction_models::fit::{Parameter, VelocityStep};
@@ -43,9 +50,7 @@ pub use result::RateStateFit;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct VelocityStep<'a> {
-    record: Record<'a>,
-    evolution: Evolution<f64>,
-    has_trend: bool,
+    experiment: Experiment<'a>,
 }
 
 impl<'a> VelocityStep<'a> {
@@ -55,8 +60,7 @@ impl<'a> VelocityStep<'a> {
     /// There are fewer than twelve rows, the lengths differ, a value is not finite, or the time
     /// does not rise from row to row.
     pub fn new(time: &'a [f64], load_point: &'a [f64], friction: &'a [f64]) -> Result<Self> {
-        let record = Record::new(time, load_point, friction)?;
-        Ok(Self { record, evolution: Evolution::Aging, has_trend: true })
+        Ok(Self { experiment: Experiment::new(time, load_point, friction)? })
     }
 
     /// Sets the law by which the state evolves, which is aging by default.
@@ -64,33 +68,32 @@ impl<'a> VelocityStep<'a> {
     /// # Errors
     /// Nagata's constant is negative or not finite.
     pub fn with_evolution(self, evolution: Evolution<f64>) -> Result<Self> {
-        response::unit_law(1.0, evolution)?;
-        Ok(Self { evolution, ..self })
+        Ok(Self { experiment: self.experiment.with_evolution(evolution)? })
     }
 
     /// Fits no trend, for a record that has none or has had it removed.
     #[must_use]
     pub fn without_trend(self) -> Self {
-        Self { has_trend: false, ..self }
+        Self { experiment: self.experiment.without_trend() }
     }
 
     /// Finds `a`, `b`, `D`, the stiffness, the friction before the step and the trend.
     ///
     /// # Errors
-    /// The load point does not step from one positive velocity to another, too few rows lie on
+    /// The load point does not make one step from one positive velocity to another, too few rows lie on
     /// one side of the step, or a parameter overflows.
     pub fn fit(&self) -> Result<RateStateFit> {
-        let step = self.record.find_step()?;
-        let problem = response::problem(&self.record, step, self.evolution, self.has_trend)?;
-        let solved = Solved::new(problem, Loss::Squared, &mut |_| {})?;
-        let jacobian = solved.jacobian()?;
-        if solved.is_at_bound(&Parameter::DirectEffect) {
-            return Err(Error::Missing { what: "a response of friction to the step" });
+        let record = &self.experiment.record;
+        let step = record.find_step().map_err(|error| {
+            // Two lines through several steps can come out any way, which is beside the point.
+            if record.corners().len() > 3 { NOT_ONE_STEP } else { error }
+        })?;
+        let stray = record.stray(&step);
+        if stray > STRAY_OF_CORNER * record.corner_depth(&step) {
+            return Err(NOT_ONE_STEP);
         }
-        let (parameters, warnings) = solved.estimates(&jacobian)?;
-        let (step_time, velocities) = (step.time, [step.before, step.after]);
-        let (evolution, score) = (self.evolution, Score::default());
-        let fit = RateStateFit { evolution, step_time, velocities, parameters, score, warnings };
-        Ok(RateStateFit { score: fit.score_on(self.record.time, self.record.friction)?, ..fit })
+        let fit = self.experiment.fit(&step)?;
+        let slip_distance = fit.value(Parameter::SlipDistance).unwrap_or(f64::INFINITY);
+        if stray > STRAY_OF_SLIP_DISTANCE * slip_distance { Err(NOT_ONE_STEP) } else { Ok(fit) }
     }
 }

@@ -1,0 +1,56 @@
+//! Angles that wrap round.
+
+use std::f64::consts::TAU;
+
+use super::warning::Warning;
+use crate::error::Result;
+use crate::numerics::check::{self, Rule};
+
+/// A turn in radians and in degrees.
+const USUAL_TURNS: [f64; 2] = [TAU, 360.0];
+
+/// A step is a wrap if it differs from its neighbours by a turn, to within this share of one.
+const WRAP_TOLERANCE: f64 = 0.05;
+
+/// Angles that go on counting where the logged ones jump by a `turn`, such as 2π or 360.
+///
+/// The joint must move less than half a turn from row to row.
+///
+/// ```
+/// let angle = friction_models::fit::unwrap_angles(&[340.0, 355.0, 10.0, 350.0], 360.0)?;
+/// assert_eq!(angle, [340.0, 355.0, 370.0, 350.0]);
+/// # Ok::<(), friction_models::Error>(())
+/// ```
+///
+/// # Errors
+/// There are no angles or one is not finite, the turn is not positive and finite, or an angle jumps
+/// by over one and a half turns, as when the two are in different units.
+pub fn unwrap_angles(angle: &[f64], turn: f64) -> Result<Vec<f64>> {
+    Rule::Finite.check_each("angle", angle)?;
+    Rule::Positive.check("turn", turn)?;
+    let wraps = |row: usize| ((angle[row] - angle[row.saturating_sub(1)]) / turn).round();
+    let rule = "within a turn of the one before it; is the turn given in the same unit?";
+    check::require_each("angle", angle, rule, |row, _| wraps(row).abs() <= 1.0)?;
+    let mut turns = 0.0;
+    let unwrapped: Vec<f64> = (0..angle.len())
+        .map(|row| {
+            turns += wraps(row);
+            angle[row] - turns * turn
+        })
+        .collect();
+    check::no_overflow("unwrapped angle", &unwrapped)?;
+    Ok(unwrapped)
+}
+
+/// Warns of positions that jump by a whole turn, in stretches of rows that follow each other.
+pub(super) fn wrapped<'a>(stretches: impl Iterator<Item = &'a [f64]> + Clone) -> Option<Warning> {
+    USUAL_TURNS.into_iter().find_map(|turn| {
+        let wraps = |rows: &&[f64]| {
+            let [before, step, after] = [0, 1, 2].map(|k| rows[k + 1] - rows[k]);
+            let is_turn = |excess: f64| (excess.abs() - turn).abs() < WRAP_TOLERANCE * turn;
+            step.abs() > turn / 2.0 && is_turn(step - before) && is_turn(step - after)
+        };
+        let count = stretches.clone().flat_map(|rows| rows.windows(4)).filter(wraps).count();
+        (count > 0).then_some(Warning::WrappedAngle { count, turn })
+    })
+}

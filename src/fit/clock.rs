@@ -1,0 +1,98 @@
+//! What the time stamps of a log say: where it restarts or pauses, and whether it ran evenly.
+
+use std::ops::Range;
+
+use super::numerics::statistics::{Regression, mean, median, ninth_decile};
+use crate::error::Result;
+use crate::numerics::check::{self, Rule};
+
+/// The fewest rows that can be differentiated twice.
+pub(super) const FEWEST_ROWS: usize = 5;
+
+/// A step this many times as long as nine in ten others is too long to filter across.
+const GAP: f64 = 5.0;
+
+/// One this many times as long is no burst of lost rows but a pause, after which a new run starts.
+const PAUSE: f64 = 20.0;
+
+/// Stamps within this share of a step of an even clock differ from it only by `f64`'s rounding.
+pub(super) const EVEN: f64 = 1e-7;
+
+/// Checks that time is finite and rises, except where the clock restarts.
+///
+/// A restart has several rising rows on each side, and leaves all of those after it behind the
+/// old clock. So rows that are merely out of order remain an error.
+pub(super) fn check_stamps(time: &[f64]) -> Result<()> {
+    Rule::Finite.check_each("time", time)?;
+    let rises = |rows: &[f64]| rows.is_sorted_by(|a, b| a < b);
+    let restarts = |row: usize| {
+        let before = row.checked_sub(FEWEST_ROWS).map(|start| &time[start..row]);
+        before.zip(time.get(row..row + FEWEST_ROWS)).is_some_and(|(before, after)| {
+            rises(before) && rises(after) && after[FEWEST_ROWS - 1] <= time[row - 1]
+        })
+    };
+    check::require_each("time", time, "above the one before it", |row, value| {
+        row == 0 || value > time[row - 1] || restarts(row)
+    })?;
+    let extreme = |pick: fn(f64, f64) -> f64| time.iter().copied().fold(time[0], pick);
+    check::no_overflow("duration", &[extreme(f64::max) - extreme(f64::min)])
+}
+
+/// A log's rows, cut where its time does not run on.
+pub(super) struct Timing {
+    /// The stretches without a gap or a restart.
+    pub(super) pieces: Vec<Range<usize>>,
+    /// The first row of each run but the first.
+    pub(super) run_starts: Vec<usize>,
+    /// The mean step within the pieces.
+    pub(super) step: f64,
+}
+
+impl Timing {
+    /// The timing of checked stamps, of which there are at least two.
+    pub(super) fn of(time: &[f64]) -> Self {
+        let mut steps: Vec<f64> = time.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let usual = ninth_decile(&steps);
+        let is_within = |step: f64, times: f64| step > 0.0 && step <= times * usual;
+        let ends: Vec<usize> =
+            (1..time.len()).filter(|&row| !is_within(steps[row - 1], GAP)).collect();
+        let run_starts =
+            ends.iter().copied().filter(|&row| !is_within(steps[row - 1], PAUSE)).collect();
+        steps.retain(|&step| is_within(step, GAP));
+        Self { pieces: split_at(&ends, time.len()), run_starts, step: mean(&steps) }
+    }
+}
+
+/// The ranges into which these rising places cut `0..rows`.
+pub(super) fn split_at(cuts: &[usize], rows: usize) -> Vec<Range<usize>> {
+    let mut start = 0;
+    cuts.iter().chain([&rows]).map(|&end| std::mem::replace(&mut start, end)..end).collect()
+}
+
+/// The times at which an even clock would have taken these rows, if the stamps differ from them,
+/// but by no more than rounding or a late delivery would explain. Rows may have been lost.
+pub(super) fn even_times(time: &[f64]) -> Option<Vec<f64>> {
+    let elapsed: Vec<f64> = time.iter().map(|t| t - time[0]).collect();
+    let steps = || time.windows(2).map(|pair| pair[1] - pair[0]);
+    // The line through the stamps, and their largest distance from it in steps.
+    let through = |ticks: Vec<f64>| {
+        let line = Regression::through(&ticks, &elapsed);
+        let even: Vec<f64> = ticks.iter().map(|&tick| line.at(tick)).collect();
+        let farthest = even.iter().zip(&elapsed).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+        Some((even, farthest / line.slope)).filter(|&(_, farthest)| farthest < 1.0)
+    };
+    let with_losses = || {
+        let usual = median(steps());
+        let ticks = steps().scan(0.0, |tick, step| {
+            *tick += (step / usual).round().max(1.0);
+            Some(*tick)
+        });
+        through(std::iter::once(0.0).chain(ticks).collect())
+    };
+    let every_tick = through((0..time.len()).map(|row| row as f64).collect());
+    if every_tick.as_ref().is_some_and(|&(_, farthest)| farthest < EVEN) {
+        return None;
+    }
+    let closest = every_tick.into_iter().chain(with_losses()).min_by(|a, b| a.1.total_cmp(&b.1));
+    closest.filter(|&(_, farthest)| farthest >= EVEN).map(|(even, _)| even)
+}

@@ -1,0 +1,236 @@
+//! Terms that a model leaves out, found in its residuals.
+//!
+//! Each suspect is a few columns. It is named if it explains much of what is left after the fit's
+//! own parameters, an offset and a free curve of the velocity have had their turn, so that a wrong
+//! friction curve is not blamed on it.
+
+use super::choice::compare;
+use super::design::{Design, MOST_RUN_OFFSETS};
+use super::numerics::linear::{Column, Span};
+use super::numerics::statistics::{mean, normalised, thinned};
+use super::parameter::Parameter;
+use super::selection::Selection;
+use super::solved::Solved;
+use super::warning::Warning;
+use crate::numerics::scalar::sign;
+
+/// The tests run on this many rows at most, which is enough to find the least effect that matters.
+const MOST_ROWS: usize = 512;
+
+/// With fewer rows than this, a dozen columns explain almost anything.
+const FEWEST_ROWS: usize = 32;
+
+/// The χ² that a suspect must earn with its first column, and with each further one. That is about
+/// the 99.75 % quantile.
+const FIRST_PENALTY: f64 = 9.0;
+const FURTHER_PENALTY: f64 = 2.5;
+
+/// A term matters if it cuts the RMSE to this share.
+const MATTERS: f64 = 0.95;
+
+/// Residuals below this share of the effort are left by the numerics of an exact log.
+const NEGLIGIBLE_RESIDUAL: f64 = 2e-3;
+
+/// Over more radians than this, a cubic no longer follows gravity, and a sine and a cosine join it.
+const CUBIC_RANGE: f64 = 2.0;
+
+/// A term that may be missing.
+struct Suspect {
+    /// Makes its warning from the ratio of the RMSEs.
+    warning: fn(f64) -> Warning,
+    /// What it adds to the fit's own columns.
+    span: Span,
+    /// Whether it was worked out rather than logged. It then yields to any equally good suspect.
+    is_inferred: bool,
+}
+
+/// The residuals at the rows of the test, less what is already accounted for.
+struct Trial {
+    residuals: Column,
+    unknowns: usize,
+    /// The cost that counts as nothing.
+    floor: f64,
+}
+
+impl Trial {
+    /// The ratio of the RMSEs with and without `suspect`, given that `other` is fitted in both,
+    /// if that ratio is significant and matters.
+    fn gain(&self, suspect: &Suspect, other: Option<&Suspect>) -> Option<f64> {
+        let nothing = Span::default();
+        let given = other.map_or(&nothing, |other| &other.span);
+        let before = given.residual(self.residuals.clone());
+        let added = given.beyond(suspect.span.directions().iter().cloned());
+        let (count, cost) = (added.directions().len(), before.norm_squared());
+        let unknowns = self.unknowns + given.directions().len() + count;
+        let (statistic, ratio) =
+            compare(cost, added.residual(before).as_slice(), unknowns, self.floor);
+        let penalty = FIRST_PENALTY + FURTHER_PENALTY * count.saturating_sub(1) as f64;
+        (statistic > penalty && ratio < MATTERS).then_some(ratio)
+    }
+
+    /// The gain of a suspect that no other explains away. In a single sine the position and the
+    /// acceleration are the same column, and then both are named.
+    fn verdict(&self, suspect: &Suspect, others: &[&Suspect]) -> Option<f64> {
+        let Some(alone) = self.gain(suspect, None) else {
+            // A larger omission may have hidden it.
+            let guilty = others.iter().filter(|other| self.gain(other, None).is_some());
+            return guilty.filter_map(|other| self.gain(suspect, Some(other))).next();
+        };
+        let explains_away = |other: &&Suspect| {
+            self.gain(suspect, Some(other)).is_none()
+                && self.gain(other, None).is_some_and(|ratio| {
+                    suspect.is_inferred
+                        || (ratio < alone && self.gain(other, Some(suspect)).is_some())
+                })
+        };
+        (!others.iter().any(explains_away)).then_some(alone)
+    }
+}
+
+/// The warnings about what the residuals of this fit follow.
+pub(super) fn omissions(
+    design: Design,
+    selection: &Selection<'_>,
+    solved: &Solved,
+    jacobian: &[Column],
+) -> Vec<Warning> {
+    if selection.rows.len() < FEWEST_ROWS {
+        return Vec::new();
+    }
+    let places = thinned(selection.rows.len(), MOST_ROWS);
+    let at_places =
+        |column: &Column| Column::from_iterator(places.len(), places.iter().map(|&k| column[k]));
+    let probe = Probe {
+        rows: Selection::of_rows(
+            selection.samples,
+            places.iter().map(|&k| selection.rows[k]).collect(),
+        ),
+        root_weights: Column::from_iterator(
+            places.len(),
+            places.iter().map(|&k| solved.problem.root_weight(k)),
+        ),
+    };
+    let known = Span::of(jacobian.iter().map(at_places).chain(probe.velocity_curve()));
+    let residuals = solved.loss.equivalent_residuals(&solved.problem, &solved.solution.residuals);
+    let mean_square = solved.problem.target_square / selection.rows.len() as f64;
+    let trial = Trial {
+        residuals: known.residual(at_places(&residuals)),
+        unknowns: known.directions().len(),
+        floor: NEGLIGIBLE_RESIDUAL.powi(2) * mean_square * places.len() as f64,
+    };
+
+    let mut suspects = Vec::new();
+    let mut suspect = |warning, columns: Vec<Column>, is_inferred, is_signed: bool| {
+        let span = known.beyond(columns);
+        let first = span.directions().first();
+        if first.is_some_and(|first| is_signed || first.dot(&trial.residuals) > 0.0) {
+            suspects.push(Suspect { warning, span, is_inferred });
+        }
+    };
+    let samples = selection.samples;
+    // Neither an inertia nor a level per load can be negative.
+    if !design.inertia {
+        suspect(
+            |rmse_ratio| Warning::FollowsAcceleration { rmse_ratio },
+            vec![probe.acceleration()],
+            false,
+            false,
+        );
+    }
+    if design.load(samples).is_none() {
+        suspect(
+            |rmse_ratio| Warning::FollowsLoad { rmse_ratio },
+            vec![probe.load(solved)],
+            false,
+            false,
+        );
+    }
+    suspect(
+        |rmse_ratio| Warning::FollowsPosition { rmse_ratio },
+        probe.position_curve(),
+        samples.position.is_none(),
+        true,
+    );
+    suspect(|rmse_ratio| Warning::RunsDiffer { rmse_ratio }, probe.runs(), false, true);
+
+    let named = suspects.iter().filter_map(|suspect| {
+        let others: Vec<_> =
+            suspects.iter().filter(|other| !std::ptr::eq(*other, suspect)).collect();
+        trial.verdict(suspect, &others).map(suspect.warning)
+    });
+    named.collect()
+}
+
+/// The rows of the test, and the suspects' columns on them.
+struct Probe<'a> {
+    rows: Selection<'a>,
+    root_weights: Column,
+}
+
+impl Probe<'_> {
+    /// A column from each row's index in the samples, weighted as the fit is.
+    fn column(&self, entry: impl Fn(usize) -> f64) -> Column {
+        self.weighted(self.rows.rows.iter().map(|&row| entry(row)).collect())
+    }
+
+    fn weighted(&self, values: Vec<f64>) -> Column {
+        normalised(values).0.component_mul(&self.root_weights)
+    }
+
+    /// An offset, unequal slopes, and a bend at low and at high speeds.
+    fn velocity_curve(&self) -> [Column; 4] {
+        let (velocity, _) = normalised(self.rows.velocity.clone());
+        let terms: [fn(f64) -> f64; 4] =
+            [|_| 1.0, f64::abs, |v| v.abs().sqrt().copysign(v), |v| v * v.abs()];
+        terms.map(|term| velocity.map(term).component_mul(&self.root_weights))
+    }
+
+    /// Without times the rows are taken to be evenly spaced. If they are in no order, the result
+    /// is noise and explains nothing.
+    fn acceleration(&self) -> Column {
+        let (samples, velocity) = (self.rows.samples, &self.rows.samples.velocity);
+        let change = |row: usize| match (row.checked_sub(1), velocity.get(row + 1)) {
+            (Some(before), Some(after)) => after / 2.0 - velocity[before] / 2.0,
+            _ => 0.0,
+        };
+        self.column(|row| samples.acceleration().map_or_else(|| change(row), |known| known[row]))
+    }
+
+    /// Friction in proportion to the load. Where none is given, the size of the regressors' sum
+    /// stands in, since a gear carries the torque that gravity asks for.
+    fn load(&self, solved: &Solved) -> Column {
+        let samples = self.rows.samples;
+        let value =
+            |name: &String| solved.value(&Parameter::Regressor(name.clone())).unwrap_or(0.0);
+        let terms: Vec<_> = samples.regressors.iter().map(|(name, x)| (value(name), x)).collect();
+        let carried = |row: usize| terms.iter().map(|(value, x)| value * x[row]).sum::<f64>().abs();
+        let load = |row: usize| samples.load().map_or_else(|| carried(row), |load| load[row]);
+        self.column(|row| sign(samples.velocity[row]) * load(row))
+    }
+
+    /// A smooth curve of the position, which a log of velocities against time also gives.
+    fn position_curve(&self) -> Vec<Column> {
+        let position = match (self.rows.samples.position(), &self.rows.samples.motion) {
+            (Some(position), _) => self.rows.pick(position),
+            (None, Some(motion)) => self.rows.pick(&motion.travel()),
+            (None, None) => return Vec::new(),
+        };
+        let centre = mean(&position);
+        let (centred, half_range) = normalised(position.iter().map(|x| x - centre).collect());
+        let power = |power| centred.map(|x| x.powi(power)).component_mul(&self.root_weights);
+        let mut columns = Vec::from([1, 2, 3].map(power));
+        if 2.0 * half_range > CUBIC_RANGE {
+            let (sine, cosine) = position.iter().map(|x| x.sin_cos()).unzip();
+            columns.extend([sine, cosine].map(|wave| self.weighted(wave)));
+        }
+        columns
+    }
+
+    /// An offset for each run but the first.
+    fn runs(&self) -> Vec<Column> {
+        let (samples, runs) = (self.rows.samples, self.rows.runs());
+        let own =
+            |&(run, _): &(usize, bool)| self.column(|row| f64::from(samples.run_of(row) == run));
+        runs.iter().skip(1).take(MOST_RUN_OFFSETS).map(own).collect()
+    }
+}

@@ -1,0 +1,151 @@
+//! A stretch of a signal on an even grid: its noise, the band that suits it, and its derivatives.
+
+use std::f64::consts::TAU;
+
+use super::clock::{EVEN, even_times};
+use super::numerics::filter::{differences, fine_differences, low_pass, resample};
+use super::numerics::statistics::{NINTH_DECILE, dot, ninth_decile, normalised};
+
+/// The highest automatic cutoff, in cycles per sample.
+const WIDEST_BAND: f64 = 0.1;
+
+/// Noise below this share of a derivative's power is not worth a narrower band.
+const HARMLESS_NOISE: f64 = 1e-6;
+
+/// After this many periods of the cutoff, an edge's disturbance is down to a thousandth.
+const EDGE_PERIODS: f64 = 3.0;
+
+/// The share of the log that automatic trimming takes from each end, at most.
+const LONGEST_EDGE: f64 = 0.1;
+
+/// A piece of the signal on an even grid, in units that keep its squares in range.
+pub(super) struct Resampled {
+    /// The times of the rows, from any origin: the stamps, or the even clock that they stand for.
+    pub(super) time: Vec<f64>,
+    values: Vec<f64>,
+    unit: f64,
+    step: f64,
+    /// The grid and where on it the rows lie, unless they are its nodes.
+    places: Option<[Vec<f64>; 2]>,
+}
+
+/// What the widest band removes from a signal, as the variance of the white noise that it would be.
+#[derive(Clone, Copy)]
+pub(super) struct Roughness {
+    variance: f64,
+    /// The same without the few rows around jumps and corners.
+    usual_variance: f64,
+}
+
+impl Resampled {
+    /// Stamps that are rounded or late make a smooth motion look rough. Where an even clock could
+    /// be behind them, the times that leave the signal smoother are taken.
+    pub(super) fn new(time: &[f64], signal: &[f64], usual_step: f64) -> Self {
+        let stamped = Self::at(time.to_vec(), signal, usual_step);
+        let even = stamped.places.as_ref().and_then(|_| even_times(time));
+        let even = even.map(|time| Self::at(time, signal, usual_step));
+        let is_smoother = |even: &Self| even.roughness().variance < stamped.roughness().variance;
+        even.filter(is_smoother).unwrap_or(stamped)
+    }
+
+    fn at(time: Vec<f64>, signal: &[f64], usual_step: f64) -> Self {
+        let span = time[time.len() - 1] - time[0];
+        let steps = (span / usual_step).round().max(1.0);
+        let rows: Vec<f64> = time.iter().map(|t| (t - time[0]) / span * steps).collect();
+        let (signal, unit) = normalised(signal.to_vec());
+        let is_even = rows.iter().enumerate().all(|(row, place)| (place - row as f64).abs() < EVEN);
+        let (values, places) = if is_even {
+            (signal.data.into(), None)
+        } else {
+            let grid: Vec<f64> = (0..=steps as usize).map(|node| node as f64).collect();
+            (resample(&rows, signal.as_slice(), &grid), Some([grid, rows]))
+        };
+        Self { time, values, unit, step: span / steps, places }
+    }
+
+    /// The signal below `band`, in cycles per sample, or as it is.
+    pub(super) fn smoothed(&self, band: Option<f64>) -> Smoothed<'_> {
+        let values = band.map_or_else(|| self.values.clone(), |band| low_pass(&self.values, band));
+        Smoothed { of: self, values, is_filtered: band.is_some() }
+    }
+
+    /// How many samples at each end a filter of this band disturbs.
+    pub(super) fn edge(&self, band: f64) -> f64 {
+        (EDGE_PERIODS / band).min(LONGEST_EDGE * self.values.len() as f64)
+    }
+
+    pub(super) fn roughness(&self) -> Roughness {
+        let (smooth, edge) = (low_pass(&self.values, WIDEST_BAND), self.edge(WIDEST_BAND) as usize);
+        let removed: Vec<f64> =
+            (edge..smooth.len() - edge).map(|k| (self.values[k] - smooth[k]).abs()).collect();
+        let share = 1.0 - 2.0 * WIDEST_BAND;
+        Roughness {
+            variance: dot(&removed, &removed) / removed.len() as f64 / share,
+            usual_variance: (ninth_decile(&removed) / NINTH_DECILE).powi(2) / share,
+        }
+    }
+
+    /// The cutoff, in cycles per sample, that best separates this derivative from white noise.
+    ///
+    /// It is halved until the noise that passes is harmless, or until halving would remove more
+    /// than twice that noise's power, and so mostly signal.
+    pub(super) fn quiet_band(&self, roughness: Roughness, order: i32) -> f64 {
+        let (mut band, count) = (WIDEST_BAND, self.values.len() as f64);
+        let mut slopes = self.smoothed(Some(band)).derivative(order);
+        while band / 2.0 * LONGEST_EDGE * count >= EDGE_PERIODS {
+            let passed_noise = count * roughness.variance * noise_gain(band, order);
+            if passed_noise <= HARMLESS_NOISE * dot(&slopes, &slopes) {
+                break;
+            }
+            let smoother = self.smoothed(Some(band / 2.0)).derivative(order);
+            let removed: f64 = slopes.iter().zip(&smoother).map(|(a, b)| (a - b).powi(2)).sum();
+            if removed > 2.0 * passed_noise {
+                break;
+            }
+            (band, slopes) = (band / 2.0, smoother);
+        }
+        band
+    }
+
+    /// The standard deviation of the noise in a derivative, in the log's units: over all rows, and
+    /// over those away from jumps.
+    pub(super) fn noise(&self, roughness: Roughness, band: Option<f64>, order: i32) -> [f64; 2] {
+        // A central difference passes about as much noise as a band of a quarter would.
+        let gain = if order == 0 { 1.0 } else { noise_gain(band.unwrap_or(0.25), order) };
+        [roughness.variance, roughness.usual_variance]
+            .map(|variance| self.in_units((variance * gain).sqrt(), order))
+    }
+
+    fn in_units(&self, value: f64, order: i32) -> f64 {
+        (0..order).fold(value * self.unit, |value, _| value / self.step)
+    }
+}
+
+/// The share of white noise's power that reaches a derivative through an ideal low-pass.
+fn noise_gain(band: f64, order: i32) -> f64 {
+    2.0 * band * (TAU * band).powi(2 * order) / f64::from(2 * order + 1)
+}
+
+/// A [`Resampled`] signal after its filter.
+pub(super) struct Smoothed<'a> {
+    of: &'a Resampled,
+    values: Vec<f64>,
+    is_filtered: bool,
+}
+
+impl Smoothed<'_> {
+    /// The finer differences would pass more noise, so they serve only behind a filter.
+    fn derivative(&self, order: i32) -> Vec<f64> {
+        let slopes = if self.is_filtered { fine_differences } else { differences };
+        (0..order).fold(self.values.clone(), |values, _| slopes(&values))
+    }
+
+    /// A derivative at the log's rows and in its units.
+    pub(super) fn at_rows(&self, order: i32) -> Vec<f64> {
+        let mut values = self.derivative(order);
+        if let Some([grid, rows]) = &self.of.places {
+            values = resample(grid, &values, rows);
+        }
+        values.into_iter().map(|value| self.of.in_units(value, order)).collect()
+    }
+}

@@ -1,0 +1,154 @@
+//! Finding the rows at which a joint stands still, although their velocity is not exactly zero.
+//!
+//! Speed alone cannot tell them from a slow dwell, which a Stribeck fit needs. The effort can: in
+//! motion it jumps by twice the friction with the sign of the velocity, and at rest it does not.
+//! Neither test looks at time or at the order of the rows.
+
+use super::design::Design;
+use super::loss::Loss;
+use super::model::FrictionModel::CoulombViscous;
+use super::numerics::statistics::thinned;
+use super::parameter::Parameter;
+use super::selection::Selection;
+use super::solved::Solved;
+
+/// Rows above this share of the fastest speed surely move, and show the friction that is to be
+/// expected. If they cannot, as when they hold one speed, the next share is tried.
+const MOVING_SHARES: [f64; 3] = [0.1, 0.02, 0.004];
+
+/// This many moving rows give that friction well enough.
+const MOST_MOVING_ROWS: usize = 512;
+
+/// Rows are at rest if the effort along their velocity is on average below this share of the
+/// friction. It is well below 1, since the level is extended from faster rows.
+const LEAST_CARRIED: f64 = 1.0 / 3.0;
+
+/// Their shortfall must be this many standard errors, which chance gives in under one log in a million.
+const SIGNIFICANT: f64 = 5.0;
+
+/// A rest has at least this many rows, and one in this many of all.
+const FEWEST_ROWS: usize = 5;
+const ONE_IN: usize = 500;
+
+/// A rest holds this many times as many rows as the octave above it. Reversals hold as many.
+const CROWDING: usize = 2;
+
+/// Speeds are counted in quarters of an octave, down to 24 octaves below the fastest.
+const PER_OCTAVE: usize = 4;
+const BINS: usize = 24 * PER_OCTAVE;
+
+/// The limit is raised by this many bins, or about 1.7 times, which takes in the tail of the noise.
+const MARGIN: usize = 3;
+
+/// The rows at rest.
+pub(super) struct Rests {
+    pub(super) count: usize,
+    /// The speed below which they lie.
+    pub(super) speed: f64,
+}
+
+/// Bins of speed, from the slowest to that of the fastest speed.
+#[derive(Clone, Copy)]
+struct Bins {
+    lowest: u64,
+}
+
+impl Bins {
+    /// A float's exponent and first two mantissa bits count quarters of an octave.
+    const SHIFT: u32 = 50;
+
+    fn up_to(fastest: f64) -> Self {
+        Self { lowest: (fastest.to_bits() >> Self::SHIFT).saturating_sub(BINS as u64 - 1) }
+    }
+
+    fn of(self, velocity: f64) -> usize {
+        let bin = (velocity.abs().to_bits() >> Self::SHIFT).saturating_sub(self.lowest);
+        (bin as usize).min(BINS - 1)
+    }
+
+    fn start(self, bin: usize) -> f64 {
+        f64::from_bits((self.lowest + bin as u64) << Self::SHIFT)
+    }
+}
+
+/// The rows at rest among those of a steady fit, if there are enough to matter.
+pub(super) fn find_rests(design: Design, selection: &Selection<'_>) -> Option<Rests> {
+    (selection.rows.len() > FEWEST_ROWS).then_some(())?;
+    let fastest = selection.speed_range()[1];
+    let bins = Bins::up_to(fastest);
+    // How many rows lie below each bin.
+    let mut below = [0; BINS + PER_OCTAVE + 1];
+    selection.velocity.iter().for_each(|&v| below[bins.of(v) + 1] += 1);
+    (1..below.len()).for_each(|bin| below[bin] += below[bin - 1]);
+    let is_crowded = |end: usize| {
+        below[end] >= FEWEST_ROWS.max(selection.rows.len() / ONE_IN)
+            && below[end] >= CROWDING * (below[end + PER_OCTAVE] - below[end])
+    };
+    let subset = |test: &dyn Fn(usize) -> bool| -> Vec<usize> {
+        let rows = selection.rows.iter().zip(&selection.velocity);
+        rows.filter(|&(_, &v)| test(bins.of(v))).map(|(&row, _)| row).collect()
+    };
+    let cuts = MOVING_SHARES.into_iter().map(|share| bins.of(share * fastest));
+    let (cut, sliding) = cuts
+        .filter(|&cut| (1..=cut).any(is_crowded))
+        .find_map(|cut| Some((cut, Sliding::fit(design, selection, subset(&|bin| bin >= cut))?)))?;
+
+    let slow = Selection::of_rows(selection.samples, subset(&|bin| bin < cut));
+    // The share of the friction that the rows below each bin carry, summed.
+    let mut carried = [0.0; BINS + 1];
+    for (share, &v) in sliding.shares_carried(&slow)?.into_iter().zip(&slow.velocity) {
+        carried[bins.of(v) + 1] += share;
+    }
+    (1..=cut).for_each(|bin| carried[bin] += carried[bin - 1]);
+    let deficit = |end: usize| LEAST_CARRIED * below[end] as f64 - carried[end];
+    // Of equal deficits the last wins, so the ends are tried from the fastest down.
+    let end = (1..=cut).rev().max_by(|&a, &b| deficit(a).total_cmp(&deficit(b)))?;
+    let (rows, limit) = (below[end] as f64, (end + MARGIN).min(BINS - 1));
+    let is_significant = rows - carried[end] > SIGNIFICANT * sliding.scatter * rows.sqrt();
+    (deficit(end) > 0.0 && is_significant && (end..=limit).any(is_crowded))
+        .then(|| Rests { count: below[limit], speed: bins.start(limit) })
+}
+
+/// Coulomb plus viscous friction, fitted to rows that surely move.
+struct Sliding {
+    design: Design,
+    solved: Solved,
+    level: f64,
+    /// The RMSE as a share of the level.
+    scatter: f64,
+}
+
+impl Sliding {
+    /// The fit to some of these rows, if it pins down a level above zero.
+    fn fit(design: Design, all: &Selection<'_>, rows: Vec<usize>) -> Option<Self> {
+        let rows = thinned(rows.len(), MOST_MOVING_ROWS).into_iter().map(|k| rows[k]).collect();
+        let moving = Selection::of_rows(all.samples, rows);
+        moving.require_speeds("different speeds", 2, |_| true).ok()?;
+        // A bias in the effort is allowed for whether or not the fit itself will.
+        let offset = moving.moves_both_ways();
+        let design = Design { offset, run_offsets: false, load: false, ..design };
+        let problem = design.problem(CoulombViscous, &moving).ok()?;
+        let solved = Solved::new(problem, Loss::Squared, &mut |_| {}).ok()?;
+        let jacobian = solved.jacobian().ok()?;
+        let (estimates, _) = solved.estimates(&jacobian, &[]).ok()?;
+        let kinetic = estimates.iter().find(|estimate| estimate.parameter == Parameter::Kinetic)?;
+        let level = kinetic.interval.filter(|&[low, _]| low > 0.0).map(|_| kinetic.value)?;
+        let mut sliding = Self { design, solved, level, scatter: 0.0 };
+        let shares = sliding.shares_carried(&moving)?;
+        let square: f64 = shares.iter().map(|share| (share - 1.0).powi(2)).sum();
+        sliding.scatter = (square / shares.len() as f64).sqrt();
+        Some(sliding)
+    }
+
+    /// The effort along the velocity that is left for dry friction at each row, over the level.
+    fn shares_carried(&self, rows: &Selection<'_>) -> Option<Vec<f64>> {
+        let mut effort = rows.pick(&rows.samples.effort);
+        for (parameter, column) in self.design.columns(CoulombViscous, rows).ok()? {
+            if parameter != Parameter::Kinetic {
+                let value = self.solved.value(&parameter)?;
+                effort.iter_mut().zip(column).for_each(|(effort, term)| *effort -= value * term);
+            }
+        }
+        Some(effort.iter().zip(&rows.velocity).map(|(e, v)| e * v.signum() / self.level).collect())
+    }
+}

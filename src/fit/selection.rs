@@ -1,0 +1,141 @@
+//! The rows that count in a fit.
+
+use std::cell::OnceCell;
+
+use super::input::require_count;
+use super::numerics::statistics::ranked;
+use super::samples::Samples;
+use crate::error::Result;
+
+/// What happens in less than one row in this many is taken for a transient.
+const TRANSIENTS_ONE_IN: usize = 20;
+
+/// Speeds within this share of each other differ only by the rounding of a log.
+pub(super) const SAME_SPEED: f64 = 1e-9;
+
+/// The slowest speed is at least this share of the fastest, which bounds the size of a grid.
+const LEAST_SPEED_SHARE: f64 = 1e-8;
+
+/// The rows that count in a fit and in its scores.
+pub(super) struct Selection<'a> {
+    pub(super) samples: &'a Samples,
+    pub(super) rows: Vec<usize>,
+    pub(super) velocity: Vec<f64>,
+    /// These two are computed when they are first asked for.
+    speed_range: OnceCell<[f64; 2]>,
+    order: OnceCell<Vec<usize>>,
+}
+
+impl<'a> Selection<'a> {
+    /// The rows that are fast enough, have weight, and lie clear of the filter's edges. Rows at
+    /// rest count only for a law with memory, since no other says what the effort is there.
+    /// The same goes for rows so slow that noise in the positions may have turned their sign.
+    pub(super) fn new(
+        samples: &'a Samples,
+        minimum_speed: f64,
+        has_memory: bool,
+        has_inertia: bool,
+    ) -> Self {
+        let derivatives = 1 + u8::from(has_inertia);
+        let uncertain = samples.motion.as_ref().map_or(0.0, |motion| motion.uncertain_speed);
+        let counts = |&row: &usize| {
+            let speed = samples.velocity[row].abs();
+            speed >= minimum_speed
+                && (speed > uncertain || has_memory)
+                && samples.weights.as_ref().is_none_or(|weights| weights[row] > 0.0)
+                && samples.motion.as_ref().is_none_or(|m| m.clear_derivatives[row] >= derivatives)
+        };
+        Self::of_rows(samples, (0..samples.velocity.len()).filter(counts).collect())
+    }
+
+    /// These rising rows.
+    pub(super) fn of_rows(samples: &'a Samples, rows: Vec<usize>) -> Self {
+        let velocity = rows.iter().map(|&row| samples.velocity[row]).collect();
+        Self { samples, rows, velocity, speed_range: OnceCell::new(), order: OnceCell::new() }
+    }
+
+    /// Every row of samples that were measured one after another.
+    pub(super) fn series(samples: &'a Samples) -> Self {
+        let every_row = Self::new(samples, 0.0, true, false);
+        Self { order: every_row.rows.clone().into(), ..every_row }
+    }
+
+    pub(super) fn pick(&self, column: &[f64]) -> Vec<f64> {
+        self.rows.iter().map(|&row| column[row]).collect()
+    }
+
+    pub(super) fn weights(&self) -> Option<Vec<f64>> {
+        self.samples.weights.as_ref().map(|weights| self.pick(weights))
+    }
+
+    /// The slowest and the fastest speed, given that some row moves. A reversal passes arbitrarily
+    /// close to zero, so the slowest hundredth of the rows, but no more than ten, are passed over.
+    pub(super) fn speed_range(&self) -> [f64; 2] {
+        *self.speed_range.get_or_init(|| {
+            let speeds = Vec::from_iter(self.velocity.iter().map(|v| v.abs()).filter(|&v| v > 0.0));
+            let fastest = speeds.iter().copied().fold(0.0, f64::max);
+            let rank = (speeds.len() / 100).min(10);
+            [ranked(speeds, rank).max(LEAST_SPEED_SHARE * fastest), fastest]
+        })
+    }
+
+    /// Checks that the velocities which pass `test` have `needed` different speeds.
+    pub(super) fn require_speeds(
+        &self,
+        name: &'static str,
+        needed: usize,
+        test: fn(f64) -> bool,
+    ) -> Result<()> {
+        let mut seen: Vec<f64> = Vec::new();
+        for speed in self.velocity.iter().filter(|&&v| v != 0.0 && test(v)).map(|v| v.abs()) {
+            if seen.iter().all(|other| (other - speed).abs() > SAME_SPEED * speed) {
+                seen.push(speed);
+            }
+            if seen.len() == needed {
+                break;
+            }
+        }
+        require_count(name, needed, seen.len())
+    }
+
+    /// Whether each direction holds more of the rows than transients would.
+    pub(super) fn moves_both_ways(&self) -> bool {
+        moves_both_ways(&self.velocity)
+    }
+
+    /// The runs that have rows here, each with whether it moves both ways.
+    pub(super) fn runs(&self) -> Vec<(usize, bool)> {
+        let place = |row: usize| self.rows.partition_point(|&own| own < row);
+        let runs = self.samples.runs().into_iter().enumerate();
+        runs.map(|(run, rows)| (run, &self.velocity[place(rows.start)..place(rows.end)]))
+            .filter(|(_, velocity)| !velocity.is_empty())
+            .map(|(run, velocity)| (run, moves_both_ways(velocity)))
+            .collect()
+    }
+
+    /// An order of the rows in which neighbours should have nearly the same true effort: that of
+    /// time for a trajectory, and else that of velocity, whatever order the rows came in.
+    pub(super) fn order(&self) -> &[usize] {
+        self.order.get_or_init(|| {
+            if self.samples.motion.is_some() {
+                return (0..self.rows.len()).collect();
+            }
+            // The velocity's bits are made to sort as `total_cmp` does. Ties are shuffled by a
+            // Fibonacci hash of the effort, since sorting them by effort would fake a trend.
+            let key = |(index, &row): (usize, &usize)| {
+                let bits = self.velocity[index].to_bits() as i64;
+                let effort = self.samples.effort[row].to_bits();
+                let hash = (effort ^ (effort >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+                (if bits < 0 { bits ^ i64::MAX } else { bits }, hash, index)
+            };
+            let mut keys: Vec<_> = self.rows.iter().enumerate().map(key).collect();
+            keys.sort_unstable();
+            keys.into_iter().map(|(.., index)| index).collect()
+        })
+    }
+}
+
+fn moves_both_ways(velocity: &[f64]) -> bool {
+    let rows = |direction: f64| velocity.iter().filter(|&&v| v * direction > 0.0).count();
+    TRANSIENTS_ONE_IN * rows(1.0).min(rows(-1.0)) >= velocity.len()
+}

@@ -1,0 +1,62 @@
+//! Telling spikes from noise, and from the counts of a coarse sensor.
+
+use super::numerics::statistics::{NINTH_DECILE, median, ninth_decile, normalised};
+
+/// Gaussian noise passes this many standard deviations in under one row in a million.
+pub(super) const DEFAULT_SPIKE_LIMIT: f64 = 5.0;
+
+/// However quiet the signal, a spike is at least this share of it.
+const LEAST_SPIKE: f64 = 0.01;
+
+/// A spike is more than this many counts from the median, which lets a reading stray by two.
+const LEAST_COUNTS: f64 = 2.5;
+
+/// A sensor shows its count by stepping away and straight back at least this often.
+const FEWEST_FLICKERS: usize = 3;
+
+/// Steps within this share of each other are the same count, rounded as it was logged.
+const SAME_COUNT: f64 = 0.1;
+
+/// What a whole column shows of the sensor behind it.
+#[derive(Clone, Copy)]
+pub(super) struct Sensor {
+    /// The least change that it reports, or zero if it is too fine to tell.
+    pub(super) count: f64,
+}
+
+impl Sensor {
+    /// A sensor's count is the smallest step in its column, if the reading flickers by that much.
+    pub(super) fn of(column: &[f64]) -> Self {
+        let steps = column.windows(2).map(|pair| (pair[1] - pair[0]).abs());
+        let least = steps.filter(|&step| step > 0.0).fold(f64::MAX, f64::min);
+        let flickers = column.windows(3).filter(|rows| {
+            rows[0] == rows[2] && ((rows[1] - rows[0]).abs() / least - 1.0).abs() < SAME_COUNT
+        });
+        Self { count: if flickers.count() >= FEWEST_FLICKERS { least } else { 0.0 } }
+    }
+
+    /// An encoder's counts over uneven times are not all the same velocity. But one count still
+    /// stands between two rows of exactly zero when the joint is slow.
+    pub(super) fn of_velocity(velocity: &[f64]) -> Self {
+        let is_lone = |rows: &&[f64]| rows[0] == 0.0 && rows[1] != 0.0 && rows[2] == 0.0;
+        let lone: Vec<f64> = velocity.windows(3).filter(is_lone).map(|r| r[1].abs()).collect();
+        let count = if lone.len() >= FEWEST_FLICKERS { median(lone) } else { 0.0 };
+        // Were the lone rows glitches at rest, there would be slower speeds than theirs.
+        let is_least = velocity.iter().all(|v| *v == 0.0 || v.abs() * LEAST_COUNTS > count);
+        if count > 0.0 && is_least { Self { count } } else { Self::of(velocity) }
+    }
+
+    /// Whether each value lies more than `limit` standard deviations from their median.
+    pub(super) fn spikes(self, values: &[f64], limit: f64) -> Vec<bool> {
+        if limit.is_infinite() {
+            return vec![false; values.len()];
+        }
+        let (values, unit) = normalised(values.to_vec());
+        let centre = median(values.iter().copied());
+        let distances: Vec<f64> = values.iter().map(|value| (value - centre).abs()).collect();
+        // The median distance would cut the peaks off stick-slip.
+        let scale = ninth_decile(&distances) / NINTH_DECILE;
+        let least = (LEAST_SPIKE * centre.abs()).max(LEAST_COUNTS * self.count / unit);
+        distances.iter().map(|&distance| distance > (limit * scale).max(least)).collect()
+    }
+}
