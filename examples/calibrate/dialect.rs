@@ -5,27 +5,41 @@ use crate::support::Outcome;
 /// In the order of preference, which settles files that several would split into numbers.
 const SEPARATORS: [u8; 5] = *b"\t;|, ";
 
+/// The separator is chosen on this many rows.
+const SAMPLED_ROWS: usize = 500;
+
 /// One row that is not blank, without its trailing empty cells.
+#[derive(Clone)]
 pub struct Row {
     pub line: usize,
     pub cells: Vec<String>,
 }
 
-/// The rows of a text whose every line ends in `\n`.
+impl Row {
+    pub fn cell(&self, index: usize) -> &str {
+        self.cells.get(index).map_or("", String::as_str)
+    }
+}
+
+/// The rows of a text, each with the line on which it ends.
 pub fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes());
-    let mut record = csv::StringRecord::new();
+    let (mut record, mut line, mut counted) = (csv::StringRecord::new(), 1, 0);
     let next_row = move || {
         // Valid text in memory, with rows of any length, leaves the reader nothing to fail on.
         reader.read_record(&mut record).ok().filter(|&more| more)?;
         let cells = record.iter().map(|cell| cell.trim().trim_matches('"').to_owned());
         let mut cells: Vec<String> = if separator == b' ' { words(cells) } else { cells.collect() };
         while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-        Some(Row { line: reader.position().line() as usize - 1, cells })
+        // The reader takes any line ending, but its own count knows only `\n`.
+        let read = text[counted..reader.position().byte() as usize].trim_end_matches(['\r', '\n']);
+        line += read.matches(['\r', '\n']).count() - read.matches("\r\n").count();
+        counted += read.len();
+        Some(Row { line, cells })
     };
     std::iter::from_fn(next_row).filter(|row| !row.cells.is_empty())
 }
@@ -39,8 +53,6 @@ fn words(cells: impl Iterator<Item = String>) -> Vec<String> {
 
 /// The separator that turns most of the first lines into numbers.
 pub fn separator(text: &str) -> u8 {
-    let head: String =
-        text.split_inclusive('\n').filter(|line| !line.trim().is_empty()).take(500).collect();
     let numeric_share = |row: Row| {
         let numbers = row.cells.iter().filter(|cell| number(cell).is_some()).count();
         let numerals = row.cells.iter().filter(|cell| is_numeral(cell)).count();
@@ -48,7 +60,9 @@ pub fn separator(text: &str) -> u8 {
         if numerals < 2 { 0 } else { 50 * (numbers + numerals) / filled }
     };
     // Of equal scores the last wins.
-    let score = |&separator: &u8| rows(&head, separator).map(numeric_share).sum::<usize>();
+    let score = |&separator: &u8| {
+        rows(text, separator).take(SAMPLED_ROWS).map(numeric_share).sum::<usize>()
+    };
     SEPARATORS.into_iter().rev().max_by_key(score).unwrap_or(b',')
 }
 

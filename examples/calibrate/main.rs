@@ -4,10 +4,17 @@
 //! and the files that it reads.
 
 mod dialect;
+mod header;
+mod layout;
+mod log;
 mod options;
 mod output;
 mod picture;
+mod repeats;
+mod request;
+mod rust_code;
 mod simulated;
+mod stamps;
 #[path = "../support/mod.rs"]
 mod support;
 mod table;
@@ -18,72 +25,58 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
-use friction_models::fit::{DwellLog, Fit, Fitter, Loss, Samples, Smoothing, Trajectory};
+use friction_models::fit::{Fit, Fitter, FrictionModel, Loss, Samples};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use options::{Options, Role};
+use log::Log;
+use options::Options;
 use support::Outcome;
-use table::Table;
 
 fn main() -> ExitCode {
-    support::exit_code(run(&Options::parse()))
+    let report = run(&Options::parse());
+    support::exit_code(report.and_then(|report| Ok(writeln!(std::io::stdout(), "{report}")?)))
 }
 
-fn run(options: &Options) -> Outcome {
-    let text = match &options.file {
-        Some(path) => table::read_text(path)?,
-        None => simulated::log()?,
+/// Reads, fits and writes the files that were asked for, and returns the report.
+fn run(options: &Options) -> Outcome<String> {
+    let mut notes = Vec::new();
+    let mut note = |note: String| {
+        eprintln!("note: {note}");
+        notes.push(note);
     };
-    let table = Table::parse(&text, &options.columns(), options.decimal_comma)?;
-    let mut notes = table.notes.clone();
-    if options.file.is_none() {
-        notes.push(simulated::NOTICE.into());
-    }
-    notes.iter().for_each(|note| eprintln!("note: {note}"));
+    // Step one: the columns of each file become samples.
+    let log = Log::read(options, &options.files, &mut note)?;
+    let second = options.validate.as_ref().map(|path| {
+        let mut note = |text| note(format!("--validate: {text}"));
+        Log::read(options, std::slice::from_ref(path), &mut note)
+            .map_err(|e| format!("--validate: {e}"))
+    });
+    let second = second.transpose()?;
 
-    let samples = prepare(options, &table).map_err(|error| table.locate(error))?;
-    let fit = calibrate(options, &samples)?;
-    let report =
-        if options.json { output::json(&fit, &notes)? } else { output::text(&fit, &samples)? };
+    let fit = calibrate(options, &log.samples, &mut note)?;
+
+    // Step three: a log that the fit has not seen is the fairest test of it.
+    let validation = second.map(|second| fit.validate(&second.samples));
+    let validation = validation.transpose().map_err(|error| format!("--validate: {error}"))?;
+    let report = if options.json {
+        output::json(&fit, &log.samples, validation, &notes)?
+    } else {
+        output::text(&fit, &log.samples, validation)?
+    };
     let plot = options.plot.clone().unwrap_or_else(|| support::plot_path("calibrate"));
-    picture::save(&plot, &fit, &samples, options.file.is_none())?;
-    Ok(writeln!(std::io::stdout(), "{report}")?)
-}
-
-/// Step one: columns become samples, as they are, as a trajectory or as the means of dwells.
-fn prepare(options: &Options, table: &Table) -> friction_models::Result<Samples> {
-    let column = |role| table.column(role).unwrap_or_default();
-    let effort = column(Role::Effort);
-    let mut samples = match table.column(Role::Time) {
-        None => Samples::new(column(Role::Velocity), effort)?,
-        Some(time) => {
-            let trajectory = match table.column(Role::Position) {
-                Some(position) => Trajectory::from_positions(time, position, effort)?,
-                None => Trajectory::from_velocities(time, column(Role::Velocity), effort)?,
-            };
-            let smoothing = options.cutoff.map_or(Smoothing::Automatic, Smoothing::Cutoff);
-            trajectory.with_smoothing(smoothing)?.samples()?
-        }
-    };
-    if options.find_dwells {
-        return DwellLog::new(samples.velocity(), effort)?.samples();
+    picture::save(&plot, &fit, &log, options.files.is_empty())?;
+    if let Some(path) = &options.save {
+        output::save(path, &fit)?;
     }
-    if let Some(command) = table.column(Role::Command) {
-        return DwellLog::new(samples.velocity(), effort)?.with_command(command)?.samples();
-    }
-    for (index, name) in options.regressor.iter().enumerate() {
-        samples = samples.with_regressor(name, column(Role::Regressor(index)))?;
-    }
-    match table.column(Role::Weight) {
-        Some(weights) => samples.with_weights(weights),
-        None => Ok(samples),
-    }
+    Ok(report)
 }
 
 /// Step two: say what to fit. There is no initial guess to give.
-fn calibrate(options: &Options, samples: &Samples) -> Outcome<Fit> {
+fn calibrate(options: &Options, samples: &Samples, note: &mut dyn FnMut(String)) -> Outcome<Fit> {
     let mut fitter = options.model().map_or(Fitter::automatic(), Fitter::new);
-    fitter = fitter.with_minimum_speed(options.minimum_speed)?;
+    if options.load.is_none() {
+        fitter = fitter.without_load();
+    }
     if options.offset {
         fitter = fitter.with_offset();
     }
@@ -96,6 +89,20 @@ fn calibrate(options: &Options, samples: &Samples) -> Outcome<Fit> {
     if options.robust {
         fitter = fitter.with_loss(Loss::Tukey);
     }
+    let minimum_speed = options.minimum_speed.unwrap_or_else(|| {
+        let speed = fitter.rest_speed(samples).unwrap_or(0.0);
+        let count = samples.velocity().iter().filter(|&&v| v == 0.0 || v.abs() < speed).count();
+        if count > 0 && !matches!(options.model(), Some(FrictionModel::Dahl | FrictionModel::LuGre))
+        {
+            let below = format!(
+                ", below a speed of {}; --minimum-speed overrides",
+                rust_code::literal(speed)
+            );
+            note(format!("left out {count} rows at rest{}", if speed > 0.0 { &below } else { "" }));
+        }
+        speed
+    });
+    fitter = fitter.with_minimum_speed(minimum_speed)?;
     let style = ProgressStyle::with_template("fitting {wide_bar} {percent} %")?;
     let bar = ProgressBar::new(1000).with_style(style);
     let fit = fitter.fit_with_progress(samples, |share| bar.set_position((1000.0 * share) as u64));

@@ -1,9 +1,12 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Parser, ValueEnum};
 use friction_models::fit::FrictionModel;
+
+use crate::request::{Request, Role};
+use crate::stamps::TimeUnit;
 
 /// Fits a friction law to a measured log, and prints a report and the Rust that builds the law.
 ///
@@ -11,20 +14,36 @@ use friction_models::fit::FrictionModel;
 #[derive(Parser)]
 #[command(name = "calibrate")]
 pub struct Options {
-    /// A table of up to 256 MB. Without one, a simulated log is used
-    pub file: Option<PathBuf>,
+    /// Tables of up to 256 MB, each a run of the same joint. Without one, a simulated log is used
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
     /// The force or torque that the drive supplies
     #[arg(long, value_name = "COL", default_value = "effort")]
     effort: String,
-    /// The measured velocity
-    #[arg(long, value_name = "COL", default_value = "velocity")]
-    velocity: String,
-    /// The measured position, in place of the velocity
-    #[arg(long, value_name = "COL", conflicts_with = "velocity")]
+    /// The measured velocity [default: velocity]
+    #[arg(long, value_name = "COL")]
+    velocity: Option<String>,
+    /// The measured position. The velocity is derived from it, unless --velocity is given too
+    #[arg(long, value_name = "COL")]
     position: Option<String>,
-    /// The time [default: time, where the other flags need one]
+    /// Undo the position's jumps by a whole turn, which is 2π unless given as in --unwrap=360
+    #[arg(long, value_name = "TURN", num_args = 0..=1, require_equals = true)]
+    pub unwrap: Option<Option<f64>>,
+    /// The time [default: time, timestamp, stamp or t]
     #[arg(long, value_name = "COL")]
     time: Option<String>,
+    /// The unit of the time [default: from the header or the size of the stamps, or else s]
+    #[arg(long, value_name = "UNIT", value_enum, ignore_case = true)]
+    time_unit: Option<TimeUnit>,
+    /// Read only the rows with this value, such as joint=wrist; may be repeated
+    #[arg(long = "where", value_name = "COL=VALUE", value_parser = filter)]
+    filters: Vec<(String, String)>,
+    /// The run to which each row belongs
+    #[arg(long, value_name = "COL")]
+    run: Option<String>,
+    /// The load at each row: also fit a level per load
+    #[arg(long, value_name = "COL")]
+    pub load: Option<String>,
     /// The commanded speed: fit one mean for each dwell
     #[arg(long, value_name = "COL", group = "dwells")]
     dwell: Option<String>,
@@ -34,7 +53,7 @@ pub struct Options {
     /// The law to fit; auto takes the simplest without memory that the data support
     #[arg(long, value_enum, default_value_t = Choice::Auto)]
     model: Choice,
-    /// Also fit a constant effort
+    /// Also fit a constant effort, which may differ between runs
     #[arg(long)]
     pub offset: bool,
     /// Also fit the mass or moment of inertia
@@ -52,9 +71,9 @@ pub struct Options {
     /// Ignore outliers, by Tukey's loss
     #[arg(long)]
     pub robust: bool,
-    /// Leave out slower rows
-    #[arg(long, value_name = "SPEED", default_value_t = 0.0, allow_negative_numbers = true)]
-    pub minimum_speed: f64,
+    /// Leave out slower rows [default: those at rest]
+    #[arg(long, value_name = "SPEED", allow_negative_numbers = true)]
+    pub minimum_speed: Option<f64>,
     /// The low-pass frequency for derivatives [default: from the sampling rate and the noise]
     #[arg(long, value_name = "FREQUENCY", allow_negative_numbers = true)]
     pub cutoff: Option<f64>,
@@ -67,6 +86,31 @@ pub struct Options {
     /// Where the picture goes [default: target/plots/calibrate.svg]
     #[arg(long, value_name = "SVG", value_parser = svg_path)]
     pub plot: Option<PathBuf>,
+    /// Write the fit for the library to load through serde: as TOML if the name ends so, else as JSON
+    #[arg(long, value_name = "FILE", value_parser = save_path)]
+    pub save: Option<PathBuf>,
+    /// Score the fit on a second log, which is read with the same flags
+    #[arg(long, value_name = "FILE")]
+    pub validate: Option<PathBuf>,
+}
+
+fn filter(text: &str) -> Result<(String, String), &'static str> {
+    let (column, value) =
+        text.split_once('=').ok_or("it must be COL=VALUE, such as joint=wrist")?;
+    Ok((column.into(), value.into()))
+}
+
+pub fn ends_in(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// Only what may be an earlier fit is replaced, so that a slip of the hand cannot cost a log.
+fn save_path(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    if path.is_file() && !ends_in(&path, "json") && !ends_in(&path, "toml") {
+        return Err("that file exists, and only one that ends in .json or .toml is replaced");
+    }
+    Ok(path)
 }
 
 /// Insisting on the ending keeps a slip of the hand from overwriting the log.
@@ -88,32 +132,6 @@ enum Choice {
     Lugre,
 }
 
-/// What a column is for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
-    Velocity,
-    Position,
-    Effort,
-    Time,
-    Command,
-    Weight,
-    Regressor(usize),
-}
-
-impl Role {
-    pub fn flag(self) -> &'static str {
-        match self {
-            Self::Velocity => "--velocity",
-            Self::Position => "--position",
-            Self::Effort => "--effort",
-            Self::Time => "--time",
-            Self::Command => "--dwell",
-            Self::Weight => "--weight",
-            Self::Regressor(_) => "--regressor",
-        }
-    }
-}
-
 impl Options {
     pub fn model(&self) -> Option<FrictionModel> {
         match self.model {
@@ -126,29 +144,52 @@ impl Options {
         }
     }
 
-    /// The columns to read, each by its name or number.
-    pub fn columns(&self) -> Vec<(Role, &str)> {
-        let needs_time = self.position.is_some()
+    /// Whether one mean is fitted for each dwell.
+    pub fn averages_dwells(&self) -> bool {
+        self.find_dwells || self.command().is_some()
+    }
+
+    /// The simulated log is a dwell test, and is taken as one unless the flags ask for its motion.
+    fn command(&self) -> Option<&str> {
+        let has_other_use = self.needs_time() || self.find_dwells || !self.regressor.is_empty();
+        self.dwell.as_deref().or((self.files.is_empty() && !has_other_use).then_some("command"))
+    }
+
+    fn derives_velocity(&self) -> bool {
+        self.position.is_some() && self.velocity.is_none()
+    }
+
+    fn needs_time(&self) -> bool {
+        self.derives_velocity()
             || self.inertia
             || self.cutoff.is_some()
-            || matches!(self.model, Choice::Dahl | Choice::Lugre);
-        let is_simulated = self.file.is_none();
-        let averages =
-            is_simulated && !needs_time && !self.find_dwells && self.regressor.is_empty();
+            || matches!(self.model, Choice::Dahl | Choice::Lugre)
+    }
+
+    /// What to read from each file.
+    pub fn request(&self) -> Request<'_> {
+        let velocity =
+            self.velocity.as_deref().or((!self.derives_velocity()).then_some("velocity"));
         let columns = [
-            (Role::Velocity, self.position.is_none().then_some(self.velocity.as_str())),
+            (Role::Velocity, velocity),
             (Role::Position, self.position.as_deref()),
             (Role::Effort, Some(self.effort.as_str())),
-            (Role::Time, self.time.as_deref().or(needs_time.then_some("time"))),
-            (Role::Command, self.dwell.as_deref().or(averages.then_some("command"))),
+            (Role::Time, self.time.as_deref().or(self.needs_time().then_some("time"))),
+            (Role::Command, self.command()),
             (Role::Weight, self.weight.as_deref()),
+            (Role::Load, self.load.as_deref()),
         ];
         let regressors =
             self.regressor.iter().enumerate().map(|(k, name)| (Role::Regressor(k), name.as_str()));
-        columns
-            .into_iter()
-            .filter_map(|(role, name)| Some((role, name?)))
-            .chain(regressors)
-            .collect()
+        let named = columns.into_iter().filter_map(|(role, name)| Some((role, name?)));
+        Request {
+            columns: named.chain(regressors).collect(),
+            optional: vec![Role::Time, Role::Position, Role::Load],
+            may_derive_velocity: self.velocity.is_none() && self.position.is_none(),
+            filters: &self.filters,
+            run: self.run.as_deref(),
+            time_unit: self.time_unit,
+            decimal_comma: self.decimal_comma,
+        }
     }
 }

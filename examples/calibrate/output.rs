@@ -1,13 +1,42 @@
-//! The report, as text or JSON, with the Rust that builds the law.
+//! The report, as text or JSON, and the fit as the library stores it.
 
-use friction_models::fit::{Estimate, Fit, FrictionModel, Parameter, Samples};
-use friction_models::prelude::*;
+use std::path::Path;
+
+use friction_models::fit::{Estimate, Fit, Parameter, Samples, Score, Warning};
 use serde_json::{Map, Value, json};
 
+use crate::rust_code::{caveats, literal, rust_line};
 use crate::support::Outcome;
 
-pub fn text(fit: &Fit, samples: &Samples) -> Outcome<String> {
+/// The flags that follow the advice of the fit's warnings.
+fn hints(fit: &Fit) -> Vec<&'static str> {
+    let hint = |warning: &Warning| match warning {
+        Warning::FollowsAcceleration { .. } => Some("--inertia fits the inertia"),
+        Warning::FollowsPosition { .. } => {
+            Some("--regressor COL fits a column of your own, such as the cosine of the position")
+        }
+        Warning::FollowsLoad { .. } => Some("--load COL fits a level per load"),
+        Warning::RunsDiffer { .. } if fit.value(Parameter::Offset).is_none() => {
+            Some("--offset fits an offset for each run")
+        }
+        Warning::WrappedAngle { turn, .. } if *turn == 360.0 => {
+            Some("--unwrap=360 unwraps the angle")
+        }
+        Warning::WrappedAngle { .. } => Some("--unwrap unwraps the angle"),
+        Warning::UnequalDirections { .. } if fit.value(Parameter::Offset).is_none() => {
+            Some("--offset fits a constant effort, such as a sensor's bias")
+        }
+        Warning::Standstill { .. } => Some("--minimum-speed SPEED leaves out slower rows"),
+        Warning::Outliers { resisted: false, .. } => Some("--robust ignores outliers"),
+        _ => None,
+    };
+    fit.warnings.iter().filter_map(hint).collect()
+}
+
+pub fn text(fit: &Fit, samples: &Samples, validation: Option<Score>) -> Outcome<String> {
     let mut report = format!("{fit}\n");
+    report.extend(hints(fit).into_iter().map(|hint| format!("hint: {hint}\n")));
+    report.extend(validation.map(|score| format!("validation: {score}\n")));
     if let Some(cutoff) = samples.velocity_cutoff() {
         report += &format!("The velocity was smoothed above a frequency of {}.\n", literal(cutoff));
     }
@@ -15,10 +44,17 @@ pub fn text(fit: &Fit, samples: &Samples) -> Outcome<String> {
         report +=
             &format!("The acceleration was smoothed above a frequency of {}.\n", literal(cutoff));
     }
-    Ok(format!("{report}\n{}", rust_line(fit)?))
+    let comments: String =
+        caveats(fit, samples).iter().map(|line| format!("// {line}\n")).collect();
+    Ok(format!("{report}\n{comments}{}", rust_line(fit)?))
 }
 
-pub fn json(fit: &Fit, notes: &[String]) -> Outcome<String> {
+pub fn json(
+    fit: &Fit,
+    samples: &Samples,
+    validation: Option<Score>,
+    notes: &[String],
+) -> Outcome<String> {
     let by_name = |field: fn(&Estimate) -> Value| -> Map<String, Value> {
         let key = |parameter: &Parameter| match parameter {
             Parameter::Regressor(name) => format!("regressor_{name}"),
@@ -26,76 +62,46 @@ pub fn json(fit: &Fit, notes: &[String]) -> Outcome<String> {
         };
         fit.parameters.iter().map(|estimate| (key(&estimate.parameter), field(estimate))).collect()
     };
-    Ok(serde_json::to_string_pretty(&json!({
+    let mut report = score_json(fit.score);
+    let rest = json!({
         "model": fit.model.to_string(),
         "parameters": by_name(|estimate| json!(estimate.value)),
         "standard_errors": by_name(|estimate| json!(estimate.standard_error)),
         "intervals": by_name(|estimate| json!(estimate.interval)),
-        "samples": fit.score.samples,
-        "rmse": fit.score.rmse,
-        "r_squared": fit.score.r_squared,
-        "r_squared_positive": fit.score.r_squared_positive,
-        "r_squared_negative": fit.score.r_squared_negative,
-        "r_squared_ceiling": fit.score.r_squared_ceiling,
         "warnings": fit.warnings.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "notes": notes,
+        "hints": hints(fit),
         "rust": rust_line(fit)?,
-    }))?)
+        "rust_caveats": caveats(fit, samples),
+        "validation": validation.map(score_json),
+    });
+    report.extend(serde_json::from_value::<Map<String, Value>>(rest)?);
+    Ok(serde_json::to_string_pretty(&report)?)
 }
 
-/// The statement that builds the fitted law from the simplest types that hold it.
-pub fn rust_line(fit: &Fit) -> Outcome<String> {
-    let law = fit.law()?;
-    let (curve, drag) = (law.positive().first(), law.positive().second());
-    let expression = match fit.model {
-        FrictionModel::Dahl => {
-            let stiffness = literal(fit.stateful_law()?.stiffness());
-            format!("Dahl::new({}_f64, {stiffness})?{}", literal(*curve.kinetic()), plus(drag))
-        }
-        FrictionModel::LuGre => {
-            let law = fit.stateful_law()?;
-            let [stiffness, damping, viscous] =
-                [law.stiffness(), law.bristle_damping(), law.viscous()].map(literal);
-            let bristles = format!("LuGre::new({}, {stiffness})?", stribeck(curve));
-            format!("{bristles}.with_bristle_damping({damping})?.with_viscous({viscous})?")
-        }
-        FrictionModel::Stribeck => stribeck(curve) + &transition(curve)? + &plus(drag),
-        FrictionModel::Asymmetric => {
-            let negative = coulomb(law.negative().first())? + &plus(law.negative().second());
-            format!("Asymmetric::new({}{}, {negative})", coulomb(curve)?, plus(drag))
-        }
-        _ => coulomb(curve)? + &plus(drag),
-    };
-    Ok(format!("let law = {expression};"))
+fn score_json(score: Score) -> Map<String, Value> {
+    let entries = [
+        ("samples", json!(score.samples)),
+        ("rmse", json!(score.rmse)),
+        ("r_squared", json!(score.r_squared)),
+        ("r_squared_positive", json!(score.r_squared_positive)),
+        ("r_squared_negative", json!(score.r_squared_negative)),
+        ("r_squared_ceiling", json!(score.r_squared_ceiling)),
+    ];
+    entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
 }
 
-fn coulomb(curve: &Stribeck<f64>) -> Outcome<String> {
-    Ok(format!("Coulomb::new({}_f64)?{}", literal(*curve.kinetic()), transition(curve)?))
+/// Writes the fit as serde does.
+#[cfg(feature = "serde")]
+pub fn save(path: &Path, fit: &Fit) -> Outcome {
+    let is_toml = crate::options::ends_in(path, "toml");
+    let text =
+        if is_toml { toml::to_string(fit)? } else { serde_json::to_string_pretty(fit)? + "\n" };
+    crate::support::write_file(path, text.as_bytes())
 }
 
-fn stribeck(curve: &Stribeck<f64>) -> String {
-    let [breakaway, kinetic, velocity, shape] =
-        [*curve.breakaway(), *curve.kinetic(), curve.stribeck_velocity(), curve.shape()]
-            .map(literal);
-    let shape = if curve.shape() == 2.0 { String::new() } else { format!(".with_shape({shape})?") };
-    format!("Stribeck::new({breakaway}_f64, {kinetic}, {velocity})?{shape}")
-}
-
-fn transition(curve: &Stribeck<f64>) -> Outcome<String> {
-    let velocity = curve.transition_velocities();
-    let is_default = velocity == Coulomb::new(1.0)?.transition_velocities();
-    Ok(if is_default {
-        String::new()
-    } else {
-        format!(".with_transition_velocity({})?", literal(*velocity))
-    })
-}
-
-fn plus(drag: &Viscous<f64>) -> String {
-    format!(".plus(Viscous::new({})?)", literal(*drag.coefficient()))
-}
-
-/// A float literal of six significant digits.
-fn literal(value: f64) -> String {
-    format!("{:?}", format!("{value:.5e}").parse().unwrap_or(value))
+/// A checkout turns the feature on for its examples, but a packaged crate cannot.
+#[cfg(not(feature = "serde"))]
+pub fn save(_: &Path, _: &Fit) -> Outcome {
+    Err("--save needs the example to be built with `--features serde`".into())
 }

@@ -2,15 +2,33 @@
 
 use std::path::Path;
 
-use friction_models::fit::{Fit, FrictionModel, Parameter, Samples};
+use friction_models::fit::{Fit, FrictionModel, Parameter};
 use friction_models::prelude::*;
 
+use crate::log::Log;
+use crate::request::Role;
 use crate::support::Outcome;
 use crate::support::plot::{self, Panel};
 
+/// More points than this only darken a panel and swell the file.
 const MOST_POINTS: usize = 2500;
 
-pub fn save(path: &Path, fit: &Fit, samples: &Samples, is_simulated: bool) -> Outcome {
+/// The most characters that fit along an axis.
+const LONGEST_LABEL: usize = 40;
+
+/// A column's name for an axis. The end of a long name tells it from its siblings, so that is kept.
+fn axis(log: &Log, role: Role) -> Option<String> {
+    let letters: Vec<char> = log.label(role)?.chars().filter(|c| !c.is_control()).collect();
+    let cut = letters.len().saturating_sub(LONGEST_LABEL);
+    Some((cut > 0).then_some(&'…').into_iter().chain(&letters[cut..]).collect())
+}
+
+pub fn save(path: &Path, fit: &Fit, log: &Log, is_simulated: bool) -> Outcome {
+    let samples = &log.samples;
+    let name = |role, otherwise: &str| axis(log, role).unwrap_or_else(|| otherwise.into());
+    let derived = format!("rate of {}", name(Role::Position, "position"));
+    let (velocity_name, effort_name) =
+        (name(Role::Velocity, &derived), name(Role::Effort, "effort"));
     let (velocity, effort, predicted) =
         (samples.velocity(), samples.effort(), fit.predict(samples)?);
     let counted = fit.counted_rows(samples);
@@ -18,22 +36,21 @@ pub fn save(path: &Path, fit: &Fit, samples: &Samples, is_simulated: bool) -> Ou
     let residual = |row: usize| effort[row] - predicted[row];
     let (source, model) =
         (if is_simulated { "simulated" } else { "measured" }, format!("{} fit", fit.model));
-    let law = fit.law()?;
+    let law = fit.loaded_law()?;
     let steady = |velocity: f64| -law.sliding_force(velocity, 1.0);
 
-    let has_memory = matches!(fit.model, FrictionModel::Dahl | FrictionModel::LuGre);
-    let is_other = |term: &Parameter| {
-        matches!(term, Parameter::Inertia | Parameter::Offset | Parameter::Regressor(_))
-    };
-    let has_others = fit.parameters.iter().any(|estimate| is_other(&estimate.parameter));
+    // With memory or a load, the friction is no single curve of the velocity.
+    let is_curve = !matches!(fit.model, FrictionModel::Dahl | FrictionModel::LuGre)
+        && fit.value(Parameter::KineticPerLoad).is_none();
     let mut friction_only = fit.clone();
-    friction_only.parameters.retain(|estimate| !is_other(&estimate.parameter));
+    friction_only.parameters.retain(|estimate| !estimate.parameter.is_beside_friction());
     let friction = friction_only.predict(samples)?;
 
-    let y_label = if has_others { "effort less the other terms" } else { "effort" };
-    let mut curve = Panel::new("Friction against velocity", "velocity", y_label)
+    let has_others = friction_only.parameters.len() < fit.parameters.len();
+    let y_label = format!("{effort_name}{}", if has_others { " less the other terms" } else { "" });
+    let mut curve = Panel::new("Friction against velocity", &velocity_name, &y_label)
         .dots(source, rows().map(|row| (velocity[row], friction[row] + residual(row))));
-    if has_memory {
+    if !is_curve {
         curve = curve.dots(&model, rows().map(|row| (velocity[row], friction[row])));
     } else {
         let mut label = model.as_str();
@@ -46,16 +63,30 @@ pub fn save(path: &Path, fit: &Fit, samples: &Samples, is_simulated: bool) -> Ou
             }
         }
     }
-    let misses = Panel::new("Residuals against velocity", "velocity", "residual");
-    let mut panels = vec![curve, misses.dots("", rows().map(|row| (velocity[row], residual(row))))];
+    let misses = |against: &str, label: &str, values: &[f64]| {
+        Panel::new(&format!("Residuals against {against}"), label, "residual")
+            .dots("", rows().map(|row| (values[row], residual(row))))
+    };
+    let mut panels = vec![curve, misses("velocity", &velocity_name, velocity)];
     if let Some(time) = samples.time() {
+        let runs = samples.runs();
+        let label = if runs.len() > 1 { "time [s], run after run" } else { "time [s]" };
+        let mut elapsed: Vec<f64> = Vec::new();
+        for run in runs {
+            let shift = elapsed.last().map_or(0.0, |end| end - time[run.start]);
+            elapsed.extend(time[run].iter().map(|time| time + shift));
+        }
         panels.push(
-            Panel::new("Effort against time", "time", "effort")
-                .dots(source, rows().map(|row| (time[row], effort[row])))
-                .line(&model, rows().map(|row| (time[row], predicted[row]))),
+            Panel::new("Effort against time", label, &effort_name)
+                .dots(source, rows().map(|row| (elapsed[row], effort[row])))
+                .line(&model, rows().map(|row| (elapsed[row], predicted[row]))),
         );
-        let misses = Panel::new("Residuals against time", "time", "residual");
-        panels.push(misses.dots("", rows().map(|row| (time[row], residual(row)))));
+        panels.push(misses("time", label, &elapsed));
+    }
+    for (against, role, values) in
+        [("position", Role::Position, samples.position()), ("load", Role::Load, samples.load())]
+    {
+        panels.extend(values.map(|values| misses(against, &name(role, against), values)));
     }
     plot::save(path, 2, &panels)
 }

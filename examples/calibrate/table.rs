@@ -1,13 +1,15 @@
 //! Columns of numbers from a file as people save them.
 
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use friction_models::Error;
-
-use crate::dialect::{self, Marks, Row, is_missing, is_numeral, number};
-use crate::options::Role;
+use crate::dialect::{self, Marks, Row, number};
+use crate::layout::{Kind, Layout};
+use crate::repeats::{Repeats, listed, remember};
+use crate::request::{Request, Role};
+use crate::stamps::{Clock, Stamp, TimeUnit};
 use crate::support::Outcome;
 
 pub const SIZE_LIMIT: u64 = 256_000_000;
@@ -29,64 +31,52 @@ pub fn read_text(path: &Path) -> Outcome<String> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-/// The columns that were asked for.
+#[derive(Debug)]
+pub struct Column {
+    pub role: Role,
+    /// Its name in the file.
+    pub label: String,
+    pub values: Vec<f64>,
+    /// Whether it was found rather than asked for.
+    pub is_optional: bool,
+    index: usize,
+}
+
+/// The columns that were asked for, with the time in seconds.
 #[derive(Debug)]
 pub struct Table {
-    columns: Vec<(Role, Vec<f64>)>,
+    pub columns: Vec<Column>,
     /// Each row's line in the file.
-    lines: Vec<usize>,
+    pub lines: Vec<usize>,
+    /// The rows of each value of the run column, or all rows as one run.
+    pub runs: Vec<Vec<usize>>,
     /// What was dropped or assumed on the way.
     pub notes: Vec<String>,
 }
 
 impl Table {
-    pub fn parse(text: &str, wanted: &[(Role, &str)], decimal_comma: bool) -> Outcome<Self> {
-        if text.contains('\0') {
-            return Err("the file is not text; save it as CSV".into());
-        }
-        let text = text.trim_end().replace("\r\n", "\n").replace('\r', "\n") + "\n";
-        let layout = Layout::find(&text, wanted)?;
-        let columns = wanted.iter().map(|&(role, _)| (role, Vec::new())).collect();
-        let mut table =
-            Self { columns, lines: Vec::new(), notes: Vec::from_iter(layout.assumption.clone()) };
-        let (mut marks, mut without_value, mut of_text) =
-            (Marks::default(), Vec::new(), Vec::new());
-        for row in
-            dialect::rows(&text, layout.separator).filter(|row| row.line > layout.header_line)
-        {
+    pub fn parse(text: &str, request: &Request<'_>) -> Outcome<Self> {
+        let layout = Layout::find(text, request)?;
+        let mut reading = Reading::new(&layout, request)?;
+        let (mut without_value, mut of_text, mut last_line) = (Vec::new(), Vec::new(), 0);
+        let rows =
+            dialect::rows(text, layout.separator).filter(|row| row.line > layout.header_line);
+        let mut filled_lines = layout.header_line;
+        for row in rows {
+            (last_line, filled_lines) = (row.line, filled_lines + 1);
             match layout.classify(&row)? {
                 Kind::Text => of_text.push(row.line),
+                _ if !reading.is_picked(&row) => {}
                 Kind::Incomplete => without_value.push(row.line),
-                Kind::Data => table.push(&row, &layout, &mut marks)?,
+                Kind::Data => reading.push(row)?,
             }
         }
-        marks.check(decimal_comma || layout.separator == b';')?;
-        if table.lines.is_empty() {
-            return Err("no row has a number in each of the chosen columns".into());
-        }
-        let counted = layout.header_line + table.lines.len() + without_value.len() + of_text.len();
+        let mut table = reading.finish()?;
         table.note_dropped("above the header", layout.header_line.saturating_sub(1), None);
         table.note_dropped("of text", of_text.len(), of_text.first());
         table.note_dropped("with a missing value", without_value.len(), without_value.first());
-        table.note_dropped(
-            "with nothing in them",
-            text.lines().count().saturating_sub(counted),
-            None,
-        );
+        table.note_dropped("with nothing in them", last_line - filled_lines, None);
         Ok(table)
-    }
-
-    fn push(&mut self, row: &Row, layout: &Layout, marks: &mut Marks) -> Outcome {
-        for ((role, values), &index) in self.columns.iter_mut().zip(&layout.indices) {
-            let (cell, line) = (&row.cells[index], row.line);
-            let value = number(cell).filter(|value| value.is_finite()).ok_or_else(|| {
-                format!("line {line}: {} in the {} column is not a plain, finite number such as -1234.5", quoted(cell), role.flag())
-            })?;
-            marks.note(line, cell);
-            values.push(value);
-        }
-        self.lines.push(row.line);
-        Ok(())
     }
 
     fn note_dropped(&mut self, kind: &str, count: usize, first: Option<&usize>) {
@@ -96,167 +86,180 @@ impl Table {
         }
     }
 
-    pub fn column(&self, role: Role) -> Option<&[f64]> {
-        self.columns.iter().find(|(other, _)| *other == role).map(|(_, values)| values.as_slice())
+    pub fn column(&self, role: Role) -> Option<&Column> {
+        self.columns.iter().find(|column| column.role == role)
     }
 
-    /// The library's error, with a row's index turned into its line in the file.
-    pub fn locate(&self, error: Error) -> String {
-        match error {
-            Error::Parameter { name, index: Some(row), value, rule, .. } => {
-                format!("line {}: {name} is {value}, but must be {rule}", self.lines[row])
-            }
-            other => other.to_string(),
-        }
-    }
-}
-
-enum Kind {
-    Data,
-    Incomplete,
-    /// Units, a comment, a repeated header or a labelled total.
-    Text,
-}
-
-/// Where in the file the columns are.
-struct Layout {
-    separator: u8,
-    /// Zero if there is no header.
-    header_line: usize,
-    indices: Vec<usize>,
-    /// The most cells that a row may have.
-    width: usize,
-    starts_with_number: bool,
-    assumption: Option<String>,
-}
-
-impl Layout {
-    fn find(text: &str, wanted: &[(Role, &str)]) -> Outcome<Self> {
-        let separator = dialect::separator(text);
-        let head: Vec<Row> = dialect::rows(text, separator).take(1000).collect();
-        let numbers = |row: &Row| row.cells.iter().filter(|cell| is_numeral(cell)).count();
-        // The usual row, which a title with a number or two in it is not.
-        let mut shapes: Vec<(usize, usize)> =
-            head.iter().map(|row| (numbers(row), row.cells.len())).collect();
-        shapes.retain(|&(numbers, _)| numbers >= 2);
-        shapes.sort_unstable();
-        let &(usual_numbers, usual_width) =
-            shapes.get(shapes.len() / 2).ok_or("the file has no rows with two or more numbers")?;
-        let first_data = head.iter().position(|row| numbers(row) >= usual_numbers).unwrap_or(0);
-
-        let names: Vec<&str> = wanted.iter().map(|&(_, name)| name).collect();
-        let named = || names.iter().filter(|name| name.parse::<usize>().is_err());
-        let matches = |row: &&Row| named().filter(|name| !positions(row, name).is_empty()).count();
-        let labels =
-            || head[..first_data].iter().filter(|row| row.cells.len() >= 2 && numbers(row) == 0);
-        let header = head.iter().rev().max_by_key(matches).filter(|row| matches(row) > 0);
-        let is_bare =
-            labels().all(|row| row.cells.len() != 2) && header.is_none() && usual_width == 2;
-        let shown = header.or_else(|| labels().find(|row| row.cells.len() >= usual_width));
-        let (indices, assumption) = if is_bare && names == ["velocity", "effort"] {
-            (
-                vec![0, 1],
-                Some(
-                    "the file has no header, so its columns are taken as velocity and effort"
-                        .into(),
-                ),
-            )
-        } else {
-            let index = |&(role, name): &(Role, &str)| column_index(role, name, shown, usual_width);
-            (wanted.iter().map(index).collect::<Outcome<_>>()?, None)
+    /// Does without a column that was only found, and says why. For any other that is an error.
+    pub fn give_up(&mut self, role: Role, reason: String) -> Outcome {
+        let Some(Column { label, is_optional: true, .. }) = self.column(role) else {
+            return Err(reason.into());
         };
-        if let Some(twice) = (1..indices.len())
-            .find(|&k| indices[..k].contains(&indices[k]) && wanted[k].0 == Role::Effort)
+        self.notes.push(format!("the column {label:?} is not used, because {reason}"));
+        self.columns.retain(|column| column.role != role);
+        Ok(())
+    }
+}
+
+/// One `--where`, with the other values that its column has shown.
+struct Filter<'a> {
+    index: usize,
+    value: &'a str,
+    others: BTreeSet<String>,
+    has_matched: bool,
+}
+
+/// A table as it grows.
+struct Reading<'a> {
+    layout: &'a Layout,
+    request: &'a Request<'a>,
+    table: Table,
+    filters: Vec<Filter<'a>>,
+    run_column: Option<usize>,
+    /// The place in the table's runs of each label.
+    run_labels: HashMap<String, usize>,
+    marks: Marks,
+    time_unit: Option<TimeUnit>,
+    clock: Option<Clock>,
+    repeats: Repeats,
+    /// The row before, with its run.
+    last: Option<(Row, usize)>,
+}
+
+impl<'a> Reading<'a> {
+    fn new(layout: &'a Layout, request: &'a Request<'a>) -> Outcome<Self> {
+        let header = &layout.header;
+        let column = |&(role, index): &(Role, usize), is_optional| Column {
+            role,
+            label: header.label(index),
+            values: Vec::new(),
+            is_optional,
+            index,
+        };
+        let required = layout.required.iter().map(|found| column(found, false));
+        let table = Table {
+            columns: required
+                .chain(layout.optional.iter().map(|found| column(found, true)))
+                .collect(),
+            lines: Vec::new(),
+            runs: Vec::new(),
+            notes: Vec::from_iter(layout.assumption.map(String::from)),
+        };
+        let filter = |(name, value): &'a (String, String)| -> Outcome<_> {
+            let index = header.index("--where", name)?;
+            Ok(Filter { index, value, others: BTreeSet::new(), has_matched: false })
+        };
+        let labelled_unit = || header.time_unit(table.column(Role::Time)?.index);
+        Ok(Self {
+            layout,
+            request,
+            filters: request.filters.iter().map(filter).collect::<Outcome<_>>()?,
+            run_column: request.run.map(|name| header.index("--run", name)).transpose()?,
+            run_labels: HashMap::new(),
+            marks: Marks::default(),
+            time_unit: request.time_unit.or_else(labelled_unit),
+            clock: None,
+            repeats: Repeats::default(),
+            last: None,
+            table,
+        })
+    }
+
+    fn is_picked(&mut self, row: &Row) -> bool {
+        self.filters.iter_mut().all(|filter| {
+            let cell = row.cell(filter.index);
+            let is_same = same_label(cell) == same_label(filter.value);
+            if is_same {
+                filter.has_matched = true;
+            } else {
+                remember(&mut filter.others, cell);
+            }
+            is_same
+        })
+    }
+
+    fn push(&mut self, row: Row) -> Outcome {
+        let mut faults = Vec::new();
+        for column in &mut self.table.columns {
+            let cell = row.cell(column.index);
+            let value = if column.role == Role::Time {
+                Stamp::parse(cell).and_then(|stamp| {
+                    let first = || Clock::starting_at(stamp, self.time_unit);
+                    self.clock.get_or_insert_with(first).seconds(stamp)
+                })
+            } else {
+                number(cell).filter(|value| value.is_finite())
+            };
+            match value {
+                Some(value) => column.values.push(value),
+                None => faults.push((column.role, unreadable(&row, column))),
+            }
+            if !column.is_optional && number(cell).is_some() {
+                self.marks.note(row.line, cell);
+            }
+        }
+        faults.into_iter().try_for_each(|(role, fault)| self.table.give_up(role, fault))?;
+
+        let runs = &mut self.table.runs;
+        let run = self.run_column.map_or(0, |index| {
+            *self.run_labels.entry(same_label(row.cell(index))).or_insert(runs.len())
+        });
+        runs.resize_with(runs.len().max(run + 1), Vec::new);
+        runs[run].push(self.table.lines.len());
+        self.table.lines.push(row.line);
+
+        if let (Some(time), Some((before, its_run))) = (self.table.column(Role::Time), &self.last)
+            && *its_run == run
+            && matches!(time.values[..], [.., earlier, later] if earlier == later)
         {
+            let measured = |index| self.table.columns.iter().any(|column| column.index == index);
+            self.repeats.note(before, &row, measured);
+        }
+        self.last = Some((row, run));
+        Ok(())
+    }
+
+    fn finish(mut self) -> Outcome<Table> {
+        self.marks.check(self.request.decimal_comma || self.layout.separator == b';')?;
+        if let Some(Filter { index, value, others, .. }) =
+            self.filters.iter().find(|f| !f.has_matched)
+        {
+            let (label, others) = (self.layout.header.label(*index), listed(others));
             return Err(format!(
-                "column {} cannot be both the motion and the effort",
-                indices[twice] + 1
+                "--where: no row has {value:?} in {label:?}, which holds {others}"
             )
             .into());
         }
-        let widest = shapes.iter().map(|shape| shape.1).max().unwrap_or(usual_width);
-        let width = header
-            .map_or(if separator == b' ' { usual_width } else { widest }, |row| row.cells.len());
-        let starts_with_number = number(&head[first_data].cells[0]).is_some();
-        let header_line = shown.map_or(0, |row| row.line);
-        Ok(Self { separator, header_line, indices, width, starts_with_number, assumption })
-    }
-
-    fn classify(&self, row: &Row) -> Outcome<Kind> {
-        let cells =
-            || self.indices.iter().map(|&index| row.cells.get(index).map_or("", String::as_str));
-        let first = &row.cells[0];
-        let is_labelled = first.starts_with(|c: char| c.is_alphabetic() || "#%/".contains(c))
-            && number(first).is_none()
-            && !is_missing(first);
-        let has_digits = |cell: &str| {
-            cell.trim_start_matches(['+', '-', '−']).starts_with(|c: char| c.is_ascii_digit())
-        };
-        let is_unit =
-            |cell: &str| !is_numeral(cell) && (!has_digits(cell) || cell.starts_with("1/"));
-        if (is_labelled && self.starts_with_number)
-            || (cells().all(is_unit) && !cells().all(is_missing))
-        {
-            return Ok(Kind::Text);
+        if self.table.lines.is_empty() {
+            return Err("no row has a number in each of the chosen columns".into());
         }
-        // Among spaces, a cell that is missing shifts all after it.
-        let is_shifted = self.separator == b' ' && row.cells.len() < self.width;
-        if row.cells.len() > self.width || is_shifted {
-            return Err(format!(
-                "line {} has {} cells where {} are expected; do cells contain the separator {:?}?",
-                row.line,
-                row.cells.len(),
-                self.width,
-                char::from(self.separator)
-            )
-            .into());
-        }
-        Ok(if cells().any(is_missing) { Kind::Incomplete } else { Kind::Data })
-    }
-}
-
-/// The cells of a header that go by `name`, whatever their case. A unit in brackets may be left off.
-fn positions(header: &Row, name: &str) -> Vec<usize> {
-    let name = name.trim().to_lowercase();
-    let matching = |shorten: fn(&str) -> &str| -> Vec<usize> {
-        let label = |index: usize| {
-            shorten(header.cells[index].trim_start_matches(['#', '%'])).trim().to_lowercase()
-        };
-        (0..header.cells.len()).filter(|&index| label(index) == name).collect()
-    };
-    let exact = matching(|cell| cell);
-    if exact.is_empty() {
-        matching(|cell| cell.split(['(', '[']).next().unwrap_or(cell))
-    } else {
-        exact
-    }
-}
-
-fn column_index(role: Role, name: &str, header: Option<&Row>, width: usize) -> Outcome<usize> {
-    let flag = role.flag();
-    let problem = match (name.parse::<usize>(), header) {
-        (Ok(number), _) if (1..=width).contains(&number) => return Ok(number - 1),
-        (Ok(number), _) => {
-            format!("there is no column {number}: they are numbered from 1 to {width}")
-        }
-        (Err(_), None) => format!(
-            "the file has no header in which to find {name:?}; give a number from 1 to {width}"
-        ),
-        (Err(_), Some(header)) => match positions(header, name)[..] {
-            [index] => return Ok(index),
-            [] => {
-                let labels: Vec<String> =
-                    header.cells.iter().take(30).map(|cell| quoted(cell)).collect();
-                format!(
-                    "there is no column {name:?}; line {} has {}",
-                    header.line,
-                    labels.join(", ")
-                )
+        match self.repeats.message(&self.layout.header) {
+            Some(message) if self.repeats.are_labelled() => return Err(message.into()),
+            Some(message) if self.table.column(Role::Time).is_some() => {
+                self.table.give_up(Role::Time, message)?
             }
-            _ => format!("several columns are called {name:?}; give a number from 1 to {width}"),
-        },
+            _ => {}
+        }
+        let clock = self.table.column(Role::Time).and(self.clock);
+        self.table.notes.extend(clock.and_then(|clock| clock.note()));
+        Ok(self.table)
+    }
+}
+
+/// A label in a form that is the same whatever its case, and for 2 as for 2.0.
+fn same_label(cell: &str) -> String {
+    number(cell).map_or_else(|| cell.trim().to_lowercase(), |value| value.to_string())
+}
+
+fn unreadable(row: &Row, column: &Column) -> String {
+    let expected = match column.role {
+        Role::Time => {
+            "a time like those before it: a number, or a stamp such as 2024-03-05T23:59:55.020"
+        }
+        _ => "a plain, finite number such as -1234.5",
     };
-    Err(format!("{flag}: {problem}").into())
+    let (cell, flag) = (quoted(row.cell(column.index)), column.role.flag());
+    format!("line {}: {cell} in the {flag} column is not {expected}", row.line)
 }
 
 /// A cell for a message: short, and with control characters spelled out.

@@ -31,6 +31,10 @@ const MATTERS: f64 = 0.95;
 /// Residuals below this share of the effort are left by the numerics of an exact log.
 const NEGLIGIBLE_RESIDUAL: f64 = 2e-3;
 
+/// What one suspect leaves of the residuals below this share may be the error of its own column, and
+/// convicts no other.
+const NEGLIGIBLE_REMAINDER: f64 = 0.05;
+
 /// Over more radians than this, a cubic no longer follows gravity, and a sine and a cosine join it.
 const CUBIC_RANGE: f64 = 2.0;
 
@@ -94,10 +98,14 @@ pub(super) fn omissions(
     solved: &Solved,
     jacobian: &[Column],
 ) -> Vec<Warning> {
-    if selection.rows.len() < FEWEST_ROWS {
+    // At a trajectory's ends the acceleration is too poor to be told from the position.
+    let motion = selection.samples.motion.as_ref();
+    let is_clear = |&k: &usize| motion.is_none_or(|m| m.clear_derivatives[selection.rows[k]] == 2);
+    let places: Vec<usize> =
+        thinned(selection.rows.len(), MOST_ROWS).into_iter().filter(is_clear).collect();
+    if places.len() < FEWEST_ROWS {
         return Vec::new();
     }
-    let places = thinned(selection.rows.len(), MOST_ROWS);
     let at_places =
         |column: &Column| Column::from_iterator(places.len(), places.iter().map(|&k| column[k]));
     let probe = Probe {
@@ -113,11 +121,10 @@ pub(super) fn omissions(
     let known = Span::of(jacobian.iter().map(at_places).chain(probe.velocity_curve()));
     let residuals = solved.loss.equivalent_residuals(&solved.problem, &solved.solution.residuals);
     let mean_square = solved.problem.target_square / selection.rows.len() as f64;
-    let trial = Trial {
-        residuals: known.residual(at_places(&residuals)),
-        unknowns: known.directions().len(),
-        floor: NEGLIGIBLE_RESIDUAL.powi(2) * mean_square * places.len() as f64,
-    };
+    let residuals = known.residual(at_places(&residuals));
+    let floor = NEGLIGIBLE_RESIDUAL.powi(2) * mean_square * places.len() as f64
+        + NEGLIGIBLE_REMAINDER.powi(2) * residuals.norm_squared();
+    let trial = Trial { residuals, unknowns: known.directions().len(), floor };
 
     let mut suspects = Vec::new();
     let mut suspect = |warning, columns: Vec<Column>, is_inferred, is_signed: bool| {

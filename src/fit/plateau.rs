@@ -16,6 +16,13 @@ const FEWEST_BLOCKS: usize = 4;
 /// Levels are a ramp if a line accounts for over this share of their standard deviation.
 const RAMP_SHARE: f64 = 0.9;
 
+/// The noise of a coarse sensor is judged on at least this many means, of up to this many blocks.
+const FEWEST_MEANS: usize = 10;
+const MOST_MERGED: usize = 8;
+
+/// With this much noise, a block that is one count off stays below the least evidence.
+const LEAST_NOISE_IN_COUNTS: f64 = 0.25;
+
 /// The rows of each stretch in which the velocity is constant and not zero.
 ///
 /// The log is reduced to one level for each block, and split again and again at its clearest step.
@@ -32,11 +39,11 @@ pub(super) fn plateaus(velocity: &[f64], sensor: Sensor) -> Vec<Range<usize>> {
     };
     let (levels, unit) = normalised(velocity.chunks(block).map(level).collect());
     // A block holds a whole number of counts, so its mean is off by up to one of them.
-    let least_noise = sensor.count / unit / block as f64 / 2.0;
+    let count = sensor.count / unit / block as f64;
     let levels = levels.as_slice();
     let (mut found, mut pending) = (Vec::new(), Vec::from_iter(Some(0..levels.len())));
     while let Some(blocks) = pending.pop() {
-        match clearest_step(&levels[blocks.clone()], least_noise) {
+        match clearest_step(&levels[blocks.clone()], count) {
             Some(step) => {
                 pending.extend([blocks.start + step..blocks.end, blocks.start..blocks.start + step])
             }
@@ -51,7 +58,7 @@ pub(super) fn plateaus(velocity: &[f64], sensor: Sensor) -> Vec<Range<usize>> {
 }
 
 /// The number of levels before the step that explains most of their variation, if it is real.
-fn clearest_step(levels: &[f64], least_noise: f64) -> Option<usize> {
+fn clearest_step(levels: &[f64], count: f64) -> Option<usize> {
     let (total, count) = (levels.iter().sum::<f64>(), levels.len() as f64);
     let mut sum = 0.0;
     let candidates = (1..levels.len()).filter_map(|split| {
@@ -63,7 +70,17 @@ fn clearest_step(levels: &[f64], least_noise: f64) -> Option<usize> {
         (step > LEAST_STEP * left.abs().max(right.abs())).then_some((split, evidence))
     });
     let (split, evidence) = candidates.max_by(|a, b| a.1.total_cmp(&b.1))?;
-    (evidence > LEAST_EVIDENCE * white_noise(levels).max(least_noise)).then_some(split)
+    (evidence > LEAST_EVIDENCE * noise(levels, count)).then_some(split)
+}
+
+/// The noise of one level, given what one count of a coarse sensor adds to it.
+///
+/// A count that one block misses falls into the next, so such errors cancel over a dwell. Their
+/// weight in a long mean therefore shows only in the means of several blocks.
+fn noise(levels: &[f64], count: f64) -> f64 {
+    let merged = if count > 0.0 { (levels.len() / FEWEST_MEANS).clamp(1, MOST_MERGED) } else { 1 };
+    let means: Vec<f64> = levels.chunks_exact(merged).map(mean).collect();
+    (white_noise(&means) * (merged as f64).sqrt()).max(LEAST_NOISE_IN_COUNTS * count)
 }
 
 /// Whether levels without a step are a dwell, rather than a moment, a rest or part of a ramp.

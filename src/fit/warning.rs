@@ -158,6 +158,9 @@ fn bound_of(parameter: &Parameter) -> &'static str {
         Parameter::Breakaway => ", the kinetic level",
         Parameter::BreakawayPerLoad => ", kinetic_per_load",
         Parameter::StribeckVelocity => ", an octave outside the measured speeds",
+        Parameter::KineticPositive | Parameter::KineticNegative => {
+            " of zero, as when the effort has an offset that was not fitted"
+        }
         Parameter::Shape => " of 0.5 or 4",
         Parameter::SlipDistance => ", the longest or shortest that the record can show",
         // Only a stored fit says this of them; a new one names the ratio.

@@ -83,3 +83,32 @@ fn the_steps_of_a_coarse_sensor_are_no_spikes() {
         .unwrap();
     assert_eq!((dwells[0].velocity, dwells[0].spikes), (0.25, 0));
 }
+
+#[test]
+fn an_encoders_counts_are_neither_spikes_nor_one_dwell() {
+    let speeds = [0.05, 0.09, 0.3, 0.96, 1.08, 2.02, -0.05, -1.08];
+    let command: Vec<f64> = speeds.iter().flat_map(|&speed| [speed; 900]).collect();
+    let (mut angle, mut noise) = (0.3_f64, noise(2, 0.0));
+    let counts = map(&command, |speed| {
+        let before = angle.floor();
+        angle += speed;
+        angle.floor() - before
+    });
+    let mut effort = map(&command, |v| v.signum() + 0.5 * v + 0.01 * noise());
+    effort[700] = 30.0;
+    // The same counts in rad/s, and over steps that jitter.
+    let scaled = map(&counts, |count| count * 0.1534);
+    let jittered = map(&counts, |count| count / (1.0 + 0.01 * noise()));
+    for (mut velocity, unit) in [(counts, 1.0), (scaled, 0.1534), (jittered, 1.0)] {
+        velocity[1600] = 50.0 * unit;
+        let measured = DwellLog::new(&velocity, &effort).unwrap();
+        for log in [measured.with_command(&command).unwrap(), measured] {
+            let dwells = log.dwells().unwrap();
+            assert_eq!(dwells.len(), speeds.len(), "{dwells:#?}");
+            for (dwell, speed) in dwells.iter().zip(speeds) {
+                assert!((dwell.velocity / unit - speed).abs() < 0.004, "{dwells:#?}");
+            }
+            assert_eq!(dwells.iter().map(|dwell| dwell.spikes).sum::<usize>(), 2);
+        }
+    }
+}

@@ -4,10 +4,16 @@
 mod common;
 
 mod breakaway;
+mod coverage;
+mod diagnosis;
 mod dwells;
 mod errors;
 mod hostile;
+mod loads;
 mod measured;
+mod released;
+mod rig;
+mod runs;
 mod steady;
 mod trajectories;
 mod uncertainty;
@@ -61,6 +67,12 @@ fn assert_recovers(fit: &Fit, truth: &[(Parameter, f64)], tolerance: f64) {
         let found = fit.value(parameter.clone()).unwrap_or(f64::NAN);
         assert!((found / value - 1.0).abs() <= tolerance, "{parameter} should be {value}:\n{fit}");
     }
+}
+
+/// How many seeds a sweep tries: this many, times the factor in `FRICTION_SWEEP`.
+fn seeds(quick: u64) -> std::ops::Range<u64> {
+    let factor = std::env::var("FRICTION_SWEEP").ok().and_then(|text| text.parse().ok());
+    0..quick * factor.unwrap_or(1)
 }
 
 /// Whether a result has a warning that matches the pattern.

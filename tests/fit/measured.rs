@@ -8,16 +8,20 @@ use std::path::PathBuf;
 use friction_models::fit::FrictionModel::{Asymmetric, CoulombViscous, Dahl, LuGre};
 use friction_models::fit::Parameter::*;
 use friction_models::fit::{
-    DwellLog, EffortRamp, Fit, Fitter, Samples, Settling, Smoothing, Trajectory, VelocityStep,
-    Warning,
+    DwellLog, EffortRamp, Fit, Fitter, RecordedDrive, Samples, Settling, Smoothing, Trajectory,
+    VelocityStep, Warning,
 };
 
 use crate::{assert_recovers, warns};
 
 fn columns<const N: usize>(name: &str) -> [Vec<f64>; N] {
+    columns_in("measured", name)
+}
+
+fn columns_in<const N: usize>(part: &str, name: &str) -> [Vec<f64>; N] {
     let folder =
         PathBuf::from(std::env::var_os("FRICTION_DATA").expect("FRICTION_DATA is not set"));
-    let mut reader = csv::Reader::from_path(folder.join("measured").join(name)).unwrap();
+    let mut reader = csv::Reader::from_path(folder.join(part).join(name)).unwrap();
     let rows: Vec<Vec<f64>> = reader.deserialize().map(Result::unwrap).collect();
     std::array::from_fn(|column| rows.iter().map(|row| row[column]).collect())
 }
@@ -113,6 +117,9 @@ fn servo_breakaway_depends_on_the_threshold() {
 #[ignore = "needs FRICTION_DATA"]
 fn basalt_velocity_step() {
     let [time, load_point, friction] = columns("basalt_step.csv");
+    let any_drive = RecordedDrive::new(&time, &load_point, &friction).unwrap().fit().unwrap();
+    println!("{any_drive}");
+    assert!((any_drive.value(DirectEffect).unwrap() / 0.00840 - 1.0).abs() < 0.15);
     let fit = VelocityStep::new(&time, &load_point, &friction).unwrap().fit().unwrap();
     println!("{fit}");
     assert!(fit.score.rmse <= 1.01 * 8.44e-4);
@@ -124,5 +131,70 @@ fn basalt_velocity_step() {
     ] {
         let [low, high] = fit.estimate(parameter).unwrap().interval.unwrap();
         assert!((low..high).contains(&baseline));
+    }
+}
+
+#[test]
+#[ignore = "needs FRICTION_DATA"]
+fn franka_wrist_without_its_rests() {
+    let [time, _, velocity, effort] = columns("franka_wrist.csv");
+    let timed = Trajectory::from_velocities(&time, &velocity, &effort).unwrap().samples().unwrap();
+    let fitter = Fitter::automatic().with_offset();
+    for samples in [&Samples::new(&velocity, &effort).unwrap(), &timed] {
+        assert!(warns!(fitter.fit(samples).unwrap(), Warning::Standstill { .. }));
+        let moving = fitter.with_minimum_speed(fitter.rest_speed(samples).unwrap()).unwrap();
+        let fit = moving.fit(samples).unwrap();
+        println!("{fit}\n");
+        assert_recovers(&fit, &[(Kinetic, 0.20)], 0.05);
+        assert_eq!(fit.estimate(Viscous).unwrap().interval.unwrap()[0], 0.0);
+    }
+    matching(0.05126, Fitter::new(Dahl).with_offset(), &timed);
+}
+
+#[test]
+#[ignore = "needs FRICTION_DATA"]
+fn servo_rack_needs_its_inertia() {
+    let [time, velocity, effort] = columns("servo_rack.csv");
+    let timed = Trajectory::from_velocities(&time, &velocity, &effort).unwrap().samples().unwrap();
+    for samples in [&Samples::new(&velocity, &effort).unwrap(), &timed] {
+        let fit = Fitter::automatic().fit(samples).unwrap();
+        assert!(warns!(fit, Warning::FollowsAcceleration { .. }), "{fit}");
+        assert_eq!(fit.score.r_squared_ceiling, None);
+    }
+    matching(0.9259, Fitter::automatic().with_inertia(), &timed);
+}
+
+#[test]
+#[ignore = "needs FRICTION_DATA"]
+fn ur10e_shoulder_needs_gravity_and_load() {
+    let [time, position, velocity, effort, gravity, load] = columns("ur10e_shoulder.csv");
+    let samples =
+        Trajectory::from_velocities(&time, &velocity, &effort).unwrap().samples().unwrap();
+    let samples = samples.with_position(&position).unwrap();
+    assert!(warns!(Fitter::automatic().fit(&samples).unwrap(), Warning::FollowsPosition { .. }));
+    let fitter = Fitter::new(CoulombViscous).with_inertia().with_offset();
+    let fitter = fitter.with_minimum_speed(0.01).unwrap();
+    let samples = samples.with_regressor("gravity", &gravity).unwrap();
+    assert!(warns!(fitter.fit(&samples).unwrap(), Warning::FollowsLoad { .. }));
+    assert!(matching(0.3148, fitter, &samples.with_load(&load).unwrap()).score.rmse <= 0.3148);
+}
+
+#[test]
+#[ignore = "needs FRICTION_DATA"]
+fn made_up_rock_records_give_their_truth() {
+    for name in ["slide_hold_slide.csv", "two_steps.csv"] {
+        let [time, load_point, friction] = columns_in("logs", name);
+        let step = VelocityStep::new(&time, &load_point, &friction).unwrap().fit();
+        assert!(step.unwrap_err().to_string().contains("exactly one step"));
+        let fit = RecordedDrive::new(&time, &load_point, &friction).unwrap().fit().unwrap();
+        println!("{fit}\n");
+        for (parameter, truth) in [
+            (DirectEffect, 0.008),
+            (EvolutionEffect, 0.012),
+            (SlipDistance, 8.0),
+            (Stiffness, 0.002),
+        ] {
+            assert!((fit.value(parameter).unwrap() / truth - 1.0).abs() < 0.03);
+        }
     }
 }

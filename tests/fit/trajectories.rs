@@ -3,7 +3,7 @@
 use friction_models::StatefulLaw;
 use friction_models::fit::FrictionModel::{CoulombViscous, Dahl, LuGre};
 use friction_models::fit::Parameter::*;
-use friction_models::fit::{Fitter, Samples, Smoothing, Trajectory, Warning};
+use friction_models::fit::{Fitter, Ratio, Samples, Smoothing, Trajectory, Warning, unwrap_angles};
 
 use crate::{JOINT, assert_recovers, map, noise, ticks, warns};
 
@@ -194,4 +194,67 @@ fn the_classic_lugre_set_is_recovered_from_a_controllers_log() {
         (Viscous, 0.4),
     ];
     assert_recovers(&Fitter::new(LuGre).fit(&samples).unwrap(), &truth, 1e-6);
+}
+
+#[test]
+fn lugres_damping_has_no_half_step_lag() {
+    // Holding the velocity over each step would add σ0·dt/2 = 0.375 to the damping of 3.
+    let time = ticks(3000, 0.005);
+    let effort = bristle_efforts(&time, 0.5, 3.0);
+    let [position, velocity] = [0, 1].map(|order| map(&time, |t| 0.1 * motion(t)[order]));
+    for log in [
+        Trajectory::from_positions(&time, &position, &effort),
+        Trajectory::from_velocities(&time, &velocity, &effort),
+    ] {
+        let fit = Fitter::new(LuGre).fit(&log.unwrap().samples().unwrap()).unwrap();
+        assert_recovers(&fit, &[(Stiffness, 150.0), (BristleDamping, 3.0)], 0.003);
+        assert!(fit.score.rmse < 0.0021, "{fit}");
+    }
+}
+
+#[test]
+fn lugres_ratio_on_its_bound_is_not_blamed_on_breakaway() {
+    let time = ticks(3000, 0.005);
+    let (position, effort) =
+        (map(&time, |t| 0.1 * motion(t)[0]), bristle_efforts(&time, 11.0, 3.0));
+    let samples = Trajectory::from_positions(&time, &position, &effort).unwrap().samples().unwrap();
+    let fit = Fitter::new(LuGre).fit(&samples).unwrap();
+    assert!(warns!(fit, Warning::RatioAtBound { ratio: Ratio::Peak, .. }), "{fit}");
+    assert!(fit.to_string().contains("breakaway / kinetic is at its bound of 8,"));
+    assert!(!warns!(fit, Warning::AtBound { parameter: Breakaway, .. }));
+}
+
+#[test]
+fn rounded_stamps_give_way_to_the_even_clock_but_true_jitter_stays() {
+    let (even, mut noise) = (ticks(3000, 1.0 / 300.0), noise(5, 0.0));
+    let jittered = map(&even, |t| t + 5e-4 * noise().tanh());
+    for (taken, stamped) in
+        [(&even, map(&even, |t| (t * 1e3).round() / 1e3)), (&jittered, jittered.clone())]
+    {
+        let (position, effort) = (map(taken, |t| motion(t)[0]), map(taken, rig));
+        let samples =
+            Trajectory::from_positions(&stamped, &position, &effort).unwrap().samples().unwrap();
+        let error = |row: usize| (samples.velocity()[row] - motion(taken[row])[1]).abs();
+        assert!((100..2900).all(|row| error(row) < 1e-4));
+    }
+}
+
+#[test]
+fn a_wrapped_angle_is_noticed_and_can_be_unwrapped() {
+    let time = ticks(2000, 0.01);
+    for turn in [std::f64::consts::TAU, 360.0] {
+        let angle = map(&time, |t| 2.0 * turn * motion(t)[0]);
+        let wrapped = map(&angle, |angle| angle - turn * (angle / turn).round());
+        let fit = |angle: &[f64]| {
+            let effort = map(&time, rig);
+            fitter()
+                .fit(&Trajectory::from_positions(&time, angle, &effort).unwrap().samples().unwrap())
+                .unwrap()
+        };
+        assert!(warns!(fit(&wrapped), Warning::WrappedAngle { turn: found, .. } if *found == turn));
+        assert!(!warns!(fit(&angle), Warning::WrappedAngle { .. }));
+        let unwrapped = unwrap_angles(&wrapped, turn).unwrap();
+        assert!(unwrapped.iter().zip(&angle).all(|(a, b)| (a - b).abs() < 1e-10));
+    }
+    assert!(unwrap_angles(&[359.0, 1.0], 6.3).unwrap_err().to_string().contains("same unit"));
 }

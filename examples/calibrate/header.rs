@@ -1,0 +1,91 @@
+//! The rows that name a file's columns.
+
+use crate::dialect::Row;
+use crate::request::Role;
+use crate::stamps::TimeUnit;
+use crate::support::Outcome;
+
+/// No row, one, or several, as where names stand above units or below groups.
+pub struct Header {
+    /// The row that has most of the wanted names comes first.
+    pub rows: Vec<Row>,
+    /// The number of columns of data.
+    pub width: usize,
+}
+
+impl Header {
+    /// The columns that go by `name`, in the first row that has any.
+    pub fn find(&self, name: &str) -> Vec<usize> {
+        let mut found = self.rows.iter().map(|row| positions(row, name));
+        found.find(|columns| !columns.is_empty()).unwrap_or_default()
+    }
+
+    /// The one column of this name or number, which was given with `flag`.
+    pub fn index(&self, flag: &str, name: &str) -> Outcome<usize> {
+        let width = self.width;
+        let problem = match (name.parse::<usize>(), &self.find(name)[..]) {
+            (Ok(number), _) if (1..=width).contains(&number) => return Ok(number - 1),
+            (Ok(number), _) => {
+                format!("there is no column {number}: they are numbered from 1 to {width}")
+            }
+            (_, &[index]) => return Ok(index),
+            _ if self.rows.is_empty() => format!(
+                "the file has no header in which to find {name:?}; give a number from 1 to {width}"
+            ),
+            (_, []) => format!("there is no column {name:?}; the columns are{}", self.list()),
+            _ => format!("several columns are called {name:?}; give one's number:{}", self.list()),
+        };
+        Err(format!("{flag}: {problem}").into())
+    }
+
+    /// Every column on a line of its own, with its number and its whole names.
+    fn list(&self) -> String {
+        let count = self.rows.iter().map(|row| row.cells.len()).fold(self.width, usize::max);
+        let line = |index: usize| {
+            let names: String = self.names(index).map(|name| format!(" {name:?}")).collect();
+            format!("\n{:>4}{names}", index + 1)
+        };
+        (0..count).map(line).collect()
+    }
+
+    fn names(&self, index: usize) -> impl Iterator<Item = &str> {
+        let cells = self.rows.iter().filter_map(move |row| row.cells.get(index));
+        cells.map(|cell| bare(cell)).filter(|name| !name.is_empty())
+    }
+
+    /// A column's first name, or else its number.
+    pub fn label(&self, index: usize) -> String {
+        self.names(index).next().map_or_else(|| format!("column {}", index + 1), str::to_owned)
+    }
+
+    pub fn time_unit(&self, index: usize) -> Option<TimeUnit> {
+        self.names(index).find_map(TimeUnit::of_label)
+    }
+}
+
+/// A header's cell without the mark of a comment.
+fn bare(cell: &str) -> &str {
+    cell.trim_start_matches(['#', '%']).trim()
+}
+
+/// The cells of a row that go by `name`, whatever their case. A unit in brackets may be left off,
+/// and so may one that follows the name of the time, as in `time_ms`.
+pub fn positions(row: &Row, name: &str) -> Vec<usize> {
+    let name = bare(name).to_lowercase();
+    let is_time = Role::Time.usual_names().contains(&name.as_str());
+    let tests: [&dyn Fn(&str) -> bool; 3] = [
+        &|label| label == name,
+        &|label| label.split(['(', '[']).next().is_some_and(|start| start.trim() == name),
+        &|label| {
+            let parts = label.rsplit_once(['_', '/', ' ']).filter(|_| is_time);
+            parts.is_some_and(|(start, unit)| {
+                start.trim_end_matches([' ', '/']) == name && TimeUnit::of_label(unit).is_some()
+            })
+        },
+    ];
+    let labels: Vec<String> = row.cells.iter().map(|cell| bare(cell).to_lowercase()).collect();
+    let mut found = tests.iter().map(|test| {
+        (0..labels.len()).filter(|&index| test(&labels[index])).collect::<Vec<usize>>()
+    });
+    found.find(|columns| !columns.is_empty()).unwrap_or_default()
+}
