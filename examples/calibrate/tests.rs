@@ -1,43 +1,109 @@
 //! The file reader, and the example from flags to JSON.
 
+use std::fmt::Write;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clap::Parser;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
-use super::options::{Options, Role};
+use super::options::Options;
+use super::request::{Request, Role};
+use super::simulated;
+use super::support::Outcome;
 use super::table::{SIZE_LIMIT, Table, read_text};
-use super::{calibrate, output, picture, prepare, simulated};
 
 const NAMES: [(Role, &str); 2] = [(Role::Velocity, "velocity"), (Role::Effort, "effort")];
 const CLEAN: &str = "velocity,effort\n-0.5,-1.25\n1.5,1.75\n2,20\n";
 
+fn parse(text: &str, wanted: &[(Role, &str)], decimal_comma: bool) -> Outcome<Table> {
+    Table::parse(text, &Request { columns: wanted.to_vec(), decimal_comma, ..Request::default() })
+}
+
 #[track_caller]
 fn assert_reads(text: &str, wanted: &[(Role, &str)]) -> Vec<String> {
-    let table =
-        Table::parse(text, wanted, false).unwrap_or_else(|error| panic!("{text:?}: {error}"));
-    assert_eq!(table.column(Role::Velocity).unwrap(), [-0.5, 1.5, 2.0], "{text:?}");
-    assert_eq!(table.column(Role::Effort).unwrap(), [-1.25, 1.75, 20.0], "{text:?}");
+    let table = parse(text, wanted, false).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+    assert_eq!(table.column(Role::Velocity).unwrap().values, [-0.5, 1.5, 2.0], "{text:?}");
+    assert_eq!(table.column(Role::Effort).unwrap().values, [-1.25, 1.75, 20.0], "{text:?}");
     table.notes
 }
 
 fn refusal(text: &str) -> String {
-    Table::parse(text, &NAMES, false).unwrap_err().to_string()
+    parse(text, &NAMES, false).unwrap_err().to_string()
 }
 
-fn scratch(name: &str) -> PathBuf {
-    std::env::temp_dir().join(format!("calibrate-{}-{name}", std::process::id()))
+/// A file of this test's own, which goes when it is dropped.
+struct Scratch(PathBuf);
+
+impl Scratch {
+    fn named(name: &str) -> Self {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        let (process, count) = (std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+        Self(std::env::temp_dir().join(format!("calibrate-{process}-{count}-{name}")))
+    }
+
+    fn holding(text: &str) -> Self {
+        let file = Self::named("log.csv");
+        std::fs::write(&file.0, text).unwrap();
+        file
+    }
+
+    fn path(&self) -> &str {
+        self.0.to_str().unwrap()
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        std::fs::remove_file(&self.0).ok();
+    }
+}
+
+/// The report and the picture for these paths and flags.
+fn outputs(paths: &[&str], flags: &str) -> Result<(String, String), String> {
+    let plot = Scratch::named("plot.svg");
+    let words = ["calibrate", "--plot", plot.path()].into_iter().chain(flags.split_whitespace());
+    let options = Options::try_parse_from(words.chain(paths.iter().copied()));
+    let report = super::run(&options.map_err(|e| e.to_string())?).map_err(|e| e.to_string())?;
+    Ok((report, std::fs::read_to_string(&plot.0).unwrap()))
+}
+
+fn json(paths: &[&str], flags: &str) -> Result<Value, String> {
+    Ok(serde_json::from_str(&outputs(paths, &format!("--json {flags}"))?.0).unwrap())
 }
 
 fn run(text: &str, flags: &str) -> Result<Value, String> {
-    let options =
-        Options::parse_from(["calibrate", "log.csv"].into_iter().chain(flags.split_whitespace()));
-    let table = Table::parse(text, &options.columns(), false).map_err(|error| error.to_string())?;
-    let samples = prepare(&options, &table).map_err(|error| table.locate(error))?;
-    let fit = calibrate(&options, &samples).map_err(|error| error.to_string())?;
-    Ok(serde_json::from_str(&output::json(&fit, &table.notes).unwrap()).unwrap())
+    json(&[Scratch::holding(text).path()], flags)
+}
+
+/// The time, position, velocity and effort of a joint whose parameters are [`JOINT`].
+fn joint() -> impl Iterator<Item = [f64; 4]> {
+    (0..600).map(|row| 0.02 * f64::from(row)).map(|t| {
+        let (position, velocity) = (4.0 * (t + 0.005).sin(), 4.0 * (t + 0.005).cos());
+        let wobble = 0.003 * (1e3 * t * t).sin();
+        [t, position, velocity, velocity.signum() + 0.5 * velocity - 0.2 * position + wobble]
+    })
+}
+
+const JOINT: [(&str, f64); 3] = [("kinetic", 1.0), ("viscous", 0.5), ("inertia", 0.2)];
+
+fn log(header: &str, line: impl Fn([f64; 4]) -> String) -> String {
+    joint().fold(format!("{header}\n"), |text, row| text + &line(row) + "\n")
+}
+
+#[track_caller]
+fn assert_finds(json: &Value, truth: &[(&str, f64)]) {
+    for (name, value) in truth {
+        let found = json["parameters"][name].as_f64().unwrap_or(f64::NAN);
+        assert!((found / value - 1.0).abs() < 0.03, "{name} should be {value}: {json:#}");
+    }
+}
+
+#[track_caller]
+fn assert_says(text: impl ToString, words: &str) {
+    assert!(text.to_string().contains(words), "{words:?} is not in {}", text.to_string());
 }
 
 #[test]
@@ -88,7 +154,9 @@ fn dropped_rows_are_counted() {
         "dropped rows with nothing in them: 2",
     ];
     assert_eq!(assert_reads(text, &NAMES), expected);
-    assert_eq!(assert_reads(&text.replace('\n', "\r\n"), &NAMES), expected);
+    for ending in ["\r\n", "\r"] {
+        assert_eq!(assert_reads(&text.replace('\n', ending), &NAMES), expected);
+    }
 }
 
 #[test]
@@ -101,21 +169,25 @@ fn refusals_name_the_cause_and_the_line() {
         ("velocity,effort\n1,5,2,5\n", "line 2 has 4 cells where 2 are expected"),
         ("velocity;effort\n1.5;2,5\n", "one decimal mark"),
         ("velocity\teffort\n1\t2,500\n", "--decimal-comma"),
-        ("speed,torque\n1,2\n", "no column \"velocity\"; line 1 has \"speed\", \"torque\""),
+        (
+            "speed,torque\n1,2\n",
+            "no column \"velocity\"; the columns are\n   1 \"speed\"\n   2 \"torque\"",
+        ),
         ("velocity,effort,Effort\n1,2,3\n", "several columns"),
         ("velocity,effort\n", "no rows"),
         ("", "no rows"),
-        ("PK\u{3}\u{4}\0\0", "not text"),
+        ("PK\u{3}\u{4}\0\0", "save it as CSV"),
     ] {
         assert!(refusal(text).contains(cause), "{text:?}: {}", refusal(text));
     }
-    let table = Table::parse("velocity\teffort\n1\t2,500\n", &NAMES, true).unwrap();
-    assert_eq!(table.column(Role::Effort).unwrap(), [2.5]);
+    let table = parse("velocity\teffort\n1\t2,500\n", &NAMES, true).unwrap();
+    assert_eq!(table.column(Role::Effort).unwrap().values, [2.5]);
 }
 
 #[test]
 fn byte_order_marks_are_read_and_large_files_refused() {
-    let (path, marked) = (scratch("marks.csv"), format!("\u{feff}{CLEAN}"));
+    let (file, marked) = (Scratch::named("marks.csv"), format!("\u{feff}{CLEAN}"));
+    let path = file.0.clone();
     for bytes in
         [marked.clone().into_bytes(), marked.encode_utf16().flat_map(u16::to_le_bytes).collect()]
     {
@@ -176,15 +248,211 @@ fn every_route_finds_the_simulated_joint() {
 
 #[test]
 fn the_picture_says_that_it_is_simulated() {
-    let options = Options::parse_from(["calibrate", "--model", "dahl", "--inertia"]);
-    let table = Table::parse(&simulated::log().unwrap(), &options.columns(), false).unwrap();
-    let (samples, path) = (prepare(&options, &table).unwrap(), scratch("plot.svg"));
-    picture::save(&path, &calibrate(&options, &samples).unwrap(), &samples, true).unwrap();
-    let svg = std::fs::read_to_string(&path).unwrap();
-    std::fs::remove_file(&path).unwrap();
-    assert!(
-        ["simulated", "dahl fit", "Residuals against time"].iter().all(|text| svg.contains(text))
+    let (_, svg) = outputs(&[], "--model dahl --inertia").unwrap();
+    for text in ["simulated", "dahl fit", "Residuals against time", "Residuals against position"] {
+        assert_says(&svg, text);
+    }
+}
+
+#[test]
+fn the_picture_keeps_column_names_as_text() {
+    let file = Scratch::holding(&CLEAN.replace("effort", "<b>τ&\u{1}"));
+    let (_, svg) = outputs(&[file.path()], "--effort 2").unwrap();
+    assert!(svg.contains("&lt;b&gt;τ&amp;\n") && !svg.contains("<b>"));
+}
+
+#[test]
+fn every_spelling_of_time_becomes_seconds() {
+    let millis = |t: f64| (1e3 * t).round() as i64;
+    let clock = |t: f64| format!("00:{:02}.{:03}", millis(t) / 1000, millis(t) % 1000);
+    let stamps: [(&str, &str, &dyn Fn(f64) -> String); 11] = [
+        ("time [ms],position,effort", "", &|t| millis(t).to_string()),
+        ("Time_us,position,effort", "", &|t| (1000 * millis(t)).to_string()),
+        ("t,position,effort\nms,rad,Nm", "", &|t| millis(t).to_string()),
+        ("time (min),position,effort", "", &|t| (t / 60.0).to_string()),
+        ("time [s],position,effort", "--time-unit ms", &|t| millis(t).to_string()),
+        ("%time,position,effort", "", &|t| {
+            (1_700_000_000_123_456_789 + 1_000_000 * millis(t)).to_string()
+        }),
+        ("timestamp,position,effort", "", &|t| (1_700_000_000_000 + millis(t)).to_string()),
+        ("time,position,effort", "", &|t| format!("2024-03-05T10:{}", clock(t))),
+        ("time,position,effort", "", &|t| format!("2024/03/05 10:{}", clock(t))),
+        ("time,position,effort", "", &|t| format!("2024-03-05T10:{}+02:00", clock(t))),
+        ("time,position,effort", "", &|t| format!("10:{}", clock(t))),
+    ];
+    for (header, flags, stamp) in stamps {
+        let text = log(header, |[t, x, _, effort]| format!("{},{x},{effort}", stamp(t)));
+        let json = run(&text, &format!("--inertia {flags}")).unwrap();
+        assert_finds(&json, &JOINT);
+        assert_says(&json["notes"], "became seconds");
+    }
+    let ambiguous =
+        log("time,velocity,effort", |[t, _, v, e]| format!("05/03/2024 10:{},{v},{e}", clock(t)));
+    assert_says(run(&ambiguous, "--inertia").unwrap_err(), "line 2: \"05/03/2024 10:00:00.000\"");
+    assert_says(&run(&ambiguous, "").unwrap()["notes"], "is not used");
+}
+
+#[test]
+fn a_column_that_was_only_found_costs_no_row_and_no_fit() {
+    for text in [
+        "time,velocity,effort\n3,1,1.5\n2,2,2\n1,3,2.5\n",
+        "time,velocity,effort\n1,1,1.5\n1,2,2\n2,3,2.5\n",
+        "time,velocity,effort,load\n,1,1.5,heavy\n2,2,2,1\n3,3,2.5,2\n",
+    ] {
+        let json = run(text, "").unwrap();
+        assert_finds(&json, &JOINT[..2]);
+        assert_eq!(json["samples"], 3);
+        assert_says(&json["notes"], "is not used");
+    }
+}
+
+#[test]
+fn where_picks_a_joint_and_repeated_stamps_ask_for_it() {
+    for [wrist, other, asked] in [["wrist", "shoulder", "Wrist"], ["2", "1", "2.0"]] {
+        let text = log("time,joint,velocity,effort", |[t, _, v, e]| {
+            format!("{t},{wrist},{v},{e}\n{t},{other},{v},{}", 5.0 * e)
+        });
+        assert_finds(&run(&text, &format!("--inertia --where joint={asked}")).unwrap(), &JOINT);
+        assert_says(run(&text, "").unwrap_err(), "--where COL=VALUE; column 2 (\"joint\")");
+        assert_says(run(&text, "--where joint=knee").unwrap_err(), &format!("{other:?}"));
+    }
+}
+
+#[test]
+fn wrapped_angles_ask_to_be_unwrapped() {
+    let wrapped = |x: f64| x.sin().atan2(x.cos());
+    let text = log("time,position,effort", |[t, x, _, e]| format!("{t},{},{e}", wrapped(x)));
+    assert_says(&run(&text, "--inertia").unwrap()["hints"], "--unwrap");
+    assert_finds(&run(&text, "--inertia --unwrap").unwrap(), &JOINT);
+    let degrees =
+        log("time,position,effort", |[t, x, _, e]| format!("{t},{},{e}", wrapped(x).to_degrees()));
+    assert_finds(&run(&degrees, "--inertia --unwrap=360").unwrap(), &JOINT[..1]);
+    assert_says(run(&degrees, "--unwrap").unwrap_err(), "same unit");
+    assert_says(run(CLEAN, "--unwrap").unwrap_err(), "needs a position");
+}
+
+#[test]
+fn names_come_from_either_header_row_and_are_listed_whole() {
+    let rows = CLEAN.split_once('\n').unwrap().1;
+    for header in ["a,b\nvelocity,effort", "velocity,effort\na,b", "velocity,b\na,effort"] {
+        assert_reads(&format!("{header}\n{rows}"), &NAMES);
+    }
+    let names: Vec<String> = (1..=40).map(|k| format!("{}/{k}", "joint".repeat(20))).collect();
+    let message = refusal(&format!("{}\n{}\n", names.join(","), ["1"; 40].join(",")));
+    assert_says(message, &format!("  40 {:?}", names[39]));
+}
+
+#[test]
+fn runs_come_from_files_a_column_or_the_clock() {
+    let rows = |run: &str, offset: f64| {
+        joint().fold(String::new(), |mut text, [t, x, _, e]| {
+            writeln!(text, "{t},{run},{x},{}", e + offset).unwrap();
+            text
+        })
+    };
+    let (header, first, second) = ("time,trial,position,effort\n", rows("a", 0.1), rows("b", 0.5));
+    let files = [&first, &second, &(first.clone() + &second)]
+        .map(|rows| Scratch::holding(&format!("{header}{rows}")));
+    let [first, second, both] = [0, 1, 2].map(|k| files[k].path());
+    for (paths, flags) in [(&[first, second][..], ""), (&[both], "--run trial"), (&[both], "")] {
+        let json = json(paths, &format!("--inertia --offset {flags}")).unwrap();
+        assert_finds(&json, &[&JOINT[..], &[("offset", 0.1), ("offset_of_run_2", 0.4)]].concat());
+        assert_says(&json["notes"], "2 runs");
+    }
+    let broken = Scratch::holding("time,position,effort\n0,0,0\n1,1,x\n");
+    assert_says(
+        json(&[first, broken.path()], "").unwrap_err(),
+        &format!("{}: line 3", broken.path()),
     );
+}
+
+#[test]
+fn rests_are_left_out_and_counted_unless_a_minimum_speed_is_given() {
+    let text = log("velocity,effort", |[t, _, v, _]| {
+        if t < 3.99 {
+            format!("{},0", 1e-3 * (1e3 * t * t + 1.0).sin())
+        } else {
+            format!("{v},{}", v.signum() + 0.5 * v)
+        }
+    });
+    let json = run(&text, "").unwrap();
+    assert_finds(&json, &JOINT[..2]);
+    assert_says(&json["notes"], "left out 200 rows at rest");
+    assert_says(
+        &run(&text, "--minimum-speed 0").unwrap()["warnings"],
+        "200 samples are nearly at rest",
+    );
+}
+
+#[test]
+fn the_printed_law_says_what_it_leaves_out_and_takes_the_load() {
+    let text = log("velocity,effort,load", |[t, _, v, _]| {
+        let load = (50.0 * t).round() % 5.0;
+        format!("{v},{},{load}", v.signum() * (1.0 + 0.3 * load) + 0.5 * v + 0.25)
+    });
+    let file = Scratch::holding(&text);
+    let (report, _) = outputs(&[file.path()], "--offset --load load").unwrap();
+    let expected = "// This is the friction alone. It leaves out the fitted offset 0.25.\n\
+        // It was fitted at loads from 0.0 to 4.0: pass the load to `force_under`.\n\
+        let law = Coulomb::new(1.0_f64)?.plus(Viscous::new(0.5)?).at_load(1.0)?.plus(Coulomb::new(0.3_f64)?);";
+    assert!(report.ends_with(expected), "{report}");
+    let (report, _) = outputs(&[file.path()], "--offset").unwrap();
+    assert_says(&report, "hint: --load COL");
+    assert_says(&report, "// It holds at the load of the test");
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_saved_fit_loads_and_a_second_log_scores_it() {
+    use friction_models::fit::{Fit, Parameter};
+    let exact = Scratch::holding("velocity,effort\n1,1.5\n2,2\n3,2.5\n");
+    let second = Scratch::holding("effort,velocity\n-1.6,-1\n3.1,4\n");
+    let (as_json, as_toml) = (Scratch::named("fit.json"), Scratch::named("fit.toml"));
+    for saved in [&as_json, &as_toml] {
+        let paths = [exact.path(), "--save", saved.path(), "--validate", second.path()];
+        let rmse = json(&paths, "").unwrap()["validation"]["rmse"].as_f64().unwrap();
+        assert!((rmse - 0.1).abs() < 1e-12);
+    }
+    let text = |file: &Scratch| std::fs::read_to_string(&file.0).unwrap();
+    let fit: Fit = serde_json::from_str(&text(&as_json)).unwrap();
+    assert_eq!(fit, toml::from_str(&text(&as_toml)).unwrap());
+    assert!((fit.value(Parameter::Viscous).unwrap() - 0.5).abs() < 1e-12);
+
+    assert_says(json(&["--save", exact.path()], "").unwrap_err(), "that file exists");
+    let (unwritten, empty) = (Scratch::named("fit.json"), Scratch::holding(""));
+    let paths = [exact.path(), "--save", unwritten.path(), "--validate", empty.path()];
+    assert_says(json(&paths, "").unwrap_err(), "--validate: the file has no rows");
+    assert!(!unwritten.0.exists());
+}
+
+#[test]
+fn the_json_keeps_its_released_keys() {
+    let json = run(CLEAN, "").unwrap();
+    let keys = "model parameters standard_errors intervals samples rmse r_squared r_squared_positive \
+                r_squared_negative r_squared_ceiling warnings notes rust";
+    assert!(keys.split_whitespace().all(|key| json.get(key).is_some()));
+}
+
+#[test]
+#[ignore = "needs FRICTION_DATA"]
+fn every_made_up_log_gives_its_truth_or_names_its_fault() {
+    let folder = PathBuf::from(std::env::var_os("FRICTION_DATA").unwrap()).join("logs");
+    let cases = std::fs::read_to_string(folder.join("expected.json")).unwrap();
+    for case in serde_json::from_str::<Vec<Value>>(&cases).unwrap() {
+        let path = folder.join(case["file"].as_str().unwrap());
+        let result = json(&[path.to_str().unwrap()], case["flags"].as_str().unwrap());
+        if let Some(words) = case["mentions"].as_str() {
+            assert_says(
+                result.map_or_else(|error| error, |json| json["warnings"].to_string()),
+                words,
+            );
+        } else {
+            let truth = case["parameters"].as_object().unwrap().iter();
+            let truth: Vec<_> =
+                truth.map(|(name, value)| (name.as_str(), value.as_f64().unwrap())).collect();
+            assert_finds(&result.unwrap(), &truth);
+        }
+    }
 }
 
 proptest! {
@@ -192,8 +460,8 @@ proptest! {
 
     #[test]
     fn any_text_gives_finite_columns_or_a_message(text in "(velocity|effort|[0-9]|[0-9],[0-9]|[-,;\t\"#.(é \r\n]|\n){0,60}") {
-        match Table::parse(&text, &NAMES, false) {
-            Ok(table) => prop_assert!(table.column(Role::Effort).unwrap().iter().all(|value| value.is_finite())),
+        match parse(&text, &NAMES, false) {
+            Ok(table) => prop_assert!(table.column(Role::Effort).unwrap().values.iter().all(|value| value.is_finite())),
             Err(error) => prop_assert!(!error.to_string().is_empty()),
         }
     }

@@ -70,29 +70,24 @@ pub(super) fn split_at(cuts: &[usize], rows: usize) -> Vec<Range<usize>> {
 }
 
 /// The times at which an even clock would have taken these rows, if the stamps differ from them,
-/// but by no more than rounding or a late delivery would explain. Rows may have been lost.
-pub(super) fn even_times(time: &[f64]) -> Option<Vec<f64>> {
+/// but by no more than rounding or a late delivery would explain. A long step may be a lost row or
+/// the rounding of a slightly slower clock, so there can be two answers.
+pub(super) fn even_times(time: &[f64]) -> Vec<Vec<f64>> {
     let elapsed: Vec<f64> = time.iter().map(|t| t - time[0]).collect();
     let steps = || time.windows(2).map(|pair| pair[1] - pair[0]);
-    // The line through the stamps, and their largest distance from it in steps.
     let through = |ticks: Vec<f64>| {
         let line = Regression::through(&ticks, &elapsed);
         let even: Vec<f64> = ticks.iter().map(|&tick| line.at(tick)).collect();
         let farthest = even.iter().zip(&elapsed).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
-        Some((even, farthest / line.slope)).filter(|&(_, farthest)| farthest < 1.0)
+        (EVEN..1.0).contains(&(farthest / line.slope)).then_some(even)
     };
-    let with_losses = || {
-        let usual = median(steps());
-        let ticks = steps().scan(0.0, |tick, step| {
-            *tick += (step / usual).round().max(1.0);
-            Some(*tick)
-        });
-        through(std::iter::once(0.0).chain(ticks).collect())
-    };
-    let every_tick = through((0..time.len()).map(|row| row as f64).collect());
-    if every_tick.as_ref().is_some_and(|&(_, farthest)| farthest < EVEN) {
-        return None;
-    }
-    let closest = every_tick.into_iter().chain(with_losses()).min_by(|a, b| a.1.total_cmp(&b.1));
-    closest.filter(|&(_, farthest)| farthest >= EVEN).map(|(even, _)| even)
+    let usual = median(steps());
+    let ticks = steps().scan(0.0, |tick, step| {
+        *tick += (step / usual).round().max(1.0);
+        Some(*tick)
+    });
+    let with_losses: Vec<f64> = std::iter::once(0.0).chain(ticks).collect();
+    let mut clocks = vec![(0..time.len()).map(|row| row as f64).collect(), with_losses];
+    clocks.dedup();
+    clocks.into_iter().filter_map(through).collect()
 }

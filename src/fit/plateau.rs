@@ -39,11 +39,11 @@ pub(super) fn plateaus(velocity: &[f64], sensor: Sensor) -> Vec<Range<usize>> {
     };
     let (levels, unit) = normalised(velocity.chunks(block).map(level).collect());
     // A block holds a whole number of counts, so its mean is off by up to one of them.
-    let count = sensor.count / unit / block as f64;
+    let one_count = sensor.count / unit / block as f64;
     let levels = levels.as_slice();
     let (mut found, mut pending) = (Vec::new(), Vec::from_iter(Some(0..levels.len())));
     while let Some(blocks) = pending.pop() {
-        match clearest_step(&levels[blocks.clone()], count) {
+        match clearest_step(&levels[blocks.clone()], one_count) {
             Some(step) => {
                 pending.extend([blocks.start + step..blocks.end, blocks.start..blocks.start + step])
             }
@@ -58,7 +58,7 @@ pub(super) fn plateaus(velocity: &[f64], sensor: Sensor) -> Vec<Range<usize>> {
 }
 
 /// The number of levels before the step that explains most of their variation, if it is real.
-fn clearest_step(levels: &[f64], count: f64) -> Option<usize> {
+fn clearest_step(levels: &[f64], one_count: f64) -> Option<usize> {
     let (total, count) = (levels.iter().sum::<f64>(), levels.len() as f64);
     let mut sum = 0.0;
     let candidates = (1..levels.len()).filter_map(|split| {
@@ -70,17 +70,18 @@ fn clearest_step(levels: &[f64], count: f64) -> Option<usize> {
         (step > LEAST_STEP * left.abs().max(right.abs())).then_some((split, evidence))
     });
     let (split, evidence) = candidates.max_by(|a, b| a.1.total_cmp(&b.1))?;
-    (evidence > LEAST_EVIDENCE * noise(levels, count)).then_some(split)
+    (evidence > LEAST_EVIDENCE * noise(levels, one_count)).then_some(split)
 }
 
 /// The noise of one level, given what one count of a coarse sensor adds to it.
 ///
 /// A count that one block misses falls into the next, so such errors cancel over a dwell. Their
 /// weight in a long mean therefore shows only in the means of several blocks.
-fn noise(levels: &[f64], count: f64) -> f64 {
-    let merged = if count > 0.0 { (levels.len() / FEWEST_MEANS).clamp(1, MOST_MERGED) } else { 1 };
+fn noise(levels: &[f64], one_count: f64) -> f64 {
+    let merged =
+        if one_count > 0.0 { (levels.len() / FEWEST_MEANS).clamp(1, MOST_MERGED) } else { 1 };
     let means: Vec<f64> = levels.chunks_exact(merged).map(mean).collect();
-    (white_noise(&means) * (merged as f64).sqrt()).max(LEAST_NOISE_IN_COUNTS * count)
+    (white_noise(&means) * (merged as f64).sqrt()).max(LEAST_NOISE_IN_COUNTS * one_count)
 }
 
 /// Whether levels without a step are a dwell, rather than a moment, a rest or part of a ramp.

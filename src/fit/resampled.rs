@@ -42,10 +42,11 @@ impl Resampled {
     /// be behind them, the times that leave the signal smoother are taken.
     pub(super) fn new(time: &[f64], signal: &[f64], usual_step: f64) -> Self {
         let stamped = Self::at(time.to_vec(), signal, usual_step);
-        let even = stamped.places.as_ref().and_then(|_| even_times(time));
-        let even = even.map(|time| Self::at(time, signal, usual_step));
-        let is_smoother = |even: &Self| even.roughness().variance < stamped.roughness().variance;
-        even.filter(is_smoother).unwrap_or(stamped)
+        let clocks = if stamped.places.is_some() { even_times(time) } else { Vec::new() };
+        clocks.into_iter().fold(stamped, |best, time| {
+            let even = Self::at(time, signal, usual_step);
+            if even.roughness().variance < best.roughness().variance { even } else { best }
+        })
     }
 
     fn at(time: Vec<f64>, signal: &[f64], usual_step: f64) -> Self {

@@ -19,7 +19,7 @@ const RULED_OUT: f64 = 10.0;
 
 /// Filtering a logged velocity is no second guess if it raises the cost by over this factor: what
 /// the filter removed was then real motion, such as the steps between dwells.
-const FILTER_HARMS: f64 = 1.1;
+const FILTER_HARMS: f64 = 1.5;
 
 /// The reading of a log that fits best, with those that the data do not rule out.
 pub(super) struct Reading {

@@ -29,10 +29,14 @@ const GRADIENT_STEP: f64 = 1e-4;
 /// The error for a basis that could be computed nowhere within its bounds.
 const OUT_OF_RANGE: Error = Error::Overflow { name: "model" };
 
-/// A change of filter may move a parameter by this many standard errors without a warning.
+/// The second filter still passes a third of the noise in a velocity, so the bias from that noise is
+/// this many times the move between the filters.
+const BIAS_PER_MOVE: f64 = 1.5;
+
+/// That bias may be this many standard errors without a warning.
 const TOLERATED_MOVE: f64 = 1.0;
 
-/// So may one that moves it by less than this share, since exact data have no error to compare with.
+/// So may one below this share of the value, since exact data have no error to compare with.
 const NEGLIGIBLE_MOVE: f64 = 1e-3;
 
 /// The fit to another reading of the same log, which the data do not rule out.
@@ -45,7 +49,8 @@ pub(super) struct Rival {
 impl Rival {
     fn distance(&self, parameter: &Parameter, value: f64) -> f64 {
         let own = self.values.iter().find(|(name, _)| name == parameter);
-        own.map_or(0.0, |(_, own)| (own - value).abs())
+        let scale = if self.is_refiltered { BIAS_PER_MOVE } else { 1.0 };
+        own.map_or(0.0, |(_, own)| scale * (own - value).abs())
     }
 }
 

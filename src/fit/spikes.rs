@@ -60,3 +60,14 @@ impl Sensor {
         distances.iter().map(|&distance| distance > (limit * scale).max(least)).collect()
     }
 }
+
+/// How far a reading may be from the truth, through noise or rounding, given at least three.
+pub(super) fn largest_error(column: &[f64]) -> f64 {
+    // Nine in ten second differences of white noise lie within four of its standard deviations.
+    let bends: Vec<f64> = column.windows(3).map(|x| (x[0] - x[1] + (x[2] - x[1])).abs()).collect();
+    // A slow signal has too few steps to show there, but most of them are then one count.
+    let steps = column.windows(2).map(|pair| (pair[1] - pair[0]).abs()).filter(|&step| step > 0.0);
+    let least = steps.clone().fold(f64::MAX, f64::min);
+    let single = steps.clone().filter(|step| step / least - 1.0 < SAME_COUNT).count();
+    ninth_decile(&bends).max(if 2 * single > steps.count() { least } else { 0.0 })
+}

@@ -9,6 +9,7 @@ use super::motion::{Derivatives, Motion};
 use super::numerics::statistics::{deviation, ninth_decile};
 use super::resampled::Resampled;
 use super::samples::Samples;
+use super::spikes::largest_error;
 use crate::error::Result;
 use crate::numerics::check::{self, Rule};
 
@@ -238,6 +239,13 @@ impl<'a> Trajectory<'a> {
                 smooth = piece.smoothed(acceleration_band);
             }
             acceleration[rows.clone()].copy_from_slice(&smooth.at_rows(order + 1));
+        }
+        if !self.is_position && velocity_band.is_some() {
+            // Only the sensor's error is in doubt, and not a true step from one speed to the next.
+            let error = largest_error(self.signal);
+            for (smooth, logged) in velocity.iter_mut().zip(self.signal) {
+                *smooth = smooth.max(logged - error).min(logged + error);
+            }
         }
         let mean_velocity = |(row, &dt): (usize, &f64)| match (dt > 0.0, self.is_position) {
             (false, _) => velocity[row],

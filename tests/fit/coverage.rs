@@ -22,7 +22,7 @@ enum Defect {
     Clean,
     /// An encoder of 300 to 30,000 counts over the stroke. A logged velocity is as coarse.
     Quantised,
-    /// Stamps in whole milliseconds, at 300 to 700 Hz.
+    /// Stamps in whole milliseconds, at 100 to 1,000 Hz.
     RoundedStamps,
     /// Up to a fifth of the rows are lost.
     DroppedRows,
@@ -105,7 +105,7 @@ fn assert_honest(model: FrictionModel, quick: u64) {
     let mut tallies: Vec<Tally> = cases.iter().map(|_| Tally::default()).collect();
     for seed in seeds(quick) {
         let rig = Rig::random(model, seed);
-        let time = ticks(ROWS, 1.0 / StdRng::seed_from_u64(!seed).random_range(300.0..700.0));
+        let time = ticks(ROWS, 1.0 / StdRng::seed_from_u64(!seed).random_range(100.0..1000.0));
         let effort = rig.friction(&time).into_iter().zip(&time);
         let effort = effort.map(|(friction, &t)| friction + INERTIA * rig.motion(t, 2)).collect();
         let exact = [time, effort];

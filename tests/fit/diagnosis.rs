@@ -183,3 +183,20 @@ fn clean_logs_are_seldom_accused() {
         assert!(20 * accused <= fits);
     }
 }
+
+#[test]
+fn a_staircase_of_speeds_against_time_is_no_rough_motion() {
+    for rows in [20, 100, 600] {
+        let velocity: Vec<f64> = sweep(16).into_iter().flat_map(|v| vec![v; rows]).collect();
+        let (time, mut noise) = (ticks(velocity.len() as u32, 0.01), noise(1, 0.0));
+        for size in [0.003, 0.03, 0.3] {
+            let effort = map(&velocity, |v| joint(v) + size * noise());
+            let samples = Trajectory::from_velocities(&time, &velocity, &effort).unwrap().samples();
+            let fit = Fitter::new(Stribeck).fit(&samples.unwrap()).unwrap();
+            assert!(
+                followed(&fit).is_empty() && !warns!(fit, Warning::RoughMotion { .. }),
+                "{rows} {size}: {fit}"
+            );
+        }
+    }
+}

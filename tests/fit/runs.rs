@@ -19,7 +19,7 @@ fn memory_and_derivatives_start_afresh_after_a_restart_a_pause_or_a_join() {
         let samples = |[position, effort, time]: &[Vec<f64>; 3]| {
             Trajectory::from_positions(time, position, effort)
                 .unwrap()
-                .with_trim(0.0)
+                .with_trim(0.02)
                 .unwrap()
                 .samples()
                 .unwrap()

@@ -228,9 +228,16 @@ fn lugres_ratio_on_its_bound_is_not_blamed_on_breakaway() {
 fn rounded_stamps_give_way_to_the_even_clock_but_true_jitter_stays() {
     let (even, mut noise) = (ticks(3000, 1.0 / 300.0), noise(5, 0.0));
     let jittered = map(&even, |t| t + 5e-4 * noise().tanh());
-    for (taken, stamped) in
-        [(&even, map(&even, |t| (t * 1e3).round() / 1e3)), (&jittered, jittered.clone())]
-    {
+    // At 900 Hz the rounded stamps look like 1 kHz with every tenth row lost.
+    let (fast, rounded) = (ticks(3000, 1.0 / 900.0), |t: f64| (t * 1e3).round() / 1e3);
+    let lossy: Vec<f64> =
+        ticks(3400, 1e-3).chunks(10).flat_map(|rows| &rows[1..]).copied().collect();
+    for (taken, stamped) in [
+        (&even, map(&even, rounded)),
+        (&fast, map(&fast, rounded)),
+        (&jittered, jittered.clone()),
+        (&lossy, lossy.clone()),
+    ] {
         let (position, effort) = (map(taken, |t| motion(t)[0]), map(taken, rig));
         let samples =
             Trajectory::from_positions(&stamped, &position, &effort).unwrap().samples().unwrap();
