@@ -25,7 +25,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
-use friction_models::fit::{Fit, Fitter, FrictionModel, Loss, Samples};
+use friction_models::fit::{Fit, Fitter, Loss, Samples};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use log::Log;
@@ -53,7 +53,10 @@ fn run(options: &Options) -> Outcome<String> {
     });
     let second = second.transpose()?;
 
-    let fit = calibrate(options, &log.samples, &mut note)?;
+    let fit = calibrate(options, &log.samples)?;
+    if options.minimum_speed.is_none() {
+        output::rests(&fit, &log.samples).into_iter().for_each(&mut note);
+    }
 
     // Step three: a log that the fit has not seen is the fairest test of it.
     let validation = second.map(|second| fit.validate(&second.samples));
@@ -72,7 +75,7 @@ fn run(options: &Options) -> Outcome<String> {
 }
 
 /// Step two: say what to fit. There is no initial guess to give.
-fn calibrate(options: &Options, samples: &Samples, note: &mut dyn FnMut(String)) -> Outcome<Fit> {
+fn calibrate(options: &Options, samples: &Samples) -> Outcome<Fit> {
     let mut fitter = options.model().map_or(Fitter::automatic(), Fitter::new);
     if options.load.is_none() {
         fitter = fitter.without_load();
@@ -89,20 +92,8 @@ fn calibrate(options: &Options, samples: &Samples, note: &mut dyn FnMut(String))
     if options.robust {
         fitter = fitter.with_loss(Loss::Tukey);
     }
-    let minimum_speed = options.minimum_speed.unwrap_or_else(|| {
-        let speed = fitter.rest_speed(samples).unwrap_or(0.0);
-        let count = samples.velocity().iter().filter(|&&v| v == 0.0 || v.abs() < speed).count();
-        if count > 0 && !matches!(options.model(), Some(FrictionModel::Dahl | FrictionModel::LuGre))
-        {
-            let below = format!(
-                ", below a speed of {}; --minimum-speed overrides",
-                rust_code::literal(speed)
-            );
-            note(format!("left out {count} rows at rest{}", if speed > 0.0 { &below } else { "" }));
-        }
-        speed
-    });
-    fitter = fitter.with_minimum_speed(minimum_speed)?;
+    let minimum_speed = options.minimum_speed.or_else(|| fitter.rest_speed(samples));
+    fitter = fitter.with_minimum_speed(minimum_speed.unwrap_or(0.0))?;
     let style = ProgressStyle::with_template("fitting {wide_bar} {percent} %")?;
     let bar = ProgressBar::new(1000).with_style(style);
     let fit = fitter.fit_with_progress(samples, |share| bar.set_position((1000.0 * share) as u64));

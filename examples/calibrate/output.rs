@@ -8,6 +8,9 @@ use serde_json::{Map, Value, json};
 use crate::rust_code::{caveats, literal, rust_line};
 use crate::support::Outcome;
 
+/// No row above this share of the fastest speed is at rest.
+const REST_SHARE: f64 = 0.2;
+
 /// The flags that follow the advice of the fit's warnings.
 fn hints(fit: &Fit) -> Vec<&'static str> {
     let hint = |warning: &Warning| match warning {
@@ -31,6 +34,21 @@ fn hints(fit: &Fit) -> Vec<&'static str> {
         _ => None,
     };
     fit.warnings.iter().filter_map(hint).collect()
+}
+
+/// A note that counts the rows which were too slow for a steady fit, if there are any.
+pub fn rests(fit: &Fit, samples: &Samples) -> Option<String> {
+    let speed = |row: usize| samples.velocity()[row].abs();
+    let slowest = fit.counted_rows(samples).into_iter().map(speed).reduce(f64::min)?;
+    // A row that was left out for another reason may happen to be the slowest, but it moves.
+    let slowest = slowest.min(fit.speed_range[1] * REST_SHARE);
+    let slower = samples.velocity().iter().map(|v| v.abs()).filter(|&speed| speed < slowest);
+    let (count, fastest) = (slower.clone().count(), slower.reduce(f64::max)?);
+    let range = format!(", with speeds up to {}; --minimum-speed overrides", literal(fastest));
+    let is_steady = fit.value(Parameter::Stiffness).is_none();
+    is_steady.then(|| {
+        format!("left out {count} rows at rest{}", if fastest > 0.0 { &range } else { "" })
+    })
 }
 
 pub fn text(fit: &Fit, samples: &Samples, validation: Option<Score>) -> Outcome<String> {

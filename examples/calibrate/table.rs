@@ -107,6 +107,7 @@ struct Filter<'a> {
     value: &'a str,
     others: BTreeSet<String>,
     has_matched: bool,
+    refused: usize,
 }
 
 /// A table as it grows.
@@ -147,7 +148,7 @@ impl<'a> Reading<'a> {
         };
         let filter = |(name, value): &'a (String, String)| -> Outcome<_> {
             let index = header.index("--where", name)?;
-            Ok(Filter { index, value, others: BTreeSet::new(), has_matched: false })
+            Ok(Filter { index, value, others: BTreeSet::new(), has_matched: false, refused: 0 })
         };
         let labelled_unit = || header.time_unit(table.column(Role::Time)?.index);
         Ok(Self {
@@ -172,6 +173,7 @@ impl<'a> Reading<'a> {
             if is_same {
                 filter.has_matched = true;
             } else {
+                filter.refused += 1;
                 remember(&mut filter.others, cell);
             }
             is_same
@@ -232,6 +234,12 @@ impl<'a> Reading<'a> {
         }
         if self.table.lines.is_empty() {
             return Err("no row has a number in each of the chosen columns".into());
+        }
+        for Filter { index, others, refused, .. } in self.filters.iter().filter(|f| f.refused > 0) {
+            let (label, others) = (self.layout.header.label(*index), listed(others));
+            self.table
+                .notes
+                .push(format!("--where left out {refused} rows, where {label:?} is {others}"));
         }
         match self.repeats.message(&self.layout.header) {
             Some(message) if self.repeats.are_labelled() => return Err(message.into()),

@@ -313,6 +313,10 @@ fn where_picks_a_joint_and_repeated_stamps_ask_for_it() {
             format!("{t},{wrist},{v},{e}\n{t},{other},{v},{}", 5.0 * e)
         });
         assert_finds(&run(&text, &format!("--inertia --where joint={asked}")).unwrap(), &JOINT);
+        assert_says(
+            &run(&text, &format!("--where 2={other}")).unwrap()["notes"],
+            "left out 600 rows",
+        );
         assert_says(run(&text, "").unwrap_err(), "--where COL=VALUE; column 2 (\"joint\")");
         assert_says(run(&text, "--where joint=knee").unwrap_err(), &format!("{other:?}"));
     }
@@ -399,6 +403,41 @@ fn the_printed_law_says_what_it_leaves_out_and_takes_the_load() {
     let (report, _) = outputs(&[file.path()], "--offset").unwrap();
     assert_says(&report, "hint: --load COL");
     assert_says(&report, "// It holds at the load of the test");
+}
+
+#[test]
+#[rustfmt::skip]
+fn the_rust_for_a_load_compiles() -> friction_models::Result<()> {
+    use friction_models::fit::{Fitter, FrictionModel, Trajectory};
+    use friction_models::prelude::*;
+
+    let [time, velocity, effort] = [0, 2, 3].map(|k| joint().map(|row| row[k]).collect::<Vec<_>>());
+    let samples = Trajectory::from_velocities(&time, &velocity, &effort)?.samples()?.with_load(&time)?;
+    // The code is compiled here, and must be what is printed for a fit whose parameters are all 2.
+    macro_rules! printed {
+        ($model:ident, $($code:tt)*) => {{
+            let mut fit = Fitter::new(FrictionModel::$model).fit(&samples)?;
+            fit.parameters.iter_mut().for_each(|estimate| estimate.value = 2.0);
+            let squeezed = |code: &str| code.split_whitespace().collect::<String>();
+            let line = super::rust_code::rust_line(&fit).unwrap();
+            assert_eq!(squeezed(&line), squeezed(concat!("let law =", stringify!($($code)*), ";")));
+            $($code)*
+        }};
+    }
+    let law = printed!(Stribeck, Stribeck::new(2.0_f64, 2.0, 2.0)?.plus(Viscous::new(2.0)?).at_load(1.0)?
+        .plus(Stribeck::new(2.0_f64, 2.0, 2.0)?) );
+    assert_eq!(law.force_under(1.0, 3.0), -10.0);
+    let law = printed!(Asymmetric, Asymmetric::new(Coulomb::new(2.0_f64)?.plus(Viscous::new(2.0)?),
+        Coulomb::new(2.0_f64)?.plus(Viscous::new(2.0)?)).at_load(1.0)?.plus(Coulomb::new(2.0_f64)?) );
+    assert_eq!(law.force_under(1.0, 3.0), -10.0);
+    let law = printed!(Dahl, |load: f64| Ok::<_, friction_models::Error>(
+        Dahl::new(2.0 + load * 2.0_f64, 2.0 + load * 2.0)?.plus(Viscous::new(2.0)?)) );
+    assert_eq!(law(3.0)?.step(&mut 0.0, 1.0, 1e3), -10.0);
+    let law = printed!(LuGre, |load: f64| Ok::<_, friction_models::Error>(
+        LuGre::new(Stribeck::new(2.0 + load * 2.0_f64, 2.0 + load * 2.0, 2.0)?, 2.0 + load * 2.0)?
+            .with_bristle_damping(2.0 + load * 2.0)?.with_viscous(2.0)?) );
+    assert_eq!(law(3.0)?.step(&mut 0.0, 1.0, 1e3), -10.0);
+    Ok(())
 }
 
 #[cfg(feature = "serde")]

@@ -7,9 +7,8 @@ use super::numerics::statistics::{mean, unit_of};
 use super::samples::Samples;
 use crate::LuGre;
 use crate::error::Result;
-use crate::law::StatefulLaw;
 use crate::numerics::check;
-use crate::numerics::scalar::{mean_decay, sign};
+use crate::numerics::scalar::{decay, mean_decay, sign};
 
 /// The speeds in a group of steps stay within this ratio of its first, about half an octave.
 const SPEED_SPREAD: f64 = 1.4;
@@ -33,6 +32,9 @@ const SLOWEST_SHARE: f64 = 0.01;
 
 /// More parts than this would be finer than a parabola can follow the velocity between two rows.
 const MOST_PARTS: f64 = 8.0;
+
+/// Below this exponent, `1 − exp(−x)` would lose over four digits.
+const SMALL_EXPONENT: f64 = 1e-4;
 
 /// What the velocity does between two rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -106,32 +108,28 @@ impl History {
     /// Calls `store(row, spring, damper)` for each row of the fit, with the two parts of the
     /// bristles' effort there. Each run starts with the bristles unloaded.
     pub(super) fn follow(&self, law: &LuGre<f64>, mut store: impl FnMut(usize, f64, f64)) {
-        let mut row = 0;
-        let mut store_if = |step: &Step, [spring, damper]: [f64; 2]| {
+        // Bristles without friction never deflect.
+        if *law.curve().kinetic() == 0.0 {
+            let rows = self.steps.iter().filter(|step| step.is_fitted).count();
+            return (0..rows).for_each(|row| store(row, 0.0, 0.0));
+        }
+        let (mut bristles, mut row) = (Bristles::unloaded(law, 0.0), 0);
+        for step in &self.steps {
+            let is_held = self.stepping == Stepping::Held;
+            if step.duration == 0.0 {
+                bristles = Bristles::unloaded(
+                    law,
+                    if is_held { step.velocity } else { step.end_velocity },
+                );
+            } else if is_held {
+                bristles.hold(step);
+            } else {
+                bristles.cross(step, self.least_speed);
+            }
             if step.is_fitted {
+                let [spring, damper] = bristles.effort();
                 store(row, spring, damper);
                 row += 1;
-            }
-        };
-        if self.stepping == Stepping::Held || *law.curve().kinetic() == 0.0 {
-            let mut deflection = 0.0;
-            for step in &self.steps {
-                if step.duration == 0.0 {
-                    deflection = 0.0;
-                }
-                let effort = -law.step(&mut deflection, step.velocity, step.duration);
-                let spring = law.stiffness() * deflection;
-                store_if(step, [spring, effort - spring]);
-            }
-        } else {
-            let mut bristles = Bristles::unloaded(law, 0.0);
-            for step in &self.steps {
-                if step.duration == 0.0 {
-                    bristles = Bristles::unloaded(law, step.end_velocity);
-                } else {
-                    bristles.cross(step, self.least_speed);
-                }
-                store_if(step, bristles.effort());
             }
         }
     }
@@ -180,10 +178,11 @@ impl History {
     }
 }
 
-/// LuGre's bristles under a velocity that changes smoothly.
+/// LuGre's bristles, under a velocity that may change within a step.
 ///
 /// The law's own step holds the velocity, so its effort lags by half a step, and a fit makes up for
-/// that with `σ0·dt/2` too much damping. Here the sliding level changes along the step instead.
+/// that with `σ0·dt/2` too much damping. Here the sliding level may change along the step. Where it
+/// does not, this is the law's own step, and a test holds it to that.
 struct Bristles<'a> {
     law: &'a LuGre<f64>,
     velocity: f64,
@@ -201,7 +200,24 @@ impl<'a> Bristles<'a> {
         Self { law, velocity, level, direction: 0.0, excess: 0.0 }
     }
 
+    /// The sliding level at a velocity. Dahl's flat curve needs no exponential.
+    #[inline(always)]
+    fn level_at(&self, velocity: f64) -> f64 {
+        let curve = self.law.curve();
+        if curve.drop_on(0) == 0.0 { self.level } else { curve.level_at(velocity.abs()) }
+    }
+
+    /// Jumps to the step's mean velocity, and keeps it.
+    #[inline(always)]
+    fn hold(&mut self, step: &Step) {
+        let level = self.level_at(step.velocity);
+        self.excess += self.direction * (self.level - level);
+        self.level = level;
+        self.slide_to(step.velocity * step.duration, step.velocity, level);
+    }
+
     /// The efforts of the spring and of the damper.
+    #[inline(always)]
     fn effort(&self) -> [f64; 2] {
         let slack = (sign(self.velocity) - self.direction) - self.excess / self.level;
         let rate = self.velocity.abs() * slack;
@@ -209,7 +225,7 @@ impl<'a> Bristles<'a> {
     }
 
     /// Follows the parabola that has the step's mean velocity and the velocities at both ends.
-    #[inline]
+    #[inline(always)]
     fn cross(&mut self, step: &Step, least_speed: f64) {
         let (start, end, dt) = (self.velocity, step.end_velocity, step.duration);
         let allowed = SPEED_CHANGE * start.abs().min(end.abs()).max(least_speed);
@@ -236,17 +252,26 @@ impl<'a> Bristles<'a> {
         }
     }
 
-    /// Moves one way. This is exact for a level that changes little, and evenly with the distance.
-    #[inline]
+    #[inline(always)]
     fn slide(&mut self, travel: f64, velocity: f64) {
-        let curve = self.law.curve();
-        let level =
-            if curve.drop_on(0) == 0.0 { self.level } else { curve.level_at(velocity.abs()) };
+        self.slide_to(travel, velocity, self.level_at(velocity));
+    }
+
+    /// Moves one way. This is exact for a level that changes little, and evenly with the distance.
+    #[inline(always)]
+    fn slide_to(&mut self, travel: f64, velocity: f64, level: f64) {
         let direction = sign(travel);
         let excess = self.excess + (self.direction - direction) * self.level;
         let exponent = 2.0 * self.law.stiffness() * travel.abs() / (self.level + level);
-        let mean = mean_decay(exponent);
-        self.excess = excess * (1.0 - exponent * mean) - direction * (level - self.level) * mean;
+        // What is left of the excess, and the mean of that share along the way.
+        let (left, mean) = if exponent < SMALL_EXPONENT {
+            let mean = mean_decay(exponent);
+            (1.0 - exponent * mean, mean)
+        } else {
+            let left = decay(exponent);
+            (left, (1.0 - left) / exponent)
+        };
+        self.excess = excess * left - direction * (level - self.level) * mean;
         (self.velocity, self.level, self.direction) = (velocity, level, direction);
     }
 }

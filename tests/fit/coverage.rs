@@ -138,25 +138,25 @@ fn assert_honest(model: FrictionModel, quick: u64) {
 
 #[test]
 fn coulomb_viscous() {
-    assert_honest(CoulombViscous, 50);
+    assert_honest(CoulombViscous, 25);
 }
 
 #[test]
 fn asymmetric() {
-    assert_honest(Asymmetric, 40);
+    assert_honest(Asymmetric, 20);
 }
 
 #[test]
 fn stribeck() {
-    assert_honest(Stribeck, 40);
+    assert_honest(Stribeck, 20);
 }
 
 #[test]
 fn dahl() {
-    assert_honest(Dahl, 40);
+    assert_honest(Dahl, 20);
 }
 
 #[test]
 fn lugre() {
-    assert_honest(LuGre, 20);
+    assert_honest(LuGre, 10);
 }

@@ -3,8 +3,8 @@
 use friction_models::Result;
 use friction_models::fit::FrictionModel::*;
 use friction_models::fit::{
-    DwellLog, EffortRamp, Estimate, Fitter, Loss, Samples, Score, Settling, Smoothing, Trajectory,
-    VelocityStep, Warning,
+    DwellLog, EffortRamp, Estimate, Fitter, Loss, RecordedDrive, Samples, Score, Settling,
+    Smoothing, Trajectory, VelocityStep, Warning, unwrap_angles,
 };
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -82,6 +82,12 @@ fn assert_finite_warnings(warnings: &[Warning]) {
             Warning::BreakawayExtrapolated { slowest_speed: speed, .. }
             | Warning::Standstill { speed, .. } => assert_finite(&[speed]),
             Warning::ThresholdMatters { lowest, highest, .. } => assert_finite(&[lowest, highest]),
+            Warning::FollowsAcceleration { rmse_ratio: number, .. }
+            | Warning::FollowsPosition { rmse_ratio: number, .. }
+            | Warning::FollowsLoad { rmse_ratio: number, .. }
+            | Warning::RunsDiffer { rmse_ratio: number, .. }
+            | Warning::RatioAtBound { bound: number, .. }
+            | Warning::OneLoad { load: number, .. } => assert_finite(&[number]),
             _ => {}
         }
     }
@@ -117,7 +123,9 @@ fn assert_fits_finitely(tally: &Tally, fitter: Fitter, samples: Result<Samples>)
     assert!(fit.to_string().starts_with("model: "));
     assert_eq!(fit.score_on(&samples), Ok(fit.score));
     assert_finite(&tally.ok("prediction", fit.predict(&samples)).unwrap_or_default());
-    assert!(fit.law().is_ok(), "{fit}");
+    assert!(fit.loaded_law().is_ok() && (fit.law().is_ok() || samples.load().is_some()), "{fit}");
+    assert_finite(&[fitter.rest_speed(&samples).unwrap_or_default()]);
+    assert_finite(&[fit.validate(&samples).unwrap_or_default().rmse]);
     assert_finite(&fit.speed_range);
     assert_finite_report(&fit.parameters, &fit.score, &fit.warnings);
 }
@@ -222,6 +230,42 @@ fn velocity_steps() {
         if let Some(fit) = tally.ok("fit", fit) {
             assert_finite(&tally.ok("prediction", fit.predict(&[later])).unwrap_or_default());
             assert_finite(&[fit.step_time, fit.velocities[0], fit.velocities[1]]);
+            assert_finite_report(&fit.parameters, &fit.score, &fit.warnings);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn runs_with_loads_and_positions() {
+    let floors = [("fit", 3.0), ("prediction", 3.0), ("samples", 5.0)];
+    let cases = (fitter(), time(), velocity(), effort(), time(), velocity(), 0..4);
+    for_all(1000, &floors, cases, |tally, (fitter, t, v, effort, load, angle, option)| {
+        let run = |effort: &[f64]| {
+            let samples = match option / 2 {
+                0 => Samples::new(&v, effort)?,
+                _ => Trajectory::from_velocities(&t, &v, effort)?.samples()?,
+            };
+            samples.with_load(&load)?.with_position(&unwrap_angles(&angle, 1.5)?)
+        };
+        let samples =
+            run(&effort).and_then(|first| Samples::join([first, run(&map(&effort, |e| e + 0.3))?]));
+        let fitter = if option % 2 == 0 { fitter.with_offset() } else { fitter.without_load() };
+        assert_fits_finitely(tally, fitter, samples);
+        Ok(())
+    });
+}
+
+#[test]
+fn recorded_drives() {
+    let load_point = column(map(&ticks(ROWS as u32, 0.01), |t| t.max(3.0 * t - 0.2).min(0.5)));
+    let friction = column(map(&ticks(ROWS as u32, 1.0), |k| {
+        0.6 + 0.01 * (k - 10.0).max(0.0) * (2.0 - k / 5.0).exp()
+    }));
+    for_all(50, &[("fit", 5.0)], (time(), load_point, friction), |tally, (t, x, friction)| {
+        let fit = RecordedDrive::new(&t, &x, &friction).and_then(|record| record.fit());
+        if let Some(fit) = tally.ok("fit", fit) {
+            assert_finite(&fit.predict(&t).unwrap());
             assert_finite_report(&fit.parameters, &fit.score, &fit.warnings);
         }
         Ok(())

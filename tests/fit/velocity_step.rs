@@ -4,7 +4,7 @@ use friction_models::Evolution;
 use friction_models::fit::Parameter::*;
 use friction_models::fit::{RecordedDrive, VelocityStep, Warning};
 
-use crate::{map, noise, ticks, warns};
+use crate::{map, noise, seeds, ticks, warns};
 
 const A: f64 = 0.008;
 const D: f64 = 5.0;
@@ -139,8 +139,10 @@ const DRIVES: [(&str, Travel); 6] = [
 
 #[test]
 fn any_recorded_drive_gives_the_truth_and_is_no_single_step() {
-    for (name, travel) in DRIVES {
-        for jitter in [0.0, 0.02] {
+    // An exact swell has hundreds of corners, so only the large sweep waits for it.
+    for seed in seeds(1).take(2) {
+        for ((name, travel), is_exact) in DRIVES.into_iter().zip([seed == 0, seed != 0].repeat(3)) {
+            let jitter = if is_exact { 0.0 } else { 0.02 };
             let [time, load_point, friction] = driven(travel, 640, jitter);
             let step = VelocityStep::new(&time, &load_point, &friction).unwrap().fit();
             assert!(step.unwrap_err().to_string().contains("RecordedDrive"), "{name}");

@@ -26,8 +26,9 @@ const RELATIVE_STIFFNESSES: [f64; 2] = [0.03, 1000.0];
 /// A slider that needs more steps than this is ringing or running away, and is no candidate.
 const STEP_LIMIT: usize = 3000;
 
-/// Each later change of the drive's velocity allows this many more, which a settling response needs.
-const STEPS_PER_CHANGE: usize = 300;
+/// Each later change of the drive's velocity allows this many more, to start afresh. The limit also
+/// grows with the root of their number, since the more there are, the less each has to settle.
+const STEPS_PER_CHANGE: usize = 10;
 
 /// `D` is sought from the slip after the step, beyond which the state could not settle within the
 /// record, down to this many times less than the mean slip between changes of velocity.
@@ -105,7 +106,9 @@ impl Basis for Response {
         let law = unit_law(point(&EvolutionEffect).sinh(), self.evolution).ok()?;
         // Time is counted in units of `D` over the velocity before the step.
         let rate = before / point(&SlipDistance).exp();
-        let limit = STEP_LIMIT + STEPS_PER_CHANGE * (self.steps.changes.len() - 1);
+        let changes = self.steps.changes.len();
+        let limit = (STEP_LIMIT as f64 * (changes as f64).sqrt()) as usize
+            + STEPS_PER_CHANGE * (changes - 1);
         let slider = Slider::new(point(&Stiffness).exp(), 1.0).ok()?;
         let slider = slider.with_step_limit(limit).with_tolerance(TOLERANCE).ok()?;
         let drive = self.steps.drive(rate.recip(), before).ok()?;
