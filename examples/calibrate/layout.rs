@@ -8,6 +8,9 @@ use crate::support::Outcome;
 /// The header and the usual row are sought among this many rows.
 const HEAD_ROWS: usize = 1000;
 
+/// The index of the column that has each role.
+type Columns = Vec<(Role, usize)>;
+
 pub enum Kind {
     Data,
     Incomplete,
@@ -21,8 +24,8 @@ pub struct Layout {
     /// Zero if there is no header.
     pub header_line: usize,
     /// The columns without which a row is no data, and those that are read if they can be.
-    pub required: Vec<(Role, usize)>,
-    pub optional: Vec<(Role, usize)>,
+    pub required: Columns,
+    pub optional: Columns,
     pub assumption: Option<&'static str>,
     /// The most cells that a row may have.
     width: usize,
@@ -62,8 +65,10 @@ impl Layout {
         } else {
             required_columns(&header, request)?
         };
+        // A column may be a regressor or a weight and still be what its name says.
         let is_free = |&(role, index): &(Role, usize)| {
-            required.iter().all(|&(other, at)| other != role && (at != index || role == Role::Load))
+            let may_share = |other| matches!(other, Role::Regressor(_) | Role::Weight);
+            required.iter().all(|&(other, at)| other != role && (at != index || may_share(other)))
         };
         let optional =
             request.optional.iter().filter_map(|&role| Some((role, usual(&header, role)?)));
@@ -129,7 +134,7 @@ fn usual(header: &Header, role: Role) -> Option<usize> {
 fn required_columns(
     header: &Header,
     request: &Request<'_>,
-) -> Outcome<(Vec<(Role, usize)>, Option<&'static str>)> {
+) -> Outcome<(Columns, Option<&'static str>)> {
     let mut wanted = request.columns.clone();
     let has_time = wanted.iter().any(|&(role, _)| role == Role::Time);
     let derives = request.may_derive_velocity
