@@ -47,7 +47,7 @@ impl Repeats {
             "line {} repeats the time stamp before it; if the file holds several joints, pick one \
              with --where COL=VALUE{}",
             self.first_line?,
-            choice.unwrap_or_default()
+            choice.as_deref().unwrap_or(", and if not, log finer stamps")
         ))
     }
 }

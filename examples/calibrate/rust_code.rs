@@ -85,10 +85,10 @@ fn bristles(fit: &Fit, curve: &Stribeck<f64>, has_load: bool) -> Outcome<String>
             format!("LuGre::new({}, {stiffness})?", stribeck([breakaway, kinetic], curve));
         format!("{bristles}.with_bristle_damping({damping})?.with_viscous({viscous})?")
     };
-    Ok(if has_load {
-        format!("|load: f64| Ok::<_, friction_models::Error>({built})")
-    } else {
-        built
+    Ok(match built.strip_suffix('?') {
+        _ if !has_load => built,
+        Some(result) => format!("|load: f64| {result}"),
+        None => format!("|load: f64| Ok::<_, friction_models::Error>({built})"),
     })
 }
 

@@ -265,7 +265,8 @@ fn the_picture_keeps_column_names_as_text() {
 fn every_spelling_of_time_becomes_seconds() {
     let millis = |t: f64| (1e3 * t).round() as i64;
     let clock = |t: f64| format!("00:{:02}.{:03}", millis(t) / 1000, millis(t) % 1000);
-    let stamps: [(&str, &str, &dyn Fn(f64) -> String); 11] = [
+    type Spelling<'a> = &'a dyn Fn(f64) -> String;
+    let stamps: [(&str, &str, Spelling<'_>); 11] = [
         ("time [ms],position,effort", "", &|t| millis(t).to_string()),
         ("Time_us,position,effort", "", &|t| (1000 * millis(t)).to_string()),
         ("t,position,effort\nms,rad,Nm", "", &|t| millis(t).to_string()),
@@ -433,9 +434,9 @@ fn the_rust_for_a_load_compiles() -> friction_models::Result<()> {
     let law = printed!(Dahl, |load: f64| Ok::<_, friction_models::Error>(
         Dahl::new(2.0 + load * 2.0_f64, 2.0 + load * 2.0)?.plus(Viscous::new(2.0)?)) );
     assert_eq!(law(3.0)?.step(&mut 0.0, 1.0, 1e3), -10.0);
-    let law = printed!(LuGre, |load: f64| Ok::<_, friction_models::Error>(
+    let law = printed!(LuGre, |load: f64|
         LuGre::new(Stribeck::new(2.0 + load * 2.0_f64, 2.0 + load * 2.0, 2.0)?, 2.0 + load * 2.0)?
-            .with_bristle_damping(2.0 + load * 2.0)?.with_viscous(2.0)?) );
+            .with_bristle_damping(2.0 + load * 2.0)?.with_viscous(2.0) );
     assert_eq!(law(3.0)?.step(&mut 0.0, 1.0, 1e3), -10.0);
     Ok(())
 }
