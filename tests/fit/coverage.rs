@@ -28,6 +28,14 @@ enum Defect {
     DroppedRows,
 }
 
+/// The times and the efforts without noise.
+fn exact_log(rig: &Rig, seed: u64) -> [Vec<f64>; 2] {
+    let time = ticks(ROWS, 1.0 / StdRng::seed_from_u64(!seed).random_range(100.0..1000.0));
+    let effort = rig.friction(&time).into_iter().zip(&time);
+    let effort = effort.map(|(friction, &t)| friction + INERTIA * rig.motion(t, 2)).collect();
+    [time, effort]
+}
+
 fn fit(rig: &Rig, exact: &[Vec<f64>; 2], defect: Defect, is_position: bool, seed: u64) -> Fit {
     let (mut rng, mut noise) = (StdRng::seed_from_u64(seed), noise(seed + 1_000_000, 0.0));
     let mut time = exact[0].clone();
@@ -105,10 +113,7 @@ fn assert_honest(model: FrictionModel, quick: u64) {
     let mut tallies: Vec<Tally> = cases.iter().map(|_| Tally::default()).collect();
     for seed in seeds(quick) {
         let rig = Rig::random(model, seed);
-        let time = ticks(ROWS, 1.0 / StdRng::seed_from_u64(!seed).random_range(100.0..1000.0));
-        let effort = rig.friction(&time).into_iter().zip(&time);
-        let effort = effort.map(|(friction, &t)| friction + INERTIA * rig.motion(t, 2)).collect();
-        let exact = [time, effort];
+        let exact = exact_log(&rig, seed);
         for (k, (&(defect, is_position), tally)) in cases.iter().zip(&mut tallies).enumerate() {
             let truth = [rig.truth(), vec![(Parameter::Inertia, INERTIA)]].concat();
             tally.add(&fit(&rig, &exact, defect, is_position, 8 * seed + k as u64), truth);
@@ -159,4 +164,13 @@ fn dahl() {
 #[test]
 fn lugre() {
     assert_honest(LuGre, 10);
+}
+
+#[test]
+fn a_peak_beside_the_flat_valley_of_no_peak_is_found() {
+    // Every good node of this joint's grid has no peak, where the Stribeck velocity has no effect.
+    let seed = 535;
+    let rig = Rig::random(LuGre, seed);
+    let fit = fit(&rig, &exact_log(&rig, seed), Defect::Clean, true, 77_777 + 8 * seed);
+    crate::assert_recovers(&fit, &rig.truth()[..5], 0.1);
 }

@@ -18,6 +18,10 @@ const SAME_MINIMUM: f64 = 1e-6;
 /// A cost on the grid is the target's square less a sum, so below this share of it, it is rounding.
 const GRID_COST_ROUNDING: f64 = 1e-13;
 
+/// A second look starts this share of the grid's spacing inside a bound: far enough for the other
+/// coordinates to have an effect, and near enough for the polished ones to stay right.
+const INSIDE_BOUND: f64 = 0.25;
+
 /// Limits on the steps of a polish, and on the tries of one step, so that neither can run forever.
 const MAX_STEPS: usize = 60;
 const MAX_TRIES: usize = 12;
@@ -82,7 +86,30 @@ fn minima(problem: &Problem, progress: Progress<'_>) -> Vec<Solution> {
     // Every node of a flat region passes for a valley, but the region should count only once.
     valleys.dedup_by(|a, b| costs[*a] - costs[*b] <= GRID_COST_ROUNDING * problem.target_square);
     let starts = valleys.iter().take(STARTS).map(|&node| grid_point(grid, node)).collect();
-    polish_each(problem, starts, &mut |share| progress(0.6 + 0.4 * share))
+    let mut minima = polish_each(problem, starts, &mut |share| progress(0.6 + 0.4 * share));
+    if let Some(better) = minima.first().and_then(|best| off_bound(problem, best, &mut scratch)) {
+        minima.insert(0, better);
+    }
+    minima
+}
+
+/// A lower minimum just inside a bound on which `best` lies.
+///
+/// On a bound another coordinate may have no effect, as the Stribeck velocity has none without a
+/// peak. The polish then cannot see the way down, so that coordinate's nodes are tried one by one.
+fn off_bound(problem: &Problem, best: &Solution, scratch: &mut [Column]) -> Option<Solution> {
+    let (grid, mut trials) = (&problem.unknowns.coordinates, Vec::new());
+    for (held, bounds) in grid.iter().enumerate().filter(|&(k, own)| best.point[k] == own.low) {
+        for (moved, other) in grid.iter().enumerate().filter(|&(k, _)| k != held) {
+            for node in 0..other.nodes {
+                let mut point = best.point.clone();
+                (point[held], point[moved]) = (bounds.at(INSIDE_BOUND), other.at(node as f64));
+                trials.extend(problem.project(&point, scratch).map(|(_, cost)| (cost, point)));
+            }
+        }
+    }
+    let (_, start) = trials.into_iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
+    polish(problem, start).filter(|other| other.cost < best.cost)
 }
 
 /// The local minimum near each start, the lowest first.
@@ -105,11 +132,7 @@ fn indices(grid: &[Coordinate], node: usize) -> impl Iterator<Item = (&Coordinat
 }
 
 fn grid_point(grid: &[Coordinate], node: usize) -> Vec<f64> {
-    let values = indices(grid, node).map(|(coordinate, index, _)| {
-        let share = index as f64 / (coordinate.nodes - 1) as f64;
-        coordinate.low * (1.0 - share) + coordinate.high * share
-    });
-    values.collect()
+    indices(grid, node).map(|(coordinate, index, _)| coordinate.at(index as f64)).collect()
 }
 
 fn neighbours(grid: &[Coordinate], node: usize) -> impl Iterator<Item = usize> {

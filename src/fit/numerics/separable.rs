@@ -37,6 +37,12 @@ impl Coordinate {
         let decades = (high - low) / std::f64::consts::LN_10;
         Self { name, low, high, nodes: ((decades * per_decade).ceil() as usize).max(1) + 1 }
     }
+
+    /// The value this many nodes above the lower bound.
+    pub(super) fn at(&self, node: f64) -> f64 {
+        let share = node / (self.nodes - 1) as f64;
+        self.low * (1.0 - share) + self.high * share
+    }
 }
 
 /// Gives the value of the unknown of this name, which must exist.
