@@ -3,7 +3,6 @@
 use super::LuGre;
 use super::lift_off::{clear_after_step, forgets_at_lift_off, is_lifted};
 use super::patch::{Fixed, Patch};
-use super::series::{SERIES_LIMIT, series};
 use crate::law::{StateJacobians, StatefulLaw};
 use crate::numerics::check::assert_length;
 use crate::numerics::coords::{Coords, VectorOps, norm_by, sum_by};
@@ -11,6 +10,7 @@ use crate::numerics::ellipsoid::{WeightedSlip, with_friction};
 use crate::numerics::scalar::{
     Real, decay, forward_time, in_safe_range, positive_part, product, real, sign, tiny,
 };
+use crate::numerics::series::{SERIES_LIMIT, series};
 #[cfg(feature = "std")]
 use crate::simd::{Damping, Kernel};
 

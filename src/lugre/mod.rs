@@ -38,7 +38,6 @@ mod lift_off;
 mod maxwell_slip;
 mod maxwell_state;
 mod patch;
-mod series;
 mod tyre;
 
 pub use bristles::LuGre;

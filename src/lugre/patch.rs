@@ -1,7 +1,7 @@
 //! How rolling renews the bristles in a contact patch.
 
-use super::series::{SERIES_LIMIT, series, series_slope};
 use crate::numerics::scalar::{Real, decay, real};
+use crate::numerics::series::{SERIES_LIMIT, series, series_slope};
 
 /// A contact patch, which turns the rate `r` at which slip relaxes the bristles into their whole
 /// rate of relaxation.

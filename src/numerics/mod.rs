@@ -10,3 +10,4 @@ pub(crate) mod linear;
 pub(crate) mod ode;
 pub(crate) mod root;
 pub(crate) mod scalar;
+pub(crate) mod series;

@@ -243,3 +243,17 @@ fn a_velocity_that_is_only_rounding_takes_no_impulse() {
     }
     in_every_space!(sweep);
 }
+
+#[test]
+fn an_ample_limit_holds_its_axis_however_weak_the_other_is() {
+    let (free, inverse_mass) = ([3.9, 1.4], [[1.0, 0.2], [0.2, 1.0]]);
+    for (weak, ample) in [(1.26, 5e159), (1e-200, 1e10), (1e-100, 1e100)] {
+        let law = Coulomb::<f64, _>::new([weak, ample]).unwrap();
+        let hit = law.impulse(free, &inverse_mass, 1.0).unwrap();
+        // The first axis slides at its limit, and the second takes just what stops it.
+        let expected = [-weak, -(1.4 - 0.2 * weak)];
+        for (found, expected) in hit.impulse.into_iter().zip(expected) {
+            assert!((found - expected).abs() < 1e-14, "{weak} and {ample}: {hit:?}");
+        }
+    }
+}

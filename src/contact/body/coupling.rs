@@ -12,6 +12,9 @@ use crate::numerics::scalar::{Real, epsilon, is_float, real, tiny};
 /// Newton's method takes a handful of steps where it works at all.
 const MAX_NEWTON_STEPS: usize = 12;
 
+/// Damped steps may each be halved many times, and the last is halved down to rounding.
+const MAX_DAMPED_TRIALS: usize = 400;
+
 /// A search along a Newton step ends at this share of its first residual, since the next Newton
 /// step is cheaper than a precise search.
 const LINE_TOLERANCE: f64 = 1e-3;
@@ -129,7 +132,8 @@ impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
         // Anisotropic friction is not monotone, and a falling curve has several balances. Either can
         // lead a search astray, so after the nearest balance, those at rest and in free flight are
         // sought.
-        [guess, self.free.zeros_like(), self.free.clone()].into_iter().find_map(|start| {
+        let starts = [guess, self.free.zeros_like(), self.free.clone()];
+        let found = starts.into_iter().find_map(|start| {
             self.solve_by_newton(residual, jacobian, start.clone()).or_else(|| {
                 let (mut velocity, mut trials_left) = (start, MAX_NESTED_TRIALS);
                 self.solve_nested(residual, &mut velocity, self.free.dim(), &mut trials_left);
@@ -139,7 +143,34 @@ impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
                     self.solve_by_newton(residual, jacobian, velocity)
                 }
             })
-        })
+        });
+        found.or_else(|| self.solve_from_rest(residual, jacobian))
+    }
+
+    /// Newton's steps from rest, each halved until the residual shrinks. That needs no monotone
+    /// force, so it finds a balance within the transition of a strongly anisotropic law.
+    fn solve_from_rest(
+        &self,
+        residual: &dyn Fn(&V) -> V,
+        jacobian: Jacobian<'_, T, V>,
+    ) -> Option<V> {
+        let mut velocity = self.free.zeros_like();
+        let mut error = residual(&velocity);
+        let mut step = self.full_step(residual, jacobian, &velocity, &error);
+        for _ in 0..MAX_DAMPED_TRIALS {
+            let next = velocity.added(&step);
+            if next == velocity || !next.all_finite() {
+                break;
+            }
+            let left = residual(&next);
+            if left.length() < error.length() {
+                (velocity, error) = (next, left);
+                step = self.full_step(residual, jacobian, &velocity, &error);
+            } else {
+                step = step.scaled(real(0.5));
+            }
+        }
+        self.is_solution(residual, &velocity).then_some(velocity)
     }
 
     fn solve_by_newton(
@@ -189,6 +220,20 @@ impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
         velocity: &V,
         error: &V,
     ) -> V {
+        let newton = self.full_step(residual, jacobian, velocity, error);
+        let descent = error.scaled(-T::one());
+        let is_downhill = newton.heading().inner(&descent.heading()) > T::zero();
+        if is_downhill || error.all_zero() { newton } else { descent }
+    }
+
+    /// The step that would cancel the error if the residual were linear.
+    fn full_step(
+        &self,
+        residual: &dyn Fn(&V) -> V,
+        jacobian: Jacobian<'_, T, V>,
+        velocity: &V,
+        error: &V,
+    ) -> V {
         let slopes = jacobian.map(|of| of(velocity).multiplied(-self.gain).shifted(T::one()));
         let slopes = slopes.unwrap_or_else(|| {
             // At rest, the force bends within a small part of the change that the step would make.
@@ -196,10 +241,7 @@ impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
             let scale = if velocity.all_zero() { at_rest() } else { velocity.length() };
             difference::square_jacobian(residual, velocity, |_| scale)
         });
-        let descent = error.scaled(-T::one());
-        let newton = descent.transformed(&slopes.inverted());
-        let is_downhill = newton.heading().inner(&descent.heading()) > T::zero();
-        if is_downhill || error.all_zero() { newton } else { descent }
+        error.scaled(-T::one()).transformed(&slopes.inverted())
     }
 
     /// Balances the first `axes` axes, and returns the residual. For each velocity that it tries on

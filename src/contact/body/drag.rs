@@ -3,24 +3,7 @@
 use crate::numerics::coords::{Square, peak_by};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, decay, is_float, mean_decay, real};
-
-/// Below this size of `u`, the series of `φ2` is exact to rounding. Above it, the quotients lose no
-/// more than four bits.
-const SERIES_RANGE: f64 = 0.125;
-
-/// That series, from its highest term down: `1/(k + 2)!` for `k` from 9 to 0.
-const SERIES: [f64; 10] = [
-    1.0 / 39_916_800.0,
-    1.0 / 3_628_800.0,
-    1.0 / 362_880.0,
-    1.0 / 40_320.0,
-    1.0 / 5_040.0,
-    1.0 / 720.0,
-    1.0 / 120.0,
-    1.0 / 24.0,
-    1.0 / 6.0,
-    0.5,
-];
+use crate::numerics::series::{SERIES_LIMIT, TERMS, series};
 
 /// With `u = C·t/m` and a constant force `G`, the velocity is `e⁻ᵘ·v + φ1·G·t/m` and the distance
 /// `φ1·v·t + φ2·G·t²/m`.
@@ -61,14 +44,14 @@ impl<M> Response<M> {
         let (axes, half) = (u.row_count(), real::<T>(0.5));
         let size = peak_by(axes * axes, |index| u.entries()[index]) * real(axes as f64);
         let (mut share, mut doublings) = (T::one(), 0);
-        while size * share > real(SERIES_RANGE) && size.is_finite() {
+        while size * share > real(SERIES_LIMIT) && size.is_finite() {
             (share, doublings) = (share * half, doublings + 1);
         }
-        let minus_u = u.multiplied(-share);
-        let horner = |sum: M, term: f64| sum.times(&minus_u).shifted(real(term));
-        let mut phi2 = SERIES.into_iter().fold(M::zeroed(axes), horner);
-        let mut phi1 = horner(phi2.clone(), 1.0);
-        let mut decay = horner(phi1.clone(), 1.0);
+        let short = u.multiplied(share);
+        let horner = |sum: M, term: f64| sum.times(&short).shifted(real(term));
+        let mut phi2 = TERMS.into_iter().rev().fold(M::zeroed(axes), horner);
+        let mut phi1 = horner(phi2.multiplied(-T::one()), 1.0);
+        let mut decay = horner(phi1.multiplied(-T::one()), 1.0);
         for _ in 0..doublings {
             let square = phi1.times(&phi1);
             phi2 = M::tabulated(axes, |i, j| (square.entry(i, j) * half + phi2.entry(i, j)) * half);
@@ -83,8 +66,8 @@ impl<M> Response<M> {
 pub(super) fn on_one_axis<T: Real>(u: T) -> Response<T> {
     if is_float::<T>() && u.is_zero() {
         Response { decay: T::one(), phi1: T::one(), phi2: real(0.5) }
-    } else if u.abs() < real(SERIES_RANGE) {
-        let phi2 = SERIES.into_iter().fold(T::zero(), |sum, term| real::<T>(term) - u * sum);
+    } else if u.abs() < real(SERIES_LIMIT) {
+        let phi2 = series(u);
         let phi1 = T::one() - u * phi2;
         Response { decay: T::one() - u * phi1, phi1, phi2 }
     } else {

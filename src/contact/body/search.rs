@@ -9,9 +9,6 @@ use crate::numerics::scalar::{Real, epsilon, real};
 /// Enough strides to halve or double across the whole range of `f64`.
 const MAX_STRIDES: usize = 2200;
 
-/// A law that has no force within a millionth of a stride has none on that side.
-const MAX_HALVINGS: usize = 20;
-
 /// A line through the space of velocities. A point on it is given by its distance along it.
 pub(super) struct Line<T> {
     /// The point that is closest to rest, and its speed.
@@ -33,7 +30,7 @@ impl<T: Real> Line<T> {
         }
         let (is_rising, rest) = (last.1 < T::zero(), self.nearest_rest);
         let mut stride = self.careful(start, last.1.abs() / self.slope);
-        let mut halvings = 0;
+        let mut retreat = real::<T>(0.5);
         for _ in 0..MAX_STRIDES {
             let next = if is_rising { last.0 + stride } else { last.0 - stride };
             let passes_rest = last.0 != rest && (last.0 < rest) != (next < rest);
@@ -45,9 +42,10 @@ impl<T: Real> Line<T> {
             if error.is_zero() {
                 return Some(next);
             } else if !error.is_finite() {
-                // Outside the law's domain, as a negative velocity is for rate-and-state.
-                (stride, halvings) = (gone * real(0.5), halvings + 1);
-                if halvings > MAX_HALVINGS {
+                // Outside the law's domain, as a negative velocity is for rate-and-state. The
+                // retreat is squared each time, so a dozen trials cover the range of `f64`.
+                (stride, retreat) = (gone * retreat, retreat * retreat);
+                if last.0 + stride == last.0 {
                     break;
                 }
                 continue;
@@ -64,7 +62,7 @@ impl<T: Real> Line<T> {
             if self.may_steepen && next != rest && (next > rest) == is_rising {
                 stride = stride.min(self.speed(next));
             }
-            (last, halvings) = ((next, error), 0);
+            (last, retreat) = ((next, error), real(0.5));
         }
         None
     }

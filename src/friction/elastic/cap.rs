@@ -1,12 +1,10 @@
 //! The closest point inside the slider's limits, and its derivative.
 
-use crate::numerics::coords::{Coords, VectorOps, peak_by, sum_by};
+use crate::numerics::coords::{Coords, VectorOps, sum_by};
 use crate::numerics::ellipsoid::{in_units_of, opposing_force, radius, with_friction};
 use crate::numerics::impulse::InverseMass;
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{
-    Real, epsilon, huge, is_nan, nan, product, real, saturated, sign, tiny,
-};
+use crate::numerics::scalar::{Real, huge, is_nan, nan, product, saturated, sign, tiny};
 
 /// A trial force after the slider has had its say.
 pub(super) struct Capped<V> {
@@ -46,11 +44,6 @@ pub(super) fn capped<T: Real, V: Coords<T>>(limits: &V, trial: &V, velocity: &V)
     if !trial.length().is_finite() {
         return Capped { force: opposing_force(&limits, velocity), slips: true };
     }
-    // The solver cannot span any range of limits. One far beyond the trial acts as any other such,
-    // and one whose square vanishes beside the largest's holds nothing that would show.
-    let limits = limits.mapped(|limit| limit.min(trial.length() / epsilon()));
-    let least = peak_by(limits.dim(), |axis| limits.at(axis)) * tiny::<T>().sqrt() * real(2.0);
-    let limits = limits.mapped(|limit| if limit < least { T::zero() } else { limit });
     // The impulse that best stops a unit mass is the closest point to its momentum, reversed.
     let unit_mass = InverseMass::<T, V>::new(V::Matrix::uniform(trial.dim(), T::one()));
     let force = match unit_mass.solve(&limits, &trial, T::zero()) {

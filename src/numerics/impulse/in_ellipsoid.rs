@@ -99,8 +99,14 @@ impl<T: Real, V: Coords<T>> InverseMass<T, V> {
             let impulse = limits.zipped(&free.heading(), |limit, share| T::zero() - limit * share);
             return Ok(self.outcome(impulse, free));
         }
-        let is_definite = self.friction_factors(limits).is_some();
-        let problem = UnitProblem::new(self, limits, free, speed, is_definite);
+        let factors = self.friction_factors(limits);
+        // A limit far beyond the holding impulse acts as any other such. Left as it is, it would
+        // push the squares of the other limits below the range of the scalar.
+        let limits = &factors.as_ref().map_or(limits.clone(), |factors| {
+            let ample = factors.solve(&limits.zipped(free, with_friction)).length() / epsilon();
+            limits.mapped(|limit| if ample < limit { ample } else { limit })
+        });
+        let problem = UnitProblem::new(self, limits, free, speed, factors.is_some());
         // Friction that is too weak to change the velocity opposes it as it is.
         if problem.pull * epsilon() > T::one() || problem.pull.is_zero() {
             return Ok(self.outcome(opposing_force(limits, free), free));
@@ -197,7 +203,7 @@ impl<T: Real, V: Coords<T>> UnitProblem<T, V> {
         self.basis.as_ref().map(|basis| shares.transformed(basis)).unwrap_or(shares)
     }
 
-    /// The `y` of length 1.
+    /// The `y` of length 1. It is shorter where only an axis with a vanishing limit slides.
     fn on_unit_sphere(&self) -> Result<V> {
         let Self { matrix, direction, pull, least_shift, .. } = self;
         // A lower bound by Jensen's inequality, and exact where the matrix is round.
@@ -210,7 +216,7 @@ impl<T: Real, V: Coords<T>> UnitProblem<T, V> {
             let (excess, solution) = (unscaled.length() - T::one(), unscaled.heading());
             // One step past convergence settles a dual number's derivative too.
             if converged {
-                return Ok(solution);
+                return Ok(if shift.is_zero() && excess < T::zero() { unscaled } else { solution });
             }
             let next = shift + excess / solution.inner(&factors.solve(&solution));
             // The shift only rises, until rounding stops it.
