@@ -122,8 +122,9 @@ pub enum Error {
 
     /// A run has used up its limit on integration steps.
     #[error(
-        "{limit} steps reached only t = {time:?}; shorten the run, loosen the tolerance or raise \
-         `with_step_limit`"
+        "{limit} steps reached only t = {time:?}; {}shorten the run, loosen the tolerance or raise \
+         `with_step_limit`",
+        Ringing(*ringing_period)
     )]
     #[non_exhaustive]
     TooManySteps {
@@ -131,6 +132,18 @@ pub enum Error {
         limit: usize,
         /// The time reached.
         time: f64,
+        /// The period at which the block rings in presliding, if that took most of the steps.
+        ringing_period: Option<f64>,
+    },
+
+    /// The system refused the memory that a run needs.
+    #[error("out of memory: {name} needs at least {bytes} bytes; simulate less at a time")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// What needed the memory.
+        name: &'static str,
+        /// How much it needed.
+        bytes: usize,
     },
 
     /// No step, however short, meets the tolerance.
@@ -157,8 +170,9 @@ pub enum Error {
     /// A massless slider's velocity grows without bound.
     #[error(
         "the slider runs away at t = {time:?} (stiffness {stiffness:?}, critical stiffness \
-         {critical_stiffness:.4e}); stiffen it, or give it inertia with \
-         `SpringBlock::simulate_stateful`"
+         {critical_stiffness:.4e}); {}stiffen it, or give it inertia with \
+         `SpringBlock::simulate_stateful`",
+        if stiffness >= critical_stiffness { STABLE_YET_RUNS_AWAY } else { "" }
     )]
     #[non_exhaustive]
     Runaway {
@@ -169,6 +183,23 @@ pub enum Error {
         /// The stiffness below which steady sliding is unstable.
         critical_stiffness: f64,
     },
+}
+
+const STABLE_YET_RUNS_AWAY: &str = "the critical stiffness holds for small disturbances only, and a \
+    large one can run away above it, so change the drive's velocity in smaller steps, ";
+
+struct Ringing(Option<f64>);
+
+impl fmt::Display for Ringing {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.map_or(Ok(()), |period| {
+            write!(
+                formatter,
+                "most went on the block's ringing in presliding, with a period of {period:.1e}, so \
+                 damp that (`with_bristle_damping`, or the block's `with_damping`), or else "
+            )
+        })
+    }
 }
 
 struct Subscript(Option<usize>);

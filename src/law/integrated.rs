@@ -67,6 +67,7 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> System<T, L::State>
     /// The law's modes change.
     fn first_event(&self, step: &Step<T, L::State>) -> Option<T> {
         step.first_switch(
+            [],
             |state| self.switch_modes(state),
             |state| {
                 self.law.switch_trigger(state.components(), self.velocity.components(), self.load)

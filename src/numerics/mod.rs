@@ -7,6 +7,8 @@ pub(crate) mod difference;
 pub(crate) mod ellipsoid;
 pub(crate) mod impulse;
 pub(crate) mod linear;
+#[cfg(feature = "alloc")]
+pub(crate) mod memory;
 pub(crate) mod ode;
 pub(crate) mod root;
 pub(crate) mod scalar;

@@ -174,6 +174,20 @@ pub(crate) fn tanh<T: Real>(x: T) -> T {
     if x.abs() > real(20.0) { sign(x) } else { x.tanh() }
 }
 
+/// `atan2(y, x)`. Dual numbers differentiate `atan(y/x)`, which fails at `x = 0`, so the steeper
+/// angles are taken from the other axis.
+#[cfg(feature = "alloc")]
+#[inline(always)]
+pub(crate) fn angle<T: Real>(y: T, x: T) -> T {
+    if is_float::<T>() || x.abs() > y.abs() {
+        y.atan2(x)
+    } else if y.is_zero() {
+        plain(y.atan2(x))
+    } else {
+        sign(y) * T::frac_pi_2() - (x / y).atan()
+    }
+}
+
 /// `base^exponent` for `base ≥ 0`. A base of zero gives zero, with a finite derivative.
 #[inline(always)]
 pub(crate) fn power<T: Real>(base: T, exponent: T) -> T {

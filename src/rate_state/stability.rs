@@ -5,7 +5,7 @@ use nalgebra::Complex;
 use super::RateState;
 use crate::numerics::coords::{Coords, VectorOps, sum_by};
 use crate::numerics::root;
-use crate::numerics::scalar::{Real, real};
+use crate::numerics::scalar::{Real, real, with_root_derivative};
 
 /// The response turns over about one e-fold of the wavenumber, and the scan covers some thirty.
 const SCAN_POINTS: usize = 400;
@@ -16,8 +16,8 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
     ///
     /// With one state variable it is `(b − a)/D`, divided by `1 + c` for Nagata's law. With
     /// several it is the largest stiffness at which the linearised slider has imaginary
-    /// eigenvalues. This concerns small disturbances: the slip law can run away above it too,
-    /// after a large step.
+    /// eigenvalues. This concerns small disturbances: the slip and Perrin-Rice-Zheng laws can run
+    /// away above it too, after a large step.
     pub fn critical_stiffness(&self) -> T {
         let (a, effects, distances) = (
             self.parameters.direct_effect,
@@ -43,7 +43,8 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
             let position = lowest + (highest - lowest) * real(point as f64 / SCAN_POINTS as f64);
             let next = (position, in_phase(position));
             if (previous.1 > T::zero()) != (next.1 > T::zero()) {
-                let wavenumber = root::bracketed(in_phase, previous, next).exp();
+                let neutral = root::bracketed(in_phase, previous, next);
+                let wavenumber = with_root_derivative(neutral, T::one(), in_phase).exp();
                 critical = critical.max(wavenumber * self.response(wavenumber).im);
             }
             previous = next;

@@ -56,6 +56,9 @@ const DEFAULT_EVENT_LIMIT: usize = 2_000_000;
 /// In several dimensions a stop is no change of sign, so the block sticks when its speed falls
 /// below ten times the tolerance times the drive's speed, with the force inside the breakaway
 /// limit. An axis with a breakaway limit must have a kinetic one there too.
+///
+/// Dual numbers carry derivatives by any parameter through a whole run, events included. Those hold
+/// as long as a small change of the parameter leaves the sequence of events as it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SpringBlock<T, V = T> {
     mass: T,
@@ -210,6 +213,12 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
     /// The undamped angular frequency.
     pub(super) fn frequency(&self) -> T {
         (self.stiffness / self.mass).sqrt()
+    }
+
+    /// About the highest speed that the initial state alone can give the block.
+    pub(super) fn released_speed(&self) -> T {
+        self.or_zero(self.initial_velocity()).length()
+            + self.or_zero(self.initial_position()).length() * self.frequency()
     }
 
     /// `setting`, or zero if it was not given.

@@ -32,7 +32,8 @@ pub struct Cycle<T, V = T> {
 const RECENT_CYCLES: usize = 8;
 
 impl<T: Real, V: Coords<T>> Run<T, V> {
-    /// The cycle that the run ends in: its last complete one.
+    /// The cycle that the run ends in: its last complete one. Cycles can differ, so ask
+    /// [`regime`](Self::regime) whether this one stands for all.
     ///
     /// `None` if there is none, or if stick-slip has ceased, with no breakaway for twice the
     /// longest of the last eight periods.
@@ -51,7 +52,19 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
         (0..self.events().len()).filter_map(|end| self.cycle_ending_at(end))
     }
 
+    /// The last cycle, the one that ends where it starts, and so on back.
+    pub(super) fn consecutive_cycles_from_last(&self) -> impl Iterator<Item = Cycle<T, V>> {
+        let last = (0..self.events().len()).rev().find_map(|end| self.cycle_and_its_start(end));
+        core::iter::successors(last, |(_, start)| self.cycle_and_its_start(*start))
+            .map(|found| found.0)
+    }
+
     fn cycle_ending_at(&self, end: usize) -> Option<Cycle<T, V>> {
+        self.cycle_and_its_start(end).map(|found| found.0)
+    }
+
+    /// The cycle that ends at an event, and the index of the event that starts it.
+    fn cycle_and_its_start(&self, end: usize) -> Option<(Cycle<T, V>, usize)> {
         let events = &self.events()[..=end];
         let last = Some(&events[end]).filter(|event| event.kind == EventKind::Breakaway)?;
         let heading = last.spring_force.heading();
@@ -63,16 +76,21 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
         let stick_time =
             sticks.fold(T::zero(), |total, pair| total + (pair[1].time - pair[0].time));
         let period = last.time - first.time;
-        (stick_time > self.shortest_stick * period).then(|| Cycle {
-            start: first.time,
-            period,
-            frequency: T::one() / period,
-            jump: last.position.minus(&first.position),
-            stick_time,
-            slip_time: period - stick_time,
-            stick_fraction: stick_time / period,
-            breakaway_force: last.spring_force.clone(),
-            peak_velocity: self.peak_velocity(first.time, last.time),
+        (stick_time > self.shortest_stick * period).then(|| {
+            (
+                Cycle {
+                    start: first.time,
+                    period,
+                    frequency: T::one() / period,
+                    jump: last.position.minus(&first.position),
+                    stick_time,
+                    slip_time: period - stick_time,
+                    stick_fraction: stick_time / period,
+                    breakaway_force: last.spring_force.clone(),
+                    peak_velocity: self.peak_velocity(first.time, last.time),
+                },
+                start,
+            )
         })
     }
 }

@@ -2,11 +2,11 @@
 
 use super::oscillator::Oscillator;
 use super::{Drive, SpringBlock, dry};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::law::DryLaw;
 use crate::law::line::Resistance;
 use crate::numerics::check::{self, Rule};
-use crate::numerics::scalar::{Real, real};
+use crate::numerics::scalar::{Real, is_float, plain, real, with_root_derivative};
 use crate::numerics::{difference, root};
 
 /// The ratio between speeds in the scan for a band of stick-slip. A narrower band can be missed.
@@ -110,7 +110,13 @@ impl<T: Real> SpringBlock<T> {
     pub fn stability(&self, law: &(impl DryLaw<T> + ?Sized)) -> Result<Stability<T>> {
         let net_damping = self.net_damping(&law, self.drive_speed()?)?;
         let (decay, natural) = (net_damping / (self.mass() + self.mass()), self.frequency());
-        let spread = (decay.abs() - natural).max(T::zero()).sqrt() * (decay.abs() + natural).sqrt();
+        // A root of zero would make a dual number's derivative NaN.
+        let excess = decay.abs() - natural;
+        let spread = if excess > T::zero() {
+            excess.sqrt() * (decay.abs() + natural).sqrt()
+        } else {
+            T::zero()
+        };
         let growth_rate =
             if decay > natural { -natural * (natural / (decay + spread)) } else { spread - decay };
         check::no_overflow("growth rate", &[growth_rate, decay])?;
@@ -129,6 +135,7 @@ impl<T: Real> SpringBlock<T> {
     /// stick-slip at any speed. It has the direction of the block's drive velocity, whose size
     /// plays no part. With a falling curve stick-slip may be confined to a band of speeds; this is
     /// the band's top, found by a scan in steps of 10 % over ten decades and then by bisection.
+    /// A dual number's derivative of that top is good to about three digits.
     ///
     /// ```
     /// use friction_models::prelude::*;
@@ -176,16 +183,17 @@ impl<T: Real> SpringBlock<T> {
             let slip = Oscillator { drive, ..unit };
             slip.first_extreme(-T::one()).map_or(drive, |time| slip.at(time).velocity)
         };
-        if breakaway == kinetic || unit.damping >= real(2.0) {
+        if unit.damping >= real(2.0) {
             return Ok(Some(T::zero()));
         }
         if unit.damping.is_zero() {
-            return Ok(None);
+            return Ok((breakaway == kinetic).then(T::zero));
         }
         // Light damping needs a drive of 1/√(2π·damping), and heavier damping less.
         let fast = T::one() / unit.damping.sqrt();
         let critical =
             root::bracketed(trough, (T::zero(), trough(T::zero())), (fast, trough(fast)));
+        let critical = with_root_derivative(critical, fast, trough);
         Ok(Some(critical * self.swing_speed(breakaway - kinetic)))
     }
 
@@ -223,16 +231,42 @@ impl<T: Real> SpringBlock<T> {
             let slow = fast / real(SCAN_RATIO);
             if self.sticks_again(law, slow)? {
                 let slides_on = |speed: T| self.sticks_again(law, speed).map(|sticks| !sticks);
-                return root::boundary(slides_on, (slow, fast), self.tolerance()).map(Some);
+                let critical = root::boundary(slides_on, (slow, fast), self.tolerance())?;
+                return self.with_critical_derivative(law, critical).map(Some);
             }
             fast = slow;
         }
         Ok(Some(T::zero()))
     }
 
-    /// Whether a slip that starts at breakaway ends. Its first swing decides, because a path in
-    /// the phase plane cannot cross itself.
+    /// Gives a dual number the derivative that bisection cannot.
+    ///
+    /// Just above the critical speed the first swing has a trough, and a speed that keeps its depth
+    /// moves as the critical one does. At the critical speed itself the trough is too steep to use.
+    fn with_critical_derivative(&self, law: &dyn DryLaw<T>, critical: T) -> Result<T> {
+        if is_float::<T>() {
+            return Ok(critical);
+        }
+        // The step is long against the trough's error, and short against the distance of 30 steps.
+        let step = plain(critical * self.tolerance().sqrt() * real(0.1));
+        let trough = |steps: f64| {
+            let found = self.first_trough(law, plain(critical) + step * real(steps))?;
+            found
+                .map(|trough| trough.least_speed())
+                .ok_or(Error::NotConverged { name: "derivative of the critical velocity" })
+        };
+        let (depth, rise) = (trough(30.0)?, plain(trough(31.0)? - trough(29.0)?));
+        let shift = (depth - plain(depth)) * (step + step) / rise;
+        Ok(plain(critical) - shift)
+    }
+
     fn sticks_again(&self, law: &dyn DryLaw<T>, speed: T) -> Result<bool> {
+        Ok(self.first_trough(law, speed)?.is_none())
+    }
+
+    /// The trough of the first swing of a slip that starts at breakaway, or `None` if the slip
+    /// ends. That swing decides, because a path in the phase plane cannot cross itself.
+    fn first_trough(&self, law: &dyn DryLaw<T>, speed: T) -> Result<Option<dry::Trough<T>>> {
         let at_rest = self.resistance(law, T::zero())?;
         let settling =
             T::two_pi() / self.frequency() + (self.damping() + at_rest.viscous) / self.stiffness();
@@ -240,7 +274,7 @@ impl<T: Real> SpringBlock<T> {
             .with_initial_velocity(T::zero())?
             .with_initial_position(-self.direction() * at_rest.breakaway / self.stiffness())?;
         let drive = Drive::constant(self.direction() * speed)?;
-        dry::first_slip_ends(
+        dry::first_trough(
             &block,
             law,
             &drive.segments(1, settling * real(TRIAL_LENGTH))?[0],

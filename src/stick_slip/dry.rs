@@ -11,9 +11,8 @@ use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::difference;
 use crate::numerics::ellipsoid::{self, in_units_of, with_friction};
-use crate::numerics::linear::MatrixOps;
 use crate::numerics::ode::{Step, System};
-use crate::numerics::scalar::{Real, huge, positive_part, real, sign, to_f64};
+use crate::numerics::scalar::{Real, huge, positive_part, real, sign};
 
 /// In several dimensions a path misses rest by its error, so anything within this many tolerances
 /// counts as rest.
@@ -25,10 +24,6 @@ const HEADING_TOLERANCE: f64 = 1e-4;
 /// The most that a step may change the velocity, as a share of it. Below 1, no step can pass
 /// through rest, where friction turns round.
 const LARGEST_VELOCITY_CHANGE: f64 = 0.7;
-
-/// The longest step, in e-folding times of a growing disturbance. A much longer implicit step would
-/// damp the disturbance, and hide the runaway on a falling curve.
-const LONGEST_GROWTH: f64 = 2.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode<T> {
@@ -64,31 +59,54 @@ pub(super) fn simulate<T: Real, V: Coords<T>, Y: Coords<T>>(
         system.mechanics = Mechanics::new(block, segment);
         while system.advance(&mut recorder)?.is_some() {}
     }
-    Ok(recorder.finish(starts_stuck))
+    let mut run = recorder.finish(starts_stuck);
+    if !system.is_on_a_line() {
+        // A velocity that touches zero stays below the rest speed for about the root of the tolerance.
+        run.shortest_stick = block.tolerance().sqrt() * real(2.0);
+    }
+    Ok(run)
 }
 
-/// Whether a block that sets off in `direction` comes to rest before its speed first rises again.
-pub(super) fn first_slip_ends<T: Real>(
+/// Follows a block that sets off in `direction` until its speed first rises again. `None` if it
+/// comes to rest instead.
+pub(super) fn first_trough<T: Real>(
     block: &SpringBlock<T>,
     law: &dyn DryLaw<T>,
     segment: &Segment<'_, T, T>,
     direction: T,
-) -> Result<bool> {
+) -> Result<Option<Trough<T>>> {
     let mut system = DryBlock::new(block, law, segment)?;
     let (mut recorder, _) = system.start::<[T; 2]>()?;
     let (mut has_slid, mut has_slowed) = (system.mode != Mode::Stuck, false);
+    let mut last_fall = T::zero();
     while let Some(step) = system.advance(&mut recorder)? {
         if has_slid && system.mode != Mode::Along(direction) {
-            return Ok(true);
+            return Ok(None);
         }
         let gain = direction * (step.end[1] - step.start[1]);
         if has_slowed && gain > T::zero() {
             break;
         }
+        last_fall = step.time;
         has_slid |= system.mode != Mode::Stuck;
         has_slowed |= gain < -system.rest_speed(&step.end);
     }
-    Ok(false)
+    Ok(Some(Trough { run: recorder.finish(true), last_fall, direction }))
+}
+
+/// A run that ends just past a trough of its speed.
+pub(super) struct Trough<T> {
+    run: Run<T>,
+    /// The start of the last step in which the speed fell.
+    last_fall: T,
+    direction: T,
+}
+
+impl<T: Real> Trough<T> {
+    pub(super) fn least_speed(&self) -> T {
+        let slowness = |velocity: &T| -self.direction * *velocity;
+        self.direction * self.run.velocity_with_most(slowness, self.last_fall, self.run.duration())
+    }
 }
 
 impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
@@ -140,7 +158,7 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
         &mut self,
         recorder: &mut Recorder<'_, T, V, Y>,
     ) -> Result<Option<Step<T, Y>>> {
-        let step = recorder.step(&self.mechanics, self, |y| self.friction(y))?;
+        let step = recorder.step(&self.mechanics, self, |_, _, y| self.friction(y))?;
         let Some(Step { event: Some(_), end, .. }) = &step else { return Ok(step) };
         recorder.restart();
         let (before, y) = (self.mode, &mut recorder.integrator.y);
@@ -314,10 +332,7 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>> System<T, Y> for DryBlock<'_, T, V> {
     }
 
     fn longest_step(&self, jacobian: &Y::Matrix, wanted: T) -> T {
-        let axes = self.mask.dim();
-        let growth = (axes..2 * axes).fold(T::zero(), |sum, i| sum + jacobian.entry(i, i));
-        let is_too_long = growth * wanted > real(LONGEST_GROWTH);
-        if is_too_long { real(LONGEST_GROWTH / to_f64(growth)) } else { wanted }
+        self.mechanics.longest_step(jacobian, wanted)
     }
 
     fn nonlinearity(&self, start: &Y, end: &Y) -> T {

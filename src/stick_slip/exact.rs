@@ -12,7 +12,8 @@ use crate::law::DryLaw;
 use crate::law::line::LineFriction;
 use crate::numerics::check;
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::scalar::{Real, sign, to_f64};
+use crate::numerics::memory::reserve;
+use crate::numerics::scalar::{Real, is_float, sign, to_f64};
 
 pub(super) fn simulate<T: Real, V: Coords<T>>(
     block: &SpringBlock<T, V>,
@@ -103,9 +104,8 @@ impl<T: Real, V: Coords<T>> Solver<T, V> {
             return Err(Error::TooManyEvents { limit: self.event_limit });
         }
         let room = coming.saturating_add(events_per_cycle + 1);
-        let reserved =
-            self.events.try_reserve(room).and_then(|()| self.history.phases.try_reserve(room));
-        reserved.map_err(|_| Error::TooManyEvents { limit: self.events.capacity() })
+        reserve(&mut self.events, room, "the list of events")?;
+        reserve(&mut self.history.phases, room, "the record of the run")
     }
 
     fn break_away(&mut self, horizon: T) -> Option<EventKind> {
@@ -124,7 +124,8 @@ impl<T: Real, V: Coords<T>> Solver<T, V> {
     fn stop(&mut self, horizon: T) -> Option<EventKind> {
         let slip = self.history.oscillator(&self.now);
         let (span, stop) = match self.last_slip {
-            Some((last, span, stop)) if last == slip => {
+            // Dual numbers that compare equal may still differ in their derivatives.
+            Some((last, span, stop)) if is_float::<T>() && last == slip => {
                 Some((span, stop)).filter(|_| span <= horizon)?
             }
             _ => {

@@ -5,12 +5,25 @@
 
 use super::SpringBlock;
 use super::drive::Segment;
-use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::scalar::{Real, epsilon, real};
+use crate::numerics::coords::{Coords, Square, VectorOps, peak_by, sum_by};
+use crate::numerics::linear::MatrixOps;
+use crate::numerics::ode::Step;
+use crate::numerics::scalar::{Real, clamp, epsilon, real, to_f64};
 
 /// The rounding of the net force, in epsilons of the spring's force. The stages magnify it, and an
 /// error control that asked for less would shrink the step without end.
 const FORCE_ROUNDING: f64 = 50.0;
+
+/// The most relative error in a velocity, however small the force behind it. Bristles have a kink
+/// at rest, and steps across it with a larger error feed a jitter that keeps them short for ever.
+const LARGEST_CREEP_ERROR: f64 = 0.1;
+
+/// The longest step, in e-folding times of a growing disturbance. A much longer implicit step would
+/// damp the disturbance, and hide the runaway on a falling curve.
+const LONGEST_GROWTH: f64 = 2.0;
+
+/// The error of a step that has outrun an instability. It shortens the next try about tenfold.
+const OUTRUN: f64 = 2e4;
 
 /// The block on one segment of its drive.
 pub(super) struct Mechanics<'a, T, V> {
@@ -18,7 +31,7 @@ pub(super) struct Mechanics<'a, T, V> {
     pub(super) segment: &'a Segment<'a, T, V>,
     pub(super) inverse_mass: T,
     /// The speed below which errors count as absolute.
-    speed_floor: T,
+    pub(super) speed_floor: T,
     inverse_frequency: T,
     /// The speed per extension below which the forces' rounding would pass the tolerance.
     noise_gain: T,
@@ -27,9 +40,7 @@ pub(super) struct Mechanics<'a, T, V> {
 impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
     pub(super) fn new(block: &'a SpringBlock<T, V>, segment: &'a Segment<'a, T, V>) -> Self {
         let frequency = block.frequency();
-        let released = block.or_zero(block.initial_velocity()).length()
-            + block.or_zero(block.initial_position()).length() * frequency;
-        let speed_floor = [segment.speed, released]
+        let speed_floor = [segment.speed, block.released_speed()]
             .into_iter()
             .find(|speed| *speed > T::zero())
             .unwrap_or_else(T::one);
@@ -80,6 +91,17 @@ impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
         }
     }
 
+    /// The error allowed in a force, which is never below its rounding.
+    pub(super) fn force_resolution(&self, y: &impl Coords<T>) -> T {
+        self.force_scale(y) * self.block.tolerance().max(epsilon::<T>() * real(FORCE_ROUNDING))
+    }
+
+    /// The friction that the motion at `share` of a step implies.
+    pub(super) fn implied_friction<Y: Coords<T>>(&self, step: &Step<T, Y>, share: T) -> V {
+        let inertia = self.velocity(&step.rate_at(share)).scaled(self.block.mass());
+        inertia.minus(&self.applied_force(&step.at(share)))
+    }
+
     /// The speed that the tolerance is relative to while the block is slow.
     #[inline(always)]
     pub(super) fn slow_speed(&self, y: &impl Coords<T>) -> T {
@@ -89,9 +111,68 @@ impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
     /// The error scale of each component, given that of the velocity and of the law's state.
     #[inline(always)]
     pub(super) fn scale<Y: Coords<T>>(&self, y: &Y, speed: T, state: impl Fn(usize) -> T) -> Y {
+        let extension = self.extension_scale(y);
+        stacked(y.dim(), self.block.axes(), |_| extension, |_| speed, state)
+    }
+
+    #[inline(always)]
+    fn extension_scale(&self, y: &impl Coords<T>) -> T {
+        self.extension(y).length().max(self.speed_floor * self.inverse_frequency)
+    }
+
+    /// The size of the forces at work.
+    #[inline(always)]
+    pub(super) fn force_scale(&self, y: &impl Coords<T>) -> T {
+        self.block.stiffness() * self.extension_scale(y)
+    }
+
+    /// [`System::error`](crate::numerics::ode::System::error) for a law that holds by creeping.
+    ///
+    /// A stiff contact creeps so slowly that an error far below the drive's speed can stand for all
+    /// of its force, and a step could pass breakaway unseen. So the velocity's error is also turned
+    /// into the force that would cause it within this step. It must be small either as a force or
+    /// against the creep itself, by `creep_tolerance`. Where that force is mere rounding, the error
+    /// does not count.
+    #[inline(always)]
+    pub(super) fn error_with_creep<Y: Coords<T>>(
+        &self,
+        step: &Step<T, Y>,
+        estimate: &Y,
+        allowed: &Y,
+        response: &Y::Matrix,
+        creep_tolerance: T,
+    ) -> T {
         let axes = self.block.axes();
-        let extension = self.extension(y).length().max(self.speed_floor * self.inverse_frequency);
-        stacked(y.dim(), axes, |_| extension, |_| speed, state)
+        let mobility = V::Matrix::tabulated(axes, |i, j| response.entry(axes + i, axes + j));
+        // A block that moves against a push has a disturbance growing faster than the step.
+        if has_negative_determinant(mobility.clone()) {
+            return real(OUTRUN);
+        }
+        let slip = self.velocity(estimate);
+        let push = slip.transformed(&mobility.inverted());
+        let force_scale = self.force_scale(&step.start).max(self.force_scale(&step.end));
+        let force_error = push.length() / (force_scale * self.inverse_mass);
+        let along = |y: &Y| self.velocity(y).inner(&push).abs();
+        let creep_error = along(estimate) / along(&step.start).max(along(&step.end));
+        let over_rounding = force_error / (epsilon::<T>() * real(FORCE_ROUNDING));
+        let error = peak_by(estimate.dim(), |i| {
+            let error = estimate.at(i).abs() / allowed.at(i);
+            if i / axes == 1 && over_rounding < error { over_rounding } else { error }
+        });
+        let held = (force_error / self.block.tolerance().min(creep_tolerance))
+            .min(creep_error / creep_tolerance)
+            .max(creep_error / real(LARGEST_CREEP_ERROR))
+            .min(over_rounding);
+        if held > error { held } else { error }
+    }
+
+    /// The longest step, up to `wanted`, for a force that depends on the velocity alone.
+    #[inline(always)]
+    pub(super) fn longest_step(&self, jacobian: &impl Square<T>, wanted: T) -> T {
+        let axes = self.block.axes();
+        let growth = sum_by(axes, |i| jacobian.entry(axes + i, axes + i));
+        let is_too_long = growth * wanted > real(LONGEST_GROWTH);
+        if is_too_long { real(LONGEST_GROWTH / to_f64(growth)) } else { wanted }
     }
 
     #[inline(always)]
@@ -101,6 +182,31 @@ impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
             if i < acceleration.dim() { acceleration.at(i) } else { T::zero() }
         }))
     }
+}
+
+/// The share of the straight way from one velocity to another at which the speed is least.
+pub(super) fn slowest_share<T: Real, V: Coords<T>>(from: &V, to: &V) -> T {
+    let change = to.minus(from);
+    if change.all_zero() {
+        return T::zero();
+    }
+    clamp(-from.inner(&change.heading()) / change.length(), T::zero(), T::one())
+}
+
+/// By elimination, whose pivots multiply to the determinant.
+#[inline(always)]
+fn has_negative_determinant<T: Real>(mut matrix: impl Square<T>) -> bool {
+    let (size, mut is_negative) = (matrix.row_count(), false);
+    for k in 0..size {
+        is_negative ^= matrix.entry(k, k) < T::zero();
+        for row in k + 1..size {
+            let factor = matrix.entry(row, k) / matrix.entry(k, k);
+            for column in k + 1..size {
+                matrix.reduce(row, column, factor * matrix.entry(k, column));
+            }
+        }
+    }
+    is_negative
 }
 
 /// An ODE state of `size` numbers, from its three parts.

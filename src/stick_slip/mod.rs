@@ -2,7 +2,7 @@
 //!
 //! | Choose | When | You get |
 //! |---|---|---|
-//! | [`SpringBlock`] | a spring pulls one mass | a [`Run`], with its [`Event`]s, [`Cycle`]s and [`Energy`] |
+//! | [`SpringBlock`] | a spring pulls one mass | a [`Run`], with its [`Event`]s, [`Cycle`]s, [`Regime`] and [`Energy`] |
 //! | [`Slider`] | a testing machine loads rate-and-state friction, and inertia plays no part | a [`SliderRun`] |
 //! | [`Chain`] | many blocks pull on each other, as on a fault | a [`ChainRun`], with its [`SlipEvent`]s |
 //!
@@ -34,12 +34,16 @@ mod exact;
 mod mechanics;
 mod oscillator;
 mod phases;
+mod presliding;
 mod recorder;
+mod regime;
 mod results;
 mod run;
 mod settings;
 mod simulate;
 mod slider;
+mod slip_detector;
+mod smooth;
 mod stateful;
 mod storage;
 
@@ -48,6 +52,7 @@ pub use chain::{Chain, ChainRun, SlipEvent};
 pub use cycle::Cycle;
 pub use design::{CycleEstimate, Stability};
 pub use drive::Drive;
+pub use regime::Regime;
 pub use results::{Energy, Event, EventKind, Sample};
 pub use run::Run;
 pub use slider::{Slider, SliderRun, SliderSample};

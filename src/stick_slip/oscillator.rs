@@ -2,7 +2,9 @@
 
 use crate::law::line::past_rest;
 use crate::numerics::root;
-use crate::numerics::scalar::{Real, decay, epsilon, mean_decay, real};
+use crate::numerics::scalar::{
+    Real, angle, decay, epsilon, is_float, mean_decay, product, real, with_root_derivative,
+};
 
 /// One slip, mirrored so that the block moves in the positive direction:
 /// `m·v̇ = F − friction − damping·v` and `Ḟ = k·(drive − v)`, with `F` the spring's force.
@@ -27,7 +29,7 @@ pub(super) struct SlipState<T> {
     pub(super) force: T,
 }
 
-enum Regime<T> {
+enum Damping<T> {
     Underdamped {
         decay: T,
         frequency: T,
@@ -37,17 +39,29 @@ enum Regime<T> {
         slow: T,
         spread: T,
     },
+    /// So near critical damping that a dual number cannot take the root of the `discriminant`,
+    /// `decay² − k/m`. Series in it serve instead.
+    Critical {
+        decay: T,
+        discriminant: T,
+    },
 }
 
 impl<T: Real> Oscillator<T> {
-    fn regime(&self) -> Regime<T> {
+    fn damping(&self) -> Damping<T> {
         let (natural, decay) =
             ((self.stiffness / self.mass).sqrt(), self.damping / (self.mass + self.mass));
+        if !is_float::<T>() && (natural - decay).abs() < natural * epsilon::<T>().sqrt() {
+            return Damping::Critical {
+                decay,
+                discriminant: (decay - natural) * (decay + natural),
+            };
+        }
         let root = (natural - decay).abs().sqrt() * (natural + decay).sqrt();
         if decay < natural {
-            Regime::Underdamped { decay, frequency: root }
+            Damping::Underdamped { decay, frequency: root }
         } else {
-            Regime::Overdamped { slow: natural * (natural / (decay + root)), spread: root + root }
+            Damping::Overdamped { slow: natural * (natural / (decay + root)), spread: root + root }
         }
     }
 
@@ -76,16 +90,24 @@ impl<T: Real> Oscillator<T> {
 
     /// The free responses to a unit value and to a unit slope at the start.
     fn responses(&self, time: T) -> (T, T) {
-        match self.regime() {
-            Regime::Underdamped { decay: rate, frequency } => {
+        match self.damping() {
+            Damping::Underdamped { decay: rate, frequency } => {
                 let (envelope, (sine, cosine)) = (decay(rate * time), (frequency * time).sin_cos());
                 let to_slope = envelope * sine / frequency;
                 (envelope * cosine + rate * to_slope, to_slope)
             }
-            Regime::Overdamped { slow, spread } => {
+            Damping::Overdamped { slow, spread } => {
                 let envelope = decay(slow * time);
                 let to_slope = envelope * time * mean_decay(spread * time);
                 (envelope + slow * to_slope, to_slope)
+            }
+            Damping::Critical { decay: rate, discriminant } => {
+                let (envelope, x) = (decay(rate * time), discriminant * time * time);
+                let series = |first: f64, second: f64| {
+                    product(envelope, T::one() + x / real(first) * (T::one() + x / real(second)))
+                };
+                let to_slope = time * series(6.0, 20.0);
+                (series(2.0, 12.0) + rate * to_slope, to_slope)
             }
         }
     }
@@ -107,16 +129,23 @@ impl<T: Real> Oscillator<T> {
     pub(super) fn first_extreme(&self, direction: T) -> Option<T> {
         let acceleration = direction * self.acceleration();
         let restoring = direction * self.stiffness / self.mass * self.excess_velocity();
-        match self.regime() {
-            Regime::Underdamped { decay, frequency } => {
-                let phase = (acceleration * frequency).atan2(decay * acceleration + restoring);
+        match self.damping() {
+            Damping::Underdamped { decay, frequency } => {
+                let phase = angle(acceleration * frequency, decay * acceleration + restoring);
                 Some(if phase > T::zero() { phase } else { phase + T::two_pi() } / frequency)
             }
-            Regime::Overdamped { slow, spread } => {
+            Damping::Overdamped { slow, spread } => {
                 let pull = slow * acceleration + restoring;
                 (acceleration > T::zero() && pull > T::zero()).then(|| {
                     let critical = acceleration / pull;
                     if spread.is_zero() { critical } else { (spread * critical).ln_1p() / spread }
+                })
+            }
+            Damping::Critical { decay, discriminant } => {
+                let pull = decay * acceleration + restoring;
+                (acceleration > T::zero() && pull > T::zero()).then(|| {
+                    let critical = acceleration / pull;
+                    critical * (T::one() + discriminant * critical * critical / real(3.0))
                 })
             }
         }
@@ -147,7 +176,13 @@ impl<T: Real> Oscillator<T> {
             }
             None => None,
         };
-        stop.filter(|&time| time <= horizon)
+        let stop = stop.filter(|&time| time <= horizon)?;
+        let swing = (self.mass / self.stiffness).sqrt();
+        Some(with_root_derivative(
+            stop,
+            if stop.is_zero() { swing } else { stop.min(swing) },
+            velocity,
+        ))
     }
 
     /// The drive's work and the heat over the first `time` of the slip.

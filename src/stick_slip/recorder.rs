@@ -7,9 +7,10 @@ use super::run::{History, Integrated, Run};
 use super::{Event, EventKind, SpringBlock};
 use crate::error::{Error, Result};
 use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::memory::reserve;
 use crate::numerics::ode::record::{DenseRecord, NODES, WEIGHTS};
 use crate::numerics::ode::{Integrator, Step, System};
-use crate::numerics::scalar::{Real, real, to_f64};
+use crate::numerics::scalar::{Real, plain, real, to_f64};
 
 pub(super) struct Recorder<'a, T, V, Y> {
     block: &'a SpringBlock<T, V>,
@@ -49,22 +50,24 @@ impl<'a, T: Real, V: Coords<T>, Y: Coords<T>> Recorder<'a, T, V, Y> {
     }
 
     /// Takes and records the next step, or gives `None` at the end of the drive's segment.
+    /// `friction` is given the step, a share of it, and the solution there.
     #[inline]
     pub(super) fn step(
         &mut self,
         mechanics: &Mechanics<'_, T, V>,
         system: &impl System<T, Y>,
-        friction: impl Fn(&Y) -> V,
+        friction: impl Fn(&Step<T, Y>, T, &Y) -> V,
     ) -> Result<Option<Step<T, Y>>> {
         let (block, segment) = (self.block, mechanics.segment);
         let Some(step) = segment.step(&mut self.integrator, system)? else { return Ok(None) };
         let (span, mut is_finite) = (step.span * step.taken(), true);
-        self.history.record.open(step.time, span);
+        self.history.record.open(step.time, span)?;
         self.origin = self.position.clone();
         for (node, weight) in NODES.into_iter().zip(WEIGHTS) {
-            let (elapsed, y) = (span * real(node), step.at(step.taken() * real(node)));
+            let (elapsed, share) = (span * real(node), step.taken() * real(node));
+            let y = step.at(share);
             let spring_force = mechanics.extension(&y).scaled(block.stiffness());
-            let (velocity, friction) = (mechanics.velocity(&y), friction(&y));
+            let (velocity, friction) = (mechanics.velocity(&y), friction(&step, share, &y));
             self.position = self.position_within(mechanics, &step, elapsed, &y);
             for values in [&self.position, &velocity, &spring_force, &friction] {
                 self.history.record.extend(values.components());
@@ -80,6 +83,20 @@ impl<'a, T: Real, V: Coords<T>, Y: Coords<T>> Recorder<'a, T, V, Y> {
         if is_finite { Ok(Some(step)) } else { Err(Error::Overflow { name: "motion" }) }
     }
 
+    /// Records that nothing moves until the end of the drive's segment.
+    pub(super) fn wait(&mut self, mechanics: &Mechanics<'_, T, V>, friction: &V) -> Result<()> {
+        let (time, end) = (self.integrator.time, mechanics.segment.end);
+        let spring_force = mechanics.extension(&self.integrator.y).scaled(self.block.stiffness());
+        self.history.record.open(time, end - time)?;
+        for _ in NODES {
+            for values in [&self.position, &friction.zeros_like(), &spring_force, friction] {
+                self.history.record.extend(values.components());
+            }
+        }
+        self.integrator.skip_to(end);
+        Ok(())
+    }
+
     /// The position at the point `y`, which lies `elapsed` into the last step.
     #[inline(always)]
     fn position_within(
@@ -91,11 +108,12 @@ impl<'a, T: Real, V: Coords<T>, Y: Coords<T>> Recorder<'a, T, V, Y> {
     ) -> V {
         let (axes, travel) = (self.block.axes(), mechanics.segment.travel(step.time, elapsed));
         V::from_axes(axes, |axis| {
-            // The difference below would let a stuck axis drift by its rounding.
+            // The difference below would let a stuck axis drift by its rounding. A dual
+            // number's derivative stays, since an axis may also be still by symmetry.
             let is_stuck =
                 step.start.at(axes + axis).is_zero() && step.end.at(axes + axis).is_zero();
             let slip = travel.at(axis) - (y.at(axis) - step.start.at(axis));
-            self.origin.at(axis) + if is_stuck { T::zero() } else { slip }
+            self.origin.at(axis) + if is_stuck { slip - plain(slip) } else { slip }
         })
     }
 
@@ -130,8 +148,15 @@ impl<'a, T: Real, V: Coords<T>, Y: Coords<T>> Recorder<'a, T, V, Y> {
         if self.events.len() == self.block.event_limit() {
             return Err(Error::TooManyEvents { limit: self.block.event_limit() });
         }
+        reserve(&mut self.events, 1, "the list of events")?;
         self.events.push(event);
         Ok(())
+    }
+
+    /// Makes the last event a reversal, if it was a stop, and tells whether it was.
+    pub(super) fn turn_stop_into_reversal(&mut self) -> bool {
+        let stop = self.events.last_mut().filter(|event| event.kind == EventKind::Stop);
+        stop.map(|event| event.kind = EventKind::Reversal).is_some()
     }
 
     pub(super) fn finish(self, starts_stuck: bool) -> Run<T, V> {

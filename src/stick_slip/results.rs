@@ -21,9 +21,14 @@ pub enum EventKind {
 
 /// A change between sticking and sliding.
 ///
-/// Laws with memory never stick exactly. For them a slip begins when the speed rises through the
-/// drive's, and ends when it falls through it again on its way to less than half of it. During a
-/// hold, or with a drive given as a function, the drive's top speed counts.
+/// Smooth laws and laws with memory never stick exactly. For them a slip begins when the speed
+/// rises through the drive's, and ends when it falls through it again on its way to less than half
+/// of it. A swing within presliding, of less than twice the bristles' full deflection, is no slip.
+///
+/// During a hold, or with a drive given as a function, the drive's top speed counts. With no drive
+/// at all it is a thousandth of the speed that the start can give: `|v₀| + |x₀|·√(k/m)`.
+/// Only then is a turn without a stay a [`Reversal`](EventKind::Reversal); under a drive it is a stop
+/// and a breakaway.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Event<T, V = T> {

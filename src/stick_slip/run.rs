@@ -7,9 +7,14 @@ use super::results::State;
 use super::settings::{check_time, even_times};
 use super::{Energy, Event, EventKind, Sample, SpringBlock};
 use crate::error::Result;
-use crate::numerics::coords::{Coords, VectorOps, norm_by};
-use crate::numerics::ode::record::DenseRecord;
-use crate::numerics::scalar::{Real, real};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::ode::record::{DenseRecord, NODES};
+use crate::numerics::root;
+use crate::numerics::scalar::{Real, epsilon, real, with_root_derivative};
+
+/// The scale, in steps, for differences of a slope that is itself a difference. It is wide, so that
+/// they stay clear of rounding.
+const SUMMIT_WIDTH: f64 = 100.0;
 
 /// The motion of a [`SpringBlock`] over a whole run, which can be read at any time.
 ///
@@ -29,7 +34,8 @@ use crate::numerics::scalar::{Real, real};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Run<T, V = T> {
     mass: T,
-    stiffness: T,
+    pub(super) stiffness: T,
+    pub(super) tolerance: T,
     axes: usize,
     duration: T,
     /// The share of a period that a stick must last to be told from a graze.
@@ -61,16 +67,13 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
         events: Vec<Event<T, V>>,
         history: History<T>,
     ) -> Self {
-        // In several dimensions a velocity that touches zero stays below the stick speed for
-        // about the root of the tolerance.
-        let shortest_stick =
-            if block.axes() == 1 { T::zero() } else { block.tolerance().sqrt() * real(2.0) };
         Self {
             mass: block.mass(),
             stiffness: block.stiffness(),
+            tolerance: block.tolerance(),
             axes: block.axes(),
             duration,
-            shortest_stick,
+            shortest_stick: T::zero(),
             starts_stuck,
             events,
             history,
@@ -117,7 +120,7 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
         }
     }
 
-    fn sample(&self, time: T) -> Sample<T, V> {
+    pub(super) fn sample(&self, time: T) -> Sample<T, V> {
         let State { position, velocity, spring_force, friction_force } = self.state_at(time);
         let past = &self.events[..self.events.partition_point(|event| event.time <= time)];
         let stuck = past.last().map_or(self.starts_stuck, |event| event.kind == EventKind::Stop);
@@ -140,28 +143,60 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
 
     /// The velocity at the highest speed between two events.
     pub(super) fn peak_velocity(&self, from: T, to: T) -> V {
-        let record = match &self.history {
-            History::Exact(phases) => return V::filled(1, phases.peak_velocity(from, to)),
-            History::Integrated(integrated) => &integrated.record,
-        };
-        let (mut fastest, mut radius, mut top) = (from, T::zero(), T::zero());
-        for (time, span, values) in record.nodes(from, to) {
-            let speed = norm_by(self.axes, |axis| values[self.axes + axis]);
-            if speed > top && time >= from && time <= to {
-                (fastest, radius, top) = (time, span, speed);
-            }
+        match &self.history {
+            History::Exact(phases) => V::filled(1, phases.peak_velocity(from, to)),
+            History::Integrated(_) => self.velocity_with_most(V::length, from, to),
         }
-        // The true peak lies within a step of the fastest node. The speed is flat there, so half
-        // the digits of the time give all the digits of the speed.
-        for _ in 0..f64::MANTISSA_DIGITS / 2 {
-            radius *= real(0.5);
-            for time in [(fastest - radius).max(from), (fastest + radius).min(to)] {
-                let speed = self.state_at(time).velocity.length();
-                if speed > top {
-                    (fastest, top) = (time, speed);
+    }
+
+    /// The velocity at which `measure` peaks between two times of an integrated run.
+    ///
+    /// The search goes by steps and not by the clock, which may be too coarse for a whole slip.
+    pub(super) fn velocity_with_most(&self, measure: impl Fn(&V) -> T, from: T, to: T) -> V {
+        let mut best = self.state_at(from).velocity;
+        let History::Integrated(Integrated { record, .. }) = &self.history else { return best };
+        let at_node = |step: usize, node: usize| {
+            measure(&V::copied_from(&record.node(step, node)[self.axes..2 * self.axes]))
+        };
+        let (mut top, mut top_step) = (measure(&best), None);
+        for (step, first, last) in record.steps_between(from, to) {
+            for node in (0..NODES.len()).filter(|&node| (first..=last).contains(&real(NODES[node])))
+            {
+                if top_step.is_none() || at_node(step, node) > top {
+                    (top, top_step) = (at_node(step, node), Some(step));
                 }
             }
         }
-        self.state_at(fastest).velocity
+        // The true peak lies within a step of the highest node.
+        let is_near = |step: usize| top_step.is_none_or(|top| step.abs_diff(top) <= 1);
+        for (step, first, last) in record.steps_between(from, to).filter(|part| is_near(part.0)) {
+            let velocity = |share: T| {
+                let channel = record.within(step, share);
+                V::from_axes(self.axes, |axis| channel(self.axes + axis))
+            };
+            let found = velocity(summit(|share| measure(&velocity(share)), first, last));
+            if measure(&found) > measure(&best) {
+                best = found;
+            }
+        }
+        best
     }
+}
+
+/// Where `height`, a quartic or nearly so, is greatest between two shares of a step.
+fn summit<T: Real>(height: impl Fn(T) -> T, first: T, last: T) -> T {
+    let spread = epsilon::<T>().cbrt();
+    let slope = |share: T| height(share + spread) - height(share - spread);
+    let points = NODES.map(|node| first + (last - first) * real(node)).map(|at| (at, slope(at)));
+    let tops = points
+        .windows(2)
+        .filter(|pair| pair[0].1 > T::zero() && pair[1].1 <= T::zero())
+        .map(|pair| {
+            with_root_derivative(
+                root::bracketed(slope, pair[0], pair[1]),
+                real(SUMMIT_WIDTH),
+                slope,
+            )
+        });
+    tops.chain([last]).fold(first, |best, at| if height(at) > height(best) { at } else { best })
 }

@@ -1,9 +1,10 @@
 //! The calls that run a spring-block, each of which picks its method.
 
+use super::smooth::Memoryless;
 use super::storage::{combined_size, with_storage};
 use super::{Drive, Run, SpringBlock, dry, exact, stateful};
 use crate::error::{Error, Result};
-use crate::law::{DryLaw, StatefulLaw, check_law};
+use crate::law::{DryLaw, Law, StatefulLaw, check_law};
 use crate::numerics::coords::Coords;
 use crate::numerics::scalar::Real;
 
@@ -13,7 +14,7 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
     /// # Errors
     /// The duration is negative or not finite; the law has other axes than the block, or sums
     /// dry laws or has independent axes in several dimensions;
-    /// the run passes its limit on events or steps; the motion
+    /// the run passes its limit on events or steps; memory runs out; the motion
     /// overflows; or the tolerance cannot be met.
     pub fn simulate(&self, law: &(impl DryLaw<T, V> + ?Sized), duration: T) -> Result<Run<T, V>> {
         self.simulate_with(law, &Drive::constant(self.drive_velocity().clone())?, duration)
@@ -41,6 +42,50 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
             return exact::simulate(self, &law, &segments);
         }
         with_storage!(combined_size(2, V::AXES, 0, Some(0)), [2, 4, 6], Y => dry::simulate::<T, V, Y<T>>(self, &law, &segments))
+    }
+
+    /// Runs for `duration` with a smooth law, transition and all.
+    ///
+    /// The block creeps where [`simulate`](Self::simulate) would hold it, so [`Event`](super::Event)s
+    /// go by the drive's speed. A drive slower than the transition velocity only makes it creep.
+    ///
+    /// ```
+    /// use friction_models::prelude::*;
+    /// use friction_models::Drake;
+    ///
+    /// let block = SpringBlock::new(1.0_f64, 1000.0, 0.01)?.with_normal_load(9.81)?;
+    /// let run = block.simulate_smooth(&Drake::new(0.5, 0.3, 1e-7)?, 10.0)?;
+    /// // With so narrow a transition it is close to the exact cycle of 0.50185.
+    /// assert!(run.cycle().is_some_and(|cycle| (cycle.period - 0.50185).abs() < 1e-3));
+    /// # Ok::<(), friction_models::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`simulate_stateful`](Self::simulate_stateful). A law whose force jumps at rest cannot
+    /// meet the tolerance there; make it a [`DryLaw`].
+    pub fn simulate_smooth(
+        &self,
+        law: &(impl Law<T, V> + ?Sized),
+        duration: T,
+    ) -> Result<Run<T, V>> {
+        self.simulate_smooth_with(law, &Drive::constant(self.drive_velocity().clone())?, duration)
+    }
+
+    /// [`simulate_smooth`](Self::simulate_smooth) with another drive in place of the block's own.
+    ///
+    /// # Errors
+    /// As `simulate_smooth`, or the drive's velocity has the wrong length or is not finite.
+    pub fn simulate_smooth_with(
+        &self,
+        law: &(impl Law<T, V> + ?Sized),
+        drive: &Drive<'_, T, V>,
+        duration: T,
+    ) -> Result<Run<T, V>> {
+        law.check_axes(self.axes())?;
+        let segments = drive.segments(self.axes(), duration)?;
+        // Behind `dyn`, all laws share one copy of the solver.
+        let law = Memoryless::<dyn Law<T, V>>(&law);
+        with_storage!(combined_size(2, V::AXES, 0, Some(0)), [2, 4, 6], Y => stateful::simulate::<T, V, Y<T>, _>(self, &law, &segments))
     }
 
     /// Runs for `duration` with a law that has memory.

@@ -2,4 +2,9 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod creep;
+mod derivatives;
+mod errors;
 mod law_hooks;
+mod regime;
+mod smooth;

@@ -1,11 +1,14 @@
 //! The one driver of Rodas5P: the clock, the step size control, the limits and the events.
 
+use super::derivatives::{Disturbance, kink_error};
 use super::rodas::attempt;
 use super::step::Step;
 use super::system::System;
 use crate::error::{Error, Result};
-use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
-use crate::numerics::scalar::{Real, clamp, epsilon, is_nan, plain, product, real, tiny, to_f64};
+use crate::numerics::coords::{Coords, Square, VectorOps};
+use crate::numerics::scalar::{
+    Real, clamp, epsilon, is_float, is_nan, plain, product, real, tiny, to_f64,
+};
 
 /// The share of the longest permissible step to try. A rejection costs a whole step, so caution
 /// pays.
@@ -38,6 +41,8 @@ pub(crate) fn default_tolerance<T: Real>() -> T {
 /// An integration under way, from time zero.
 pub(crate) struct Integrator<T, Y> {
     pub(crate) time: T,
+    /// What rounding has kept from `time`. Late in a run, many steps may be too short to change it.
+    lag: T,
     pub(crate) y: Y,
     tolerance: T,
     steps: usize,
@@ -45,18 +50,37 @@ pub(crate) struct Integrator<T, Y> {
     next_span: T,
     /// The length of the last accepted step, and the fifth root of its error.
     last: Option<(f64, f64)>,
+    /// For dual numbers: the `end` of the last step, and what stands in for their derivatives.
+    last_end: Option<T>,
+    disturbance: Option<Disturbance<Y>>,
 }
 
 impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
     pub(crate) fn new(y: Y, tolerance: T, first_span: T, step_limit: usize) -> Self {
-        let (time, next_span) = (T::zero(), first_span);
-        Self { time, y, tolerance, steps: 0, step_limit, next_span, last: None }
+        Self {
+            time: T::zero(),
+            lag: T::zero(),
+            y,
+            tolerance,
+            steps: 0,
+            step_limit,
+            next_span: first_span,
+            last: None,
+            last_end: None,
+            disturbance: None,
+        }
     }
 
     /// Forgets the step size, which suited the equations before an event.
     #[cfg(feature = "alloc")]
     pub(crate) fn restart(&mut self, first_span: T) {
         (self.next_span, self.last) = (first_span, None);
+    }
+
+    /// Moves the clock on, for a solution that is known to stay as it is.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn skip_to(&mut self, time: T) {
+        (self.time, self.lag) = (time, T::zero());
     }
 
     /// Takes one step of at most `longest` towards `end`, and no further than the system's first
@@ -68,18 +92,28 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
         end: T,
         longest: T,
     ) -> Result<Option<Step<T, Y>>> {
-        let (left, time) = (end - self.time, to_f64(self.time));
+        let (left, time) = (end - self.time - self.lag, to_f64(self.time));
         if left <= T::zero() && self.steps > 0 {
             return Ok(None);
         }
         if self.steps >= self.step_limit {
-            return Err(Error::TooManySteps { limit: self.step_limit, time });
+            return Err(Error::TooManySteps { limit: self.step_limit, time, ringing_period: None });
+        }
+        if !is_float::<T>() && self.last_end.replace(end) != Some(end) {
+            let (rate, scale) = (system.rate(self.time, &self.y), system.scale(&self.y));
+            self.disturbance =
+                Disturbance::where_still(&rate, &scale, left).or(self.disturbance.take());
         }
         let mut step =
             self.find_step(system, left.min(longest)).ok_or(Error::ToleranceNotMet { time })?;
         step.event = system.first_event(&step);
         let span = step.span * step.taken();
-        self.time = if span >= left { end } else { self.time + span };
+        (self.time, self.lag) = if span >= left {
+            (end, T::zero())
+        } else {
+            let time = (self.time + (span + self.lag)).min(end);
+            (time, (span + self.lag) - (time - self.time))
+        };
         self.y = step.event.map_or_else(|| step.end.clone(), |share| step.at(share));
         self.steps += 1;
         Ok(Some(step))
@@ -103,12 +137,22 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
         }
         let (scale, max_span) = (system.scale(y), system.longest_step(&jacobian, max_span));
         for rejections in 0..MAX_REJECTIONS {
-            let span = self.next_span.min(max_span);
-            let (step, estimate) = attempt(system, time, y, span, &rate, &jacobian);
-            let end_scale = system.scale(&step.end);
-            let error = peak_by(y.dim(), |i| {
-                estimate.at(i) / (scale.at(i).max(end_scale.at(i)) * self.tolerance + tiny())
+            // In a tie this keeps the derivative of `max_span`, which may end the run.
+            let span = max_span.min(self.next_span);
+            let (step, estimate, response) = attempt(system, time, y, span, &rate, &jacobian);
+            let allowed = scale.zipped(&system.scale(&step.end), |start, end| {
+                start.max(end) * self.tolerance + tiny()
             });
+            let mut error = system.error(&step, &estimate, &allowed, &response);
+            let mut disturbed = None;
+            if !is_float::<T>() && error <= T::one() {
+                let kink = kink_error(system, &step, &jacobian, &response, &scale, self.tolerance);
+                error = error.max(kink);
+                if let Some(disturbance) = &self.disturbance {
+                    let (after, own) = disturbance.stepped(&jacobian, span, &scale, self.tolerance);
+                    (disturbed, error) = (Some(after), error.max(own));
+                }
+            }
             // The control is kept in plain numbers: a dual number's derivative must not steer it.
             let error = if is_nan(error) || !step.end.all_finite() {
                 f64::INFINITY
@@ -116,6 +160,9 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
                 to_f64(error.max(system.nonlinearity(y, &step.end).powi(5)))
             };
             if error <= 1.0 {
+                if !is_float::<T>() {
+                    self.disturbance = disturbed;
+                }
                 self.plan_next_step(span, error, if rejections == 0 { GROWTH.1 } else { 1.0 });
                 return Some(step);
             }

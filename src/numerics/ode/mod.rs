@@ -1,5 +1,6 @@
 //! The stiff integrator behind the simulations and the default step of a law with memory.
 
+mod derivatives;
 mod integrator;
 #[cfg(feature = "alloc")]
 pub(crate) mod record;

@@ -2,7 +2,9 @@
 
 use alloc::vec::Vec;
 
-use crate::numerics::scalar::{Real, clamp, real};
+use crate::error::Result;
+use crate::numerics::memory::reserve;
+use crate::numerics::scalar::{Real, clamp, plain, real};
 
 /// The nodes, as shares of a step: 0, (1 ∓ √(3/7))/2, 1/2 and 1.
 pub(crate) const NODES: [f64; 5] = [0.0, 0.17267316464601143, 0.5, 0.8273268353539886, 1.0];
@@ -27,8 +29,11 @@ impl<T: Real> DenseRecord<T> {
 
     /// Opens a step. Its values follow through [`extend`](Self::extend), node by node.
     #[inline]
-    pub(crate) fn open(&mut self, start: T, span: T) {
+    pub(crate) fn open(&mut self, start: T, span: T) -> Result<()> {
+        reserve(&mut self.values, NODES.len() * self.channels, "the record of the run")?;
+        reserve(&mut self.steps, 1, "the record of the run")?;
         self.steps.push((start, span));
+        Ok(())
     }
 
     #[inline]
@@ -52,8 +57,16 @@ impl<T: Real> DenseRecord<T> {
         let share = if span.is_zero() {
             T::zero()
         } else {
-            clamp((time - start) / span, T::zero(), T::one())
+            // Only rounding takes the share out of range, so its derivative stays.
+            let share = (time - start) / span;
+            let held = clamp(plain(share), T::zero(), T::one());
+            if share.is_finite() { held + (share - plain(share)) } else { held }
         };
+        self.within(step, share)
+    }
+
+    /// Every channel at `share` of a step.
+    pub(crate) fn within(&self, step: usize, share: T) -> impl Fn(usize) -> T {
         let basis: [T; 5] = core::array::from_fn(|node| {
             let others = NODES.iter().filter(|&&other| other != NODES[node]);
             others.fold(T::one(), |product, &other| {
@@ -69,15 +82,21 @@ impl<T: Real> DenseRecord<T> {
         }
     }
 
-    /// Each node of the steps that touch `from..=to`: its time, its step's length and its values.
-    pub(crate) fn nodes(&self, from: T, to: T) -> impl Iterator<Item = (T, T, &[T])> {
-        (self.step_at(from)..=self.step_at(to)).flat_map(move |step| {
+    /// The steps that touch `from..to`, each with the shares of it that lie within. Steps too short
+    /// to move the clock belong to the stretch that starts with them.
+    pub(crate) fn steps_between(&self, from: T, to: T) -> impl Iterator<Item = (usize, T, T)> {
+        let before = |time: T| self.steps.partition_point(|step| step.0 < time);
+        (before(from).saturating_sub(1)..before(to)).map(move |step| {
             let (start, span) = self.steps[step];
-            let values = self.values[step * NODES.len() * self.channels..].chunks(self.channels);
-            NODES
-                .iter()
-                .zip(values)
-                .map(move |(&share, values)| (start + span * real(share), span, values))
+            let share = |time: T| ((time - start) / span).min(T::one());
+            let first = if from > start { share(from) } else { T::zero() };
+            (step, first, share(to))
         })
+    }
+
+    /// Every channel at one node of a step.
+    #[inline]
+    pub(crate) fn node(&self, step: usize, node: usize) -> &[T] {
+        &self.values[(step * NODES.len() + node) * self.channels..][..self.channels]
     }
 }

@@ -67,7 +67,7 @@ const DENSE: [[f64; 8]; 3] = [
     [11.419903575922262, 2.8879645146136994, 72.92137995996029, 80.12511834622643, -52.072871366152654, -59.78993625266729, -0.15582684282751913, 4.883087185713722],
 ];
 
-/// One step of the method, with its error estimate.
+/// One step of the method, its error estimate, and the response that [`System::error`] describes.
 #[inline]
 pub(super) fn attempt<T: Real, Y: Coords<T>>(
     system: &impl System<T, Y>,
@@ -76,7 +76,7 @@ pub(super) fn attempt<T: Real, Y: Coords<T>>(
     span: T,
     rate: &Y,
     jacobian: &Y::Matrix,
-) -> (Step<T, Y>, Y) {
+) -> (Step<T, Y>, Y, Y::Matrix) {
     let inverse_span = T::one() / span;
     let shift = inverse_span * real(1.0 / GAMMA);
     // At these sizes, eight products with the inverse beat eight pairs of triangular solves.
@@ -113,7 +113,7 @@ pub(super) fn attempt<T: Real, Y: Coords<T>>(
     ];
     let [.., estimate] = stages;
     let (start, end) = (y.clone(), y.added(&change));
-    (Step { time, span, start, end, event: None, change, dense }, estimate)
+    (Step { time, span, start, end, event: None, change, dense }, estimate, solver)
 }
 
 #[inline(always)]
@@ -154,7 +154,7 @@ mod tests {
     /// The errors at the end of one step and within it.
     fn local_errors(span: f64) -> (f64, f64) {
         let (time, y) = (1.5, exact(1.5));
-        let (step, _) =
+        let (step, ..) =
             attempt(&Bell, time, &y, span, &Bell.rate(time, &y), &Bell.jacobian(time, &y));
         ((step.end - exact(time + span)).abs(), (step.at(0.4) - exact(time + 0.4 * span)).abs())
     }

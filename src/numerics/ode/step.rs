@@ -2,13 +2,15 @@
 
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::root;
-use crate::numerics::scalar::{Real, epsilon, nan, real, with_root_derivative};
+use crate::numerics::scalar::{Real, epsilon, nan, plain, real, with_root_derivative};
 
 /// Twice the bits of an `f64`: enough for the last bit of any share that could move the clock.
 const MAX_BISECTIONS: usize = 106;
 
+/// These find a peak's place to 1e-4 of a step, and so its height to 1e-8 of the step's change.
+const SUMMIT_HALVINGS: usize = 12;
+
 /// A step from `start` to `end`, with a polynomial for the solution between them.
-#[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "only simulations keep time"))]
 pub(crate) struct Step<T, Y> {
     /// The time at the start.
     pub(crate) time: T,
@@ -40,17 +42,43 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
         })
     }
 
+    /// The solution's rate of change at `share` of a step that has a length.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn rate_at(&self, share: T) -> Y {
+        let [a, b, c] = &self.dense;
+        Y::from_axes(self.start.dim(), |i| {
+            let bend = a.at(i) + share * (b.at(i) + share * c.at(i));
+            let slope = b.at(i) + (share + share) * c.at(i);
+            let rest = T::one() - share;
+            (self.change.at(i) + (rest - share) * bend + share * rest * slope) / self.span
+        })
+    }
+
+    /// A bound on how far each component gets from its start within the step.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub(crate) fn reach(&self) -> Y {
+        let [a, b, c] = &self.dense;
+        Y::from_axes(self.start.dim(), |i| {
+            self.change.at(i).abs() + (a.at(i).abs() + b.at(i).abs() + c.at(i).abs()) * real(0.25)
+        })
+    }
+
     /// The first share of the step at which `switch` changes the discrete modes of the solution.
+    /// It looks at the middle, the end, the `probes`, and where `trigger` peaks.
+    ///
     /// Where `trigger` has a root there, it gives a dual number the share's derivative.
     #[inline]
     pub(crate) fn first_switch(
         &self,
+        probes: impl IntoIterator<Item = T>,
         switch: impl Fn(&mut Y) -> bool,
         trigger: impl Fn(&Y) -> Option<T>,
     ) -> Option<T> {
         let switches = |share: T| switch(&mut self.at(share));
+        let probes = probes.into_iter().chain([real(0.5), T::one()]).chain(self.summit(&trigger));
         let (mut no, mut yes) =
-            (T::zero(), [real(0.5), T::one()].into_iter().find(|&share| switches(share))?);
+            (T::zero(), probes.filter(|&share| switches(share)).reduce(T::min)?);
         for _ in 0..MAX_BISECTIONS {
             if yes - no <= epsilon::<T>() * yes {
                 break;
@@ -63,10 +91,36 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
         }))
     }
 
+    /// About where `trigger` peaks within the step, if it comes near enough to zero to matter.
+    #[inline]
+    fn summit(&self, trigger: &impl Fn(&Y) -> Option<T>) -> Option<T> {
+        let point = |share: T| Some((share, trigger(&self.at(share))?));
+        let [start, middle, end] = [T::zero(), real(0.5), T::one()].map(point);
+        let (start, middle, end) = (start?, middle?, end?);
+        let higher = |a: (T, T), b: (T, T)| if b.1 > a.1 { b } else { a };
+        let mut best = higher(higher(start, middle), end);
+        // A peak between the three is hardly further above them than they are apart.
+        let spread = best.1 - start.1.min(middle.1).min(end.1);
+        if best.1 + spread < T::zero() {
+            return None;
+        }
+        let mut radius = real::<T>(0.5);
+        for _ in 0..SUMMIT_HALVINGS {
+            radius *= real(0.5);
+            for share in [(best.0 - radius).max(T::zero()), (best.0 + radius).min(T::one())] {
+                best = higher(best, point(share)?);
+            }
+        }
+        Some(plain(best.0)).filter(|share| !share.is_zero())
+    }
+
     /// The first share of the step at which `trigger` turns positive, even if only briefly.
     #[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "only simulations need it"))]
     pub(crate) fn first_crossing(&self, trigger: impl Fn(&Y) -> T) -> Option<T> {
         let value_at = |share: T| trigger(&self.at(share));
+        let crossing = |before: (T, T), beyond: (T, T)| {
+            with_root_derivative(root::bracketed(value_at, before, beyond), T::one(), value_at)
+        };
         let quarter = real::<T>(0.25);
         let samples: [(T, T); 5] = core::array::from_fn(|i| {
             let share = quarter * real(i as f64);
@@ -76,7 +130,7 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
             return Some(if first == 0 {
                 T::zero()
             } else {
-                root::bracketed(value_at, samples[first - 1], samples[first])
+                crossing(samples[first - 1], samples[first])
             });
         }
         // A graze between samples shows at the top of a parabola through three of them.
@@ -86,7 +140,7 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
             let is_top = middle + middle > before + after && offset.abs() < T::one();
             let share = Some(three[1].0 + offset * quarter).filter(|_| is_top)?;
             let top = (share, value_at(share));
-            (top.1 > T::zero()).then(|| root::bracketed(value_at, three[0], top))
+            (top.1 > T::zero()).then(|| crossing(three[0], top))
         })
     }
 }

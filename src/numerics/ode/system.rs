@@ -1,7 +1,7 @@
 //! What the integrator needs to know of an equation.
 
 use super::step::Step;
-use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::coords::{Coords, VectorOps, peak_by};
 use crate::numerics::difference;
 use crate::numerics::scalar::Real;
 
@@ -20,6 +20,15 @@ pub(crate) trait System<T: Real, Y: Coords<T>> {
     /// `∂rate/∂t`, resolved over a step of length `span`; `None` for an autonomous system.
     fn time_slope(&self, _time: T, _span: T, _y: &Y) -> Option<Y> {
         None
+    }
+
+    /// The error of a step over the one allowed. Above 1 rejects the step.
+    ///
+    /// `response` is `(1/(γ·h) − J)⁻¹`: how far a push on one rate moves each component within
+    /// this step.
+    #[inline(always)]
+    fn error(&self, _step: &Step<T, Y>, estimate: &Y, allowed: &Y, _response: &Y::Matrix) -> T {
+        peak_by(estimate.dim(), |i| estimate.at(i) / allowed.at(i))
     }
 
     /// The longest step, up to `wanted`, that would not damp away a real instability.

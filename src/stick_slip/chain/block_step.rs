@@ -7,7 +7,9 @@ use crate::error::Result;
 use crate::law::DryLaw;
 use crate::law::line::{LineFriction, past_rest};
 use crate::numerics::root;
-use crate::numerics::scalar::{Real, epsilon, positive_part, real, sign, tiny};
+use crate::numerics::scalar::{
+    Real, epsilon, plain, positive_part, real, sign, tiny, with_root_derivative,
+};
 
 /// The force of a block's springs, from the time and the slip since the step began.
 #[derive(Clone, Copy)]
@@ -145,7 +147,7 @@ impl<T: Real, L: DryLaw<T>> BlockSolver<L, T> {
             let substep = self.substep(springs, &point, direction, end);
             let accepted = substep.error <= T::one();
             if !accepted || end < span {
-                length = (end - point.time) * growth(substep.error);
+                length = plain((end - point.time) * growth(substep.error));
             }
             if !accepted {
                 continue;
@@ -179,7 +181,11 @@ impl<T: Real, L: DryLaw<T>> BlockSolver<L, T> {
         let direction = sign(force(beyond));
         let reserve = |time| self.friction.reserve(direction, force(time));
         let before = (from.time, positive_part(reserve(from.time)));
-        Some((root::bracketed(reserve, before, (beyond, reserve(beyond))), direction))
+        if beyond == from.time {
+            return Some((from.time, direction));
+        }
+        let time = root::bracketed(reserve, before, (beyond, reserve(beyond)));
+        Some((with_root_derivative(time, self.shared_step, reserve), direction))
     }
 
     /// The point at which the block comes to rest, if it does within the substep.
@@ -218,6 +224,7 @@ impl<T: Real, L: DryLaw<T>> BlockSolver<L, T> {
         let before = (from.time, if from_rest { first_gain } else { measure(*from) });
         let time =
             root::bracketed(|time| measure(at(time)), before, (beyond.time, measure(beyond)));
+        let time = with_root_derivative(time, time - from.time, |time| measure(at(time)));
         Some(at(time).held_until(time))
     }
 

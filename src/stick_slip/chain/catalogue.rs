@@ -4,6 +4,8 @@ use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use crate::error::Result;
+use crate::numerics::memory;
 use crate::numerics::scalar::Real;
 
 /// An earthquake of a [`Chain`](crate::Chain): slips that touch in space and time.
@@ -80,9 +82,17 @@ pub(super) struct Catalogue<T> {
 }
 
 impl<T: Real> Catalogue<T> {
+    /// The room that one sliding block takes among the members and their next version.
+    pub(super) const BYTES_PER_BLOCK: usize = 2 * size_of::<(usize, usize)>();
+
     pub(super) fn new() -> Self {
         let (members, spare) = (Vec::new(), Vec::new());
         Self { ruptures: Vec::new(), members, spare, finished: VecDeque::new() }
+    }
+
+    /// Makes room to [`record`](Self::record) this many slips.
+    pub(super) fn reserve(&mut self, slips: usize) -> Result<()> {
+        memory::reserve(&mut self.spare, slips, "the chain")
     }
 
     pub(super) fn take_finished(&mut self) -> Option<SlipEvent<T>> {

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::law::DryLaw;
 use crate::numerics::check;
 use crate::numerics::coords::sum_by;
+use crate::numerics::memory;
 use crate::numerics::scalar::{Real, epsilon, positive_part, real, to_f64};
 use crate::stick_slip::{Energy, SpringBlock};
 
@@ -76,7 +77,8 @@ impl<T: Real> Chain<T> {
     /// A run at time zero, with `law`, or a reference to one, under every block.
     ///
     /// # Errors
-    /// The law's limits are not valid.
+    /// The law's limits are not valid, or the system refuses the memory: 64 bytes a block in `f64`,
+    /// and about 130 more for each one that slides.
     pub fn start<L: DryLaw<T>>(&self, law: L) -> Result<ChainRun<L, T>> {
         ChainRun::new(self, law)
     }
@@ -91,14 +93,21 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
         };
         let velocity = block.or_zero(block.initial_velocity());
         let first = Block { position: zero, velocity, acceleration: zero, jerk: zero, awake: true };
+        // Blocks that start alike all slide at once.
+        let alike = chain.initial_positions().is_none();
+        let sliding =
+            if alike { size_of::<BlockStep<T>>() + Catalogue::<T>::BYTES_PER_BLOCK } else { 0 };
+        let bytes = size_of::<Block<T>>() + size_of::<usize>() + 2 * size_of::<T>() + sliding;
+        memory::check_room(count.saturating_mul(bytes), "the chain")?;
+        let blocks = (0..count).map(|index| Block { position: position(index), ..first });
         let mut run = Self {
             solver: BlockSolver::new(chain, law)?,
             block,
             coupling: chain.coupling(),
             step_limit: chain.step_limit(),
-            blocks: (0..count).map(|index| Block { position: position(index), ..first }).collect(),
-            awake: (0..count).collect(),
-            schedule: Schedule::new(count),
+            blocks: memory::collect(blocks, "the chain")?,
+            awake: memory::collect(0..count, "the chain")?,
+            schedule: Schedule::new(count)?,
             outcomes: Vec::new(),
             catalogue: Catalogue::new(),
             time: zero,
@@ -123,7 +132,8 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
     ///
     /// # Errors
     /// The time is not finite or lies in the past, the search passes the step limit, the motion
-    /// overflows, or the tolerance cannot be met. The run then stands at its last whole step.
+    /// overflows, memory runs out, or the tolerance cannot be met. The run then stands at its last
+    /// whole step.
     pub fn next_event(&mut self, until: T) -> Result<Option<SlipEvent<T>>> {
         let lies_ahead = until.is_finite() && until >= self.time;
         check::require(lies_ahead, "time", until, "finite and not before the run's time")?;
@@ -240,11 +250,16 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
         }
         // The list is sorted but for a short tail, which a stable sort merges in linear time.
         self.awake.sort();
+        self.outcomes.clear();
+        memory::reserve(&mut self.outcomes, self.awake.len(), "the chain")?;
+        self.catalogue.reserve(self.awake.len())?;
 
         let substeps = self.step_blocks(span, limit).map_err(|failure| {
             let time = to_f64(self.time);
             match failure {
-                Failure::TooManySubsteps => Error::TooManySteps { limit: self.step_limit, time },
+                Failure::TooManySubsteps => {
+                    Error::TooManySteps { limit: self.step_limit, time, ringing_period: None }
+                }
                 Failure::TooAbrupt => Error::ToleranceNotMet { time },
             }
         })?;
@@ -261,7 +276,6 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
 
     fn step_blocks(&mut self, span: T, limit: usize) -> Result<usize, Failure> {
         let mut substeps = 1;
-        self.outcomes.clear();
         for &index in &self.awake {
             let velocity = self.blocks[index].velocity;
             let outcome = self.solver.step(&self.spring_force(index), velocity, span, limit)?;

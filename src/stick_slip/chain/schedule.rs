@@ -1,9 +1,10 @@
 //! When each sleeping block is due.
 
-use alloc::vec;
 use alloc::vec::Vec;
 
-use crate::numerics::scalar::{Real, real};
+use crate::error::Result;
+use crate::numerics::memory;
+use crate::numerics::scalar::{Real, is_float, real};
 
 /// One time per block, in a tree whose every node holds the earliest time below it.
 ///
@@ -18,8 +19,8 @@ pub(super) fn never<T: Real>() -> T {
 }
 
 impl<T: Real> Schedule<T> {
-    pub(super) fn new(blocks: usize) -> Self {
-        Self { nodes: vec![never(); 2 * blocks] }
+    pub(super) fn new(blocks: usize) -> Result<Self> {
+        Ok(Self { nodes: memory::collect(core::iter::repeat_n(never(), 2 * blocks), "the chain")? })
     }
 
     fn blocks(&self) -> usize {
@@ -32,7 +33,8 @@ impl<T: Real> Schedule<T> {
         while node > 1 {
             let earliest = self.nodes[self.earlier_child(node / 2)];
             node /= 2;
-            if self.nodes[node] == earliest {
+            // Dual numbers that compare equal may still differ in their derivatives.
+            if is_float::<T>() && self.nodes[node] == earliest {
                 break;
             }
             self.nodes[node] = earliest;

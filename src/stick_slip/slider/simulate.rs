@@ -81,7 +81,7 @@ impl<T: Real> Slider<T> {
                     });
                 }
                 let Some(step) = step? else { break };
-                record.open(step.time, step.span);
+                record.open(step.time, step.span)?;
                 for node in NODES {
                     let travel = segment.travel(step.time, step.span * real(node));
                     record.extend(&[drive_position + travel]);

@@ -1,0 +1,153 @@
+//! Events for laws that never stick exactly: smooth ones, and those with memory.
+
+use super::drive::Segment;
+use super::mechanics::{Mechanics, slowest_share};
+use super::recorder::Recorder;
+use super::{Event, EventKind, SpringBlock};
+use crate::error::Result;
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::ode::Step;
+use crate::numerics::root;
+use crate::numerics::scalar::{Real, real, with_root_derivative};
+
+/// The share of the slip speed below which the block counts as stuck. It is well below 1, so
+/// that a ripple on steady sliding is no stop.
+const STUCK_SPEED: f64 = 0.5;
+
+/// With no drive, the slip speed as a share of the speed that the start can give the block. A
+/// stop is then early by about this share of a radian.
+const RELEASED_SPEED: f64 = 1e-3;
+
+/// The parts in which a step near the slip speed is searched, so that a brief dip or peak shows.
+const PARTS: usize = 8;
+
+/// Tells slip from stick by the slip speed, which is the drive's.
+///
+/// A crossing of that speed is an event only once the motion bears it out. Otherwise each ripple
+/// on steady sliding would be a stop, and each swing of the bristles a breakaway.
+pub(super) struct SlipDetector<T, V> {
+    undriven_speed: T,
+    /// The share of the slip speed that counts as reaching it. It is short of 1 by the error of
+    /// the run, since a block may approach the drive's speed from below and never pass it.
+    nearness: T,
+    /// The speed that counts on this segment of the drive.
+    threshold: T,
+    /// The distance that a slip must pass.
+    presliding: T,
+    is_slipping: bool,
+    /// The last crossing, while it waits to be borne out.
+    pending: Option<Event<T, V>>,
+}
+
+impl<T: Real, V: Coords<T>> SlipDetector<T, V> {
+    pub(super) fn new(
+        block: &SpringBlock<T, V>,
+        segment: &Segment<'_, T, V>,
+        velocity: &V,
+        sliding_start: Option<&V>,
+    ) -> Self {
+        let released = block.released_speed().max(block.or_zero(sliding_start).length());
+        let mut detector = Self {
+            undriven_speed: released * real(RELEASED_SPEED),
+            nearness: T::one() - block.tolerance() * real(2.0),
+            threshold: T::zero(),
+            presliding: T::zero(),
+            is_slipping: false,
+            pending: None,
+        };
+        detector.is_slipping = velocity.length() > detector.slip_speed(segment) * real(STUCK_SPEED);
+        detector
+    }
+
+    #[inline(always)]
+    pub(super) fn is_stuck(&self) -> bool {
+        !self.is_slipping
+    }
+
+    #[inline(always)]
+    pub(super) fn slip_speed(&self, segment: &Segment<'_, T, V>) -> T {
+        if segment.speed.is_zero() { self.undriven_speed } else { segment.speed }
+    }
+
+    /// Moves on to a segment of the drive, on which a slip must go further than `presliding`.
+    pub(super) fn begin(&mut self, segment: &Segment<'_, T, V>, presliding: T) {
+        (self.threshold, self.presliding) = (self.slip_speed(segment) * self.nearness, presliding);
+        // A ripple that the last segment left must not date a stop that this one causes.
+        self.pending.take_if(|_| self.is_slipping);
+    }
+
+    /// Records the events of the last step.
+    #[inline(always)]
+    pub(super) fn observe<Y: Coords<T>>(
+        &mut self,
+        mechanics: &Mechanics<'_, T, V>,
+        step: &Step<T, Y>,
+        recorder: &mut Recorder<'_, T, V, Y>,
+    ) -> Result<()> {
+        let speed = mechanics.velocity(&step.start).length();
+        let excess = speed - self.threshold;
+        let reach = mechanics.velocity(&step.reach()).length();
+        let margin = if self.is_slipping { excess } else { -excess };
+        if self.pending.is_none() && margin > reach {
+            return Ok(());
+        }
+        self.search(mechanics, step, recorder)
+    }
+
+    #[inline(never)]
+    fn search<Y: Coords<T>>(
+        &mut self,
+        mechanics: &Mechanics<'_, T, V>,
+        step: &Step<T, Y>,
+        recorder: &mut Recorder<'_, T, V, Y>,
+    ) -> Result<()> {
+        let (slip_speed, presliding) = (self.threshold, self.presliding);
+        let velocity = |share: T| mechanics.velocity(&step.at(share));
+        let excess = |share: T| velocity(share).length() - slip_speed;
+        let is_brief = mechanics.velocity(&step.reach()).length() < excess(T::zero()).abs();
+        let parts = if is_brief { 1 } else { PARTS };
+        let (mut before, mut part) = ((T::zero(), excess(T::zero())), 1);
+        let mut has_turned = false;
+        while part <= parts {
+            let mut share = step.taken() * real(part as f64 / parts as f64);
+            // Where the velocity turns round, the speed is least between the two points.
+            let (from, to) = (velocity(before.0), velocity(share));
+            has_turned = !has_turned && from.inner(&to) < T::zero();
+            if has_turned {
+                share = before.0 + (share - before.0) * slowest_share(&from, &to);
+            } else {
+                part += 1;
+            }
+            let after = (share, excess(share));
+            if (after.1 > T::zero()) == self.is_slipping {
+                self.pending = None;
+            } else if self.pending.is_none() {
+                // A change of drive moves the slip speed past the block's, with no crossing.
+                let crossing = if (before.1 > T::zero()) == self.is_slipping {
+                    with_root_derivative(root::bracketed(excess, before, after), T::one(), excess)
+                } else {
+                    before.0
+                };
+                let kind = if self.is_slipping { EventKind::Stop } else { EventKind::Breakaway };
+                self.pending = Some(recorder.event_within(mechanics, step, crossing, kind));
+            }
+            let is_borne_out = |event: &mut Event<T, V>| {
+                if self.is_slipping {
+                    return after.1 < slip_speed * real(STUCK_SPEED - 1.0);
+                }
+                let now = recorder.event_within(mechanics, step, share, event.kind);
+                now.position.minus(&event.position).length() >= presliding
+            };
+            if let Some(event) = self.pending.take_if(is_borne_out) {
+                self.is_slipping = !self.is_slipping;
+                // With no drive nothing loads the spring, so the block can only have turned round.
+                let is_undriven = mechanics.segment.speed.is_zero();
+                if !(self.is_slipping && is_undriven && recorder.turn_stop_into_reversal()) {
+                    recorder.record(event)?;
+                }
+            }
+            before = after;
+        }
+        Ok(())
+    }
+}
