@@ -9,9 +9,10 @@ use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 use friction_models::prelude::*;
-use friction_models::{CycleEstimate, Run, Sample};
+use friction_models::stick_slip::Regime;
+use friction_models::{Cycle, CycleEstimate, Drake, Run, Sample};
 use support::plot::{self, Panel};
-use support::{GRAVITY, Outcome};
+use support::{GRAVITY, Outcome, figure};
 
 /// Simulates a block that a spring pulls over a level floor. All units are SI.
 #[derive(Parser)]
@@ -44,6 +45,9 @@ struct Options {
     /// The speed over which stribeck and lugre fall from static to kinetic [default: 0.01]
     #[arg(long)]
     stribeck_velocity: Option<f64>,
+    /// Also run the law's smooth form, which reaches its full force at this speed
+    #[arg(long, value_name = "TRANSITION_VELOCITY", num_args = 0..=1, default_missing_value = "1e-4")]
+    smooth: Option<f64>,
     /// Also write the samples to this file
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
@@ -96,11 +100,27 @@ fn run(options: &Options) -> Outcome {
         }
     };
 
-    report(&run, block.estimate(&levels).ok());
+    let smooth_run = |transition: f64| -> Outcome<Run<f64>> {
+        let law: Box<dyn Law<f64>> = match model {
+            Friction::Coulomb => {
+                Box::new(Coulomb::new(mu_static)?.with_transition_velocity(transition)?)
+            }
+            Friction::StaticKinetic => {
+                Box::new(Drake::new(mu_static, options.mu_kinetic, transition)?)
+            }
+            Friction::Stribeck | Friction::Lugre => {
+                Box::new(curve.with_transition_velocity(transition)?)
+            }
+        };
+        Ok(block.simulate_smooth(&law, options.duration)?)
+    };
+    let smooth = options.smooth.map(smooth_run).transpose()?;
+
+    report(&run, smooth.as_ref(), block.estimate(&levels).ok());
     match critical_velocity {
         Some(Some(0.0)) => println!("There is no stick-slip at any speed."),
         Some(Some(velocity)) => {
-            println!("Stick-slip ends above a drive speed of {:.6} m/s.", velocity.abs())
+            println!("Stick-slip ends above a drive speed of {} m/s.", figure(velocity.abs()))
         }
         Some(None) => println!("No drive speed ends stick-slip; that takes damping."),
         None => {}
@@ -130,28 +150,14 @@ fn run(options: &Options) -> Outcome {
         };
         support::write_csv(path, header, samples.iter().map(row))?;
     }
-    draw(&samples, (mu_static * load).copysign(options.velocity))
+    let smooth_samples: Vec<Sample<f64>> =
+        smooth.iter().flat_map(|run| run.samples(10_000)).collect();
+    draw(&samples, &smooth_samples, (mu_static * load).copysign(options.velocity))
 }
 
-fn report(run: &Run<f64>, estimate: Option<CycleEstimate<f64>>) {
-    if let (Some(cycle), Some(estimate)) = (run.cycle(), estimate) {
-        println!("{:<24}{:>14}{:>16}", "stick-slip cycle", "simulated", "hand estimate");
-        let rows = [
-            ("period (s)", cycle.period, Some(estimate.period)),
-            ("frequency (Hz)", cycle.frequency, Some(estimate.frequency)),
-            ("jump (mm)", 1e3 * cycle.jump, Some(1e3 * estimate.jump)),
-            ("stick time (s)", cycle.stick_time, Some(estimate.stick_time)),
-            ("slip time (s)", cycle.slip_time, Some(estimate.slip_time)),
-            ("time stuck (%)", 100.0 * cycle.stick_fraction, None),
-            ("breakaway force (N)", cycle.breakaway_force, None),
-            ("peak velocity (m/s)", cycle.peak_velocity, None),
-        ];
-        for (name, simulated, estimated) in rows {
-            println!(
-                "{name:<24}{simulated:>14.6}{}",
-                estimated.map_or(String::new(), |value| format!("{value:>16.6}"))
-            );
-        }
+fn report(run: &Run<f64>, smooth: Option<&Run<f64>>, estimate: Option<CycleEstimate<f64>>) {
+    if let Some(cycle) = run.cycle() {
+        print_table(cycle, smooth.and_then(Run::cycle), estimate);
     } else if run.events().is_empty() {
         println!("No stick-slip cycle: the block does not break away within {} s.", run.duration());
     } else if run.at(run.duration()).is_ok_and(|end| end.stuck) {
@@ -162,22 +168,81 @@ fn report(run: &Run<f64>, estimate: Option<CycleEstimate<f64>>) {
     } else {
         println!("No stick-slip cycle: the block is still sliding at {} s.", run.duration());
     }
+    println!("\nThe motion {}.", describe(run.regime()));
+    if let Some(smooth) = smooth {
+        let ahead = |run: &Run<f64>| run.at(run.duration()).map_or(f64::NAN, |end| end.position);
+        println!("With the smooth law it {}.", describe(smooth.regime()));
+        println!(
+            "That block ends {} mm from the other.",
+            figure(1e3 * (ahead(smooth) - ahead(run)))
+        );
+    }
     let energy = run.energy();
+    let [work, stored, kinetic, dissipated] =
+        [energy.drive_work, energy.stored, energy.kinetic, energy.dissipated].map(figure);
     println!(
-        "\nThe drive did {:.6} J of work: {:.6} stored, {:.6} kinetic, {:.6} dissipated.",
-        energy.drive_work, energy.stored, energy.kinetic, energy.dissipated
+        "The drive did {work} J of work: {stored} stored, {kinetic} kinetic, {dissipated} dissipated."
     );
 }
 
-fn draw(samples: &[Sample<f64>], breakaway_force: f64) -> Outcome {
-    let over_time =
-        |value: fn(&Sample<f64>) -> f64| samples.iter().map(move |at| (at.time, value(at)));
+fn print_table(
+    cycle: Cycle<f64>,
+    smooth: Option<Cycle<f64>>,
+    estimate: Option<CycleEstimate<f64>>,
+) {
+    let names = [
+        "period (s)",
+        "frequency (Hz)",
+        "jump (mm)",
+        "stick time (s)",
+        "slip time (s)",
+        "time stuck (%)",
+        "breakaway force (N)",
+        "peak velocity (m/s)",
+    ];
+    let simulated = |cycle: Cycle<f64>| {
+        let Cycle { period, frequency, jump, stick_time, slip_time, .. } = cycle;
+        let rest = [100.0 * cycle.stick_fraction, cycle.breakaway_force, cycle.peak_velocity];
+        [&[period, frequency, 1e3 * jump, stick_time, slip_time][..], &rest].concat()
+    };
+    let mut columns = vec![("simulated", simulated(cycle))];
+    columns.extend(smooth.map(|cycle| ("smooth law", simulated(cycle))));
+    if let Some(CycleEstimate { period, frequency, jump, stick_time, slip_time, .. }) = estimate {
+        columns.push(("hand estimate", vec![period, frequency, 1e3 * jump, stick_time, slip_time]));
+    }
+    let titles: String = columns.iter().map(|(title, _)| format!("{title:>16}")).collect();
+    println!("{:<22}{titles}", "stick-slip cycle");
+    for (row, name) in names.into_iter().enumerate() {
+        let values = columns.iter().filter_map(|(_, values)| values.get(row));
+        let cells: String = values.map(|&value| format!("{:>16}", figure(value))).collect();
+        println!("{name:<22}{cells}");
+    }
+}
+
+fn describe(regime: Regime<f64>) -> String {
+    match regime {
+        Regime::AtRest => "has come to rest".into(),
+        Regime::SteadySliding => "has settled into steady sliding".into(),
+        Regime::Periodic { cycles: 1, .. } => "has settled, and every cycle is alike".into(),
+        Regime::Periodic { cycles, period, .. } => {
+            format!("has settled, and repeats every {cycles} cycles, or {} s", figure(period))
+        }
+        _ => "has not settled into rest, steady sliding or repeating stick-slip".into(),
+    }
+}
+
+fn draw(samples: &[Sample<f64>], smooth: &[Sample<f64>], breakaway_force: f64) -> Outcome {
     let ends = [&samples[0], &samples[samples.len() - 1]];
-    let position = Panel::new("The block sticks, then catches up", "time (s)", "position (mm)")
-        .line("block", over_time(|at| 1e3 * at.position))
+    let mut position = Panel::new("The block sticks, then catches up", "time (s)", "position (mm)")
+        .line("block", samples.iter().map(|at| (at.time, 1e3 * at.position)))
         .dashed("drive", ends.map(|at| (at.time, 1e3 * at.drive_position)));
-    let force = Panel::new("The spring loads until breakaway", "time (s)", "force (N)")
-        .line("spring", over_time(|at| at.spring_force))
+    let mut force = Panel::new("The spring loads until breakaway", "time (s)", "force (N)")
+        .line("spring", samples.iter().map(|at| (at.time, at.spring_force)))
         .dashed("breakaway", ends.map(|at| (at.time, breakaway_force)));
+    if !smooth.is_empty() {
+        position =
+            position.line("smooth law", smooth.iter().map(|at| (at.time, 1e3 * at.position)));
+        force = force.line("smooth law", smooth.iter().map(|at| (at.time, at.spring_force)));
+    }
     plot::save(&support::plot_path("stick_slip"), 1, &[position, force])
 }

@@ -1,13 +1,32 @@
 //! What the examples share: plots, output files and error reporting.
 
 // Each example uses its own part of this module.
-#![allow(dead_code)]
+#![allow(dead_code, unused_macros)]
+#![macro_use]
+
+/// The standard macro, but with no panic once the reader has gone, as after `| head`.
+macro_rules! println {
+    () => {
+        $crate::support::print_line(std::io::stdout(), format_args!(""))
+    };
+    ($($text:tt)*) => {
+        $crate::support::print_line(std::io::stdout(), format_args!($($text)*))
+    };
+}
+
+/// The same for the standard error.
+macro_rules! eprintln {
+    ($($text:tt)*) => {
+        $crate::support::print_line(std::io::stderr(), format_args!($($text)*))
+    };
+}
 
 pub mod heat;
 pub mod plot;
 
 use std::error::Error;
 use std::fs;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -24,6 +43,26 @@ pub fn exit_code(outcome: Outcome) -> ExitCode {
             eprintln!("error: {error}");
             ExitCode::FAILURE
         }
+    }
+}
+
+/// Prints a line. A closed pipe is no error, so that the example still writes its files.
+pub fn print_line(mut stream: impl Write, text: std::fmt::Arguments<'_>) {
+    if let Err(error) = writeln!(stream, "{text}")
+        && error.kind() != ErrorKind::BrokenPipe
+    {
+        writeln!(std::io::stderr(), "error: cannot print: {error}").ok();
+        std::process::exit(1);
+    }
+}
+
+/// A number in at most 13 characters: with six decimals, or an exponent where those say too little
+/// or too much.
+pub fn figure(value: f64) -> String {
+    if value == 0.0 || (1e-3..1e5).contains(&value.abs()) {
+        format!("{value:.6}")
+    } else {
+        format!("{value:.5e}")
     }
 }
 
