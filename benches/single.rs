@@ -3,10 +3,11 @@
 //! `cargo bench --bench single` prints the ratios from interleaved best-of-many timings, and then
 //! runs criterion on the same work.
 
-use std::hint::black_box;
-use std::time::{Duration, Instant};
+mod contest;
 
-use criterion::Criterion;
+use std::hint::black_box;
+
+use contest::{Contest, Work};
 use friction_models::friction::ElasticCoulomb;
 use friction_models::lugre::Tyre;
 use friction_models::prelude::*;
@@ -14,14 +15,6 @@ use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
 const CALLS: usize = 1024;
-
-type Work = Box<dyn FnMut()>;
-
-struct Contest {
-    name: String,
-    ours: Work,
-    by_hand: Work,
-}
 
 fn velocities<const N: usize>() -> Vec<[f64; N]> {
     let mut random = StdRng::seed_from_u64(1);
@@ -265,12 +258,6 @@ fn stick_slip() -> Contest {
     }
 }
 
-fn time(work: &mut Work) -> Duration {
-    let start = Instant::now();
-    work();
-    start.elapsed()
-}
-
 fn main() {
     let coupled = [[1.0, 0.2], [0.2, 2.0]];
     let mut contests = [
@@ -288,21 +275,5 @@ fn main() {
         bristles("Tyre, 80 m/s, 1 kHz", Some(80.0), 1e-3),
         stick_slip(),
     ];
-    println!("{:<38}{:>12}{:>12}{:>16}", "", "ours", "by hand", "ours / by hand");
-    for Contest { name, ours, by_hand } in &mut contests {
-        let rounds = (0..3000).map(|_| (time(ours), time(by_hand)));
-        let (ours, by_hand) =
-            rounds.reduce(|best, round| (best.0.min(round.0), best.1.min(round.1))).unwrap();
-        println!("{name:<38}{ours:>12.2?}{by_hand:>12.2?}{:>16.3}", ours.div_duration_f64(by_hand));
-    }
-    let mut criterion = Criterion::default()
-        .warm_up_time(Duration::from_millis(300))
-        .measurement_time(Duration::from_secs(1))
-        .configure_from_args();
-    for Contest { name, ours, by_hand } in &mut contests {
-        let mut group = criterion.benchmark_group(name.as_str());
-        group.bench_function("ours", |bencher| bencher.iter(&mut *ours));
-        group.bench_function("by hand", |bencher| bencher.iter(&mut *by_hand));
-    }
-    criterion.final_summary();
+    contest::run(&mut contests);
 }

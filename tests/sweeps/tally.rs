@@ -9,19 +9,19 @@ use crate::scene::{Kind, Scene};
 /// A share of fewer outcomes, as from one seed, says nothing.
 const FEWEST_TO_JUDGE: usize = 10;
 
-/// The seeds of a sweep: `default` of them, times `SWEEP_SCALE`, or only `SWEEP_SEED`.
+/// The seeds of a sweep: `default` of them, times `FRICTION_SWEEP`, or only `FRICTION_SEED`.
 pub fn seeds(default: u64) -> std::ops::Range<u64> {
     let setting = |name: &str| {
         std::env::var(name).ok().map(|text| text.parse::<u64>().expect("a whole number"))
     };
-    match setting("SWEEP_SEED") {
+    match setting("FRICTION_SEED") {
         Some(seed) => seed..seed + 1,
-        None => 0..default * setting("SWEEP_SCALE").unwrap_or(1),
+        None => 0..default * setting("FRICTION_SWEEP").unwrap_or(1),
     }
 }
 
 pub fn is_quick() -> bool {
-    ["SWEEP_SEED", "SWEEP_SCALE"].iter().all(|name| std::env::var_os(name).is_none())
+    ["FRICTION_SEED", "FRICTION_SWEEP"].iter().all(|name| std::env::var_os(name).is_none())
 }
 
 #[derive(Default)]
@@ -39,7 +39,7 @@ impl Tally {
         let Scene { kind, pull, axes, variant, .. } = scene;
         self.count("FAULT");
         self.faults.push(format!("seed {seed}, {kind:?} {variant}, {pull:?}, {axes} axes: {what}"));
-        if std::env::var_os("SWEEP_SEED").is_some() {
+        if std::env::var_os("FRICTION_SEED").is_some() {
             println!("{scene:?}");
         }
     }

@@ -3,7 +3,9 @@
 #![no_std]
 
 use friction_models::contact::{ContactPlane, FrictionConstraint};
+use friction_models::friction::ElasticCoulomb;
 use friction_models::law::PerAxis;
+use friction_models::lugre::Tyre;
 use friction_models::prelude::*;
 use friction_models::{Error, Tabulated};
 
@@ -50,6 +52,8 @@ fn everything(speed: f32, dt: f32) -> Result<f32, Error> {
         dahl.step(&mut 0.0, speed, dt),
         ElastoPlastic::new(lugre, 7e-6)?.step(&mut 0.0, speed, dt),
         maxwell.step(&mut maxwell.rest_state(), speed, dt),
+        ElasticCoulomb::new([0.5, speed], 1e4)?.step(&mut [0.0; 2], [speed; 2], dt)[0],
+        Tyre::new(lugre, 0.2)?.rolling_at(speed).step(&mut 0.0, speed, dt),
         rock.step(&mut 0.0, speed, dt),
         Gear::new(2.0, 0.97)?.then(Gear::worm(40.0, 0.05, speed)?).efficiency(),
         Feedforward::new(curve).effort(speed),
