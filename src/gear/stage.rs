@@ -202,7 +202,7 @@ impl<T: Real> Gear<T> {
             backward.is_finite() && backward <= self.backward_efficiency,
             "breakaway backward efficiency",
             backward,
-            "finite and at most the backward efficiency",
+            "finite and at most `backward_efficiency()`, which is negative if the stage locks",
         )?;
         Ok(Self { breakaway_efficiencies: Some((forward, backward)), ..self })
     }

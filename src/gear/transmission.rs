@@ -86,7 +86,8 @@ pub trait Transmission<T: Real> {
     }
 
     /// The input torques for which a gear at rest stays at rest, without ripple. The stages'
-    /// breakaway values count here.
+    /// breakaway values count here, but only ever widen the range: a torque that cannot keep the
+    /// train running does not start it.
     fn holding_range(&self, load: T) -> RangeInclusive<T> {
         let end = |way: T| starting_torque(self, load, way, None, self.input_torque(load, way));
         end(-T::one())..=end(T::one())

@@ -125,6 +125,7 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// It also makes the jumps that a load causes, which no rate can. Lift-off clears the
     /// [bristle laws](crate::lugre), and a falling load caps an
     /// [`ElasticCoulomb`](crate::friction::ElasticCoulomb). Restart a multistep solver on `true`.
+    /// That comes at every step while a falling load caps a spring, so prefer a one-step method there.
     ///
     /// ```
     /// use friction_models::prelude::*;
@@ -150,7 +151,8 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
 
     /// Advances the state by `dt` at a constant velocity, and returns the force at the end.
     ///
-    /// Any `dt ≥ 0` is stable, and zero only reads the force. A negative `dt` counts as NaN.
+    /// Any finite `dt ≥ 0` is stable. Zero only reads the force, and leaves the state alone even at
+    /// lift-off. A negative `dt` counts as NaN.
     #[inline]
     fn step(&self, state: &mut Self::State, velocity: V, dt: T) -> V {
         self.step_under(state, velocity, T::one(), dt)

@@ -1,5 +1,6 @@
 //! `Body` with smooth laws and with laws that have memory.
 
+use friction_models::friction::ElasticCoulomb;
 use friction_models::prelude::*;
 use friction_models::{BrownMcPhee, Drake, Real, Simscape};
 use nalgebra::convert;
@@ -219,6 +220,29 @@ fn long_steps_on_a_turned_falling_curve_find_a_balance() -> Outcome {
             "scene {}",
             draw.seed
         );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_stiff_axis_puts_no_force_on_a_frictionless_one_in_f32() -> Outcome {
+    for scene in 0..240_u16 {
+        let (sine, cosine) = (0.37 * f32::from(scene % 12)).sin_cos();
+        let frame = [[cosine, sine], [-sine, cosine]];
+        let stiffness = 10_f32.powi(5 + i32::from(scene / 12 % 5));
+        let law: Box<dyn StatefulLaw<f32, [f32; 2], State = [f32; 2]>> = if scene < 120 {
+            Box::new(ElasticCoulomb::new([0.0, 1.0], stiffness)?.rotated(frame)?)
+        } else {
+            Box::new(Dahl::new([0.0, 1.0], 0.1 * stiffness)?.rotated(frame)?)
+        };
+        let speed = if scene / 60 % 2 == 0 { 10.0 } else { -0.5 };
+        let mut blade = Body::new(1.0, [speed * cosine, speed * sine])?.with_normal_load(10.0)?;
+        let mut state = law.rest_state();
+        for _ in 0..10 {
+            let [x, y] = blade.step_stateful(&*law, &mut state, [-3.0, -3.0], 1.0 / 60.0);
+            // A thousandth of the limit. One bit of the velocity is a force of 6e-5 over this step.
+            assert!((x * cosine + y * sine).abs() < 0.01, "scene {scene}: {x}, {y}");
+        }
     }
     Ok(())
 }

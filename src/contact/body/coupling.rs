@@ -4,10 +4,10 @@
 //! and fro. So every search here keeps its root in a bracket once it has passed it.
 
 use super::search::Line;
-use crate::numerics::coords::{Coords, VectorOps, peak_by};
+use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
 use crate::numerics::difference;
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{Real, epsilon, is_float, real, tiny};
+use crate::numerics::scalar::{Real, clamp, epsilon, is_float, real, tiny};
 
 /// Newton's method takes a handful of steps where it works at all.
 const MAX_NEWTON_STEPS: usize = 12;
@@ -144,7 +144,20 @@ impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
                 }
             })
         });
-        found.or_else(|| self.solve_from_rest(residual, jacobian))
+        let mut velocity = found.or_else(|| self.solve_from_rest(residual, jacobian))?;
+        // The rounding along a stiff direction can hide an error along a soft one.
+        for _ in 0..MAX_NEWTON_STEPS {
+            let error = residual(&velocity);
+            if self.is_small(&velocity, &error) {
+                break;
+            }
+            let error = self.beyond_last_bits(residual, &velocity, error);
+            if !error.all_finite() || self.is_small(&velocity, &error) {
+                break;
+            }
+            velocity = self.searched(residual, &velocity, &error, &error.scaled(-T::one()));
+        }
+        Some(velocity)
     }
 
     /// Newton's steps from rest, each halved until the residual shrinks. That needs no monotone
@@ -188,28 +201,28 @@ impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
             if !step.all_finite() {
                 break;
             }
-            let heading = step.heading();
-            let start = error.inner(&heading);
-            let along = |distance: T| {
-                let value = residual(&velocity.add_scaled(distance, &heading)).inner(&heading);
-                if value.abs() <= start.abs() * real(LINE_TOLERANCE) { T::zero() } else { value }
-            };
-            let nearest_rest = -velocity.inner(&heading);
-            let miss = velocity.add_scaled(nearest_rest, &heading).length();
-            let line = Line {
-                nearest_rest,
-                miss,
-                slope: start.abs() / step.length(),
-                ..self.on_an_axis()
-            };
-            velocity = velocity
-                .add_scaled(line.first_root(along, T::zero()).unwrap_or_else(T::zero), &heading);
+            velocity = self.searched(residual, &velocity, &error, &step);
             let before = core::mem::replace(&mut error, residual(&velocity)).length();
             if error.length() > before * real(0.5) && self.is_small(&velocity, &error) {
                 break;
             }
         }
         self.is_solution(residual, &velocity).then_some(velocity)
+    }
+
+    /// The first velocity along `step` at which the residual has no part in that direction.
+    fn searched(&self, residual: &dyn Fn(&V) -> V, velocity: &V, error: &V, step: &V) -> V {
+        let heading = step.heading();
+        let start = error.inner(&heading);
+        let along = |distance: T| {
+            let value = residual(&velocity.add_scaled(distance, &heading)).inner(&heading);
+            if value.abs() <= start.abs() * real(LINE_TOLERANCE) { T::zero() } else { value }
+        };
+        let nearest_rest = -velocity.inner(&heading);
+        let miss = velocity.add_scaled(nearest_rest, &heading).length();
+        let line =
+            Line { nearest_rest, miss, slope: start.abs() / step.length(), ..self.on_an_axis() };
+        velocity.add_scaled(line.first_root(along, T::zero()).unwrap_or_else(T::zero), &heading)
     }
 
     /// Newton's step, or steepest descent where friction weakens so fast that Newton's leads uphill.
@@ -271,15 +284,44 @@ impl<T: Real, V: Coords<T>> Coupling<'_, T, V> {
 
     /// Whether the residual is small, or no more than a change in the velocity's last bits makes.
     fn is_solution(&self, residual: &dyn Fn(&V) -> V, velocity: &V) -> bool {
-        let (error, axes) = (residual(velocity), velocity.dim());
-        let nudge =
-            epsilon::<T>() * real(8.0) * (velocity.length() + epsilon::<T>() * self.free.length());
-        let change = |probe: usize| {
-            let mut nudged = velocity.clone();
-            nudged.components_mut()[probe / 2] +=
-                if probe.is_multiple_of(2) { nudge } else { -nudge };
-            residual(&nudged).minus(&error).length()
-        };
-        self.is_small(velocity, &error) || error.length() <= peak_by(2 * axes, change) * real(2.0)
+        let error = residual(velocity);
+        let change = |axis: usize| self.last_bits(residual, velocity, &error, axis).length();
+        self.is_small(velocity, &error) || error.length() <= peak_by(velocity.dim(), change)
     }
+
+    /// The part of an error that no change in the velocity's last bits would explain.
+    fn beyond_last_bits(&self, residual: &dyn Fn(&V) -> V, velocity: &V, mut error: V) -> V {
+        let axes = velocity.dim();
+        let mut changes = V::Matrix::zeroed(axes);
+        for axis in 0..axes {
+            changes.set_column(axis, self.last_bits(residual, velocity, &error, axis).components());
+        }
+        // Gram and Schmidt's method, from the stiffest direction down.
+        for _ in 0..axes {
+            let column = |axis: usize| V::from_axes(axes, |row| changes.entry(row, axis));
+            let stiffest = (1..axes).map(column).fold(column(0), longer);
+            let (heading, reach) = (stiffest.heading(), stiffest.length());
+            error = error.add_scaled(-clamp(error.inner(&heading), -reach, reach), &heading);
+            let along = heading.transformed_back(&changes);
+            changes = V::Matrix::tabulated(axes, |i, j| {
+                changes.entry(i, j) - heading.at(i) * along.at(j)
+            });
+        }
+        error
+    }
+
+    /// Twice the most that the last bits of one axis change the residual, which is now `error`.
+    fn last_bits(&self, residual: &dyn Fn(&V) -> V, velocity: &V, error: &V, axis: usize) -> V {
+        let size = velocity.at(axis).abs() + epsilon::<T>() * self.free.length();
+        let [up, down] = [8.0, -8.0].map(|bits| {
+            let mut nudged = velocity.clone();
+            nudged.components_mut()[axis] += epsilon::<T>() * real(bits) * size;
+            residual(&nudged).minus(error)
+        });
+        longer(up, down).scaled(real(2.0))
+    }
+}
+
+fn longer<T: Real, V: Coords<T>>(first: V, second: V) -> V {
+    if second.length() > first.length() { second } else { first }
 }

@@ -30,7 +30,7 @@ impl<T: Real> Line<T> {
         }
         let (is_rising, rest) = (last.1 < T::zero(), self.nearest_rest);
         let mut stride = self.careful(start, last.1.abs() / self.slope);
-        let mut retreat = real::<T>(0.5);
+        let (mut retreat, mut too_far) = (real::<T>(0.5), None);
         for _ in 0..MAX_STRIDES {
             let next = if is_rising { last.0 + stride } else { last.0 - stride };
             let passes_rest = last.0 != rest && (last.0 < rest) != (next < rest);
@@ -44,7 +44,7 @@ impl<T: Real> Line<T> {
             } else if !error.is_finite() {
                 // Outside the law's domain, as a negative velocity is for rate-and-state. The
                 // retreat is squared each time, so a dozen trials cover the range of `f64`.
-                (stride, retreat) = (gone * retreat, retreat * retreat);
+                (stride, retreat, too_far) = (gone * retreat, retreat * retreat, Some(gone));
                 if last.0 + stride == last.0 {
                     break;
                 }
@@ -61,6 +61,10 @@ impl<T: Real> Line<T> {
             };
             if self.may_steepen && next != rest && (next > rest) == is_rising {
                 stride = stride.min(self.speed(next));
+            }
+            if let Some(too_far) = too_far {
+                // The retreat may have been far too long, so the decades between are halved.
+                stride = stride.min(gone.sqrt() * too_far.sqrt());
             }
             (last, retreat) = ((next, error), real(0.5));
         }
