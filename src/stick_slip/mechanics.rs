@@ -22,6 +22,9 @@ const LARGEST_CREEP_ERROR: f64 = 0.1;
 /// damp the disturbance, and hide the runaway on a falling curve.
 const LONGEST_GROWTH: f64 = 2.0;
 
+/// While sliding is unstable, a radian of the block's swing counts as this many e-folding times.
+const SWING_RESOLUTION: f64 = 2.0;
+
 /// The error of a step that has outrun an instability. It shortens the next try about tenfold.
 const OUTRUN: f64 = 2e4;
 
@@ -171,8 +174,13 @@ impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
     pub(super) fn longest_step(&self, jacobian: &impl Square<T>, wanted: T) -> T {
         let axes = self.block.axes();
         let growth = sum_by(axes, |i| jacobian.entry(axes + i, axes + i));
-        let is_too_long = growth * wanted > real(LONGEST_GROWTH);
-        if is_too_long { real(LONGEST_GROWTH / to_f64(growth)) } else { wanted }
+        if growth * self.segment.end <= T::one() {
+            return wanted;
+        }
+        // A disturbance that swings as it grows is damped by a step that is long against its period.
+        let rate = growth.max(self.block.frequency() * real(SWING_RESOLUTION));
+        let is_too_long = rate * wanted > real(LONGEST_GROWTH);
+        if is_too_long { real(LONGEST_GROWTH / to_f64(rate)) } else { wanted }
     }
 
     #[inline(always)]

@@ -72,3 +72,17 @@ fn sliding_is_steady_once_it_has_stopped_swinging() -> Outcome {
     );
     Ok(())
 }
+
+#[test]
+fn a_loose_tolerance_does_not_damp_sliding_that_turns_unstable() -> Outcome {
+    // The curve's slope outweighs the damper above 9e-6 m/s, which the drive passes half the time.
+    let guide = Stribeck::new(0.8725, 0.4765, 7.68e-4)?;
+    let drive = Drive::from_fn(|time: f64| 8.85e-6 * (1.0 + 0.48 * (0.63 * time).cos()));
+    let block =
+        SpringBlock::new(5.35, 2.25e6, 0.0)?.with_normal_load(140.9)?.with_damping(1700.0)?;
+    for tolerance in [1e-4, 1e-5, 1e-6] {
+        let run = block.with_tolerance(tolerance)?.simulate_with(&guide, &drive, 17.4)?;
+        assert!(run.events().len() > 100, "{tolerance}: {} events", run.events().len());
+    }
+    Ok(())
+}
