@@ -46,6 +46,8 @@ struct Suspect {
     span: Span,
     /// Whether it was worked out rather than logged. It then yields to any equally good suspect.
     is_inferred: bool,
+    /// Whether its coefficient may be negative.
+    is_signed: bool,
 }
 
 /// The residuals at the rows of the test, less what is already accounted for.
@@ -57,13 +59,15 @@ struct Trial {
 }
 
 impl Trial {
-    /// The ratio of the RMSEs with and without `suspect`, given that `other` is fitted in both,
+    /// The ratio of the RMSEs with and without `suspect`, given that `others` are fitted in both,
     /// if that ratio is significant and matters.
-    fn gain(&self, suspect: &Suspect, other: Option<&Suspect>) -> Option<f64> {
-        let nothing = Span::default();
-        let given = other.map_or(&nothing, |other| &other.span);
+    fn gain(&self, suspect: &Suspect, others: &[&Suspect]) -> Option<f64> {
+        let given = Span::of(others.iter().flat_map(|other| other.span.directions()).cloned());
         let before = given.residual(self.residuals.clone());
         let added = given.beyond(suspect.span.directions().iter().cloned());
+        if !suspect.is_signed && added.directions().first()?.dot(&before) <= 0.0 {
+            return None;
+        }
         let (count, cost) = (added.directions().len(), before.norm_squared());
         let unknowns = self.unknowns + given.directions().len() + count;
         let (statistic, ratio) =
@@ -75,16 +79,16 @@ impl Trial {
     /// The gain of a suspect that no other explains away. In a single sine the position and the
     /// acceleration are the same column, and then both are named.
     fn verdict(&self, suspect: &Suspect, others: &[&Suspect]) -> Option<f64> {
-        let Some(alone) = self.gain(suspect, None) else {
-            // A larger omission may have hidden it.
-            let guilty = others.iter().filter(|other| self.gain(other, None).is_some());
-            return guilty.filter_map(|other| self.gain(suspect, Some(other))).next();
+        let Some(alone) = self.gain(suspect, &[]) else {
+            // A larger omission may have hidden it, or several that also hide each other.
+            let guilty = others.iter().filter(|other| self.gain(other, &[]).is_some());
+            let behind_one = guilty.filter_map(|other| self.gain(suspect, &[other])).next();
+            return behind_one.or_else(|| self.gain(suspect, others));
         };
         let explains_away = |other: &&Suspect| {
-            self.gain(suspect, Some(other)).is_none()
-                && self.gain(other, None).is_some_and(|ratio| {
-                    suspect.is_inferred
-                        || (ratio < alone && self.gain(other, Some(suspect)).is_some())
+            self.gain(suspect, &[other]).is_none()
+                && self.gain(other, &[]).is_some_and(|ratio| {
+                    suspect.is_inferred || (ratio < alone && self.gain(other, &[suspect]).is_some())
                 })
         };
         (!others.iter().any(explains_away)).then_some(alone)
@@ -129,9 +133,8 @@ pub(super) fn omissions(
     let mut suspects = Vec::new();
     let mut suspect = |warning, columns: Vec<Column>, is_inferred, is_signed: bool| {
         let span = known.beyond(columns);
-        let first = span.directions().first();
-        if first.is_some_and(|first| is_signed || first.dot(&trial.residuals) > 0.0) {
-            suspects.push(Suspect { warning, span, is_inferred });
+        if !span.directions().is_empty() {
+            suspects.push(Suspect { warning, span, is_inferred, is_signed });
         }
     };
     let samples = selection.samples;
@@ -233,11 +236,14 @@ impl Probe<'_> {
         columns
     }
 
-    /// An offset for each run but the first.
+    /// An offset, a level and a slope for each run but the first.
     fn runs(&self) -> Vec<Column> {
         let (samples, runs) = (self.rows.samples, self.rows.runs());
-        let own =
-            |&(run, _): &(usize, bool)| self.column(|row| f64::from(samples.run_of(row) == run));
-        runs.iter().skip(1).take(MOST_RUN_OFFSETS).map(own).collect()
+        let terms: [fn(f64) -> f64; 3] = [|_| 1.0, sign, |v| v];
+        let own = |&(run, _): &(usize, bool)| {
+            let is_own = |row: usize| f64::from(samples.run_of(row) == run);
+            terms.map(|term| self.column(|row| is_own(row) * term(samples.velocity[row])))
+        };
+        runs.iter().skip(1).take(MOST_RUN_OFFSETS).flat_map(own).collect()
     }
 }

@@ -108,10 +108,10 @@ pub enum Warning {
         /// The RMSE with that term, over the RMSE without it.
         rmse_ratio: f64,
     },
-    /// The runs differ by a constant effort that was not fitted.
+    /// The runs differ in their friction, or by a constant effort that was not fitted.
     #[non_exhaustive]
     RunsDiffer {
-        /// The RMSE with an offset for each run, over the RMSE without.
+        /// The RMSE with an offset, a level and a slope for each run, over the RMSE without.
         rmse_ratio: f64,
     },
     /// The load hardly varies, so the fixed and the load-dependent level cannot be told apart.
@@ -269,8 +269,8 @@ impl fmt::Display for Warning {
             ),
             Self::RunsDiffer { rmse_ratio } => write!(
                 out,
-                "the runs differ by a constant effort; an offset for each cuts the RMSE by about \
-                 {:.0} %, and takes a run that moves both ways",
+                "the runs differ in their friction or by a constant effort, and the fit is their \
+                 average; fitting them apart cuts the RMSE by about {:.0} %",
                 cut(rmse_ratio)
             ),
             Self::OneLoad { load } => write!(

@@ -200,3 +200,39 @@ fn a_staircase_of_speeds_against_time_is_no_rough_motion() {
         }
     }
 }
+
+#[test]
+fn three_missing_terms_that_hide_each_other_are_all_named() {
+    let (time, mut noise) = (ticks(3000, 0.005), noise(1, 0.0));
+    let position = |t: f64| (1.3 * t).sin() + 0.3 * (3.7 * t + 1.0).sin();
+    let velocity = |t: f64| 1.3 * (1.3 * t).cos() + 1.11 * (3.7 * t + 1.0).cos();
+    let acceleration = |t: f64| -1.69 * (1.3 * t).sin() - 4.107 * (3.7 * t + 1.0).sin();
+    let load = |t: f64| 5.0 + 4.0 * (0.5 * t).sin();
+    let effort = map(&time, |t| {
+        let missing =
+            0.1 * acceleration(t) + position(t).sin() + 0.1 * load(t) * velocity(t).signum();
+        line(velocity(t)) + missing + 0.02 * noise()
+    });
+    let velocity = map(&time, velocity);
+    let samples = Trajectory::from_velocities(&time, &velocity, &effort).unwrap().samples();
+    let samples = samples.unwrap().with_position(&map(&time, position)).unwrap();
+    let samples = samples.with_load(&map(&time, load)).unwrap();
+    let fit = Fitter::automatic().without_load().fit(&samples).unwrap();
+    assert_eq!(followed(&fit), ["acceleration", "load", "position"], "{fit}");
+}
+
+#[test]
+fn runs_whose_friction_differs_are_named() {
+    let (time, mut noise) = (ticks(1000, 0.01), noise(1, 0.0));
+    let velocity = map(&time, |t| (1.3 * t).cos() + (3.7 * t + 1.0).cos());
+    for (level, slope, names) in [(0.0, 0.0, &[][..]), (0.8, 0.0, &["runs"]), (0.0, 0.3, &["runs"])]
+    {
+        let runs = [0.0, 1.0].map(|share| {
+            let extra = |v: f64| share * (level * v.signum() + slope * v);
+            let effort = map(&velocity, |v| line(v) + extra(v) + 0.02 * noise());
+            Trajectory::from_velocities(&time, &velocity, &effort).unwrap().samples().unwrap()
+        });
+        let fit = Fitter::automatic().with_offset().fit(&Samples::join(runs).unwrap()).unwrap();
+        assert_eq!(followed(&fit), names, "{fit}");
+    }
+}
