@@ -13,6 +13,10 @@ const SAMPLED_ROWS: usize = 500;
 pub struct Row {
     pub line: usize,
     pub cells: Vec<String>,
+    /// The number of cells, with the trailing empty ones.
+    pub width: usize,
+    /// For a row of text among spaces, its cells if it takes two spaces to part them.
+    pub phrases: Vec<String>,
 }
 
 impl Row {
@@ -33,22 +37,49 @@ pub fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         // Valid text in memory, with rows of any length, leaves the reader nothing to fail on.
         reader.read_record(&mut record).ok().filter(|&more| more)?;
         let cells = record.iter().map(|cell| cell.trim().trim_matches('"').to_owned());
-        let mut cells: Vec<String> = if separator == b' ' { words(cells) } else { cells.collect() };
+        let (mut cells, mut phrases): (Vec<String>, _) = (cells.collect(), Vec::new());
+        if separator == b' ' {
+            if !cells.iter().any(|cell| number(cell).is_some()) {
+                let groups = cells.split(String::is_empty).map(|group| words(group).join(" "));
+                phrases = groups.filter(|phrase| !phrase.is_empty()).collect();
+            }
+            cells = words(&cells);
+        }
+        let width = cells.len();
         while cells.pop_if(|cell| cell.is_empty()).is_some() {}
         // The reader takes any line ending, but its own count knows only `\n`.
         let read = text[counted..reader.position().byte() as usize].trim_end_matches(['\r', '\n']);
         line += read.matches(['\r', '\n']).count() - read.matches("\r\n").count();
         counted += read.len();
-        Some(Row { line, cells })
+        Some(Row { line, cells, width, phrases })
     };
     std::iter::from_fn(next_row).filter(|row| !row.cells.is_empty())
 }
 
-/// The cells of a row that is padded with spaces. A unit in brackets is no cell of its own.
-fn words(cells: impl Iterator<Item = String>) -> Vec<String> {
+/// The cells of a row that is padded with spaces. A unit in brackets belongs to the name before
+/// it, and is a cell of its own only in a row of units.
+fn words(parts: &[String]) -> Vec<String> {
+    let is_bracketed = |part: &str| part.starts_with(['(', '[']);
+    let (mut cells, mut rest) = (Vec::<String>::new(), parts);
+    while let Some(first) = rest.first() {
+        let closing = || rest.iter().position(|part| part.contains([')', ']']));
+        let last = first.contains(['(', '[']).then(closing).flatten().unwrap_or(0);
+        cells.push(rest[..=last].join(" "));
+        rest = &rest[last + 1..];
+    }
+    cells.retain(|cell| !matches!(cell.as_str(), "" | "#" | "%"));
+    if cells.iter().all(|cell| is_bracketed(cell)) {
+        return cells;
+    }
+    cells.dedup_by(|unit, name| {
+        if is_bracketed(unit) && !name.starts_with(|c: char| c.is_numeric() || "+-−.".contains(c))
+        {
+            *name = format!("{name} {unit}");
+        }
+        is_bracketed(unit)
+    });
+    cells.retain(|cell| !is_bracketed(cell));
     cells
-        .filter(|cell| !matches!(cell.as_str(), "" | "#" | "%") && !cell.starts_with(['(', '[']))
-        .collect()
 }
 
 /// The separator that turns most of the first lines into numbers.

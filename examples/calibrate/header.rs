@@ -1,14 +1,17 @@
 //! The rows that name a file's columns.
 
-use crate::dialect::Row;
+use crate::dialect::{Row, is_missing, is_numeral};
 use crate::request::Role;
 use crate::stamps::TimeUnit;
 use crate::support::Outcome;
+use crate::units;
 
 /// No row, one, or several, as where names stand above units or below groups.
 pub struct Header {
     /// The row that has most of the wanted names comes first.
     pub rows: Vec<Row>,
+    /// The rows between the names and the data, where units may stand.
+    pub below: Vec<Row>,
     /// The number of columns of data.
     pub width: usize,
 }
@@ -58,8 +61,51 @@ impl Header {
         self.names(index).next().map_or_else(|| format!("column {}", index + 1), str::to_owned)
     }
 
-    pub fn time_unit(&self, index: usize) -> Option<TimeUnit> {
-        self.names(index).find_map(TimeUnit::of_label)
+    /// The unit that is stated for a column, in brackets or in a row of units.
+    pub fn unit(&self, index: usize) -> Option<&str> {
+        let is_blank = |cell: &str| is_missing(cell) || cell == "1";
+        let holds_units = |row: &&Row| {
+            let filled = || row.cells.iter().map(|cell| bare(cell)).filter(|cell| !is_blank(cell));
+            2 * filled().filter(|cell| units::is_unit(cell)).count() >= filled().count()
+        };
+        let rows = self.rows.iter().skip(1).chain(&self.below).filter(holds_units);
+        let cells = rows.map(|row| bare(row.cell(index)));
+        let mut in_rows = cells.map(|cell| units::bracketed(cell).unwrap_or(cell));
+        let in_row = in_rows.find(|cell| !is_blank(cell) && !is_numeral(cell));
+        in_row.or_else(|| self.names(index).find_map(units::bracketed).filter(|u| !is_blank(u)))
+    }
+
+    /// The unit that is stated for a time, or its spelling if it is none that is known.
+    pub fn time_unit(&self, index: usize) -> Option<Result<TimeUnit, String>> {
+        let below = self.below.iter().map(|row| bare(row.cell(index)));
+        let labels = self.names(index).chain(below.filter(|cell| units::is_unit(cell)));
+        let stated: Vec<&str> = labels.filter_map(units::of_time).chain(self.unit(index)).collect();
+        let known = stated.iter().find_map(|unit| TimeUnit::named(unit));
+        known.map(Ok).or_else(|| Some(Err((*stated.first()?).to_owned())))
+    }
+
+    /// Refuses a row of text that names the `used` columns again, in other places or units.
+    pub fn check_repeat(&self, row: &Row, used: impl Iterator<Item = usize>) -> Outcome {
+        let again = |index: usize| {
+            let name = self.names(index).next()?.split(['(', '[']).next()?;
+            Some((index, positions(row, name))).filter(|(_, places)| !places.is_empty())
+        };
+        let named: Vec<_> = used.filter_map(again).collect();
+        let has_changed = |(index, places): &&(usize, Vec<usize>)| {
+            let both = self.unit(*index).zip(units::bracketed(row.cell(*index)));
+            !places.contains(index) || both.is_some_and(|(old, new)| units::differ(old, new))
+        };
+        match named.iter().find(has_changed) {
+            Some((index, _)) if named.len() >= 2 => Err(format!(
+                "line {} is a second header, with {:?} where the first has {:?}; save each part \
+                 as a file of its own",
+                row.line,
+                row.cell(*index),
+                self.label(*index)
+            )
+            .into()),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -79,7 +125,7 @@ pub fn positions(row: &Row, name: &str) -> Vec<usize> {
         &|label| {
             let parts = label.rsplit_once(['_', '/', ' ']).filter(|_| is_time);
             parts.is_some_and(|(start, unit)| {
-                start.trim_end_matches([' ', '/']) == name && TimeUnit::of_label(unit).is_some()
+                start.trim_end_matches([' ', '/']) == name && units::of_time(unit).is_some()
             })
         },
     ];

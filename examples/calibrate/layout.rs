@@ -4,6 +4,7 @@ use crate::dialect::{self, Row, is_missing, is_numeral, number};
 use crate::header::{Header, positions};
 use crate::request::{Request, Role};
 use crate::support::Outcome;
+use crate::units;
 
 /// The header and the usual row are sought among this many rows.
 const HEAD_ROWS: usize = 1000;
@@ -35,7 +36,7 @@ pub struct Layout {
 impl Layout {
     pub fn find(text: &str, request: &Request<'_>) -> Outcome<Self> {
         let separator = dialect::separator(text);
-        let head: Vec<Row> = dialect::rows(text, separator).take(HEAD_ROWS).collect();
+        let mut head: Vec<Row> = dialect::rows(text, separator).take(HEAD_ROWS).collect();
         let numbers = |row: &Row| row.cells.iter().filter(|cell| is_numeral(cell)).count();
         // The usual row, which a title with a number or two in it is not.
         let mut shapes: Vec<(usize, usize)> =
@@ -45,17 +46,40 @@ impl Layout {
         let no_table = "the file has no rows with two or more numbers; save it as CSV";
         let &(usual_numbers, usual_width) = shapes.get(shapes.len() / 2).ok_or(no_table)?;
         let first_data = head.iter().position(|row| numbers(row) >= usual_numbers).unwrap_or(0);
+        for row in &mut head[..first_data] {
+            if row.cells.len() != usual_width && row.phrases.len() == usual_width {
+                row.cells = std::mem::take(&mut row.phrases);
+            }
+        }
 
         let names: Vec<&str> = request.columns.iter().map(|&(_, name)| name).collect();
         let named = || names.iter().filter(|name| name.parse::<usize>().is_err());
         let matches = |row: &&Row| named().filter(|name| !positions(row, name).is_empty()).count();
         let labels =
             || head[..first_data].iter().filter(|row| row.cells.len() >= 2 && numbers(row) == 0);
-        let matching = head.iter().rev().max_by_key(matches).filter(|row| matches(row) > 0);
+        // A title may have the names too, but not a cell for each column.
+        let spans = |row: &Row| row.line < head[first_data].line && row.cells.len() >= usual_width;
+        let best = head.iter().rev().max_by_key(|row| (matches(row), spans(row)));
+        let matching = best.filter(|row| matches(row) > 0);
+        let data = head.iter().filter(|row| numbers(row) >= 2);
+        let cells = data.map(|row| row.width).max().unwrap_or(usual_width);
+        if let Some(row) = matching.filter(|row| row.cells.len() > cells) {
+            let spaces = " (a name with a space in it needs two spaces on either side)";
+            return Err(format!(
+                "the header on line {} has {} names but the rows have {cells} cells{}; mend it, or \
+                 give every column by number",
+                row.line,
+                row.cells.len(),
+                if separator == b' ' { spaces } else { "" }
+            )
+            .into());
+        }
         let main = matching.or_else(|| labels().find(|row| row.cells.len() >= usual_width));
         let is_beside = |row: &&Row| main.is_some_and(|main| row.line.abs_diff(main.line) == 1);
         let rows = main.into_iter().chain(labels().filter(is_beside)).cloned().collect();
-        let header = Header { rows, width: usual_width };
+        let header_line = main.map_or(0, |row| row.line);
+        let below = head[..first_data].iter().filter(|row| row.line > header_line).cloned();
+        let header = Header { rows, below: below.collect(), width: usual_width };
 
         let is_bare =
             labels().all(|row| row.cells.len() != 2) && matching.is_none() && usual_width == 2;
@@ -70,13 +94,15 @@ impl Layout {
             let may_share = |other| matches!(other, Role::Regressor(_) | Role::Weight);
             required.iter().all(|&(other, at)| other != role && (at != index || may_share(other)))
         };
-        let optional =
-            request.optional.iter().filter_map(|&role| Some((role, usual(&header, role)?)));
+        // Names that outnumber the cells do not say which column is which.
+        let is_aligned = main.is_none_or(|row| row.cells.len() <= cells);
+        let roles = request.optional.iter().filter(|_| is_aligned);
+        let optional = roles.filter_map(|&role| Some((role, usual(&header, role)?)));
         let widest = shapes.iter().map(|shape| shape.1).max().unwrap_or(usual_width);
         let named_width = header.rows.iter().map(|row| row.cells.len()).max();
         Ok(Self {
             separator,
-            header_line: main.map_or(0, |row| row.line),
+            header_line,
             optional: optional.filter(is_free).collect(),
             required,
             assumption,
@@ -97,8 +123,7 @@ impl Layout {
         let is_labelled = first.starts_with(|c: char| c.is_alphabetic() || "#%/".contains(c))
             && number(first).is_none()
             && !is_missing(first);
-        let is_unit =
-            |cell: &str| !is_numeral(cell) && (!has_digits(cell) || cell.starts_with("1/"));
+        let is_unit = |cell: &str| !is_numeral(cell) && (!has_digits(cell) || units::is_unit(cell));
         if (is_labelled && self.starts_with_number)
             || (cells().all(is_unit) && !cells().all(is_missing))
         {

@@ -8,14 +8,23 @@ use friction_models::fit::{DwellLog, Samples, Smoothing, Trajectory, unwrap_angl
 
 use crate::options::Options;
 use crate::request::Role;
-use crate::simulated;
+use crate::rust_code::literal;
+use crate::stamps::Basis;
 use crate::support::Outcome;
-use crate::table::{Table, read_text};
+use crate::table::{Table, median, read_text};
+use crate::{simulated, units};
+
+/// The position and the velocity are compared over about this many stretches of each run.
+const STRETCHES: usize = 200;
+
+/// They agree if the position moves by this share of what the velocity says.
+const AGREEMENT: std::ops::Range<f64> = 0.8..1.25;
 
 /// The samples of all runs, and what their columns are called.
 pub struct Log {
     pub samples: Samples,
-    labels: Vec<(Role, String)>,
+    /// Each file's name and table.
+    tables: Vec<(String, Table)>,
 }
 
 impl Log {
@@ -48,6 +57,9 @@ impl Log {
         let mut runs = Vec::new();
         for (table, source) in tables.iter().zip(&sources) {
             table.notes.iter().for_each(|text| note(format!("{source}{text}")));
+            if !files.is_empty() {
+                doubts(options, table).iter().for_each(|text| note(format!("{source}{text}")));
+            }
             for rows in &table.runs {
                 let run = Run { table, rows };
                 runs.push(run.samples(options).map_err(|e| format!("{source}{}", run.locate(e)))?);
@@ -65,13 +77,59 @@ impl Log {
                  different joints, pick one with --where COL=VALUE"
             )),
         }
-        let labels = tables[0].columns.iter().map(|c| (c.role, c.label.clone())).collect();
-        Ok(Self { samples, labels })
+        let names = files.iter().map(|path| path.display().to_string());
+        let tables = names.chain(["the simulated log".into()]).zip(tables).collect();
+        Ok(Self { samples, tables })
     }
 
     pub fn label(&self, role: Role) -> Option<&str> {
-        self.labels.iter().find(|(own, _)| *own == role).map(|(_, label)| label.as_str())
+        Some(&self.tables.first()?.1.column(role)?.label)
     }
+
+    /// Checks that the files of this log, and of a `second` one, agree on their units.
+    pub fn compare_units(
+        &self,
+        second: Option<&Self>,
+        options: &Options,
+        note: &mut dyn FnMut(String),
+    ) -> Outcome {
+        let tables = self.tables.iter().chain(second.into_iter().flat_map(|log| &log.tables));
+        let files: Vec<_> = tables.map(|(name, table)| (name.as_str(), table)).collect();
+        units::compare(&files, files.iter().any(|(_, table)| time_matters(options, table)), note)
+    }
+}
+
+/// Whether the unit of the time changes the fit.
+fn time_matters(options: &Options, table: &Table) -> bool {
+    options.needs_time() || table.column(Role::Velocity).is_none()
+}
+
+/// Notes on what is assumed of a table's load and time.
+fn doubts(options: &Options, table: &Table) -> Vec<String> {
+    let mut notes = Vec::new();
+    let load = table.column(Role::Load).filter(|load| !load.is_optional);
+    if let Some(row) = load.and_then(|load| load.values.iter().position(|&value| value < 0.0)) {
+        let line = table.lines[row];
+        notes.push(format!("the load is negative, first on line {line}, so its size is taken"));
+    }
+    if !time_matters(options, table) {
+        return notes;
+    }
+    if let Basis::Assumed { step } = table.time_basis {
+        notes.push(format!(
+            "the time has no unit and is taken as seconds, so the rows are {} s apart; \
+             --time-unit overrides",
+            literal(step)
+        ));
+    }
+    let mut ratios = table.runs.iter().filter_map(|rows| Run { table, rows }.travel_ratio());
+    notes.extend(ratios.find(|ratio| !AGREEMENT.contains(ratio)).map(|ratio| {
+        format!(
+            "the position moves {ratio:.2e} times as far as the velocity and the time say; unless \
+             their units or a gear explain that, the time's unit is wrong: pass --time-unit"
+        )
+    }));
+    notes
 }
 
 /// Gives up a time column that was only found, if no trajectory can be made of it. Steady samples
@@ -79,6 +137,12 @@ impl Log {
 fn checked(options: &Options, mut table: Table) -> Outcome<Table> {
     if options.unwrap.is_some() && table.column(Role::Position).is_none() {
         return Err("--unwrap needs a position; name its column with --position".into());
+    }
+    if let Basis::Unknown(reason) = &table.time_basis
+        && time_matters(options, &table)
+    {
+        let advice = "pass --time-unit with s, ms, us, ns, min or h, or save the time in one";
+        return Err(format!("{reason}; {advice}").into());
     }
     if table.column(Role::Time).is_some_and(|time| time.is_optional) {
         let fault = table.runs.iter().find_map(|rows| {
@@ -108,6 +172,24 @@ impl Run<'_> {
         Some(self.rows.iter().map(|&row| column.values[row]).collect())
     }
 
+    /// The change of the position over the integral of the velocity, where the joint moves fast.
+    fn travel_ratio(&self) -> Option<f64> {
+        let [time, position, velocity] =
+            [Role::Time, Role::Position, Role::Velocity].map(|role| self.column(role));
+        let (time, position, velocity) = (time?, position?, velocity?);
+        // Short stretches seldom hold a reversal or a wrap, and the median ignores those.
+        let length = (time.len() / STRETCHES).clamp(1, 20);
+        let step = |k: usize| (velocity[k] + velocity[k + 1]) / 2.0 * (time[k + 1] - time[k]);
+        let stretch =
+            |k: usize| (position[k + length] - position[k], (k..k + length).map(step).sum());
+        let stretches: Vec<(f64, f64)> =
+            (0..time.len().saturating_sub(length)).step_by(length).map(stretch).collect();
+        let usual =
+            stretches.iter().map(|(_, said)| said.abs()).sum::<f64>() / stretches.len() as f64;
+        let fast = stretches.iter().filter(|(_, said)| said.abs() > usual / 2.0);
+        median(fast.map(|(moved, said)| moved / said))
+    }
+
     fn samples(&self, options: &Options) -> friction_models::Result<Samples> {
         let (effort, velocity) =
             (self.column(Role::Effort).unwrap_or_default(), self.column(Role::Velocity));
@@ -116,10 +198,8 @@ impl Run<'_> {
             *angle = unwrap_angles(angle, turn.unwrap_or(TAU))?;
         }
         let mut load = self.column(Role::Load);
-        if options.load.is_none() {
-            // A load that was only found serves the report, which asks about its size.
-            load.iter_mut().flatten().for_each(|load| *load = load.abs());
-        }
+        // Friction grows with the size of a load, whichever way it acts.
+        load.iter_mut().flatten().for_each(|load| *load = load.abs());
         let smoothing = options.cutoff.map_or(Smoothing::Automatic, Smoothing::Cutoff);
         let mut samples = match (self.column(Role::Time), velocity) {
             (Some(time), Some(velocity)) => Trajectory::from_velocities(&time, &velocity, &effort)?

@@ -18,8 +18,11 @@ mod stamps;
 #[path = "../support/mod.rs"]
 mod support;
 mod table;
+mod targets;
 #[cfg(test)]
 mod tests;
+mod turns;
+mod units;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -39,6 +42,9 @@ fn main() -> ExitCode {
 
 /// Reads, fits and writes the files that were asked for, and returns the report.
 fn run(options: &Options) -> Outcome<String> {
+    options.check_turn()?;
+    let plot = options.plot.clone().unwrap_or_else(|| support::plot_path("calibrate"));
+    targets::check(options, &plot)?;
     let mut notes = Vec::new();
     let mut note = |note: String| {
         eprintln!("note: {note}");
@@ -52,6 +58,7 @@ fn run(options: &Options) -> Outcome<String> {
             .map_err(|e| format!("--validate: {e}"))
     });
     let second = second.transpose()?;
+    log.compare_units(second.as_ref(), options, &mut note)?;
 
     let fit = calibrate(options, &log.samples)?;
     if options.minimum_speed.is_none() {
@@ -64,9 +71,8 @@ fn run(options: &Options) -> Outcome<String> {
     let report = if options.json {
         output::json(&fit, &log.samples, validation, &notes)?
     } else {
-        output::text(&fit, &log.samples, validation)?
+        output::text(&output::with_labels(&fit, options, &log), &log.samples, validation)?
     };
-    let plot = options.plot.clone().unwrap_or_else(|| support::plot_path("calibrate"));
     picture::save(&plot, &fit, &log, options.files.is_empty())?;
     if let Some(path) = &options.save {
         output::save(path, &fit)?;

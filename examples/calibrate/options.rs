@@ -86,7 +86,8 @@ pub struct Options {
     /// Where the picture goes [default: target/plots/calibrate.svg]
     #[arg(long, value_name = "SVG", value_parser = svg_path)]
     pub plot: Option<PathBuf>,
-    /// Write the fit for the library to load through serde: as TOML if the name ends so, else as JSON
+    /// Write the fit for the library to load through serde: as TOML if the name ends so, else as JSON.
+    /// Only an earlier fit is replaced
     #[arg(long, value_name = "FILE", value_parser = save_path)]
     pub save: Option<PathBuf>,
     /// Score the fit on a second log, which is read with the same flags
@@ -104,7 +105,7 @@ pub fn ends_in(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
-/// Only what may be an earlier fit is replaced, so that a slip of the hand cannot cost a log.
+/// A first guard against a slip of the hand. `targets::check` looks inside the file.
 fn save_path(text: &str) -> Result<PathBuf, &'static str> {
     let path = PathBuf::from(text);
     if path.is_file() && !ends_in(&path, "json") && !ends_in(&path, "toml") {
@@ -144,6 +145,17 @@ impl Options {
         }
     }
 
+    /// Refuses `--unwrap 360`, in which the turn would be taken for a file.
+    pub fn check_turn(&self) -> Result<(), String> {
+        let missing = self.files.iter().filter(|path| !path.exists());
+        match missing.filter_map(|path| path.to_str()).find(|name| name.parse::<f64>().is_ok()) {
+            Some(turn) if self.unwrap == Some(None) => {
+                Err(format!("there is no file {turn}; for a turn, write --unwrap={turn}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Whether one mean is fitted for each dwell.
     pub fn averages_dwells(&self) -> bool {
         self.find_dwells || self.command().is_some()
@@ -159,7 +171,7 @@ impl Options {
         self.position.is_some() && self.velocity.is_none()
     }
 
-    fn needs_time(&self) -> bool {
+    pub fn needs_time(&self) -> bool {
         self.derives_velocity()
             || self.inertia
             || self.cutoff.is_some()

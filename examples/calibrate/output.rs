@@ -5,6 +5,9 @@ use std::path::Path;
 use friction_models::fit::{Estimate, Fit, Parameter, Samples, Score, Warning};
 use serde_json::{Map, Value, json};
 
+use crate::log::Log;
+use crate::options::Options;
+use crate::request::Role;
 use crate::rust_code::{caveats, literal, rust_line};
 use crate::support::Outcome;
 
@@ -19,8 +22,11 @@ fn hints(fit: &Fit) -> Vec<&'static str> {
             Some("--regressor COL fits a column of your own, such as the cosine of the position")
         }
         Warning::FollowsLoad { .. } => Some("--load COL fits a level per load"),
-        Warning::RunsDiffer { .. } if fit.value(Parameter::Offset).is_none() => {
-            Some("--offset fits an offset for each run")
+        Warning::RunsDiffer { .. } if fit.value(Parameter::Offset).is_none() => Some(
+            "--offset fits an offset for each run that moves both ways; if the runs still differ, fit each alone",
+        ),
+        Warning::RunsDiffer { .. } => {
+            Some("fit each run alone: give one file, or --where COL=VALUE")
         }
         Warning::WrappedAngle { turn, .. } if *turn == 360.0 => {
             Some("--unwrap=360 unwraps the angle")
@@ -49,6 +55,21 @@ pub fn rests(fit: &Fit, samples: &Samples) -> Option<String> {
     is_steady.then(|| {
         format!("left out {count} rows at rest{}", if fastest > 0.0 { &range } else { "" })
     })
+}
+
+/// The fit for the text report, in which a regressor given by number has its name from the header.
+pub fn with_labels(fit: &Fit, options: &Options, log: &Log) -> Fit {
+    let mut fit = fit.clone();
+    for estimate in &mut fit.parameters {
+        if let Parameter::Regressor(name) = &mut estimate.parameter
+            && name.parse::<usize>().is_ok()
+            && let Some(index) = options.regressor.iter().position(|own| own == name)
+            && let Some(label) = log.label(Role::Regressor(index))
+        {
+            *name = label.replace(char::is_control, " ");
+        }
+    }
+    fit
 }
 
 pub fn text(fit: &Fit, samples: &Samples, validation: Option<Score>) -> Outcome<String> {
@@ -121,5 +142,8 @@ pub fn save(path: &Path, fit: &Fit) -> Outcome {
 /// A checkout turns the feature on for its examples, but a packaged crate cannot.
 #[cfg(not(feature = "serde"))]
 pub fn save(_: &Path, _: &Fit) -> Outcome {
-    Err("--save needs the example to be built with `--features serde`".into())
+    Err(NEEDS_SERDE.into())
 }
+
+#[cfg(not(feature = "serde"))]
+pub const NEEDS_SERDE: &str = "--save needs the example to be built with `--features serde`";

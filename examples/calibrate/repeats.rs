@@ -6,7 +6,7 @@ use crate::dialect::{Row, number};
 use crate::header::Header;
 
 /// A column with more values than a robot has joints is a counter or a measurement.
-const MOST_JOINTS: usize = 64;
+pub const MOST_JOINTS: usize = 64;
 
 /// What the rows with repeated stamps have in common.
 #[derive(Default)]
@@ -28,8 +28,7 @@ impl Repeats {
         self.labels.retain_mut(|(index, values)| {
             let cells = [before.cell(*index), row.cell(*index)];
             values.extend(cells.map(str::to_owned));
-            let is_label = number(cells[1]).is_none_or(|value| value.fract() == 0.0);
-            cells[0] != cells[1] && is_label && values.len() <= MOST_JOINTS
+            cells[0] != cells[1] && is_label(cells[1]) && values.len() <= MOST_JOINTS
         });
     }
 
@@ -50,6 +49,11 @@ impl Repeats {
             choice.as_deref().unwrap_or(", and if not, log finer stamps")
         ))
     }
+}
+
+/// Whether a cell could name a joint: text or a whole number.
+pub fn is_label(cell: &str) -> bool {
+    number(cell).is_none_or(|value| value.fract() == 0.0)
 }
 
 /// Adds a value to those that a message will offer.

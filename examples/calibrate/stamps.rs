@@ -5,9 +5,27 @@ use jiff::civil::{DateTime, Time};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::dialect::number;
+use crate::rust_code::literal;
 
 /// The seconds from 1970 to the years 2000 and 2100. A stamp between them, in any unit, is a date.
 const EPOCH_SECONDS: std::ops::Range<f64> = 9.46e8..4.11e9;
+
+/// Dates further apart than this many seconds may be a finer count since a machine started.
+/// The second limit is for stamps that are finer than seconds.
+const LONGEST_STEPS: [f64; 2] = [60.0, 0.5];
+
+/// On what grounds the time is in seconds.
+#[derive(Debug)]
+pub enum Basis {
+    /// The stamps are dates, or there are none.
+    Evident,
+    Stated(TimeUnit),
+    Assumed {
+        step: f64,
+    },
+    /// The unit is unknown, for this reason.
+    Unknown(String),
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum TimeUnit {
@@ -26,10 +44,8 @@ pub enum TimeUnit {
 }
 
 impl TimeUnit {
-    /// The unit with which a label ends, as in `time [ms]`, `t_ms`, `time/ms` or just `ms`.
-    pub fn of_label(label: &str) -> Option<Self> {
-        let last = label.split(|c: char| !c.is_alphanumeric()).rfind(|word| !word.is_empty())?;
-        Self::from_str(last, true).ok()
+    pub fn named(word: &str) -> Option<Self> {
+        Self::from_str(word, true).ok()
     }
 
     fn name_and_rate(self) -> (&'static str, f64) {
@@ -106,6 +122,25 @@ impl Clock {
             _ => return None,
         };
         Some(count / self.unit.per_second())
+    }
+
+    /// The grounds for the unit, from what was `stated` and the usual `step` in seconds.
+    pub fn basis(&self, stated: Option<&Result<TimeUnit, String>>, step: f64) -> Basis {
+        let ((name, _), is_fine) = (self.unit.name_and_rate(), self.unit != TimeUnit::S);
+        match (self.first, stated) {
+            (Stamp::Date(_), _) => Basis::Evident,
+            (_, Some(Ok(unit))) => Basis::Stated(*unit),
+            (_, Some(Err(unit))) => Basis::Unknown(format!(
+                "the time's unit {unit:?} is not known{}",
+                if unit.contains('\u{fffd}') { ", as the file is not UTF-8" } else { "" }
+            )),
+            _ if !self.is_epoch => Basis::Assumed { step },
+            _ if step > LONGEST_STEPS[usize::from(is_fine)] => Basis::Unknown(format!(
+                "the time has no unit, and as {name} since 1970 its rows would be {} s apart",
+                literal(step)
+            )),
+            _ => Basis::Evident,
+        }
     }
 
     /// What was done to the stamps, unless they were seconds already.

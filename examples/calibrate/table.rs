@@ -9,8 +9,9 @@ use crate::dialect::{self, Marks, Row, number};
 use crate::layout::{Kind, Layout};
 use crate::repeats::{Repeats, listed, remember};
 use crate::request::{Request, Role};
-use crate::stamps::{Clock, Stamp, TimeUnit};
+use crate::stamps::{Basis, Clock, Stamp, TimeUnit};
 use crate::support::Outcome;
+use crate::turns::Turns;
 
 pub const SIZE_LIMIT: u64 = 256_000_000;
 
@@ -36,6 +37,8 @@ pub struct Column {
     pub role: Role,
     /// Its name in the file.
     pub label: String,
+    /// The unit that the header states.
+    pub unit: Option<String>,
     pub values: Vec<f64>,
     /// Whether it was found rather than asked for.
     pub is_optional: bool,
@@ -50,6 +53,7 @@ pub struct Table {
     pub lines: Vec<usize>,
     /// The rows of each value of the run column, or all rows as one run.
     pub runs: Vec<Vec<usize>>,
+    pub time_basis: Basis,
     /// What was dropped or assumed on the way.
     pub notes: Vec<String>,
 }
@@ -65,7 +69,13 @@ impl Table {
         for row in rows {
             (last_line, filled_lines) = (row.line, filled_lines + 1);
             match layout.classify(&row)? {
-                Kind::Text => of_text.push(row.line),
+                Kind::Text => {
+                    if !reading.table.lines.is_empty() {
+                        let used = reading.table.columns.iter().map(|column| column.index);
+                        layout.header.check_repeat(&row, used)?;
+                    }
+                    of_text.push(row.line);
+                }
                 _ if !reading.is_picked(&row) => {}
                 Kind::Incomplete => without_value.push(row.line),
                 Kind::Data => reading.push(row)?,
@@ -120,9 +130,10 @@ struct Reading<'a> {
     /// The place in the table's runs of each label.
     run_labels: HashMap<String, usize>,
     marks: Marks,
-    time_unit: Option<TimeUnit>,
+    time_unit: Option<Result<TimeUnit, String>>,
     clock: Option<Clock>,
     repeats: Repeats,
+    turns: Turns,
     /// The row before, with its run.
     last: Option<(Row, usize)>,
 }
@@ -133,6 +144,7 @@ impl<'a> Reading<'a> {
         let column = |&(role, index): &(Role, usize), is_optional| Column {
             role,
             label: header.label(index),
+            unit: header.unit(index).map(str::to_owned),
             values: Vec::new(),
             is_optional,
             index,
@@ -144,6 +156,7 @@ impl<'a> Reading<'a> {
                 .collect(),
             lines: Vec::new(),
             runs: Vec::new(),
+            time_basis: Basis::Evident,
             notes: Vec::from_iter(layout.assumption.map(String::from)),
         };
         let filter = |(name, value): &'a (String, String)| -> Outcome<_> {
@@ -151,16 +164,21 @@ impl<'a> Reading<'a> {
             Ok(Filter { index, value, others: BTreeSet::new(), has_matched: false, refused: 0 })
         };
         let labelled_unit = || header.time_unit(table.column(Role::Time)?.index);
+        let run_column = request.run.map(|name| header.index("--run", name)).transpose()?;
+        let is_unused = |&index: &usize| {
+            run_column != Some(index) && table.columns.iter().all(|column| column.index != index)
+        };
         Ok(Self {
             layout,
             request,
             filters: request.filters.iter().map(filter).collect::<Outcome<_>>()?,
-            run_column: request.run.map(|name| header.index("--run", name)).transpose()?,
+            run_column,
             run_labels: HashMap::new(),
             marks: Marks::default(),
-            time_unit: request.time_unit.or_else(labelled_unit),
+            time_unit: request.time_unit.map(Ok).or_else(labelled_unit),
             clock: None,
             repeats: Repeats::default(),
+            turns: Turns::among((0..header.width).filter(is_unused)),
             last: None,
             table,
         })
@@ -186,7 +204,8 @@ impl<'a> Reading<'a> {
             let cell = row.cell(column.index);
             let value = if column.role == Role::Time {
                 Stamp::parse(cell).and_then(|stamp| {
-                    let first = || Clock::starting_at(stamp, self.time_unit);
+                    let first =
+                        || Clock::starting_at(stamp, self.time_unit.clone().and_then(Result::ok));
                     self.clock.get_or_insert_with(first).seconds(stamp)
                 })
             } else {
@@ -216,6 +235,9 @@ impl<'a> Reading<'a> {
         {
             let measured = |index| self.table.columns.iter().any(|column| column.index == index);
             self.repeats.note(before, &row, measured);
+        }
+        if let Some((before, _)) = &self.last {
+            self.turns.note(before, &row);
         }
         self.last = Some((row, run));
         Ok(())
@@ -248,10 +270,23 @@ impl<'a> Reading<'a> {
             }
             _ => {}
         }
-        let clock = self.table.column(Role::Time).and(self.clock);
-        self.table.notes.extend(clock.and_then(|clock| clock.note()));
+        self.table.notes.extend(self.turns.message(&self.layout.header, self.table.lines.len()));
+        if let (Some(time), Some(clock)) = (self.table.column(Role::Time), self.clock) {
+            let steps = self.table.runs.iter().flat_map(|rows| rows.windows(2));
+            let step = median(steps.map(|pair| time.values[pair[1]] - time.values[pair[0]]));
+            self.table.time_basis = clock.basis(self.time_unit.as_ref(), step.unwrap_or(0.0));
+            if !matches!(self.table.time_basis, Basis::Unknown(_)) {
+                self.table.notes.extend(clock.note());
+            }
+        }
         Ok(self.table)
     }
+}
+
+pub fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.collect();
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }
 
 /// A label in a form that is the same whatever its case, and for 2 as for 2.0.
@@ -261,6 +296,9 @@ fn same_label(cell: &str) -> String {
 
 fn unreadable(row: &Row, column: &Column) -> String {
     let expected = match column.role {
+        Role::Time if column.values.is_empty() => {
+            "a time: a number, hours:minutes:seconds, or a stamp such as 2024-03-05T23:59:55.020"
+        }
         Role::Time => {
             "a time like those before it: a number, or a stamp such as 2024-03-05T23:59:55.020"
         }

@@ -123,9 +123,7 @@ fn every_dialect_gives_the_clean_numbers() {
         &semicolons,
         &format!("sep=;\n{}", semicolons.replace('\n', ";\r\n")),
         &format!("Joint 3, cold\nrate,1000\n2031-01-05,12\n\n{CLEAN}"),
-        "# Velocity (rad/s)  Effort [N m]\n-0.5 -1.25\n1.5 1.75\n2 2e1"
-            .replace("N m", "Nm")
-            .as_str(),
+        "# Velocity (rad/s)  Effort [N m]\n-0.5 -1.25\n1.5 1.75\n2 2e1",
         "Effort [N],note,Velocity (m/s)\n-1.25,\"a, b\",-0.5\n1.75,,1.5\n20,x,+2",
         "\"velocity\",\"effort\"\n\"-0,5\",\"-1,25\"\n\"1,5\",\"1,75\"\n2,20",
     ] {
@@ -463,6 +461,154 @@ fn a_saved_fit_loads_and_a_second_log_scores_it() {
     let paths = [exact.path(), "--save", unwritten.path(), "--validate", empty.path()];
     assert_says(json(&paths, "").unwrap_err(), "--validate: the file has no rows");
     assert!(!unwritten.0.exists());
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_save_replaces_only_an_earlier_fit() {
+    let (log, saved) = (Scratch::holding(CLEAN), Scratch::named("fit.toml"));
+    for _ in 0..2 {
+        json(&[log.path(), "--save", saved.path()], "").unwrap();
+    }
+    let other = Scratch::named("other.json");
+    for text in ["[package]\nname = \"a\"\n", "{}", CLEAN] {
+        std::fs::write(&other.0, text).unwrap();
+        assert_says(
+            json(&[log.path(), "--save", other.path()], "").unwrap_err(),
+            "not a saved fit",
+        );
+        assert_eq!(read_text(&other.0).unwrap(), text);
+    }
+    for reads in [&[other.path()][..], &[log.path(), "--validate", other.path()]] {
+        let words = [reads, &["--save", other.path()]].concat();
+        assert_says(json(&words, "").unwrap_err(), "is a log");
+    }
+    let plot = Scratch::named("plot.svg");
+    let refusal = |save: &str| {
+        let words = ["calibrate", log.path(), "--plot", plot.path(), "--save", save];
+        super::run(&Options::parse_from(words)).unwrap_err()
+    };
+    assert_says(refusal(plot.path()), "where the picture goes");
+    #[cfg(unix)]
+    for (target, cause) in [(&log, "is a log"), (&plot, "where the picture goes")] {
+        let link = Scratch::named("link.json");
+        std::os::unix::fs::symlink(&target.0, &link.0).unwrap();
+        assert_says(refusal(link.path()), cause);
+    }
+    assert!(!plot.0.exists());
+}
+
+/// The joint's time in milliseconds, its position and its effort.
+fn in_millis(header: &str) -> String {
+    log(header, |[t, x, _, e]| format!("{},{x},{e}", (1e3 * t).round()))
+}
+
+#[test]
+fn a_stated_time_unit_is_used_or_refused() {
+    let under = |units: &str| in_millis(&format!("time,position,effort\n{units}"));
+    for units in ["ms,,", "ms,1,1", "double,double,double\nms,rad,Nm", "# ms,rad,Nm"] {
+        assert_finds(&run(&under(units), "--inertia").unwrap(), &JOINT);
+    }
+    let camel = in_millis("timeMs,position,effort");
+    assert_finds(&run(&camel, "--inertia --time timeMs").unwrap(), &JOINT);
+    for header in
+        ["time [ms],position [rad],effort [N m]", "time,position,effort\n[ms],[rad],[N m]"]
+    {
+        assert_finds(&run(&in_millis(header).replace(',', "  "), "--inertia").unwrap(), &JOINT);
+    }
+    for unit in ["\u{fffd}s", "ticks", "10ms", "10 ms", "d"] {
+        let named = in_millis(&format!("time [{unit}],position,effort"));
+        for text in [named, under(&format!("{unit},rad,Nm"))] {
+            assert_says(run(&text, "").unwrap_err(), "is not known");
+            assert_finds(&run(&text, "--inertia --time-unit ms").unwrap(), &JOINT);
+        }
+    }
+    let steady = log("time [ticks],velocity,effort", |[t, _, v, e]| format!("{t},{v},{e}"));
+    assert!(run(&steady, "").is_ok());
+    assert_says(run(&steady, "--inertia").unwrap_err(), "--time-unit");
+}
+
+#[test]
+fn a_time_without_a_unit_is_noted_and_checked() {
+    let notes = |rate: f64, flags| {
+        let line = |[t, x, v, e]: [f64; 4]| format!("{},{x},{v},{e}", rate * t);
+        run(&log("time,position,velocity,effort", line), flags).unwrap()["notes"].to_string()
+    };
+    assert_says(notes(1.0, "--inertia"), "taken as seconds, so the rows are 0.02 s apart");
+    assert!(!notes(1.0, "--inertia").contains("as far") && !notes(1e3, "").contains("time"));
+    assert_says(notes(1e3, "--inertia"), "moves 1.00e-3 times as far");
+    let since_boot =
+        log("time,position,effort", |[t, x, _, e]| format!("{:.0},{x},{e}", 2e12 + 1e9 * t));
+    assert_says(run(&since_boot, "--inertia").unwrap_err(), "--time-unit");
+    assert_finds(&run(&since_boot, "--inertia --time-unit ns").unwrap(), &JOINT);
+}
+
+#[test]
+fn files_must_agree_on_their_units() {
+    let file = |header: &str| Scratch::holding(&CLEAN.replace("velocity,effort", header));
+    let first = file("velocity [rad/s],effort [Nm]");
+    for (header, cause) in
+        [("velocity [rpm],effort", "\"rpm\""), ("velocity,effort\nrad/s,mNm", "\"mNm\"")]
+    {
+        let other = file(header);
+        assert_says(json(&[first.path(), other.path()], "").unwrap_err(), cause);
+        assert_says(json(&[first.path(), "--validate", other.path()], "").unwrap_err(), cause);
+    }
+    let alike = file("velocity,effort (N m)");
+    assert_says(&json(&[first.path(), alike.path()], "").unwrap()["notes"], "states no unit");
+    let files = ["time [ms],position,effort", "time,position,effort"]
+        .map(|header| Scratch::holding(&in_millis(header)));
+    let paths = [files[0].path(), files[1].path()];
+    assert_says(json(&paths, "").unwrap_err(), "has no unit in");
+    assert_finds(&json(&paths, "--inertia --time-unit ms").unwrap(), &JOINT);
+}
+
+#[test]
+fn joints_that_take_turns_are_named() {
+    let text = log("time,velocity,effort,j", |[t, _, v, e]| {
+        format!("{t},{v},{e},1\n{},{v},{},2", t + 0.01, e + v.signum())
+    });
+    assert_says(&run(&text, "").unwrap()["notes"], "take turns between");
+    assert!(!run(&text, "--where j=1").unwrap()["notes"].to_string().contains("turns"));
+    let json = run(&text, "--run j --inertia --offset").unwrap();
+    assert_says(&json["warnings"], "the runs differ");
+    assert_says(&json["hints"], "fit each run alone");
+}
+
+#[test]
+fn a_header_must_match_its_rows() {
+    assert_says(
+        refusal("time,velocity,effort,load\n1,2,3\n2,3,4\n"),
+        "4 names but the rows have 3",
+    );
+    assert_says(refusal("velocity effort motor heat\n1 2 3\n"), "two spaces");
+    assert_says(refusal(&format!("{CLEAN}effort,velocity\n1,2\n")), "line 5 is a second header");
+    assert_says(
+        refusal("velocity,effort [Nm]\n1,2\nvelocity,effort [mNm]\n1,2\n"),
+        "second header",
+    );
+    for text in [
+        "velocity,effort,remark\n-0.5,-1.25,\n1.5,1.75,\n2,20,\n",
+        "velocity,effort\n-0.5,-1.25\nvelocity,effort\n1.5,1.75\n2,20\n",
+        "velocity,effort\ntime,velocity,effort\n0,-0.5,-1.25\n1,1.5,1.75\n2,2,20\n",
+        "elapsed time   velocity   effort [N m]\n0 -0.5 -1.25\n1 1.5 1.75\n2 2 20\n",
+    ] {
+        assert_reads(text, &NAMES);
+    }
+    let padded = "motor speed   motor torque\n-0.5   -1.25\n1.5   1.75\n2   20\n";
+    assert_reads(padded, &[(Role::Velocity, "motor speed"), (Role::Effort, "motor torque")]);
+}
+
+#[test]
+fn small_slips_get_a_plain_answer() {
+    let file =
+        Scratch::holding(&log("velocity,effort,grav", |[_, x, v, e]| format!("{v},{e},{x}")));
+    assert_says(outputs(&[file.path()], "--regressor 3").unwrap().0, "grav");
+    assert_finds(&json(&[file.path()], "--regressor 3").unwrap(), &[("regressor_3", -0.2)]);
+    assert_says(&json(&[file.path()], "--load grav").unwrap()["notes"], "its size is taken");
+    assert_says(run(CLEAN, "--unwrap 360").unwrap_err(), "--unwrap=360");
+    let error = run("time,position,effort\n59:55.0,1,2\n59:55.1,2,3\n", "").unwrap_err();
+    assert_says(error, "is not a time: a number, hours:minutes:seconds");
 }
 
 #[test]
