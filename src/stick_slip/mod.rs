@@ -24,6 +24,7 @@
 #![cfg_attr(doc, doc = include_str!("../../docs/pictures/stick_slip.svg"))]
 //! </div>
 
+mod approach;
 mod block;
 mod chain;
 mod cycle;

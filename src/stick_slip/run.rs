@@ -167,9 +167,10 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
                 }
             }
         }
-        // The true peak lies within a step of the highest node.
+        // The true peak lies within a step of the highest node, or at the end, which is no node.
         let is_near = |step: usize| top_step.is_none_or(|top| step.abs_diff(top) <= 1);
-        for (step, first, last) in record.steps_between(from, to).filter(|part| is_near(part.0)) {
+        let near = record.steps_between(from, to).filter(|part| is_near(part.0));
+        for (step, first, last) in near.chain(record.steps_between(from, to).next_back()) {
             let velocity = |share: T| {
                 let channel = record.within(step, share);
                 V::from_axes(self.axes, |axis| channel(self.axes + axis))

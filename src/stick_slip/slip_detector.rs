@@ -1,5 +1,6 @@
 //! Events for laws that never stick exactly: smooth ones, and those with memory.
 
+use super::approach::{Approach, FAR, NEAR};
 use super::drive::Segment;
 use super::mechanics::{Mechanics, slowest_share};
 use super::recorder::Recorder;
@@ -28,10 +29,13 @@ const PARTS: usize = 8;
 pub(super) struct SlipDetector<T, V> {
     undriven_speed: T,
     /// The share of the slip speed that counts as reaching it. It is short of 1 by the error of
-    /// the run, since a block may approach the drive's speed from below and never pass it.
+    /// the run, so that steady sliding stays on one side.
     nearness: T,
     /// The speed that counts on this segment of the drive.
     threshold: T,
+    approach: Approach<T>,
+    /// Whether this slip began by creeping up to the threshold. It then counts from [`NEAR`] of it.
+    has_crept: bool,
     /// The distance that a slip must pass.
     presliding: T,
     is_slipping: bool,
@@ -51,6 +55,8 @@ impl<T: Real, V: Coords<T>> SlipDetector<T, V> {
             undriven_speed: released * real(RELEASED_SPEED),
             nearness: T::one() - block.tolerance() * real(2.0),
             threshold: T::zero(),
+            approach: Approach::Away,
+            has_crept: false,
             presliding: T::zero(),
             is_slipping: false,
             pending: None,
@@ -72,6 +78,7 @@ impl<T: Real, V: Coords<T>> SlipDetector<T, V> {
     /// Moves on to a segment of the drive, on which a slip must go further than `presliding`.
     pub(super) fn begin(&mut self, segment: &Segment<'_, T, V>, presliding: T) {
         (self.threshold, self.presliding) = (self.slip_speed(segment) * self.nearness, presliding);
+        (self.approach, self.has_crept) = (Approach::Away, false);
         // A ripple that the last segment left must not date a stop that this one causes.
         self.pending.take_if(|_| self.is_slipping);
     }
@@ -85,9 +92,12 @@ impl<T: Real, V: Coords<T>> SlipDetector<T, V> {
         recorder: &mut Recorder<'_, T, V, Y>,
     ) -> Result<()> {
         let speed = mechanics.velocity(&step.start).length();
-        let excess = speed - self.threshold;
         let reach = mechanics.velocity(&step.reach()).length();
-        let margin = if self.is_slipping { excess } else { -excess };
+        let margin = if self.is_slipping {
+            speed - self.threshold
+        } else {
+            self.threshold * real(FAR) - speed
+        };
         if self.pending.is_none() && margin > reach {
             return Ok(());
         }
@@ -103,50 +113,68 @@ impl<T: Real, V: Coords<T>> SlipDetector<T, V> {
     ) -> Result<()> {
         let (slip_speed, presliding) = (self.threshold, self.presliding);
         let velocity = |share: T| mechanics.velocity(&step.at(share));
-        let excess = |share: T| velocity(share).length() - slip_speed;
-        let is_brief = mechanics.velocity(&step.reach()).length() < excess(T::zero()).abs();
+        let speed = |share: T| velocity(share).length();
+        let gap = (speed(T::zero()) - slip_speed).abs() - slip_speed * real(1.0 - FAR);
+        let is_brief = mechanics.velocity(&step.reach()).length() < gap;
         let parts = if is_brief { 1 } else { PARTS };
-        let (mut before, mut part) = ((T::zero(), excess(T::zero())), 1);
+        let (mut before, mut part) = (T::zero(), 1);
         let mut has_turned = false;
         while part <= parts {
             let mut share = step.taken() * real(part as f64 / parts as f64);
             // Where the velocity turns round, the speed is least between the two points.
-            let (from, to) = (velocity(before.0), velocity(share));
+            let (from, to) = (velocity(before), velocity(share));
             has_turned = !has_turned && from.inner(&to) < T::zero();
             if has_turned {
-                share = before.0 + (share - before.0) * slowest_share(&from, &to);
+                share = before + (share - before) * slowest_share(&from, &to);
             } else {
                 part += 1;
             }
-            let after = (share, excess(share));
-            if (after.1 > T::zero()) == self.is_slipping {
-                self.pending = None;
-            } else if self.pending.is_none() {
+            let level = if self.has_crept { slip_speed * real(NEAR) } else { slip_speed };
+            let excess = |share: T| speed(share) - level;
+            let has_crossed = |share: T| (excess(share) > T::zero()) != self.is_slipping;
+            if self.pending.is_none() {
                 // A change of drive moves the slip speed past the block's, with no crossing.
-                let crossing = if (before.1 > T::zero()) == self.is_slipping {
-                    with_root_derivative(root::bracketed(excess, before, after), T::one(), excess)
-                } else {
-                    before.0
-                };
-                let kind = if self.is_slipping { EventKind::Stop } else { EventKind::Breakaway };
-                self.pending = Some(recorder.event_within(mechanics, step, crossing, kind));
+                let crossing = has_crossed(share).then(|| match has_crossed(before) {
+                    true => before,
+                    false => {
+                        let [from, to] = [before, share].map(|share| (share, excess(share)));
+                        with_root_derivative(root::bracketed(excess, from, to), T::one(), excess)
+                    }
+                });
+                let (mut kind, mut crept) = (EventKind::Stop, None);
+                if !self.is_slipping {
+                    let (ratio, until) =
+                        (|share: T| speed(share) / slip_speed, crossing.unwrap_or(share));
+                    (kind, crept) = (
+                        EventKind::Breakaway,
+                        self.approach.follow(&ratio, step.span, before, until),
+                    );
+                    self.has_crept = crept.is_some();
+                }
+                if let Some(share) = crept.or(crossing) {
+                    self.pending = Some(recorder.event_within(mechanics, step, share, kind));
+                    self.approach = Approach::Away;
+                }
+            } else if !has_crossed(share) {
+                (self.pending, self.has_crept) = (None, self.has_crept && self.is_slipping);
             }
             let is_borne_out = |event: &mut Event<T, V>| {
                 if self.is_slipping {
-                    return after.1 < slip_speed * real(STUCK_SPEED - 1.0);
+                    return speed(share) < slip_speed * real(STUCK_SPEED);
                 }
                 let now = recorder.event_within(mechanics, step, share, event.kind);
                 now.position.minus(&event.position).length() >= presliding
             };
             if let Some(event) = self.pending.take_if(is_borne_out) {
                 self.is_slipping = !self.is_slipping;
+                self.has_crept &= self.is_slipping;
                 // With no drive nothing loads the spring, so the block can only have turned round.
                 let is_undriven = mechanics.segment.speed.is_zero();
                 if !(self.is_slipping && is_undriven && recorder.turn_stop_into_reversal()) {
                     recorder.record(event)?;
                 }
             }
-            before = after;
+            before = share;
         }
         Ok(())
     }

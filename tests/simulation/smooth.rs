@@ -17,6 +17,19 @@ fn a_viscous_law_gives_the_damped_oscillator() -> Outcome {
 }
 
 #[test]
+fn a_block_that_creeps_up_to_the_drive_breaks_away_at_one_time() -> Outcome {
+    // The gap to the drive's speed is 100/99·exp(−t). It is 1 % at ln(100·100/99), and took ln 2 to halve.
+    let expected = (400.0_f64 * 100.0 / 99.0).ln();
+    for tolerance in [1e-12, 1e-9, 1e-7] {
+        let block = SpringBlock::new(1.0, 100.0, 1.0)?.with_tolerance(tolerance)?;
+        let run = block.simulate_smooth(&Viscous::new(101.0)?, 50.0)?;
+        assert_eq!(run.events().len(), 1);
+        assert_within(run.events()[0].time, expected, 2e3 * tolerance);
+    }
+    Ok(())
+}
+
+#[test]
 fn within_its_transition_coulomb_friction_creeps() -> Outcome {
     // The ramp is a damper of 1e4, so the spring relaxes at k/c.
     let law = Coulomb::new(1.0)?.with_transition_velocity(1e-4)?;

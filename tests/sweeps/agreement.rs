@@ -4,7 +4,7 @@ use friction_models::Error;
 
 use crate::build::Builder;
 use crate::scene::{Kind, Range, Scene, UNIT_SYSTEMS};
-use crate::tally::{Tally, seeds};
+use crate::tally::{Tally, is_quick, seeds};
 use crate::trace::{Trace, trace, trace_f64};
 
 const TIGHT: f64 = 1e-11;
@@ -12,10 +12,14 @@ const TIGHT: f64 = 1e-11;
 /// The chain's method is of third order, so it cannot afford `TIGHT`.
 const TIGHT_CHAIN: f64 = 1e-9;
 
+/// Scenes that the quick sweep adds, since few others have their like: a creep up to the drive's
+/// speed, a cycle that peaks at its end, and `f32` steps too short to change the solution.
+const RARE_SEEDS: [u64; 3] = [541, 989, 1273];
+
 #[test]
 fn runs_agree_across_units_tolerances_and_scalars() {
     let mut tally = Tally::default();
-    for seed in seeds(32) {
+    for seed in seeds(32).chain(RARE_SEEDS.into_iter().filter(|_| is_quick())) {
         let scene = Scene::drawn(seed, Range::Wide);
         let is_chain = scene.kind == Kind::Chain;
         let tight = Some(if is_chain { TIGHT_CHAIN } else { TIGHT });
@@ -54,11 +58,13 @@ fn runs_agree_across_units_tolerances_and_scalars() {
             // Where a change of input by a twentieth of the error allowed does as much, no run
             // at this tolerance could be right.
             let is_sensitive = || {
-                ["stiffness", "kinetic", "speed"].into_iter().any(|input| {
-                    [0.05 * allowed, -0.05 * allowed].into_iter().any(|share| {
-                        trace_f64(&scene.nudged(input, share), tight)
-                            .is_ok_and(|nudged| difference(&nudged, &reference, allowed).is_some())
-                    })
+                let share = 0.05 * allowed;
+                let inputs = ["stiffness", "kinetic", "speed"].into_iter();
+                let nudged =
+                    inputs.flat_map(|input| [share, -share].map(|by| scene.nudged(input, by)));
+                nudged.chain(scene.jolted(share)).any(|changed| {
+                    trace_f64(&changed, tight)
+                        .is_ok_and(|changed| difference(&changed, &reference, allowed).is_some())
                 })
             };
             match difference(&run, &reference, allowed) {

@@ -62,10 +62,14 @@ impl<T: Real> Builder<'_, T> {
     /// The drive's velocity as a function of time.
     pub fn velocity<V: Coords<T>>(&self) -> impl Fn(T) -> V + Send + Sync + use<T, V> {
         let (wave, frequency) = (self.or_zero("wave"), self.or_zero("wave frequency"));
-        let pieces = self.pieces::<V>();
+        let (pieces, jolt) = (self.pieces::<V>(), self.or_zero("jolt"));
         move |time| {
             let piece = pieces.iter().rfind(|piece| piece.0 <= time).expect("a time in the run");
-            scaled(&piece.1, T::one() + wave * (frequency * time).sin())
+            let phase = frequency * time;
+            scaled(
+                &piece.1,
+                T::one() + wave * phase.sin() + jolt * (phase * lift(8.0)).sin().signum(),
+            )
         }
     }
 

@@ -135,6 +135,14 @@ impl Scene {
         scene
     }
 
+    /// The scene with small jumps in its wavy drive, by a share of its speed. Where that drive slowly
+    /// makes sliding unstable, such noise decides when the swings show.
+    pub fn jolted(&self, share: f64) -> Option<Self> {
+        let mut scene = self.clone();
+        scene.parameters.push(("jolt", share, NUMBER));
+        (self.pull == Pull::Wave).then_some(scene)
+    }
+
     /// The names of the inputs. The other parameters only scale the results.
     pub fn inputs(&self) -> impl Iterator<Item = &'static str> {
         self.parameters.iter().map(|parameter| parameter.0).filter(|name| !name.ends_with(" scale"))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use friction_models::Error;
 
-use crate::scene::{Kind, Scene};
+use crate::scene::Scene;
 
 /// A share of fewer outcomes, as from one seed, says nothing.
 const FEWEST_TO_JUDGE: usize = 10;
@@ -47,8 +47,14 @@ impl Tally {
     /// An error is a fault unless the physics calls for it.
     pub fn error(&mut self, seed: u64, scene: &Scene, run: &str, error: &Error) {
         match error {
-            Error::Runaway { .. } if scene.kind == Kind::Slider => {
-                self.count("error: the slider runs away")
+            Error::Runaway { stiffness, critical_stiffness, .. }
+                if stiffness < critical_stiffness =>
+            {
+                self.count("error: a slider below its critical stiffness runs away")
+            }
+            // The slip law and Perrin, Rice and Zheng's are unstable to large steps too.
+            Error::Runaway { .. } if matches!(scene.variant % 4, 1 | 2) => {
+                self.count("error: a slider runs away after a large step")
             }
             Error::TooManySteps { ringing_period: Some(_), .. } => {
                 self.count("error: undamped presliding rings");

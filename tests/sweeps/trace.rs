@@ -83,16 +83,7 @@ fn reduced<T: Real, V: Coords<T>>(scene: &Scene, run: Run<T, V>) -> Result<Trace
         ("spring force", last(&middle.spring_force, force)),
         ("heat", energy.dissipated / lift(force * length)),
     ];
-    // A block that only creeps up to the drive's speed breaks away at no definite time.
-    let is_definite = |cycle: &friction_models::Cycle<T, V>| {
-        let speed = |time: T| run.at(time.min(run.duration())).map_or(0.0, |at| peak(&at.velocity));
-        let is_crossing = |time: T| {
-            let (at, after) = (speed(time), speed(time + cycle.period * lift(0.01)));
-            (after - at).abs() >= 1e-3 * at
-        };
-        is_dry(scene.kind) || is_crossing(cycle.start) && is_crossing(cycle.start + cycle.period)
-    };
-    if let Some(cycle) = run.cycles().next().filter(is_definite) {
+    if let Some(cycle) = run.cycles().next() {
         figures.push(("period", cycle.period / lift(time)));
         figures.push(("stick time", cycle.stick_time / lift(time)));
         figures.push(("jump", last(&cycle.jump, length)));

@@ -5,6 +5,7 @@ use super::rodas::attempt;
 use super::step::Step;
 use super::system::System;
 use crate::error::{Error, Result};
+use crate::numerics::compensated::needs_compensation;
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::scalar::{
     Real, clamp, epsilon, is_float, is_nan, plain, product, real, tiny, to_f64,
@@ -44,6 +45,9 @@ pub(crate) struct Integrator<T, Y> {
     /// What rounding has kept from `time`. Late in a run, many steps may be too short to change it.
     lag: T,
     pub(crate) y: Y,
+    /// What rounding has kept from `y` in a narrow scalar. Without it, a stretch of short steps
+    /// would move the clock and leave the solution standing. An event drops it.
+    remainder: Y,
     tolerance: T,
     steps: usize,
     step_limit: usize,
@@ -60,6 +64,7 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
         Self {
             time: T::zero(),
             lag: T::zero(),
+            remainder: y.zeros_like(),
             y,
             tolerance,
             steps: 0,
@@ -80,7 +85,7 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
     /// Moves the clock on, for a solution that is known to stay as it is.
     #[cfg(feature = "alloc")]
     pub(crate) fn skip_to(&mut self, time: T) {
-        (self.time, self.lag) = (time, T::zero());
+        (self.time, self.lag, self.remainder) = (time, T::zero(), self.y.zeros_like());
     }
 
     /// Takes one step of at most `longest` towards `end`, and no further than the system's first
@@ -106,7 +111,15 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
         }
         let mut step =
             self.find_step(system, left.min(longest)).ok_or(Error::ToleranceNotMet { time })?;
+        if needs_compensation::<T>() {
+            step.change = step.change.added(&self.remainder);
+            step.end = step.start.added(&step.change);
+        }
         step.event = system.first_event(&step);
+        if needs_compensation::<T>() {
+            let lost = step.change.minus(&step.end.minus(&step.start));
+            self.remainder = if step.event.is_none() { lost } else { lost.zeros_like() };
+        }
         let span = step.span * step.taken();
         (self.time, self.lag) = if span >= left {
             (end, T::zero())

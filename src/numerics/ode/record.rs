@@ -84,7 +84,11 @@ impl<T: Real> DenseRecord<T> {
 
     /// The steps that touch `from..to`, each with the shares of it that lie within. Steps too short
     /// to move the clock belong to the stretch that starts with them.
-    pub(crate) fn steps_between(&self, from: T, to: T) -> impl Iterator<Item = (usize, T, T)> {
+    pub(crate) fn steps_between(
+        &self,
+        from: T,
+        to: T,
+    ) -> impl DoubleEndedIterator<Item = (usize, T, T)> {
         let before = |time: T| self.steps.partition_point(|step| step.0 < time);
         (before(from).saturating_sub(1)..before(to)).map(move |step| {
             let (start, span) = self.steps[step];
