@@ -18,6 +18,10 @@ const FORCE_ROUNDING: f64 = 50.0;
 /// at rest, and steps across it with a larger error feed a jitter that keeps them short for ever.
 const LARGEST_CREEP_ERROR: f64 = 0.1;
 
+/// The most error in a held force, as a share of the force that swings the block at the drive's speed.
+/// Under a slow drive that can be less than the tolerance, and it decides the swings after breakaway.
+const SWING_ERROR: f64 = 0.01;
+
 /// The longest step, in e-folding times of a growing disturbance. A much longer implicit step would
 /// damp the disturbance, and hide the runaway on a falling curve.
 const LONGEST_GROWTH: f64 = 2.0;
@@ -36,6 +40,8 @@ pub(super) struct Mechanics<'a, T, V> {
     /// The speed below which errors count as absolute.
     pub(super) speed_floor: T,
     inverse_frequency: T,
+    /// The force that swings the block at that speed.
+    swing_force: T,
     /// The speed per extension below which the forces' rounding would pass the tolerance.
     noise_gain: T,
 }
@@ -55,6 +61,7 @@ impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
             inverse_mass: T::one() / block.mass(),
             speed_floor,
             inverse_frequency: T::one() / frequency,
+            swing_force: speed_floor * frequency * block.mass(),
             noise_gain,
         }
     }
@@ -162,7 +169,8 @@ impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
             let error = estimate.at(i).abs() / allowed.at(i);
             if i / axes == 1 && over_rounding < error { over_rounding } else { error }
         });
-        let held = (force_error / self.block.tolerance().min(creep_tolerance))
+        let swing = self.swing_force * real(SWING_ERROR) / force_scale;
+        let held = (force_error / self.block.tolerance().min(creep_tolerance).min(swing))
             .min(creep_error / creep_tolerance)
             .max(creep_error / real(LARGEST_CREEP_ERROR))
             .min(over_rounding);

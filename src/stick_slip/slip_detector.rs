@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::ode::Step;
 use crate::numerics::root;
-use crate::numerics::scalar::{Real, real, with_root_derivative};
+use crate::numerics::scalar::{Real, real, sign, with_root_derivative};
 
 /// The share of the slip speed below which the block counts as stuck. It is well below 1, so
 /// that a ripple on steady sliding is no stop.
@@ -112,22 +112,21 @@ impl<T: Real, V: Coords<T>> SlipDetector<T, V> {
         recorder: &mut Recorder<'_, T, V, Y>,
     ) -> Result<()> {
         let (slip_speed, presliding) = (self.threshold, self.presliding);
-        let velocity = |share: T| mechanics.velocity(&step.at(share));
-        let speed = |share: T| velocity(share).length();
+        let speed = |share: T| mechanics.velocity(&step.at(share)).length();
         let gap = (speed(T::zero()) - slip_speed).abs() - slip_speed * real(1.0 - FAR);
         let is_brief = mechanics.velocity(&step.reach()).length() < gap;
         let parts = if is_brief { 1 } else { PARTS };
         let (mut before, mut part) = (T::zero(), 1);
-        let mut has_turned = false;
+        let mut is_split = false;
         while part <= parts {
             let mut share = step.taken() * real(part as f64 / parts as f64);
-            // Where the velocity turns round, the speed is least between the two points.
-            let (from, to) = (velocity(before), velocity(share));
-            has_turned = !has_turned && from.inner(&to) < T::zero();
-            if has_turned {
-                share = before + (share - before) * slowest_share(&from, &to);
-            } else {
-                part += 1;
+            // A dip or a peak of the speed may lie between the two points, and is looked at first.
+            let extreme =
+                if is_split { None } else { extreme_between(mechanics, step, before, share) };
+            is_split = extreme.is_some();
+            match extreme {
+                Some(extreme) => share = extreme,
+                None => part += 1,
             }
             let level = if self.has_crept { slip_speed * real(NEAR) } else { slip_speed };
             let excess = |share: T| speed(share) - level;
@@ -178,4 +177,20 @@ impl<T: Real, V: Coords<T>> SlipDetector<T, V> {
         }
         Ok(())
     }
+}
+
+/// The share at which the speed is least or greatest, if that lies between two shares of a step.
+fn extreme_between<T: Real, V: Coords<T>, Y: Coords<T>>(
+    mechanics: &Mechanics<'_, T, V>,
+    step: &Step<T, Y>,
+    from: T,
+    to: T,
+) -> Option<T> {
+    let velocity = |share: T| mechanics.velocity(&step.at(share));
+    let gain = |share: T| velocity(share).inner(&mechanics.velocity(&step.rate_at(share)));
+    if velocity(from).inner(&velocity(to)) < T::zero() {
+        return Some(from + (to - from) * slowest_share(&velocity(from), &velocity(to)));
+    }
+    let (first, last) = (gain(from), gain(to));
+    (sign(first) * sign(last) < T::zero()).then(|| from + (to - from) * first / (first - last))
 }

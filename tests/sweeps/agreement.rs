@@ -13,8 +13,9 @@ const TIGHT: f64 = 1e-11;
 const TIGHT_CHAIN: f64 = 1e-9;
 
 /// Scenes that the quick sweep adds, since few others have their like: a creep up to the drive's
-/// speed, a cycle that peaks at its end, and `f32` steps too short to change the solution.
-const RARE_SEEDS: [u64; 3] = [541, 989, 1273];
+/// speed, a cycle that peaks at its end, `f32` steps too short to change the solution, and a dip
+/// that only just counts as a stop.
+const RARE_SEEDS: [u64; 4] = [541, 989, 1273, 2115];
 
 #[test]
 fn runs_agree_across_units_tolerances_and_scalars() {
@@ -26,8 +27,9 @@ fn runs_agree_across_units_tolerances_and_scalars() {
         let reference = match trace_f64(&scene, tight) {
             Ok(reference) => reference,
             // A drive far below the Stribeck velocity can give thousands of tiny slips.
-            Err(Error::TooManySteps { ringing_period: None, .. })
-                if trace_f64(&scene, Some(1e-6)).is_ok_and(|run| run.events.len() > 100) =>
+            Err(Error::TooManySteps { ringing_period: None, time, .. })
+                if trace_f64(&scene.until(time), Some(1e-6))
+                    .is_ok_and(|run| run.events.len() > 100) =>
             {
                 tally.count("error: too many slips for the tight run's step limit");
                 continue;
@@ -59,9 +61,10 @@ fn runs_agree_across_units_tolerances_and_scalars() {
             // at this tolerance could be right.
             let is_sensitive = || {
                 let share = 0.05 * allowed;
-                let inputs = ["stiffness", "kinetic", "speed"].into_iter();
-                let nudged =
-                    inputs.flat_map(|input| [share, -share].map(|by| scene.nudged(input, by)));
+                let inputs = ["stiffness", "kinetic", "speed", "mass", "damping"].into_iter();
+                // A graze makes the result jump, so one size of change may happen to do little.
+                let shares = [1.0, -1.0, 0.4, -0.4, 0.15, -0.15].map(|part| part * share);
+                let nudged = inputs.flat_map(|input| shares.map(|by| scene.nudged(input, by)));
                 nudged.chain(scene.jolted(share)).any(|changed| {
                     trace_f64(&changed, tight)
                         .is_ok_and(|changed| difference(&changed, &reference, allowed).is_some())

@@ -62,14 +62,12 @@ impl<T: Real> Builder<'_, T> {
     /// The drive's velocity as a function of time.
     pub fn velocity<V: Coords<T>>(&self) -> impl Fn(T) -> V + Send + Sync + use<T, V> {
         let (wave, frequency) = (self.or_zero("wave"), self.or_zero("wave frequency"));
-        let (pieces, jolt) = (self.pieces::<V>(), self.or_zero("jolt"));
+        let (pieces, jolt, duration) =
+            (self.pieces::<V>(), self.or_zero("jolt"), self.scene.value("time scale"));
         move |time| {
             let piece = pieces.iter().rfind(|piece| piece.0 <= time).expect("a time in the run");
-            let phase = frequency * time;
-            scaled(
-                &piece.1,
-                T::one() + wave * phase.sin() + jolt * (phase * lift(8.0)).sin().signum(),
-            )
+            let jump = jolt * lift((200.0 * plain(time) / duration).sin().signum());
+            scaled(&piece.1, T::one() + wave * (frequency * time).sin() + jump)
         }
     }
 
@@ -88,10 +86,10 @@ impl<T: Real> Builder<'_, T> {
     }
 
     pub fn drive<V: Coords<T>>(&self) -> Result<Drive<'static, T, V>, Error> {
-        match self.scene.pull {
-            Pull::Wave => Ok(Drive::from_fn(self.velocity())),
-            _ => Drive::piecewise(self.pieces()),
+        if self.scene.pull == Pull::Wave || self.scene.find("jolt").is_some() {
+            return Ok(Drive::from_fn(self.velocity()));
         }
+        Drive::piecewise(self.pieces())
     }
 
     fn viscous<V: Coords<T>>(&self) -> Result<Viscous<T, V>, Error> {

@@ -135,12 +135,18 @@ impl Scene {
         scene
     }
 
-    /// The scene with small jumps in its wavy drive, by a share of its speed. Where that drive slowly
-    /// makes sliding unstable, such noise decides when the swings show.
+    /// The scene, ending early.
+    pub fn until(&self, time: f64) -> Self {
+        let share = time / self.value("duration") - 1.0;
+        self.nudged("duration", share).nudged("time scale", share)
+    }
+
+    /// The scene with small jumps in its drive, by a share of its speed. Where a motion slowly turns
+    /// unstable, noise decides when that shows, and a smooth change of input does not.
     pub fn jolted(&self, share: f64) -> Option<Self> {
         let mut scene = self.clone();
         scene.parameters.push(("jolt", share, NUMBER));
-        (self.pull == Pull::Wave).then_some(scene)
+        matches!(self.pull, Pull::Constant | Pull::Flying | Pull::Wave).then_some(scene)
     }
 
     /// The names of the inputs. The other parameters only scale the results.
