@@ -138,8 +138,17 @@ pub(crate) fn sign<T: Real>(value: T) -> T {
 #[inline(always)]
 pub(crate) fn product<T: Real>(a: T, b: T) -> T {
     let plain = a * b;
-    if is_nan(plain) && !is_nan(a) && !is_nan(b) { T::zero() } else { plain }
+    if !is_nan(plain) {
+        return plain;
+    }
+    rarely();
+    if is_nan(a) || is_nan(b) { plain } else { T::zero() }
 }
+
+/// Marks a branch as rare, so that the usual result need not wait for the test.
+#[cold]
+#[inline(always)]
+pub(crate) fn rarely() {}
 
 /// `exp(−x)`. Past 750 that underflows, and is cut off, since a dual number's derivative would be
 /// zero times infinity.

@@ -12,6 +12,9 @@ use crate::numerics::ode::record::{DenseRecord, NODES, WEIGHTS};
 use crate::numerics::ode::{Integrator, Step, System};
 use crate::numerics::scalar::{Real, plain, real, to_f64};
 
+/// The vectors in the record: position, velocity, spring force and friction.
+const FIELDS: usize = 4;
+
 pub(super) struct Recorder<'a, T, V, Y> {
     block: &'a SpringBlock<T, V>,
     pub(super) integrator: Integrator<T, Y>,
@@ -39,8 +42,11 @@ impl<'a, T: Real, V: Coords<T>, Y: Coords<T>> Recorder<'a, T, V, Y> {
         let y = stacked(size, axes, |i| zero - position.at(i), |i| velocity.at(i), |i| state[i]);
         let integrator =
             Integrator::new(y, block.tolerance(), first_span(block), block.step_limit());
-        let history =
-            Integrated { record: DenseRecord::new(4 * axes), drive_work: zero, dissipated: zero };
+        let history = Integrated {
+            record: DenseRecord::new(FIELDS * axes),
+            drive_work: zero,
+            dissipated: zero,
+        };
         Self { block, integrator, origin: position.clone(), position, events: Vec::new(), history }
     }
 
@@ -60,25 +66,23 @@ impl<'a, T: Real, V: Coords<T>, Y: Coords<T>> Recorder<'a, T, V, Y> {
     ) -> Result<Option<Step<T, Y>>> {
         let (block, segment) = (self.block, mechanics.segment);
         let Some(step) = segment.step(&mut self.integrator, system)? else { return Ok(None) };
-        let (span, mut is_finite) = (step.span * step.taken(), true);
-        self.history.record.open(step.time, span)?;
+        let (span, axes) = (step.span * step.taken(), block.axes());
+        let room = &mut self.history.record.open(step.time, span)?[..NODES.len() * FIELDS * axes];
         self.origin = self.position.clone();
-        for (node, weight) in NODES.into_iter().zip(WEIGHTS) {
+        for (index, (node, weight)) in NODES.into_iter().zip(WEIGHTS).enumerate() {
             let (elapsed, share) = (span * real(node), step.taken() * real(node));
             let y = step.at(share);
             let spring_force = mechanics.extension(&y).scaled(block.stiffness());
             let (velocity, friction) = (mechanics.velocity(&y), friction(&step, share, &y));
-            self.position = self.position_within(mechanics, &step, elapsed, &y);
-            for values in [&self.position, &velocity, &spring_force, &friction] {
-                self.history.record.extend(values.components());
-                is_finite &= values.all_finite();
-            }
+            self.position = position_within(&self.origin, mechanics, &step, elapsed, &y);
+            write(room, index, [&self.position, &velocity, &spring_force, &friction]);
             let weight = span * real(weight);
             self.history.drive_work +=
                 weight * spring_force.inner(&segment.velocity(step.time + elapsed));
             self.history.dissipated +=
                 weight * velocity.scaled(block.damping()).minus(&friction).inner(&velocity);
         }
+        let is_finite = room.iter().fold(true, |all, value| all & value.is_finite());
         segment.check()?;
         if is_finite { Ok(Some(step)) } else { Err(Error::Overflow { name: "motion" }) }
     }
@@ -87,34 +91,12 @@ impl<'a, T: Real, V: Coords<T>, Y: Coords<T>> Recorder<'a, T, V, Y> {
     pub(super) fn wait(&mut self, mechanics: &Mechanics<'_, T, V>, friction: &V) -> Result<()> {
         let (time, end) = (self.integrator.time, mechanics.segment.end);
         let spring_force = mechanics.extension(&self.integrator.y).scaled(self.block.stiffness());
-        self.history.record.open(time, end - time)?;
-        for _ in NODES {
-            for values in [&self.position, &friction.zeros_like(), &spring_force, friction] {
-                self.history.record.extend(values.components());
-            }
+        let room = self.history.record.open(time, end - time)?;
+        for node in 0..NODES.len() {
+            write(room, node, [&self.position, &friction.zeros_like(), &spring_force, friction]);
         }
         self.integrator.skip_to(end);
         Ok(())
-    }
-
-    /// The position at the point `y`, which lies `elapsed` into the last step.
-    #[inline(always)]
-    fn position_within(
-        &self,
-        mechanics: &Mechanics<'_, T, V>,
-        step: &Step<T, Y>,
-        elapsed: T,
-        y: &Y,
-    ) -> V {
-        let (axes, travel) = (self.block.axes(), mechanics.segment.travel(step.time, elapsed));
-        V::from_axes(axes, |axis| {
-            // The difference below would let a stuck axis drift by its rounding. A dual
-            // number's derivative stays, since an axis may also be still by symmetry.
-            let is_stuck =
-                step.start.at(axes + axis).is_zero() && step.end.at(axes + axis).is_zero();
-            let slip = travel.at(axis) - (y.at(axis) - step.start.at(axis));
-            self.origin.at(axis) + if is_stuck { slip - plain(slip) } else { slip }
-        })
     }
 
     /// An event at `share` of the last step.
@@ -129,7 +111,7 @@ impl<'a, T: Real, V: Coords<T>, Y: Coords<T>> Recorder<'a, T, V, Y> {
         Event {
             kind,
             time: (step.time + elapsed).min(mechanics.segment.end),
-            position: self.position_within(mechanics, step, elapsed, &y),
+            position: position_within(&self.origin, mechanics, step, elapsed, &y),
             spring_force: mechanics.extension(&y).scaled(self.block.stiffness()),
         }
     }
@@ -162,5 +144,32 @@ impl<'a, T: Real, V: Coords<T>, Y: Coords<T>> Recorder<'a, T, V, Y> {
     pub(super) fn finish(self, starts_stuck: bool) -> Run<T, V> {
         let history = History::Integrated(self.history);
         Run::new(self.block, self.integrator.time, starts_stuck, self.events, history)
+    }
+}
+
+/// The position at the point `y`, which lies `elapsed` into a step that began at `origin`.
+#[inline(always)]
+fn position_within<T: Real, V: Coords<T>, Y: Coords<T>>(
+    origin: &V,
+    mechanics: &Mechanics<'_, T, V>,
+    step: &Step<T, Y>,
+    elapsed: T,
+    y: &Y,
+) -> V {
+    let (axes, travel) = (mechanics.block.axes(), mechanics.segment.travel(step.time, elapsed));
+    V::from_axes(axes, |axis| {
+        // The difference below would let a stuck axis drift by its rounding. A dual
+        // number's derivative stays, since an axis may also be still by symmetry.
+        let is_stuck = step.start.at(axes + axis).is_zero() && step.end.at(axes + axis).is_zero();
+        let slip = travel.at(axis) - (y.at(axis) - step.start.at(axis));
+        origin.at(axis) + if is_stuck { slip - plain(slip) } else { slip }
+    })
+}
+
+#[inline(always)]
+fn write<T: Real, V: Coords<T>>(room: &mut [T], node: usize, fields: [&V; FIELDS]) {
+    for (field, values) in fields.into_iter().enumerate() {
+        room[(node * FIELDS + field) * values.dim()..][..values.dim()]
+            .copy_from_slice(values.components());
     }
 }

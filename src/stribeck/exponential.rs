@@ -7,7 +7,9 @@ use crate::law::{DryLaw, Law, Model};
 use crate::numerics::check::Rule;
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::ellipsoid::has_free_axis;
-use crate::numerics::scalar::{Real, decay, is_float, positive_part, power, product, real};
+use crate::numerics::scalar::{
+    Real, decay, in_safe_range, is_float, positive_part, power, product, rarely, real,
+};
 #[cfg(feature = "std")]
 use crate::simd::{Curve, Kernel};
 
@@ -133,7 +135,15 @@ impl<T: Real, V: Coords<T>> Stribeck<T, V> {
 
     #[inline(always)]
     fn exponent(&self, speed: T) -> T {
-        power(speed / self.stribeck_velocity, self.shape)
+        // The reciprocal need not wait for the speed, which is an integrator's longest wait.
+        let gain = T::one() / self.stribeck_velocity;
+        let ratio = if in_safe_range(gain) {
+            speed * gain
+        } else {
+            rarely();
+            speed / self.stribeck_velocity
+        };
+        power(ratio, self.shape)
     }
 
     /// `exp(−(speed/v_s)^δ)`: the share of the drop from breakaway to kinetic that is left.

@@ -27,18 +27,15 @@ impl<T: Real> DenseRecord<T> {
         Self { channels, steps: Vec::new(), values: Vec::new() }
     }
 
-    /// Opens a step. Its values follow through [`extend`](Self::extend), node by node.
+    /// Opens a step, and gives the room for its values: node by node, and then channel by channel.
     #[inline]
-    pub(crate) fn open(&mut self, start: T, span: T) -> Result<()> {
-        reserve(&mut self.values, NODES.len() * self.channels, "the record of the run")?;
+    pub(crate) fn open(&mut self, start: T, span: T) -> Result<&mut [T]> {
+        let (filled, count) = (self.values.len(), NODES.len() * self.channels);
+        reserve(&mut self.values, count, "the record of the run")?;
         reserve(&mut self.steps, 1, "the record of the run")?;
         self.steps.push((start, span));
-        Ok(())
-    }
-
-    #[inline]
-    pub(crate) fn extend(&mut self, values: &[T]) {
-        self.values.extend_from_slice(values);
+        self.values.resize(filled + count, T::zero());
+        Ok(&mut self.values[filled..])
     }
 
     /// A channel's value at the very start.

@@ -76,9 +76,17 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
         trigger: impl Fn(&Y) -> Option<T>,
     ) -> Option<T> {
         let switches = |share: T| switch(&mut self.at(share));
-        let probes = probes.into_iter().chain([real(0.5), T::one()]).chain(self.summit(&trigger));
-        let (mut no, mut yes) =
-            (T::zero(), probes.filter(|&share| switches(share)).reduce(T::min)?);
+        let (mut no, mut first) = (T::zero(), None);
+        let mut probe = |share: T| {
+            if switches(share) && first.is_none_or(|first| share < first) {
+                first = Some(share);
+            }
+        };
+        probes.into_iter().for_each(&mut probe);
+        probe(real(0.5));
+        probe(T::one());
+        self.summit(&trigger).into_iter().for_each(probe);
+        let mut yes = first?;
         for _ in 0..MAX_BISECTIONS {
             if yes - no <= epsilon::<T>() * yes {
                 break;

@@ -81,11 +81,10 @@ impl<T: Real> Slider<T> {
                     });
                 }
                 let Some(step) = step? else { break };
-                record.open(step.time, step.span)?;
-                for node in NODES {
-                    let travel = segment.travel(step.time, step.span * real(node));
-                    record.extend(&[drive_position + travel]);
-                    record.extend(step.at(real(node)).components());
+                let room = record.open(step.time, step.span)?;
+                for (node, values) in NODES.into_iter().zip(room.chunks_mut(1 + step.end.dim())) {
+                    values[0] = drive_position + segment.travel(step.time, step.span * real(node));
+                    values[1..].copy_from_slice(step.at(real(node)).components());
                 }
                 drive_position += segment.travel(step.time, step.span);
                 check::no_overflow("drive position", &[drive_position])?;
