@@ -170,4 +170,9 @@ impl<T: Real, V: Coords<T>> DryLaw<T, V> for Coulomb<T, V> {
     fn limits_are_constant(&self) -> bool {
         true
     }
+
+    #[cfg(feature = "std")]
+    fn resolve_kernel(&self, dt: T) -> Option<Kernel<T>> {
+        Kernel::sticking::<V, false>(&self.kinetic, &self.kinetic, dt)
+    }
 }

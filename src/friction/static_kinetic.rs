@@ -5,6 +5,8 @@ use crate::law::{DryLaw, Model};
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::{Real, positive_part};
+#[cfg(feature = "std")]
+use crate::simd::Kernel;
 
 /// The textbook pair of a static and a kinetic coefficient, per axis.
 ///
@@ -86,5 +88,10 @@ impl<T: Real, V: Coords<T>> DryLaw<T, V> for StaticKinetic<T, V> {
 
     fn limits_are_constant(&self) -> bool {
         true
+    }
+
+    #[cfg(feature = "std")]
+    fn resolve_kernel(&self, dt: T) -> Option<Kernel<T>> {
+        Kernel::sticking::<V, true>(&self.breakaway, &self.kinetic, dt)
     }
 }

@@ -126,6 +126,11 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> DryLaw<T, V> for AtLoad<L, T> {
         Rule::Finite.check("load", step.load)?;
         self.law.resolve(&ContactStep { load: self.load, ..step.clone() })
     }
+
+    #[cfg(feature = "std")]
+    fn resolve_kernel(&self, dt: T) -> Option<Kernel<T>> {
+        Some(self.law.resolve_kernel(dt)?.at_load(self.load))
+    }
 }
 
 impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V>> StatefulLaw<T, V> for AtLoad<L, T> {

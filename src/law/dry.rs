@@ -8,6 +8,8 @@ use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::ellipsoid;
 use crate::numerics::impulse::Impulse;
 use crate::numerics::scalar::{Real, saturated, sign};
+#[cfg(feature = "std")]
+use crate::simd::Kernel;
 
 /// Does the contact hold, and if not, what then?
 ///
@@ -121,7 +123,8 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// the smallest in units of the limits.
     ///
     /// This is the whole step of one contact. Where several contacts share a body, use
-    /// [`FrictionConstraint`](crate::contact::FrictionConstraint).
+    /// [`FrictionConstraint`](crate::contact::FrictionConstraint), and for many point masses,
+    /// [`DryBatch`](super::DryBatch).
     ///
     /// ```
     /// use friction_models::prelude::*;
@@ -147,5 +150,12 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     #[inline(always)]
     fn resolve(&self, step: &ContactStep<T, V>) -> Result<Impulse<V>> {
         dry_step::resolve(self, step)
+    }
+
+    /// The SIMD form of `resolve` for one of this crate's laws. It is no part of the public API.
+    #[cfg(feature = "std")]
+    #[doc(hidden)]
+    fn resolve_kernel(&self, _dt: T) -> Option<Kernel<T>> {
+        None
     }
 }

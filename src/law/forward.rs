@@ -64,6 +64,8 @@ macro_rules! forward_laws {
                 fn ellipsoid_count() -> usize;
                 fn sliding_force(velocity: V, load: T) -> V;
                 fn resolve(step: &ContactStep<T, V>) -> Result<Impulse<V>>;
+                #[cfg(feature = "std")]
+                fn resolve_kernel(dt: T) -> Option<Kernel<T>>;
             }
         }
 

@@ -3,7 +3,7 @@
 //! | You ask | Trait | At rest | For many contacts |
 //! |---|---|---|---|
 //! | What force acts at this velocity? | [`Law`] | zero, so a loaded body creeps | [`Batch`] |
-//! | Does it hold, and if not, what then? | [`DryLaw`] | any force inside the breakaway limit | |
+//! | Does it hold, and if not, what then? | [`DryLaw`] | any force inside the breakaway limit | [`DryBatch`] |
 //! | What force acts after this history? | [`StatefulLaw`] | a stiff spring | [`StatefulBatch`] |
 //!
 //! All three build on [`Model`], work behind `dyn`, and are open to laws of your own.
@@ -47,7 +47,7 @@ pub use asymmetric::Asymmetric;
 pub use at_load::AtLoad;
 #[cfg(feature = "rayon")]
 pub use batch::sweep;
-pub use batch::{Batch, StatefulBatch};
+pub use batch::{Batch, DryBatch, StatefulBatch};
 pub use dry::DryLaw;
 pub use dry_step::ContactStep;
 pub(crate) use dry_step::check_law;

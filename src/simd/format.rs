@@ -10,10 +10,12 @@ pub(super) trait Format: Real + Pod {
     const EXPONENT_BIAS: u32;
     /// Where the exponent starts within its 32-bit word. pulp shifts only such words.
     const EXPONENT_SHIFT: u32 = Self::MANTISSA_BITS % 32;
-    /// `ln 2` as a head so short that its multiples are exact, and the rest.
-    const LN_2: [f64; 2];
-    /// The Chebyshev interpolant of `(exp(−s) − 1 + s) / s²` on `|s| ≤ ln(2)/2`, from `s⁰` up.
+    /// The root of the least normal number. The bits of numbers below it merge to one below it.
+    const LEAST_ROOT: Self;
+    /// The Chebyshev interpolant of `(1 − 2⁻ʳ − r·ln 2) / r²` on `|r| ≤ ½`, from `r⁰` up.
     const DECAY_SERIES: &[f64];
+    /// The series of `((1 − e)^−½ − 1) / e`, as far as a rough inverse root needs it.
+    const ROOT_SERIES: &[f64];
     /// How many terms of the series of `atanh` give `ln` on `√½..√2` to rounding.
     const LN_TERMS: usize;
 }
@@ -21,26 +23,29 @@ pub(super) trait Format: Real + Pod {
 impl Format for f32 {
     const MANTISSA_BITS: u32 = 23;
     const EXPONENT_BIAS: u32 = 127;
-    const LN_2: [f64; 2] = [2839.0 / 4096.0, 3.1946183e-5];
-    const DECAY_SERIES: &[f64] = &[0.5, -0.16666576, 0.041666556, -0.008363212, 0.0013926225];
+    const LEAST_ROOT: f32 = f32::from_bits(1 << 29);
+    const DECAY_SERIES: &[f64] =
+        &[-0.2402265, 0.05550381, -0.0096181035, 0.0013381302, -0.00015444883];
+    const ROOT_SERIES: &[f64] = &[0.5];
     const LN_TERMS: usize = 5;
 }
 
 impl Format for f64 {
     const MANTISSA_BITS: u32 = 52;
     const EXPONENT_BIAS: u32 = 1023;
-    const LN_2: [f64; 2] = [2977044471.0 / 4294967296.0, 1.9082149292705877e-10];
+    const LEAST_ROOT: f64 = f64::from_bits(1 << 61);
     const DECAY_SERIES: &[f64] = &[
-        0.5000000000000001,
-        -0.16666666666666669,
-        0.04166666666662394,
-        -0.008333333333330048,
-        0.0013888888917307917,
-        -0.0001984126986312606,
-        2.4801521149665677e-5,
-        -2.7557268347499137e-6,
-        2.762015799025116e-7,
-        -2.510043897623718e-8,
+        -0.24022650695910075,
+        0.05550410866482158,
+        -0.009618129107618665,
+        0.0013333558146423213,
+        -0.00015403530424776529,
+        1.5252733820795803e-5,
+        -1.3215451633221434e-6,
+        1.0178067267449427e-7,
+        -7.070977866508138e-9,
+        4.45410341058704e-10,
     ];
+    const ROOT_SERIES: &[f64] = &[0.5, 0.375, 0.3125];
     const LN_TERMS: usize = 10;
 }

@@ -66,7 +66,6 @@ operators! {
     Lanes: BitAnd::bitand = and;
     Lanes: BitOr::bitor = or;
     Mask: BitAnd::bitand = both;
-    Mask: BitOr::bitor = either;
 }
 
 impl<R: Registers> Lanes<R> {
@@ -115,18 +114,26 @@ impl<R: Registers> Lanes<R> {
         max(other) -> Lanes;
         abs() -> Lanes;
         sqrt() -> Lanes;
-        positive_part() -> Lanes;
+        raised_to(bound) -> Lanes;
+        lowered_to(bound) -> Lanes;
         mul_add(factor, term) -> Lanes;
         negated_mul_add(factor, term) -> Lanes;
+        sub_bits(other) -> Lanes;
         shift_up() -> Lanes;
         shift_down() -> Lanes;
         less(other) -> Mask;
+        at_most(other) -> Mask;
         equal(other) -> Mask;
     }
 
     #[inline(always)]
     pub(super) fn rough_inverse_root(self) -> Option<Self> {
         Some(Self::new(self.registers, self.registers.rough_inverse_root(self.parts)?))
+    }
+
+    #[inline(always)]
+    pub(super) fn has_sign_bit(self) -> bool {
+        self.registers.has_sign_bit(self.parts)
     }
 
     #[inline(always)]
@@ -146,22 +153,5 @@ impl<R: Registers> Mask<R> {
     #[inline(always)]
     pub(super) fn select(self, yes: Lanes<R>, no: Lanes<R>) -> Lanes<R> {
         apply!(Lanes, select(self, yes, no))
-    }
-
-    #[inline(always)]
-    pub(super) fn all(self) -> bool {
-        self.registers.all(self.parts)
-    }
-
-    /// Bit `i` is set where lane `i` is false.
-    #[inline(always)]
-    pub(super) fn false_lanes(self) -> u64 {
-        let zero = Lanes::zero(self.registers);
-        let flags = [self.select(zero, zero.constant(1.0)).parts];
-        let mut bits = 0;
-        for (lane, &flag) in bytemuck::cast_slice::<_, R::Scalar>(&flags).iter().enumerate() {
-            bits |= u64::from(flag != real(0.0)) << lane;
-        }
-        bits
     }
 }

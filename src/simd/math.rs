@@ -1,16 +1,16 @@
 //! Elementary functions on lanes.
 
-use core::f64::consts::{LN_2, LOG2_E, SQRT_2};
+use core::f64::consts::{LN_2, SQRT_2};
 
 use super::format::Format;
 use super::lanes::Lanes;
 use super::registers::Registers;
 
-/// `exp(−x)` and its complement, each to its own relative precision.
+/// `2⁻ˣ` and its complement, each to its own relative precision.
 pub(super) struct Decay<R: Registers> {
-    /// `exp(−x)`.
+    /// `2⁻ˣ`.
     pub(super) remaining: Lanes<R>,
-    /// `1 − exp(−x)`.
+    /// `1 − 2⁻ˣ`.
     pub(super) complement: Lanes<R>,
 }
 
@@ -21,19 +21,21 @@ impl<R: Registers> Lanes<R> {
     /// Adding this to a small integer leaves it in the low bits of the exponent's word.
     const CARRIER: f64 = (1_u64 << R::Scalar::EXPONENT_SHIFT) as f64;
 
-    /// `exp(−self)` and its complement for `self ≥ −80`, to 2 ulp. A subnormal result may be zero.
+    /// `2^−self` and its complement for `self ≥ −80`, to 2 ulp. A subnormal result may be zero.
+    ///
+    /// In base 2 the argument splits exactly. Callers have a factor to apply anyway, and fold
+    /// `log₂ e` into it.
     #[inline(always)]
     pub(super) fn decay(self) -> Decay<R> {
-        // exp(−x) = 2ⁿ·exp(−s) with |s| ≤ ln(2)/2. At the cap, the bits of 2ⁿ are those of zero.
-        let x = self.min(self.constant(Self::BIAS * LN_2));
+        // 2⁻ˣ = 2ⁿ·2⁻ʳ with |r| ≤ ½. At the cap, the bits of 2ⁿ are those of zero.
+        let x = self.min(self.constant(Self::BIAS));
         let rounder = self.constant(Self::ROUNDER + Self::BIAS);
-        let rounded = x.mul_add(self.constant(-LOG2_E), rounder);
-        let n = rounded - rounder;
+        let rounded = rounder - x;
+        let r = x + (rounded - rounder);
         let scale = (rounded - self.constant(Self::ROUNDER - Self::CARRIER)).shift_up();
-        let [head, rest] = R::Scalar::LN_2;
-        let s = n.mul_add(self.constant(rest), n.mul_add(self.constant(head), x));
-        let square = s * s;
-        let complement = square.negated_mul_add(s.series(square, R::Scalar::DECAY_SERIES), s);
+        let square = r * r;
+        let complement =
+            square.mul_add(r.series(square, R::Scalar::DECAY_SERIES), r * self.constant(LN_2));
         Decay {
             remaining: scale.negated_mul_add(complement, scale),
             complement: scale.mul_add(complement, self.constant(1.0) - scale),
@@ -69,10 +71,9 @@ impl<R: Registers> Lanes<R> {
     #[inline(always)]
     pub(super) fn over_root(self, numerator: Self) -> Self {
         let Some(rough) = self.rough_inverse_root() else { return numerator / self.sqrt() };
-        // One step of Newton's method.
         let error = (self * rough).negated_mul_add(rough, self.constant(1.0));
         let quotient = numerator * rough;
-        (quotient * self.constant(0.5)).mul_add(error, quotient)
+        (quotient * error).mul_add(error.series(error * error, R::Scalar::ROOT_SERIES), quotient)
     }
 
     /// A polynomial in `self`, given its square. Taking the terms in pairs halves the number of
@@ -96,14 +97,32 @@ impl<R: Registers> Lanes<R> {
     }
 }
 
+/// The inner product.
+#[inline(always)]
+pub(super) fn inner<R: Registers, const N: usize>(a: [Lanes<R>; N], b: [Lanes<R>; N]) -> Lanes<R> {
+    let mut sum = a[0] * b[0];
+    for axis in 1..N {
+        sum = a[axis].mul_add(b[axis], sum);
+    }
+    sum
+}
+
 /// The sum of the squares.
 #[inline(always)]
 pub(super) fn square_sum<R: Registers, const N: usize>(values: [Lanes<R>; N]) -> Lanes<R> {
-    let mut sum = values[0] * values[0];
-    for &value in &values[1..] {
-        sum = value.mul_add(value, sum);
+    inner(values, values)
+}
+
+/// All axes times one factor.
+#[inline(always)]
+pub(super) fn scaled<R: Registers, const N: usize>(
+    mut values: [Lanes<R>; N],
+    factor: Lanes<R>,
+) -> [Lanes<R>; N] {
+    for value in &mut values {
+        *value = *value * factor;
     }
-    sum
+    values
 }
 
 /// Each axis times its own factor.
@@ -118,12 +137,12 @@ pub(super) fn weighted<R: Registers, const N: usize>(
     values
 }
 
-/// A number that is zero exactly where all axes are, even if their squares underflow.
+/// A number without a sign that is zero exactly where all axes are, even if their squares underflow.
 #[inline(always)]
 pub(super) fn merged_bits<R: Registers, const N: usize>(values: [Lanes<R>; N]) -> Lanes<R> {
     let mut bits = values[0];
     for &value in &values[1..] {
         bits = bits | value;
     }
-    bits
+    bits.abs()
 }

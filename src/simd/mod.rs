@@ -7,6 +7,7 @@ mod dispatch;
 mod float;
 mod format;
 mod formulas;
+mod guard;
 mod lanes;
 mod math;
 mod registers;
@@ -17,11 +18,12 @@ mod tests;
 
 use core::any::Any;
 
-use crate::numerics::coords::Coords;
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::ellipsoid::radius;
 use crate::numerics::scalar::Real;
 pub(crate) use dispatch::dispatch;
 use float::Float;
-use formulas::{Bristles, DragOnly, Dry, Formula};
+use formulas::{Bristles, DragOnly, Dry, Elastic, Formula, Sticking};
 use stream::Loop;
 pub(crate) use stream::{ScalarLaw, Streams};
 use terms::Terms;
@@ -42,18 +44,21 @@ pub struct Kernel<T> {
 }
 
 impl<T: Real> Kernel<T> {
+    #[inline(always)]
     pub(crate) fn viscous<V: Coords<T>>(coefficient: &V) -> Option<Self> {
         let coefficient = coefficient.components();
         let terms = Terms::new(coefficient.len())?.with_drag(|axis| coefficient[axis])?;
         Some(Self { is_drag_only: true, ..Self::new::<V, DragOnly>(terms)? })
     }
 
+    #[inline(always)]
     pub(crate) fn coulomb<V: Coords<T>>(kinetic: &V, rise: Rise, gains: &V) -> Option<Self> {
         let kinetic = kinetic.components();
         let terms = Terms::new(kinetic.len())?.with_levels(kinetic, kinetic)?;
         Self::new::<V, Dry<false>>(terms.with_ramp(rise, gains.components())?)
     }
 
+    #[inline(always)]
     pub(crate) fn stribeck<V: Coords<T>>(
         curve: &Curve<'_, T>,
         rise: Rise,
@@ -63,12 +68,14 @@ impl<T: Real> Kernel<T> {
         Self::new::<V, Dry<true>>(terms.with_ramp(rise, gains.components())?)
     }
 
+    #[inline(always)]
     pub(crate) fn dahl<V: Coords<T>>(kinetic: &V, stiffness: T, dt: T) -> Option<Self> {
         let kinetic = kinetic.components();
         let terms = Terms::new(kinetic.len())?.with_levels(kinetic, kinetic)?;
         Self::new::<V, Bristles<false>>(terms.with_bristles(stiffness, dt)?)
     }
 
+    #[inline(always)]
     pub(crate) fn lugre<V: Coords<T>>(
         curve: &Curve<'_, T>,
         stiffness: T,
@@ -79,7 +86,39 @@ impl<T: Real> Kernel<T> {
         Self::new::<V, Bristles<true>>(terms.with_bristles(stiffness, dt)?.with_damping(damping)?)
     }
 
+    /// Unequal limits have no closed form, and so no kernel.
+    #[inline(always)]
+    pub(crate) fn elastic<V: Coords<T>>(
+        kinetic: &V,
+        stiffness: T,
+        damping: T,
+        dt: T,
+    ) -> Option<Self> {
+        let level = radius(kinetic)?;
+        let terms = Terms::new(kinetic.dim())?.with_round_levels(level, level)?;
+        let terms = terms.with_spring(stiffness * dt, damping)?;
+        if damping.is_zero() {
+            Self::new::<V, Elastic<false>>(terms)
+        } else {
+            Self::new::<V, Elastic<true>>(terms)
+        }
+    }
+
+    /// The sticking step of equal limits, where breakaway may be above kinetic if it `DROPS`.
+    #[inline(always)]
+    pub(crate) fn sticking<V: Coords<T>, const DROPS: bool>(
+        breakaway: &V,
+        kinetic: &V,
+        dt: T,
+    ) -> Option<Self> {
+        let terms = Terms::new(kinetic.dim())?.with_step(dt)?;
+        Self::new::<V, Sticking<DROPS>>(
+            terms.with_round_levels(radius(breakaway)?, radius(kinetic)?)?,
+        )
+    }
+
     /// Both kernels in one pass, if one of them is only drag.
+    #[inline(always)]
     pub(crate) fn plus(self, other: Self) -> Option<Self> {
         let (main, extra) = if other.is_drag_only { (self, other) } else { (other, self) };
         if !extra.is_drag_only || main.terms.axes != extra.terms.axes {
@@ -89,11 +128,13 @@ impl<T: Real> Kernel<T> {
     }
 
     /// The same kernel under one load. One that is pinned already keeps its own.
+    #[inline(always)]
     pub(crate) fn at_load(self, load: T) -> Self {
         Self { load: self.load.or(Some(load)), ..self }
     }
 
     /// Evaluates all contacts, with `scalar_law` for those outside the formula's range.
+    #[inline(always)]
     pub(crate) fn run(&self, streams: Streams<'_, T>, scalar_law: ScalarLaw<'_, T>) {
         match self.load {
             None => stream::run(self.blocks, &self.terms, streams, scalar_law),
@@ -101,6 +142,7 @@ impl<T: Real> Kernel<T> {
         }
     }
 
+    #[inline(always)]
     fn new<V: Coords<T>, F: Formula>(terms: Terms<T>) -> Option<Self> {
         // The constant conditions keep loops that cannot be reached from being compiled.
         let blocks = if const { size_of::<T>() == size_of::<f64>() } {
@@ -114,6 +156,7 @@ impl<T: Real> Kernel<T> {
     }
 
     /// The loop for the float type `P`, if that is `T`.
+    #[inline(always)]
     fn compiled_as<P: Float, V: Coords<T>, F: Formula>(axes: usize) -> Option<Loop<T>> {
         let mut blocks: Option<Loop<P>> = None;
         macro_rules! try_axes {

@@ -1,9 +1,9 @@
 //! One interface to the `f32` and `f64` registers of every instruction set.
 
 use pulp::Simd;
-use pulp::bytemuck::{self, Pod, Zeroable};
+use pulp::bytemuck::{self, Pod, cast};
 #[cfg(target_arch = "x86_64")]
-use pulp::{bytemuck::cast, x86::V3, x86::V4};
+use pulp::x86::{V3, V4};
 
 use super::format::Format;
 
@@ -26,9 +26,10 @@ macro_rules! with_operations {
             negated_mul_add(a: Vector, b: Vector, c: Vector) -> Vector =
                 negate_mul_add_e_f32s, negate_mul_add_e_f64s;
             less(a: Vector, b: Vector) -> Mask = less_than_f32s, less_than_f64s;
+            at_most(a: Vector, b: Vector) -> Mask =
+                less_than_or_equal_f32s, less_than_or_equal_f64s;
             equal(a: Vector, b: Vector) -> Mask = equal_f32s, equal_f64s;
             both(a: Mask, b: Mask) -> Mask = and_m32s, and_m64s;
-            either(a: Mask, b: Mask) -> Mask = or_m32s, or_m64s;
             select(mask: Mask, yes: Vector, no: Vector) -> Vector = select_f32s, select_f64s;
         }
     };
@@ -50,14 +51,19 @@ pub(super) trait Registers: Copy {
     with_operations!(declare);
 
     fn splat(self, value: Self::Scalar) -> Self::Vector;
-    /// `max(a, 0)`, except that NaN stays NaN.
-    fn positive_part(self, a: Self::Vector) -> Self::Vector;
+    /// `max(a, bound)`, except that NaN stays NaN.
+    fn raised_to(self, a: Self::Vector, bound: Self::Vector) -> Self::Vector;
+    /// `min(a, bound)`, except that NaN stays NaN.
+    fn lowered_to(self, a: Self::Vector, bound: Self::Vector) -> Self::Vector;
     /// Shifts each 32-bit word left by [`Format::EXPONENT_SHIFT`].
     fn shift_up(self, a: Self::Vector) -> Self::Vector;
     /// Shifts each 32-bit word right by as much.
     fn shift_down(self, a: Self::Vector) -> Self::Vector;
-    fn all(self, mask: Self::Mask) -> bool;
-    /// `1/√a` to at least 11 bits, where one instruction gives that.
+    /// The difference of the bits, taken as integers.
+    fn sub_bits(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// Whether any lane has its sign bit set.
+    fn has_sign_bit(self, a: Self::Vector) -> bool;
+    /// `1/√a` to at least 11 bits in `f32` and 14 in `f64`, where one instruction gives that.
     fn rough_inverse_root(self, a: Self::Vector) -> Option<Self::Vector>;
 }
 
@@ -66,6 +72,16 @@ pub(super) trait Registers: Copy {
 #[inline(always)]
 fn token<I: Simd>(simd: impl Simd) -> Option<I> {
     (&simd as &dyn core::any::Any).downcast_ref().copied()
+}
+
+/// Whether `min` and `max` give their second argument if either is NaN.
+#[inline(always)]
+fn nan_gives_second(_simd: impl Simd) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    if token::<V3>(_simd).is_some() || token::<V4>(_simd).is_some() {
+        return true;
+    }
+    false
 }
 
 #[derive(Clone, Copy)]
@@ -105,32 +121,47 @@ macro_rules! shift {
 }
 
 macro_rules! common {
-    () => {
+    ($sub_bits:ident, $signs_256:ident, $signs_512:ident) => {
         shift! {
             shift_up = wrapping_dyn_shl_u32s;
             shift_down = wrapping_dyn_shr_u32s;
         }
 
         #[inline(always)]
-        fn all(self, mask: Self::Mask) -> bool {
-            #[cfg(target_arch = "x86_64")]
-            if let Some(simd) = token::<V3>(self.0) {
-                return simd.avx._mm256_movemask_ps(cast(mask)) == 0xff;
-            }
-            // This holds whether a mask is stored as bits, as on AVX-512, or as whole lanes.
-            let zero = Self::Vector::zeroed();
-            bytemuck::bytes_of(&mask) == bytemuck::bytes_of(&self.equal(zero, zero))
+        fn sub_bits(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+            cast(self.0.$sub_bits(cast(a), cast(b)))
         }
 
         #[inline(always)]
-        fn positive_part(self, a: Self::Vector) -> Self::Vector {
-            let zero = Self::Vector::zeroed();
+        fn has_sign_bit(self, a: Self::Vector) -> bool {
             #[cfg(target_arch = "x86_64")]
-            if token::<V3>(self.0).is_some() || token::<V4>(self.0).is_some() {
-                // Here `max` gives its second argument if either is NaN, so NaN stays NaN.
-                return self.max(zero, a);
+            if let Some(simd) = token::<V4>(self.0) {
+                return simd.avx512dq.$signs_512(cast(a)) != 0;
+            } else if let Some(simd) = token::<V3>(self.0) {
+                return simd.avx.$signs_256(cast(a)) != 0;
             }
-            self.select(self.less(a, zero), zero, a)
+            // This holds however a mask is stored.
+            let (zero, unit) =
+                (self.splat(0.0), self.or(self.and(a, self.splat(-0.0)), self.splat(1.0)));
+            bytemuck::bytes_of(&self.less(unit, zero)) != bytemuck::bytes_of(&self.less(zero, zero))
+        }
+
+        #[inline(always)]
+        fn raised_to(self, a: Self::Vector, bound: Self::Vector) -> Self::Vector {
+            if nan_gives_second(self.0) {
+                self.max(bound, a)
+            } else {
+                self.select(self.less(a, bound), bound, a)
+            }
+        }
+
+        #[inline(always)]
+        fn lowered_to(self, a: Self::Vector, bound: Self::Vector) -> Self::Vector {
+            if nan_gives_second(self.0) {
+                self.min(bound, a)
+            } else {
+                self.select(self.less(bound, a), bound, a)
+            }
         }
     };
 }
@@ -142,7 +173,7 @@ impl<S: Simd> Registers for Singles<S> {
 
     with_operations!(delegate f32);
     delegate! { splat(value: Scalar) -> Vector = splat_f32s; }
-    common!();
+    common!(sub_u32s, _mm256_movemask_ps, _mm512_movepi32_mask);
 
     #[inline(always)]
     fn rough_inverse_root(self, _a: S::f32s) -> Option<S::f32s> {
@@ -163,10 +194,14 @@ impl<S: Simd> Registers for Doubles<S> {
 
     with_operations!(delegate f64);
     delegate! { splat(value: Scalar) -> Vector = splat_f64s; }
-    common!();
+    common!(sub_u64s, _mm256_movemask_pd, _mm512_movepi64_mask);
 
     #[inline(always)]
-    fn rough_inverse_root(self, _: S::f64s) -> Option<S::f64s> {
+    fn rough_inverse_root(self, _a: S::f64s) -> Option<S::f64s> {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(simd) = token::<V4>(self.0) {
+            return Some(cast(simd.avx512f._mm512_rsqrt14_pd(cast(_a))));
+        }
         None
     }
 }
@@ -192,7 +227,9 @@ impl<R: Registers> Registers for Twice<R> {
 
     with_operations!(twice);
     twice! {
-        positive_part(a: Vector) -> Vector;
+        raised_to(a: Vector, bound: Vector) -> Vector;
+        lowered_to(a: Vector, bound: Vector) -> Vector;
+        sub_bits(a: Vector, b: Vector) -> Vector;
         shift_up(a: Vector) -> Vector;
         shift_down(a: Vector) -> Vector;
     }
@@ -203,8 +240,8 @@ impl<R: Registers> Registers for Twice<R> {
     }
 
     #[inline(always)]
-    fn all(self, mask: Self::Mask) -> bool {
-        self.0.all(self.0.both(mask[0], mask[1]))
+    fn has_sign_bit(self, a: Self::Vector) -> bool {
+        self.0.has_sign_bit(self.0.or(a[0], a[1]))
     }
 
     #[inline(always)]

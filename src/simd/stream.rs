@@ -7,7 +7,7 @@ use pulp::{Simd, WithSimd};
 
 use super::dispatch::dispatch;
 use super::float::Float;
-use super::formulas::Formula;
+use super::formulas::{Block, Formula};
 use super::lanes::{Lanes, MAX_WIDTH};
 use super::registers::{Registers, Twice};
 use super::terms::{MAX_AXES, Terms};
@@ -15,8 +15,12 @@ use crate::numerics::scalar::Real;
 
 /// The slices of a batch, one per axis and all of one length. Unused axes are empty.
 pub(crate) struct Streams<'a, T> {
-    velocity: [&'a [T]; MAX_AXES],
+    /// The velocity, or in a sticking step the applied force.
+    input: [&'a [T]; MAX_AXES],
     loads: &'a [T],
+    /// Empty, except in a sticking step.
+    masses: &'a [T],
+    /// The law's memory, or in a sticking step the velocity.
     state: [&'a mut [T]; MAX_AXES],
     out: [&'a mut [T]; MAX_AXES],
     /// Whether to add to `out` instead of overwriting it.
@@ -24,9 +28,15 @@ pub(crate) struct Streams<'a, T> {
 }
 
 impl<'a, T: Real> Streams<'a, T> {
-    pub(crate) fn new(velocity: &[&'a [T]], loads: &'a [T], out: &'a mut [&mut [T]]) -> Self {
-        let velocity = core::array::from_fn(|axis| velocity.get(axis).copied().unwrap_or(&[]));
-        Self { velocity, loads, state: Default::default(), out: padded(out), accumulate: false }
+    #[inline]
+    pub(crate) fn new(input: &[&'a [T]], loads: &'a [T], out: &'a mut [&mut [T]]) -> Self {
+        let input = core::array::from_fn(|axis| input.get(axis).copied().unwrap_or(&[]));
+        let (state, out) = (Default::default(), padded(out));
+        Self { input, loads, masses: &[], state, out, accumulate: false }
+    }
+
+    pub(crate) fn with_masses(self, masses: &'a [T]) -> Self {
+        Self { masses, ..self }
     }
 
     pub(crate) fn with_state(self, state: &'a mut [&mut [T]]) -> Self {
@@ -40,10 +50,10 @@ impl<'a, T: Real> Streams<'a, T> {
     /// Puts one contact through the scalar law.
     fn run_scalar(&mut self, contact: usize, axes: usize, scalar_law: ScalarLaw<'_, T>) {
         let pick = |slice: &[T]| slice.get(contact).copied().unwrap_or_else(T::zero);
-        let velocity = self.velocity.map(pick);
+        let (input, load, mass) = (self.input.map(pick), pick(self.loads), pick(self.masses));
         let mut state = self.state.each_ref().map(|slice| pick(slice));
         let mut force = [T::zero(); MAX_AXES];
-        scalar_law(&mut state[..axes], &velocity[..axes], self.loads[contact], &mut force[..axes]);
+        scalar_law(&mut state[..axes], &input[..axes], load, mass, &mut force[..axes]);
         for axis in 0..axes {
             let out = &mut self.out[axis][contact];
             *out = if self.accumulate { *out + force[axis] } else { force[axis] };
@@ -59,8 +69,8 @@ fn padded<'a, T>(slices: &'a mut [&mut [T]]) -> [&'a mut [T]; MAX_AXES] {
     core::array::from_fn(|_| slices.next().map_or(Default::default(), |slice| &mut **slice))
 }
 
-/// The scalar law: from a state, a velocity and a load, it adds the force to its last argument.
-pub(crate) type ScalarLaw<'a, T> = &'a dyn Fn(&mut [T], &[T], T, &mut [T]);
+/// The scalar law: from a state, an input, a load and a mass, it adds the force to its last argument.
+pub(crate) type ScalarLaw<'a, T> = &'a dyn Fn(&mut [T], &[T], T, T, &mut [T]);
 
 /// A compiled loop, which starts at a given contact.
 pub(super) type Loop<T> = fn(&Terms<T>, &mut Streams<'_, T>, usize) -> Stop;
@@ -88,20 +98,21 @@ pub(super) fn run<T: Real>(
     if count == 0 {
         return;
     }
-    // The tail is padded to a block with contacts at rest.
+    // The tail is padded to a block with copies of its first contact.
     let pad = |slice: &[T]| {
-        let mut block = [T::zero(); MAX_WIDTH];
+        let mut block = [slice.get(tail).copied().unwrap_or_else(T::zero); MAX_WIDTH];
         if !slice.is_empty() {
             block[..count].copy_from_slice(&slice[tail..]);
         }
         block
     };
-    let (velocity, loads) = (streams.velocity.map(pad), pad(streams.loads));
+    let (input, loads, masses) = (streams.input.map(pad), pad(streams.loads), pad(streams.masses));
     let mut state = streams.state.each_ref().map(|slice| pad(slice));
     let mut out = streams.out.each_ref().map(|slice| pad(slice));
     let mut block = Streams {
-        velocity: velocity.each_ref().map(|block| &block[..width]),
+        input: input.each_ref().map(|block| &block[..width]),
         loads: &loads[..width],
+        masses: &masses[..width],
         state: state.each_mut().map(|block| &mut block[..width]),
         out: out.each_mut().map(|block| &mut block[..width]),
         accumulate: streams.accumulate,
@@ -131,9 +142,10 @@ pub(super) fn run_at_load<T: Real>(
         let [state, out] = [&mut streams.state, &mut streams.out].map(|slices| {
             slices.each_mut().map(|slice| slice.get_mut(piece.clone()).unwrap_or_default())
         });
-        let velocity = streams.velocity.map(|slice| slice.get(piece.clone()).unwrap_or_default());
+        let input = streams.input.map(|slice| slice.get(piece.clone()).unwrap_or_default());
+        let masses = streams.masses.get(piece.clone()).unwrap_or_default();
         let (loads, accumulate) = (&loads[..piece.len()], streams.accumulate);
-        run(blocks, terms, Streams { velocity, loads, state, out, accumulate }, scalar_law);
+        run(blocks, terms, Streams { input, loads, masses, state, out, accumulate }, scalar_law);
     }
 }
 
@@ -185,25 +197,33 @@ impl<T: Float, F: Formula, const N: usize> WithSimd for Blocks<'_, '_, T, F, N> 
         // The terms are copied, so that the compiler knows that no store can change them.
         let (registers, terms) = (T::registers(simd), *self.terms);
         // Each call below compiles to a loop of its own, and those for the default shapes have no
-        // branches on the terms. An exponential is a long chain of dependent instructions, so
-        // formulas with one work on four registers at once instead of two, to hide its latency.
-        // They always apply the drag, which costs too little beside it to deserve another loop.
+        // branches on the terms. Four registers at once, instead of two, hide the latency of an
+        // exponential, and the misaligned loads of a formula with one axis and little else to do.
         let (accumulate, defaults) = (self.streams.accumulate, terms.with_default_shapes());
+        let (two, four) = (Twice(registers), Twice(Twice(registers)));
         if const { S::IS_SCALAR } {
             self.run_on(registers, terms, accumulate)
+        } else if const { F::HAS_MASS && N == 1 } {
+            self.run_on(four, Terms { has_drag: false, ..terms }, false)
+        } else if const { F::HAS_MASS } {
+            self.run_on(two, Terms { has_drag: false, ..terms }, false)
+        } else if const { F::HAS_STATE && !F::HAS_EXP } {
+            self.run_on(two, terms, false)
         } else if accumulate || !terms.has_default_shapes {
-            self.run_on(Twice(registers), terms, accumulate)
+            self.run_on(two, terms, accumulate)
         } else if const { F::HAS_EXP } {
-            let (registers, defaults) =
-                (Twice(Twice(registers)), Terms { has_drag: true, ..defaults });
+            // The drag costs too little beside an exponential to deserve another loop.
+            let defaults = Terms { has_drag: true, ..defaults };
             if const { F::HAS_STATE && N > 1 } && terms.is_isotropic {
-                return self.run_on(registers, Terms { is_isotropic: true, ..defaults }, false);
+                return self.run_on(four, Terms { is_isotropic: true, ..defaults }, false);
             }
-            self.run_on(registers, Terms { is_isotropic: false, ..defaults }, false)
+            self.run_on(four, Terms { is_isotropic: false, ..defaults }, false)
         } else if terms.has_drag {
-            self.run_on(Twice(registers), Terms { has_drag: true, ..defaults }, false)
+            self.run_on(two, Terms { has_drag: true, ..defaults }, false)
+        } else if const { N == 1 } {
+            self.run_on(four, Terms { has_drag: false, ..defaults }, false)
         } else {
-            self.run_on(Twice(registers), Terms { has_drag: false, ..defaults }, false)
+            self.run_on(two, Terms { has_drag: false, ..defaults }, false)
         }
     }
 }
@@ -216,16 +236,17 @@ impl<T: Float, F: Formula, const N: usize> Blocks<'_, '_, T, F, N> {
         terms: Terms<T>,
         accumulate: bool,
     ) -> Stop {
-        let Streams { velocity, loads, state, out, .. } = self.streams;
+        let Streams { input, loads, masses, state, out, .. } = self.streams;
         let (start, width) = (self.start, Lanes::<R>::WIDTH);
         let count = (loads.len() - start) / width;
 
         let loads = Lanes::<R>::blocks(&loads[start..], count);
-        let mut velocities = [loads; N];
+        let masses = if F::HAS_MASS { Lanes::<R>::blocks(&masses[start..], count) } else { loads };
+        let mut inputs = [loads; N];
         let mut states = [(); N].map(|()| &mut [][..]);
         let mut forces = [(); N].map(|()| &mut [][..]);
         for (axis, (state, out)) in state.iter_mut().zip(out).enumerate().take(N) {
-            velocities[axis] = Lanes::<R>::blocks(&velocity[axis][start..], count);
+            inputs[axis] = Lanes::<R>::blocks(&input[axis][start..], count);
             forces[axis] = Lanes::<R>::blocks_mut(&mut out[start..], count);
             if F::HAS_STATE {
                 states[axis] = Lanes::<R>::blocks_mut(&mut state[start..], count);
@@ -234,15 +255,17 @@ impl<T: Float, F: Formula, const N: usize> Blocks<'_, '_, T, F, N> {
 
         let zero = Lanes::zero(registers);
         for index in 0..count {
-            let (mut velocity, mut state, mut force) = ([zero; N], [zero; N], [zero; N]);
+            let (load, zeros) = (Lanes::new(registers, loads[index]).raised_to(zero), [zero; N]);
+            let mass = if F::HAS_MASS { Lanes::new(registers, masses[index]) } else { zero };
+            let mut block = Block { input: zeros, load, mass, state: zeros, force: zeros };
             for axis in 0..N {
-                velocity[axis] = Lanes::new(registers, velocities[axis][index]);
+                block.input[axis] = Lanes::new(registers, inputs[axis][index]);
                 if F::HAS_STATE {
-                    state[axis] = Lanes::new(registers, states[axis][index]);
+                    block.state[axis] = Lanes::new(registers, states[axis][index]);
                 }
             }
-            let load = Lanes::new(registers, loads[index]).positive_part();
-            let valid = F::apply(&terms, velocity, load, &mut state, &mut force);
+            let rejected = F::apply(&terms, &mut block);
+            let Block { input: velocity, state, mut force, .. } = block;
             if terms.has_drag {
                 for axis in 0..N {
                     let drag = zero.splat(terms.drag[axis]);
@@ -254,17 +277,18 @@ impl<T: Float, F: Formula, const N: usize> Blocks<'_, '_, T, F, N> {
                     force[axis] = force[axis] + Lanes::new(registers, forces[axis][index]);
                 }
             }
-            if !valid.all() {
+            if rejected.any() {
+                let is_rejected = rejected.mask();
                 for axis in 0..N {
                     let old = Lanes::new(registers, forces[axis][index]);
-                    forces[axis][index] = valid.select(force[axis], old).block();
+                    forces[axis][index] = is_rejected.select(old, force[axis]).block();
                     if F::HAS_STATE {
                         let old = Lanes::new(registers, states[axis][index]);
-                        states[axis][index] = valid.select(state[axis], old).block();
+                        states[axis][index] = is_rejected.select(old, state[axis]).block();
                     }
                 }
                 let contact = start + index * width;
-                return Stop { contact, rejected: valid.false_lanes(), width };
+                return Stop { contact, rejected: rejected.bits(), width };
             }
             for axis in 0..N {
                 forces[axis][index] = force[axis].block();

@@ -56,8 +56,7 @@ pub(super) struct Terms<T> {
     pub(super) has_drag: bool,
     pub(super) drag: [T; MAX_AXES],
     pub(super) kinetic: [T; MAX_AXES],
-    /// Breakaway less kinetic.
-    pub(super) drops: [T; MAX_AXES],
+    pub(super) breakaway: [T; MAX_AXES],
     /// One on axes with friction, and zero on the others.
     pub(super) friction_mask: [T; MAX_AXES],
     pub(super) rise: Rise,
@@ -76,10 +75,17 @@ pub(super) struct Terms<T> {
     pub(super) relaxations: [T; MAX_AXES],
     /// Whether all axes have the same levels, and can share one exponential.
     pub(super) is_isotropic: bool,
+    /// `1/dt`, for a sticking step.
+    pub(super) step_rate: T,
+    /// The force of an elastic contact per unit of velocity over the step, `K·dt + c`.
+    pub(super) impedance: T,
+    /// The spring's share of that.
+    pub(super) spring_share: T,
 }
 
 impl<T: Real> Terms<T> {
     /// No force on any axis.
+    #[inline(always)]
     pub(super) fn new(axes: usize) -> Option<Self> {
         let (zero, zeros) = (T::zero(), [T::zero(); MAX_AXES]);
         (axes <= MAX_AXES).then_some(Self {
@@ -88,7 +94,7 @@ impl<T: Real> Terms<T> {
             has_drag: false,
             drag: zeros,
             kinetic: zeros,
-            drops: zeros,
+            breakaway: zeros,
             friction_mask: zeros,
             rise: Rise::Linear,
             ramp_gains: zeros,
@@ -102,6 +108,9 @@ impl<T: Real> Terms<T> {
             deflection_bounds: zeros,
             relaxations: zeros,
             is_isotropic: false,
+            step_rate: zero,
+            impedance: zero,
+            spring_share: zero,
         })
     }
 
@@ -113,23 +122,25 @@ impl<T: Real> Terms<T> {
         Self { has_default_shapes: true, rise, fall, friction_mask, fade_gains: None, ..self }
     }
 
+    #[inline(always)]
     pub(super) fn with_drag(mut self, coefficient: impl Fn(usize) -> T) -> Option<Self> {
         (0..self.axes).for_each(|axis| self.drag[axis] += coefficient(axis));
         self.has_drag = true;
         self.drag.iter().all(|drag| drag.is_finite()).then_some(self)
     }
 
+    #[inline(always)]
     pub(super) fn with_levels(mut self, breakaway: &[T], kinetic: &[T]) -> Option<Self> {
         for axis in (0..self.axes).filter(|&axis| !breakaway[axis].is_zero()) {
-            moderate(breakaway[axis])?;
+            self.breakaway[axis] = moderate(breakaway[axis])?;
             self.kinetic[axis] = kinetic[axis];
-            self.drops[axis] = breakaway[axis] - kinetic[axis];
             self.friction_mask[axis] = T::one();
         }
         self.has_default_shapes &= self.axes_with_friction().count() == self.axes;
         Some(self)
     }
 
+    #[inline(always)]
     pub(super) fn with_curve(self, curve: &Curve<'_, T>) -> Option<Self> {
         let fall = match curve.shape {
             shape if shape == real(2.0) => Fall::Gaussian,
@@ -142,62 +153,85 @@ impl<T: Real> Terms<T> {
         Some(Self { has_default_shapes, fall, fall_gains: terms.gains(curve.velocity)?, ..terms })
     }
 
+    #[inline(always)]
     pub(super) fn with_ramp(mut self, rise: Rise, gains: &[T]) -> Option<Self> {
         for axis in self.axes_with_friction() {
             self.ramp_gains[axis] = moderate(gains[axis])?;
-            moderate(self.breakaway(axis) / gains[axis])?;
+            moderate(self.breakaway[axis] / gains[axis])?;
             self.has_default_shapes &= matches!(rise, Rise::Linear)
                 && gains[axis] == gains[0]
-                && moderate(self.breakaway(axis) * gains[axis]).is_some();
+                && moderate(self.breakaway[axis] * gains[axis]).is_some();
         }
         (self.axes == 1 || self.drops_are_shallow()).then_some(Self { rise, ..self })
     }
 
+    #[inline(always)]
     pub(super) fn with_bristles(mut self, stiffness: T, dt: T) -> Option<Self> {
         self.compliance = T::one() / moderate(stiffness)?;
         for axis in self.axes_with_friction() {
-            let relaxation = moderate(stiffness / self.breakaway(axis).powi(2))?;
+            let relaxation = moderate(stiffness / self.breakaway[axis].powi(2))?;
             moderate(relaxation * dt)?;
-            moderate(relaxation * dt * self.breakaway(axis))?;
-            self.deflection_bounds[axis] = self.breakaway(axis) * self.compliance * real(2.0);
+            moderate(relaxation * dt * self.breakaway[axis])?;
+            self.deflection_bounds[axis] = self.breakaway[axis] * self.compliance * real(2.0);
             self.relaxations[axis] = relaxation;
         }
-        self.is_isotropic = (1..self.axes)
-            .all(|axis| self.kinetic[axis] == self.kinetic[0] && self.drops[axis] == self.drops[0]);
+        self.is_isotropic = (1..self.axes).all(|axis| {
+            self.kinetic[axis] == self.kinetic[0] && self.breakaway[axis] == self.breakaway[0]
+        });
         self.drops_are_shallow().then_some(Self { stiffness, dt, ..self })
     }
 
+    #[inline(always)]
     pub(super) fn with_damping(mut self, damping: &Damping<T>) -> Option<Self> {
         if let Some(velocity) = damping.fade_velocity {
             self.fade_gains = Some(self.gains(velocity)?);
             self.has_default_shapes = false;
         }
         for axis in self.axes_with_friction() {
-            moderate(T::one() + damping.bristle + damping.bristle / self.breakaway(axis))?;
+            moderate(T::one() + damping.bristle + damping.bristle / self.breakaway[axis])?;
         }
         Self { damping: damping.bristle, ..self }.with_drag(|_| damping.viscous)
     }
 
-    fn breakaway(&self, axis: usize) -> T {
-        self.kinetic[axis] + self.drops[axis]
+    /// The same level on all axes, at rest and while sliding.
+    #[inline(always)]
+    pub(super) fn with_round_levels(mut self, breakaway: T, kinetic: T) -> Option<Self> {
+        (self.breakaway, self.kinetic) = ([moderate(breakaway)?; _], [moderate(kinetic)?; _]);
+        Some(self)
     }
 
+    #[inline(always)]
+    pub(super) fn with_step(self, dt: T) -> Option<Self> {
+        Some(Self { step_rate: T::one() / moderate(dt)?, ..self })
+    }
+
+    /// `elastic` is `K·dt`.
+    #[inline(always)]
+    pub(super) fn with_spring(self, elastic: T, damping: T) -> Option<Self> {
+        let impedance = moderate(moderate(elastic)? + damping)?;
+        Some(Self { impedance, spring_share: elastic / impedance, ..self })
+    }
+
+    #[inline(always)]
     fn axes_with_friction(&self) -> impl Iterator<Item = usize> + use<T> {
         let friction_mask = self.friction_mask;
         (0..self.axes).filter(move |&axis| !friction_mask[axis].is_zero())
     }
 
+    #[inline(always)]
     fn gains(&self, velocity: T) -> Option<[T; MAX_AXES]> {
         let gain = T::one() / moderate(velocity)?;
         Some(self.friction_mask.map(|flag| flag * gain))
     }
 
+    #[inline(always)]
     fn drops_are_shallow(&self) -> bool {
-        (0..self.axes).all(|axis| self.breakaway(axis) <= self.kinetic[axis] * real(DEEPEST_DROP))
+        (0..self.axes).all(|axis| self.breakaway[axis] <= self.kinetic[axis] * real(DEEPEST_DROP))
     }
 }
 
 /// Passes on a positive value whose square is far from overflow and underflow.
+#[inline(always)]
 fn moderate<T: Real>(value: T) -> Option<T> {
     let bound = huge::<T>().sqrt();
     (value < bound && value * bound > T::one()).then_some(value)

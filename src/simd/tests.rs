@@ -6,6 +6,7 @@ mod agreement;
 mod cases;
 
 use core::cell::Cell;
+use core::f64::consts::LN_2;
 
 use pulp::{Arch, Scalar512b, Simd, WithSimd};
 
@@ -71,6 +72,16 @@ fn steps_equal_single_calls() {
 }
 
 #[test]
+fn springs_equal_single_calls() {
+    on_every_instruction_set(agreement::springs_equal_single_calls);
+}
+
+#[test]
+fn sticking_equals_single_calls() {
+    on_every_instruction_set(agreement::sticking_equals_single_calls);
+}
+
+#[test]
 fn results_do_not_depend_on_length_or_place() {
     on_every_instruction_set(agreement::results_do_not_depend_on_length_or_place);
 }
@@ -79,6 +90,7 @@ fn results_do_not_depend_on_length_or_place() {
 #[test]
 fn ordinary_contacts_need_no_fallback() {
     fn check<T: Float, const N: usize>() {
+        use crate::friction::ElasticCoulomb;
         use crate::prelude::*;
         // Sliding, in the transition, at rest, and along the frictionless axis alone.
         let speeds = [1.0, -2e-7, 0.0, -0.0, 300.0, 0.0].map(real::<T>);
@@ -87,19 +99,26 @@ fn ordinary_contacts_need_no_fallback() {
         let loads = [1.0, 700.0, 1.0, 0.0, -1.0, 2.0].map(real::<T>);
         let levels = |first| core::array::from_fn::<T, N, _>(|i| real([first, 0.0, 0.3][i]));
         let curve = Stribeck::new(levels(1.5), levels(1.0), real(0.01)).unwrap();
-        let dt = real(1e-3);
+        let (dt, masses) = (real(1e-3), [1.0, 1e-9, 1e6, 2.0, 3.0, 4.0].map(real::<T>));
+        let round = |level| [real::<T>(level); N];
+        let spring = ElasticCoulomb::new(round(0.5), real(1e5)).unwrap();
         for kernel in [
             Coulomb::new(levels(1.0)).unwrap().kernel(),
             curve.kernel(),
             curve.with_shape(real(1.5)).unwrap().with_transition(Transition::Tanh).kernel(),
             LuGre::new(curve, real(1e5)).unwrap().step_kernel(dt),
             Dahl::new(levels(1.0), real(1e5)).unwrap().step_kernel(dt),
+            spring.step_kernel(dt),
+            spring.with_damping(real(10.0)).unwrap().step_kernel(dt),
+            Coulomb::new(round(0.5)).unwrap().resolve_kernel(dt),
+            StaticKinetic::new(round(0.6), round(0.5)).unwrap().resolve_kernel(dt),
         ] {
             let [mut state, mut out] = [[[T::zero(); 6]; N]; 2];
             let mut state = state.each_mut().map(|axis| &mut axis[..]);
             let mut out = out.each_mut().map(|axis| &mut axis[..]);
-            let streams = super::Streams::new(&velocity[..N], &loads, &mut out);
-            kernel.unwrap().run(streams.with_state(&mut state), &|_, velocity, _, _| {
+            let streams =
+                super::Streams::new(&velocity[..N], &loads, &mut out).with_masses(&masses);
+            kernel.unwrap().run(streams.with_state(&mut state), &|_, velocity, _, _, _| {
                 panic!("{velocity:?} fell back in {kernel:?}")
             });
         }
@@ -157,8 +176,8 @@ fn worst_error<T: Float>(function: Function, argument: impl Fn(f64) -> f64) -> f
     let errors = inputs.into_iter().zip(results).map(|(x, result)| {
         let x = to_f64(x);
         let exact = match function {
-            Function::Left => (-x).exp(),
-            Function::Gone => -(-x).exp_m1(),
+            Function::Left => (-x).exp2(),
+            Function::Gone => -(-x * LN_2).exp_m1(),
             Function::Ln => x.ln(),
             Function::InverseRoot => x.powf(-0.5),
         };
@@ -172,12 +191,12 @@ fn worst_error<T: Float>(function: Function, argument: impl Fn(f64) -> f64) -> f
 #[test]
 fn exp_is_accurate_to_two_ulp() {
     on_every_instruction_set(|| {
-        for (low, high) in [(0.0, 1e-6), (0.0, 2.0), (-80.0, 87.0)] {
+        for (low, high) in [(0.0, 1e-6), (0.0, 2.0), (-80.0, 126.0)] {
             let error = worst_error::<f32>(Function::Left, |t| low + t * (high - low));
             assert!(error <= 2.0, "f32 is off by {error} ulp in {low}..{high}");
         }
         // The reference may itself be off by up to one ulp.
-        for (low, high) in [(0.0, 1e-12), (0.0, 2.0), (-80.0, 708.0)] {
+        for (low, high) in [(0.0, 1e-12), (0.0, 2.0), (-80.0, 1022.0)] {
             let error = worst_error::<f64>(Function::Left, |t| low + t * (high - low));
             assert!(error <= 1.0, "f64 is off by {error} ulp in {low}..{high}");
         }
@@ -188,7 +207,7 @@ fn exp_is_accurate_to_two_ulp() {
 fn exp_ends_at_exactly_one_and_zero() {
     fn check<T: Float>() {
         let mut values = [T::zero(); MAX_WIDTH];
-        values[1..4].copy_from_slice(&[750.0, 1e30, f64::INFINITY].map(real));
+        values[1..4].copy_from_slice(&[1080.0, 1e30, f64::INFINITY].map(real));
         dispatch(Apply(Function::Left, &mut values));
         assert_eq!(values[..4], [1.0, 0.0, 0.0, 0.0].map(real));
     }

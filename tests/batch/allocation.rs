@@ -6,6 +6,7 @@ use std::hint::black_box;
 
 use friction_models::Result;
 use friction_models::friction::ElasticCoulomb;
+use friction_models::law::DryBatch;
 use friction_models::lugre::Tyre;
 use friction_models::prelude::*;
 use nalgebra::dvector;
@@ -44,8 +45,13 @@ fn batch_calls_allocate_nothing() -> Result<()> {
     let dynamic = [Coulomb::new(dvector![1.0, 0.2])?, Coulomb::new(dvector![1e200, 0.2])?];
     let servo = curve.at_load(1.0)?.plus(curve);
     let (grain, tyre) = (ElasticCoulomb::new([0.5, 0.2], 2e3)?, Tyre::new(lugre, 0.2)?);
+    let (sand, floor) = (ElasticCoulomb::new([0.5; 2], 2e3)?, Coulomb::new([0.5; 2])?);
 
     let before = ALLOCATIONS.get();
+    for law in [&floor as &dyn DryLaw<f64, [f64; 2]>, &curve] {
+        law.resolve_batch([&mut zx, &mut zy], [&v, &v], &loads, &loads, 0.1, [&mut fx, &mut fy])?;
+        law.resolve_batch_vectors(&mut states, &vectors, &loads, &loads, 0.1, &mut forces)?;
+    }
     for law in [&curve.plus(oil) as &dyn Law<f64, [f64; 2]>, &curve.plus(curve), &turned, &servo] {
         law.force_batch([&v, &v], &loads, [&mut fx, &mut fy])?;
         law.force_batch_vectors(&vectors, &loads, &mut forces)?;
@@ -58,6 +64,7 @@ fn batch_calls_allocate_nothing() -> Result<()> {
         lugre.step_batch_vectors(&mut states, &vectors, &loads, dt, &mut forces)?;
         tyre.rolling_at(3.0).step_batch_vectors(&mut states, &vectors, &loads, dt, &mut forces)?;
         grain.step_batch_vectors(&mut states, &vectors, &loads, dt, &mut forces)?;
+        sand.step_batch_vectors(&mut states, &vectors, &loads, dt, &mut forces)?;
     }
     assert_eq!(ALLOCATIONS.get(), before);
 

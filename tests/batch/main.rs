@@ -2,5 +2,6 @@
 
 mod allocation;
 mod interface;
+mod sticking;
 #[cfg(feature = "rayon")]
 mod threads;

@@ -1,5 +1,6 @@
 //! The parallel calls give the serial calls' bits with any number of threads.
 
+use friction_models::law::DryBatch;
 use friction_models::prelude::*;
 use friction_models::{Result, sweep};
 use rayon::ThreadPoolBuilder;
@@ -49,6 +50,26 @@ fn results_are_identical_for_any_thread_count() -> Result<()> {
 }
 
 #[test]
+fn sticking_is_identical_for_any_thread_count() -> Result<()> {
+    let wave = |rate: f64| (0..COUNT).map(|index| (rate * index as f64).sin()).collect::<Vec<_>>();
+    let (start, push, loads) = (wave(1.0), wave(0.7), wave(0.3));
+    let masses: Vec<_> = wave(0.1).iter().map(|wave| 1.1 + wave).collect();
+    let floor = StaticKinetic::new(9.0, 6.0)?;
+    let (mut velocities, mut friction) = (start.clone(), start.clone());
+    floor.resolve_batch([&mut velocities], [&push], &masses, &loads, 0.1, [&mut friction])?;
+    for threads in [1, 2, 5] {
+        with_threads(threads, || -> Result<()> {
+            let [mut v, mut w, mut f, mut g] = [(); 4].map(|()| start.clone());
+            floor.par_resolve_batch([&mut v], [&push], &masses, &loads, 0.1, [&mut f])?;
+            floor.par_resolve_batch_vectors(&mut w, &push, &masses, &loads, 0.1, &mut g)?;
+            assert!(v == velocities && w == velocities && f == friction && g == friction);
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
 fn unequal_lengths_are_refused_before_any_thread_writes() -> Result<()> {
     let (ones, mut z, mut out) = (vec![1.0; COUNT], vec![7.0; COUNT], vec![7.0; COUNT]);
     let (oil, dahl) = (Viscous::new(1.0)?, Dahl::new(1.0, 1e3)?);
@@ -56,6 +77,13 @@ fn unequal_lengths_are_refused_before_any_thread_writes() -> Result<()> {
     assert!(oil.par_force_batch_vectors(&ones, &ones[1..], &mut out).is_err());
     assert!(dahl.par_step_batch([&mut z[1..]], [&ones], &ones, 0.1, [&mut out]).is_err());
     assert!(dahl.par_step_batch_vectors(&mut z[1..], &ones, &ones, 0.1, &mut out).is_err());
+    let floor = Coulomb::new(1.0)?;
+    assert!(
+        floor.par_resolve_batch([&mut z], [&ones], &ones[1..], &ones, 0.1, [&mut out]).is_err()
+    );
+    assert!(
+        floor.par_resolve_batch_vectors(&mut z, &ones[1..], &ones, &ones, 0.1, &mut out).is_err()
+    );
     assert!(z.iter().chain(&out).all(|&value| value == 7.0));
     Ok(())
 }

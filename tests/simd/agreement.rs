@@ -3,6 +3,7 @@
 
 use core::array::from_fn;
 
+use friction_models::law::DryBatch;
 use friction_models::nalgebra::{convert, convert_unchecked};
 use friction_models::prelude::*;
 
@@ -30,6 +31,14 @@ pub(crate) fn forces_equal_single_calls() {
 
 pub(crate) fn steps_equal_single_calls() {
     for_all_types!(cases(), steps_agree);
+}
+
+pub(crate) fn springs_equal_single_calls() {
+    for_all_types!(cases(), springs_agree);
+}
+
+pub(crate) fn sticking_equals_single_calls() {
+    for_all_types!(cases(), sticking_agrees);
 }
 
 pub(crate) fn results_do_not_depend_on_length_or_place() {
@@ -205,6 +214,109 @@ fn steps_agree<T: Format, const N: usize>(parameters: &Parameters, contacts: &[C
             let drag = norm(law.step_under(&mut [T::zero(); N], velocity, T::zero(), T::zero()));
             let floor = stiffness.max(damping).max(1.0) * plain(load).max(1.0);
             assert_close(forces[index], single, dry.max(drag), floor, &context);
+        }
+    }
+    true
+}
+
+fn springs_agree<T: Format, const N: usize>(parameters: &Parameters, contacts: &[Contact]) -> bool {
+    let (Some(spring), Some(oil)) = (parameters.spring::<T, N>(), parameters.oil::<T, N>()) else {
+        return false;
+    };
+    let Ok(damped) = spring.with_damping(convert(parameters.bristle_damping)) else { return false };
+    let mut inputs = Inputs::<T, N>::new(parameters, contacts);
+    let limit = |contact: &Contact| parameters.kinetic[0] * contact.load;
+    inputs.states = contacts.iter().map(|c| vector(c.strain.map(|s| s * limit(c)))).collect();
+    let laws: [(&str, AnyStatefulLaw<T, N>); 3] =
+        [("spring", &spring), ("damped", &damped), ("damped + Viscous", &damped.plus(oil))];
+    for (name, law) in laws {
+        let [states, forces] = inputs.step(law);
+        for index in 0..contacts.len() {
+            let (velocity, load) = (inputs.velocities[index], inputs.loads[index]);
+            let (before, mut after) = (inputs.states[index], inputs.states[index]);
+            let single = law.step_under(&mut after, velocity, load, inputs.dt);
+            let context = (name, before, velocity, load);
+            let size = norm(before).max(norm(after));
+            assert_close(states[index], after, size, 1.0, &context);
+            let dry = norm(damped.step_under(&mut before.clone(), velocity, load, inputs.dt));
+            assert_close(forces[index], single, size.max(dry).max(norm(single)), 1.0, &context);
+            if norm(velocity) == 0.0 && norm(before) < 0.999 * limit(&contacts[index]) {
+                assert!(states[index] == before || after != before, "{context:?} crept");
+            }
+        }
+    }
+    true
+}
+
+/// The new velocities and the friction, after checking that both layouts give the same bits.
+fn resolve<T: Format, const N: usize>(
+    law: &dyn DryLaw<T, [T; N]>,
+    Inputs { velocities, loads, states: applied, dt }: &Inputs<T, N>,
+    masses: &[T],
+) -> [Vec<[T; N]>; 2] {
+    let (mut after, mut friction) = (velocities.clone(), vec![[convert(7.0); N]; loads.len()]);
+    let [mut velocity, force, mut out] = [&after, applied, &friction].map(|v| columns(v));
+    law.resolve_batch(
+        velocity.each_mut().map(Vec::as_mut_slice),
+        force.each_ref().map(Vec::as_slice),
+        masses,
+        loads,
+        *dt,
+        out.each_mut().map(Vec::as_mut_slice),
+    )
+    .unwrap();
+    law.resolve_batch_vectors(&mut after, applied, masses, loads, *dt, &mut friction).unwrap();
+    assert_eq!((bits(&rows(&velocity)), bits(&rows(&out))), (bits(&after), bits(&friction)));
+    [after, friction]
+}
+
+fn sticking_agrees<T: Format, const N: usize>(
+    parameters: &Parameters,
+    contacts: &[Contact],
+) -> bool {
+    let mut inputs = Inputs::<T, N>::new(parameters, contacts);
+    let dt = inputs.dt;
+    let Some(floor) = parameters.floor::<T, N>().filter(|_| dt > T::zero() && dt.is_finite())
+    else {
+        return false;
+    };
+    let push = |c: &Contact| vector(c.strain.map(|s| 2.0 * s * parameters.kinetic[0] * c.load));
+    inputs.states = contacts.iter().map(push).collect();
+    let masses: Vec<T> = contacts.iter().map(|contact| convert(contact.mass)).collect();
+    let plain_floor = Coulomb::new(*floor.kinetic()).unwrap();
+    let pinned = floor.at_load(convert(0.75)).unwrap();
+    let laws: [(&str, &dyn DryLaw<T, [T; N]>); 3] =
+        [("StaticKinetic", &floor), ("Coulomb", &plain_floor), ("pinned", &pinned)];
+    for (name, law) in laws {
+        let [velocities, friction] = resolve(law, &inputs, &masses);
+        for (index, &mass) in masses.iter().enumerate() {
+            let (before, applied) = (inputs.velocities[index], inputs.states[index]);
+            let (load, mobility) = (inputs.loads[index], T::one() / mass);
+            let context = (name, before, applied, mass, load);
+            let single = law.resolve(&ContactStep {
+                previous_velocity: before,
+                free_velocity: from_fn(|axis| before[axis] + dt * mobility * applied[axis]),
+                inverse_mass: from_fn(|i| from_fn(|j| if i == j { mobility } else { T::zero() })),
+                load,
+                dt,
+            });
+            let Some(single) = single.ok().filter(|_| mass > T::zero()) else {
+                let results = velocities[index].into_iter().chain(friction[index]);
+                assert!(results.map(plain).all(f64::is_nan), "{context:?} was not refused");
+                continue;
+            };
+            let (inertia, rate) = (plain(mass) / plain(dt), 1.0 / plain(dt));
+            let speed = norm(before) + norm(applied) / inertia;
+            let floor = (1.0 / inertia).max(plain(mobility));
+            assert_close(velocities[index], single.velocity, speed, floor, &context);
+            let mean = single.impulse.map(|impulse| impulse / dt);
+            let size = norm(mean).max(norm(applied));
+            assert_close(friction[index], mean, size, rate.max(inertia), &context);
+            // The single call also holds against a push whose effect underflows.
+            let underflows = norm(applied) * inertia.recip().min(1.0) < T::SMALLEST / T::EPSILON;
+            if single.stuck && (!underflows || norm(applied) == 0.0) {
+                assert_eq!(norm(velocities[index]), 0.0, "{context:?} crept");
+            }
         }
     }
     true

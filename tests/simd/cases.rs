@@ -3,6 +3,7 @@
 use core::cell::Cell;
 
 use friction_models::Real;
+use friction_models::friction::ElasticCoulomb;
 use friction_models::nalgebra::convert;
 use friction_models::prelude::*;
 use proptest::prelude::*;
@@ -48,7 +49,8 @@ pub(crate) struct Parameters {
 pub(crate) struct Contact {
     pub(crate) velocity: [f64; 3],
     pub(crate) load: f64,
-    /// The deflection as a share of its reach.
+    pub(crate) mass: f64,
+    /// The deflection as a share of its reach, or the applied force as one of twice the limit.
     pub(crate) strain: [f64; 3],
 }
 
@@ -80,6 +82,14 @@ impl Parameters {
 
     pub(crate) fn dahl<T: Real, const N: usize>(&self) -> Option<Dahl<T, [T; N]>> {
         Dahl::new(vector(self.kinetic), convert(self.stiffness)).ok()
+    }
+
+    pub(crate) fn spring<T: Real, const N: usize>(&self) -> Option<ElasticCoulomb<T, [T; N]>> {
+        ElasticCoulomb::new([convert(self.kinetic[0]); N], convert(self.stiffness)).ok()
+    }
+
+    pub(crate) fn floor<T: Real, const N: usize>(&self) -> Option<StaticKinetic<T, [T; N]>> {
+        StaticKinetic::new([convert(self.breakaway()[0]); N], [convert(self.kinetic[0]); N]).ok()
     }
 
     pub(crate) fn lugre<T: Real, const N: usize>(&self) -> Option<LuGre<T, [T; N]>> {
@@ -149,9 +159,10 @@ fn contact<T: Format>() -> impl Strategy<Value = Contact> {
         signed(prop_oneof![special, decades(T::SMALLEST.log10(), T::LARGEST.log10())].boxed());
     let speed = prop_oneof![8 => signed(or_zero(decades(-8.0, 2.0))), 1 => hostile.clone()];
     let load = prop_oneof![8 => decades(-1.0, 4.0), 1 => -1.0..0.0, 1 => hostile.clone()];
+    let mass = prop_oneof![20 => decades(-4.0, 3.0), 1 => hostile.clone()];
     let strain = prop_oneof![20 => or_zero((-1.0..1.0).boxed()), 1 => hostile];
-    (per_axis(speed.boxed()), load, per_axis(strain.boxed()))
-        .prop_map(|(velocity, load, strain)| Contact { velocity, load, strain })
+    (per_axis(speed.boxed()), load, mass, per_axis(strain.boxed()))
+        .prop_map(|(velocity, load, mass, strain)| Contact { velocity, load, mass, strain })
 }
 
 /// Runs a seeded property over laws, and batches that can be longer than the widest block.

@@ -10,6 +10,8 @@ use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{
     Real, epsilon, forward_time, is_float, positive_part, product, real, saturated,
 };
+#[cfg(feature = "std")]
+use crate::simd::Kernel;
 
 /// The share by which capping must change the spring to count as a switch. It is above the errors
 /// of an ODE solver, which would otherwise restart at every step of a slide.
@@ -179,5 +181,10 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for ElasticCoulomb<T, V> {
         let (force, spring) = self.step_generally(state.copied(), velocity.copied(), load, dt);
         *state = spring.copied();
         force.copied()
+    }
+
+    #[cfg(feature = "std")]
+    fn step_kernel(&self, dt: T) -> Option<Kernel<T>> {
+        Kernel::elastic(self.kinetic(), self.stiffness(), self.damping(), dt)
     }
 }

@@ -36,15 +36,16 @@ const STACK_AXES: usize = 8;
 /// # Speed and accuracy
 ///
 /// [`Coulomb`](crate::Coulomb), [`Stribeck`](crate::Stribeck), [`Viscous`](crate::Viscous) and
-/// their sums, also [`at_load`](crate::Model::at_load), run on the best SIMD instructions found at run time: in `f32` and `f64`, with up
-/// to three axes and the `std` feature. No compiler flag is needed, but optimisation is. Other
-/// laws and scalars, extreme parameters and single contacts with extreme values go through
-/// [`Law::add_force`], so the batch is as range-safe as the single call.
+/// their sums, also [`at_load`](crate::Model::at_load), run on the best SIMD instructions found at
+/// run time: in `f32` and `f64`, with up to three axes and the `std` feature. No compiler flag is
+/// needed, but optimisation is. Other laws and scalars, extreme parameters and single contacts with
+/// extreme values go through [`Law::add_force`], so the batch is as range-safe as the single call.
 ///
 /// A result is within 16 ulp of the single call's, measured against the size of the force (for
-/// `Stribeck`, against breakaway times load). It may differ between processors, but never
-/// depends on the contact's place in the batch. The calls allocate nothing, unless dynamic
-/// vectors have more than eight axes.
+/// `Stribeck`, against breakaway times load). It never depends on the contact's place in the
+/// batch. It does differ between processors, so for lockstep use single calls, and nalgebra's
+/// `libm-force` feature. The calls allocate nothing, unless dynamic vectors have more than eight
+/// axes.
 pub trait Batch<T: Real, V: Coords<T> = T>: Law<T, V> {
     /// Writes the force of each contact, from one slice per axis and one load per contact.
     ///
@@ -97,9 +98,9 @@ pub trait Batch<T: Real, V: Coords<T> = T>: Law<T, V> {
                 axes,
                 &mut [],
                 velocities,
-                loads,
                 out,
-                &|_, velocity, loads, out| {
+                &|_, velocity, contacts, out| {
+                    let loads = &loads[contacts];
                     if let Some(kernel) = &kernel {
                         run(self, kernel, Streams::new(velocity, loads, out));
                     } else {
@@ -235,5 +236,5 @@ fn run<T: Real, V: Coords<T>>(
     kernel: &Kernel<T>,
     streams: Streams<'_, T>,
 ) {
-    kernel.run(streams, &|_, velocity, load, force| law.add_force(velocity, load, force));
+    kernel.run(streams, &|_, velocity, load, _, force| law.add_force(velocity, load, force));
 }

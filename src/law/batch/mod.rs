@@ -4,6 +4,7 @@ mod forces;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod steps;
+mod sticking;
 #[cfg(feature = "std")]
 mod tile;
 
@@ -12,6 +13,7 @@ pub(super) use forces::{add_forces, add_forces_at_load};
 #[cfg(feature = "rayon")]
 pub use parallel::sweep;
 pub use steps::StatefulBatch;
+pub use sticking::DryBatch;
 
 use crate::error::Result;
 use crate::law::Model;
@@ -27,7 +29,7 @@ fn check_slices<T>(name: &'static str, contacts: usize, slices: &[impl AsRef<[T]
 /// Checks velocities and output given as one slice per axis.
 fn check_by_axis<T: Real, V: Coords<T>>(
     law: &(impl Model<T, V> + ?Sized),
-    velocity: &[&[T]],
+    velocity: &[impl AsRef<[T]>],
     loads: &[T],
     out: &[&mut [T]],
 ) -> Result<()> {

@@ -25,7 +25,8 @@ use crate::simd::{Kernel, Streams};
 ///
 /// # Speed and accuracy
 ///
-/// [`LuGre`](crate::LuGre) and [`Dahl`](crate::Dahl) with its default shape, alone or plus
+/// [`LuGre`](crate::LuGre), [`Dahl`](crate::Dahl) with its default shape, and
+/// [`ElasticCoulomb`](crate::friction::ElasticCoulomb) with equal limits, alone or plus
 /// [`Viscous`](crate::Viscous), run on SIMD under the conditions given for
 /// [`Batch`](crate::Batch). Everything else goes through [`StatefulLaw::step_under`].
 ///
@@ -88,11 +89,16 @@ pub trait StatefulBatch<T: Real, V: Coords<T> = T>: StatefulLaw<T, V> {
         check_step_vectors(self, states, velocities, loads, dt, out)?;
         #[cfg(feature = "std")]
         if let (Some(kernel), Some(axes)) = (self.step_kernel(dt), super::tile::axes(velocities)) {
-            let step =
-                |state: &mut [&mut [T]], velocity: &[&[T]], loads: &[T], out: &mut [&mut [T]]| {
-                    run(self, &kernel, dt, Streams::new(velocity, loads, out).with_state(state));
-                };
-            super::tile::for_each(axes, states, velocities, loads, out, &step);
+            super::tile::for_each(
+                axes,
+                states,
+                velocities,
+                out,
+                &|state, velocity, contacts, out| {
+                    let streams = Streams::new(velocity, &loads[contacts], out);
+                    run(self, &kernel, dt, streams.with_state(state));
+                },
+            );
             return Ok(());
         }
         for (contact, state) in states.iter_mut().enumerate() {
@@ -191,7 +197,7 @@ fn run<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized>(
     dt: T,
     streams: Streams<'_, T>,
 ) {
-    kernel.run(streams, &|state, velocity, load, out| {
+    kernel.run(streams, &|state, velocity, load, _, out| {
         let mut memory = L::State::copied_from(state);
         let force = law.step_under(&mut memory, V::copied_from(velocity), load, dt);
         state.copy_from_slice(memory.components());

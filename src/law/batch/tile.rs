@@ -1,5 +1,7 @@
 //! Slices of vectors, turned into one slice per axis a cache-sized tile at a time.
 
+use core::ops::Range;
+
 use pulp::{Simd, WithSimd};
 
 use crate::numerics::coords::{Coords, VectorOps};
@@ -11,8 +13,8 @@ const TILE: usize = 256;
 
 type Tile<T> = [[T; TILE]; MAX_AXES];
 
-/// The work on one tile, given its states, velocities, loads and output.
-type Work<'a, T> = &'a dyn Fn(&mut [&mut [T]], &[&[T]], &[T], &mut [&mut [T]]);
+/// The work on one tile, given its states, inputs, contacts and output.
+type Work<'a, T> = &'a dyn Fn(&mut [&mut [T]], &[&[T]], Range<usize>, &mut [&mut [T]]);
 
 /// The vectors' common length, if a kernel could take them.
 pub(super) fn axes<T: Real, V: Coords<T>>(vectors: &[V]) -> Option<usize> {
@@ -23,22 +25,20 @@ pub(super) fn axes<T: Real, V: Coords<T>>(vectors: &[V]) -> Option<usize> {
 pub(super) fn for_each<T: Real, V: Coords<T>, S: Coords<T>>(
     axes: usize,
     states: &mut [S],
-    velocities: &[V],
-    loads: &[T],
+    inputs: &[V],
     out: &mut [V],
     work: Work<'_, T>,
 ) {
-    let [mut state, mut velocity, mut force] = [[[T::zero(); TILE]; MAX_AXES]; 3];
+    let [mut state, mut input, mut force] = [[[T::zero(); TILE]; MAX_AXES]; 3];
     let mut states = states.chunks_mut(TILE);
-    let tiles = velocities.chunks(TILE).zip(loads.chunks(TILE)).zip(out.chunks_mut(TILE));
-    for ((velocities, loads), out) in tiles {
-        let (states, count) = (states.next().unwrap_or_default(), loads.len());
+    for (tile, (inputs, out)) in inputs.chunks(TILE).zip(out.chunks_mut(TILE)).enumerate() {
+        let (states, count) = (states.next().unwrap_or_default(), inputs.len());
         simd::dispatch(Gather(states, &mut state));
-        simd::dispatch(Gather(velocities, &mut velocity));
+        simd::dispatch(Gather(inputs, &mut input));
         work(
             &mut state.each_mut().map(|axis| &mut axis[..count])[..axes],
-            &velocity.each_ref().map(|axis| &axis[..count])[..axes],
-            loads,
+            &input.each_ref().map(|axis| &axis[..count])[..axes],
+            tile * TILE..tile * TILE + count,
             &mut force.each_mut().map(|axis| &mut axis[..count])[..axes],
         );
         simd::dispatch(Scatter(&state, states));
