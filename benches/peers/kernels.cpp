@@ -7,7 +7,7 @@
 #include <limits>
 
 // These two mirror src/workload.rs.
-enum Kind { VISCOUS, COULOMB, STRIBECK, DAHL, LUGRE };
+enum Kind { VISCOUS, COULOMB, STRIBECK, DAHL, LUGRE, ELASTIC, STICKING, BREAKAWAY };
 
 template <class T> struct Parameters {
     T kinetic[3], breakaway[3];
@@ -15,7 +15,7 @@ template <class T> struct Parameters {
 };
 
 template <class T> struct Slices {
-    const T *velocity[3], *loads;
+    const T *velocity[3], *loads, *applied[3], *masses;
     T *state[3], *out[3];
     std::size_t count;
 };
@@ -53,12 +53,59 @@ template <class T, int N, Kind KIND>
     }
 }
 
+template <class T, int N> [[gnu::always_inline]] inline void clamp_to_ball(T (&x)[N], T radius) {
+    if constexpr (N == 1) {
+        x[0] = std::min(radius, std::max(-radius, x[0]));
+    } else {
+        T square = std::numeric_limits<T>::min();
+        for (int a = 0; a < N; ++a) square += x[a] * x[a];
+        const T share = std::min(T(1), radius / std::sqrt(square));
+        for (int a = 0; a < N; ++a) x[a] *= share;
+    }
+}
+
+template <class T, int N>
+[[gnu::always_inline]] inline void elastic(const Parameters<T> &p, const Slices<T> &s, std::size_t i) {
+    T spring[N];
+    for (int a = 0; a < N; ++a) spring[a] = s.state[a][i] - p.stiffness * p.dt * s.velocity[a][i];
+    clamp_to_ball(spring, p.kinetic[0] * s.loads[i]);
+    for (int a = 0; a < N; ++a) s.out[a][i] = s.state[a][i] = spring[a];
+}
+
+// The state is the velocity. Friction is the force that would stop the mass, clamped to the limit.
+template <class T, int N, bool DROPS>
+[[gnu::always_inline]] inline void sticking(const Parameters<T> &p, const Slices<T> &s, std::size_t i) {
+    const T mass = s.masses[i], load = s.loads[i], grip = p.breakaway[0] * load;
+    T demand[N], effort[N], along = 0, push2 = 0;
+    for (int a = 0; a < N; ++a) {
+        const T v = s.state[a][i], applied = s.applied[a][i];
+        effort[a] = demand[a] = applied + v * (mass / p.dt);
+        along += v * demand[a];
+        push2 += applied * applied;
+    }
+    const bool holds = DROPS & (along <= 0) & (push2 <= grip * grip);
+    clamp_to_ball(effort, holds ? grip : p.kinetic[0] * load);
+    const T mobility = p.dt / mass;
+    for (int a = 0; a < N; ++a) {
+        s.state[a][i] = (demand[a] - effort[a]) * mobility;
+        s.out[a][i] = -effort[a];
+    }
+}
+
 template <class T, int N, Kind KIND>
 [[gnu::noinline]] void loop(const Parameters<T> &parameters, const Slices<T> &slices) {
     const Parameters<T> p = parameters;
     const Slices<T> s = slices;
 #pragma GCC ivdep
-    for (std::size_t i = 0; i < s.count; ++i) contact<T, N, KIND>(p, s, i);
+    for (std::size_t i = 0; i < s.count; ++i) {
+        if constexpr (KIND == ELASTIC) {
+            elastic<T, N>(p, s, i);
+        } else if constexpr (KIND == STICKING || KIND == BREAKAWAY) {
+            sticking<T, N, KIND == BREAKAWAY>(p, s, i);
+        } else {
+            contact<T, N, KIND>(p, s, i);
+        }
+    }
 }
 
 template <class T, int N> void by_kind(Kind kind, const Parameters<T> &p, const Slices<T> &s) {
@@ -68,6 +115,9 @@ template <class T, int N> void by_kind(Kind kind, const Parameters<T> &p, const 
     case STRIBECK: return loop<T, N, STRIBECK>(p, s);
     case DAHL: return loop<T, N, DAHL>(p, s);
     case LUGRE: return loop<T, N, LUGRE>(p, s);
+    case ELASTIC: return loop<T, N, ELASTIC>(p, s);
+    case STICKING: return loop<T, N, STICKING>(p, s);
+    case BREAKAWAY: return loop<T, N, BREAKAWAY>(p, s);
     }
 }
 

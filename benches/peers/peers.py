@@ -8,7 +8,7 @@ import numpy as np
 from scipy.integrate import solve_ivp
 
 
-def batch(kind, parameters, v, loads):
+def batch(kind, parameters, v, loads, applied, masses):
     """A function that returns the forces for velocities of shape (axes, contacts)."""
     axes = len(v)
     kinetic, breakaway = parameters[:axes, None], parameters[3 : 3 + axes, None]
@@ -59,7 +59,32 @@ def batch(kind, parameters, v, loads):
         speed2 = squares(v)
         return np.subtract(dry(levels(speed2), speed2), viscous * v, out=out)
 
+    def clamp_to_ball(x, radius):
+        if axes == 1:
+            return np.clip(x, -radius, radius, out=out)
+        return np.multiply(x, np.minimum(radius / np.sqrt(squares(x) + tiny), 1), out=out)
+
+    def elastic():
+        np.subtract(z, stiffness * dt * v, out=z)
+        np.copyto(z, clamp_to_ball(z, kinetic[0] * loads))
+        return out
+
+    def sticking(drops):
+        inertia, limit = masses * (1 / dt), kinetic[0] * loads
+        demand = v * inertia
+        demand += applied
+        if drops:
+            grip = breakaway[0] * loads
+            holds = (np.einsum("ij,ij->j", v, demand) <= 0) & (squares(applied) <= grip * grip)
+            limit = np.where(holds, grip, limit)
+        demand -= clamp_to_ball(demand, limit)
+        np.divide(demand, inertia, out=v)
+        return np.negative(out, out=out)
+
     return {
+        "Elastic": elastic,
+        "Sticking": lambda: sticking(False),
+        "Breakaway": lambda: sticking(True),
         "Viscous": lambda: np.multiply(v, -viscous, out=out),
         "Coulomb": lambda: dry(kinetic),
         "Stribeck": stribeck_viscous,
@@ -96,8 +121,9 @@ def main():
         if command == "batch":
             kind, dtype, axes, path = words[0], words[1], int(words[2]), " ".join(words[3:])
             data = np.fromfile(path, {"f32": np.float32, "f64": np.float64}[dtype])
-            rows = data[12:].reshape(axes + 1, -1)
-            work = batch(kind, data[:12], rows[:axes].copy(), rows[axes].copy())
+            v, (loads,), applied, (masses,) = np.split(data[12:].reshape(2 * axes + 2, -1), [axes, axes + 1, -1])
+            work = batch(kind, data[:12], v.copy(), loads.copy(), applied.copy(), masses.copy())
+            work()
             answer = work().ravel().tolist()
         elif command == "lugre":
             numbers = [float(word) for word in words]

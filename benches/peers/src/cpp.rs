@@ -15,6 +15,8 @@ use crate::workload::{Float, Kind, Parameters, Workload};
 struct Slices<T> {
     velocity: [*const T; 3],
     loads: *const T,
+    applied: [*const T; 3],
+    masses: *const T,
     state: [*mut T; 3],
     out: [*mut T; 3],
     count: usize,
@@ -41,6 +43,8 @@ impl<T: Float> Cpp<T> {
         let slices = Slices {
             velocity: from_fn(|a| w.velocity.get(a).map_or(null(), |v| v[..count].as_ptr())),
             loads: w.loads.as_ptr(),
+            applied: from_fn(|a| w.applied.get(a).map_or(null(), |f| f[..count].as_ptr())),
+            masses: w.masses[..count].as_ptr(),
             state: from_fn(|a| w.state.get_mut(a).map_or(null_mut(), |z| z[..count].as_mut_ptr())),
             out: from_fn(|a| w.out.get_mut(a).map_or(null_mut(), |f| f[..count].as_mut_ptr())),
             count,

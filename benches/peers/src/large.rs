@@ -33,7 +33,7 @@ fn copy<T: Float>(w: &mut Workload<T, 2>) {
 
 fn beside_a_copy<T: Float>() -> Result<()> {
     let w = &mut Workload::<T, 2>::new(4_000_000);
-    let ours = w.ours(Kind::Coulomb)?;
+    let ours = w.ours(Kind::Coulomb)?.batch;
     let [ours, copy] =
         interleaved(100, || Ok([best_of(1, || ours(w)), best_of(1, || copy(black_box(w)))]))?;
     println!(
@@ -48,7 +48,7 @@ fn beside_a_copy<T: Float>() -> Result<()> {
 
 fn on_two_threads<T: Float>() -> Result<()> {
     let w = &mut Workload::<T, 3>::new(1 << 17);
-    let (serial, law) = (w.ours(Kind::LuGre)?, w.lugre()?);
+    let (serial, law) = (w.ours(Kind::LuGre)?.batch, w.lugre()?);
     let pool = ThreadPoolBuilder::new().num_threads(2).build()?;
     let parallel = |w: &mut Workload<T, 3>| {
         let (state, out) = (slices_mut(&mut w.state), slices_mut(&mut w.out));
@@ -56,7 +56,8 @@ fn on_two_threads<T: Float>() -> Result<()> {
         pool.install(|| law.par_step_batch(state, velocity, loads, dt, out))
             .expect("equal lengths");
     };
-    ensure!(w.first_forces(&serial) == w.first_forces(parallel), "two threads disagree with one");
+    let agrees = w.early_forces(Kind::LuGre, &serial) == w.early_forces(Kind::LuGre, parallel);
+    ensure!(agrees, "two threads disagree with one");
     let [one, two] =
         interleaved(400, || Ok([best_of(4, || serial(w)), best_of(4, || parallel(w))]))?;
     println!("| {} | {:.0} | {:.0} | {:.2} |", type_name::<T>(), one * 1e6, two * 1e6, one / two);

@@ -40,42 +40,44 @@ pub fn evaluate<T: Float, const N: usize>(kind: Kind, workload: &mut Workload<T,
             -rate * gap
         })
     };
+    let clamped = |x: [T; N], radius: T| -> [T; N] {
+        if N == 1 {
+            return [x[0].max(-radius).min(radius); N];
+        }
+        let share = (radius / squares(x).sqrt()).min(one);
+        x.map(|x| x * share)
+    };
+    let step_rate = one / p.dt;
+    let stick = |drops: bool, applied: [T; N], mass: T, load: T, v: &mut [T; N]| -> [T; N] {
+        let demand: [T; N] = from_fn(|a| applied[a] + v[a] * (mass * step_rate));
+        let along = (1..N).fold(v[0] * demand[0], |sum, a| sum + v[a] * demand[a]);
+        let holds = drops & (along <= zero) & (squares(applied) <= (p.breakaway[0] * load).powi(2));
+        let effort = clamped(demand, if holds { p.breakaway[0] } else { kinetic[0] } * load);
+        *v = from_fn(|a| (demand[a] - effort[a]) * (p.dt / mass));
+        effort.map(|effort| -effort)
+    };
 
     match kind {
-        Kind::Viscous => each::<T, N, false>(workload, |v, _, _| v.map(|v| -p.viscous * v)),
-        Kind::Coulomb => each::<T, N, false>(workload, |v, load, _| dry(kinetic, v, load)),
-        Kind::Stribeck => each::<T, N, false>(workload, |v, load, _| {
+        Kind::Viscous => workload.each::<false>(|v, _, _| v.map(|v| -p.viscous * v)),
+        Kind::Coulomb => workload.each::<false>(|v, load, _| dry(kinetic, v, load)),
+        Kind::Stribeck => workload.each::<false>(|v, load, _| {
             let force = dry(levels(v), v, load);
             from_fn(|a| force[a] - p.viscous * v[a])
         }),
-        Kind::Dahl => each::<T, N, true>(workload, |v, load, z| {
+        Kind::Dahl => workload.each::<true>(|v, load, z| {
             bristles(kinetic, v, z);
             z.map(|z| -load * p.stiffness * z)
         }),
-        Kind::LuGre => each::<T, N, true>(workload, |v, load, z| {
+        Kind::LuGre => workload.each::<true>(|v, load, z| {
             let rate = bristles(levels(v), v, z);
             from_fn(|a| -load * (p.stiffness * z[a] + p.damping * rate[a]) - p.viscous * v[a])
         }),
-    }
-}
-
-#[inline(always)]
-fn each<T: Float, const N: usize, const HAS_STATE: bool>(
-    workload: &mut Workload<T, N>,
-    force: impl Fn([T; N], T, &mut [T; N]) -> [T; N],
-) {
-    let (loads, count) = (&workload.loads[..], workload.loads.len());
-    let velocity = workload.velocity.each_ref().map(|axis| &axis[..count]);
-    let state = workload.state.each_mut().map(|axis| &mut axis[..count]);
-    let out = workload.out.each_mut().map(|axis| &mut axis[..count]);
-    for i in 0..count {
-        let mut z = from_fn(|a| if HAS_STATE { state[a][i] } else { T::zero() });
-        let force = force(from_fn(|a| velocity[a][i]), loads[i], &mut z);
-        for a in 0..N {
-            out[a][i] = force[a];
-            if HAS_STATE {
-                state[a][i] = z[a];
-            }
-        }
+        Kind::Elastic => workload.each::<true>(|v, load, spring| {
+            let trial = from_fn(|a| spring[a] - p.stiffness * p.dt * v[a]);
+            *spring = clamped(trial, kinetic[0] * load);
+            *spring
+        }),
+        Kind::Sticking => workload.each_mass(|f, mass, load, v| stick(false, f, mass, load, v)),
+        Kind::Breakaway => workload.each_mass(|f, mass, load, v| stick(true, f, mass, load, v)),
     }
 }

@@ -4,6 +4,8 @@ use std::array::from_fn;
 
 use anyhow::Result;
 use friction_models::Real;
+use friction_models::friction::ElasticCoulomb;
+use friction_models::law::DryBatch;
 use friction_models::nalgebra::convert;
 use friction_models::prelude::*;
 use rand::prelude::*;
@@ -21,6 +23,19 @@ pub enum Kind {
     Stribeck,
     Dahl,
     LuGre,
+    /// A spring and a slider, with equal limits.
+    Elastic,
+    /// The sticking step of Coulomb friction, with equal limits.
+    Sticking,
+    /// The same with a breakaway level.
+    Breakaway,
+}
+
+impl Kind {
+    /// Whether the state is the velocity, which an applied force changes.
+    pub fn sticks(self) -> bool {
+        matches!(self, Self::Sticking | Self::Breakaway)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -40,6 +55,8 @@ pub struct Workload<T, const N: usize> {
     pub parameters: Parameters<T>,
     pub velocity: [Vec<T>; N],
     pub loads: Vec<T>,
+    pub applied: [Vec<T>; N],
+    pub masses: Vec<T>,
     pub state: [Vec<T>; N],
     pub out: [Vec<T>; N],
 }
@@ -52,12 +69,18 @@ pub fn slices_mut<T, const N: usize>(axes: &mut [Vec<T>; N]) -> [&mut [T]; N] {
     axes.each_mut().map(Vec::as_mut_slice)
 }
 
-/// One of our laws, as the call that evaluates a workload.
-pub type Ours<T, const N: usize> = Box<dyn Fn(&mut Workload<T, N>)>;
+pub type Evaluate<T, const N: usize> = Box<dyn Fn(&mut Workload<T, N>)>;
+
+/// One of our laws, as the calls that evaluate a workload.
+pub struct Ours<T, const N: usize> {
+    pub batch: Evaluate<T, N>,
+    pub single_calls: Evaluate<T, N>,
+}
 
 impl<T: Float, const N: usize> Workload<T, N> {
     /// Speeds are within twice the Stribeck velocity, where no `exp` underflows and sends a peer
-    /// down its slow path. One contact in 32 is at rest, and one is in the transition.
+    /// down its slow path. One contact in 32 is at rest, and one is in the transition. About half
+    /// of the applied forces are beyond the kinetic limit.
     pub fn new(count: usize) -> Self {
         let mut random = StdRng::seed_from_u64(1);
         let mut speed = |contact: usize| match contact % 32 {
@@ -66,6 +89,10 @@ impl<T: Float, const N: usize> Workload<T, N> {
             _ => random.random_range(-0.02..0.02),
         };
         let velocity = from_fn(|_| (0..count).map(|contact| convert(speed(contact))).collect());
+        let mut draw = |low: f64, high: f64| -> Vec<T> {
+            (0..count).map(|_| convert(random.random_range(low..high))).collect()
+        };
+        let push = 11.0 / (N as f64).sqrt();
         Self {
             parameters: std::hint::black_box(Parameters {
                 kinetic: [1.0, 0.4, 0.7].map(convert),
@@ -78,23 +105,33 @@ impl<T: Float, const N: usize> Workload<T, N> {
                 dt: convert(1e-3),
             }),
             velocity,
-            loads: (0..count).map(|_| convert(random.random_range(1.0..10.0))).collect(),
+            loads: draw(1.0, 10.0),
+            applied: from_fn(|_| draw(-push, push)),
+            masses: draw(0.1, 1.0),
             state: from_fn(|_| vec![T::zero(); count]),
             out: from_fn(|_| vec![T::zero(); count]),
         }
     }
 
-    /// The parameters in the order of their fields, then the velocities and the loads.
+    /// The parameters in the order of their fields, then the velocities, loads, applied forces and
+    /// masses.
     pub fn flattened(&self) -> Vec<T> {
         let p = &self.parameters;
         let scalars =
             [p.transition_velocity, p.stribeck_velocity, p.viscous, p.stiffness, p.damping, p.dt];
-        [&p.kinetic[..], &p.breakaway, &scalars, &self.velocity.concat(), &self.loads].concat()
+        let (velocity, applied) = (self.velocity.concat(), self.applied.concat());
+        [&p.kinetic[..], &p.breakaway, &scalars, &velocity, &self.loads, &applied, &self.masses]
+            .concat()
     }
 
-    /// The forces of one evaluation from the rest state, axis after axis.
-    pub fn first_forces(&mut self, evaluate: impl Fn(&mut Self)) -> Vec<f64> {
+    /// The forces of the second evaluation from the start, axis after axis. They depend on the
+    /// state that the first one left.
+    pub fn early_forces(&mut self, kind: Kind, evaluate: impl Fn(&mut Self)) -> Vec<f64> {
         self.state.iter_mut().chain(&mut self.out).for_each(|axis| axis.fill(T::zero()));
+        if kind.sticks() {
+            self.state.clone_from(&self.velocity);
+        }
+        evaluate(self);
         evaluate(self);
         self.out.concat().into_iter().map(Into::into).collect()
     }
@@ -123,21 +160,113 @@ impl<T: Float, const N: usize> Workload<T, N> {
             Kind::Stribeck => Self::forces(curve.plus(oil)),
             Kind::Dahl => Self::steps(Dahl::new(kinetic, p.stiffness)?),
             Kind::LuGre => Self::steps(self.lugre()?),
+            Kind::Elastic => Self::steps(ElasticCoulomb::new([p.kinetic[0]; N], p.stiffness)?),
+            Kind::Sticking => Self::sticking(Coulomb::new([p.kinetic[0]; N])?),
+            Kind::Breakaway => {
+                Self::sticking(StaticKinetic::new([p.breakaway[0]; N], [p.kinetic[0]; N])?)
+            }
         })
     }
 
-    fn forces(law: impl Law<T, [T; N]> + 'static) -> Ours<T, N> {
-        Box::new(move |w| {
+    fn forces(law: impl Law<T, [T; N]> + Copy + 'static) -> Ours<T, N> {
+        let batch = move |w: &mut Self| {
             law.force_batch(slices(&w.velocity), &w.loads, slices_mut(&mut w.out))
                 .expect("equal lengths");
-        })
+        };
+        let single_calls =
+            move |w: &mut Self| w.each::<false>(|v, load, _| law.force_under(v, load));
+        Ours { batch: Box::new(batch), single_calls: Box::new(single_calls) }
     }
 
-    fn steps(law: impl StatefulLaw<T, [T; N]> + 'static) -> Ours<T, N> {
-        Box::new(move |w| {
+    fn steps(law: impl StatefulLaw<T, [T; N], State = [T; N]> + Copy + 'static) -> Ours<T, N> {
+        let batch = move |w: &mut Self| {
             let (state, out) = (slices_mut(&mut w.state), slices_mut(&mut w.out));
             law.step_batch(state, slices(&w.velocity), &w.loads, w.parameters.dt, out)
                 .expect("equal lengths");
-        })
+        };
+        let single_calls = move |w: &mut Self| {
+            let dt = w.parameters.dt;
+            w.each::<true>(|v, load, state| law.step_under(state, v, load, dt));
+        };
+        Ours { batch: Box::new(batch), single_calls: Box::new(single_calls) }
+    }
+
+    fn sticking(law: impl DryLaw<T, [T; N]> + Copy + 'static) -> Ours<T, N> {
+        let batch = move |w: &mut Self| {
+            let (velocity, out) = (slices_mut(&mut w.state), slices_mut(&mut w.out));
+            law.resolve_batch(
+                velocity,
+                slices(&w.applied),
+                &w.masses,
+                &w.loads,
+                w.parameters.dt,
+                out,
+            )
+            .expect("equal lengths");
+        };
+        let single_calls = move |w: &mut Self| {
+            let (dt, step_rate) = (w.parameters.dt, T::one() / w.parameters.dt);
+            w.each_mass(|applied, mass, load, v| {
+                let mobility = T::one() / mass;
+                let diagonal = |i: usize, j: usize| if i == j { mobility } else { T::zero() };
+                let step = ContactStep {
+                    previous_velocity: *v,
+                    free_velocity: from_fn(|a| v[a] + dt * mobility * applied[a]),
+                    inverse_mass: from_fn(|i| from_fn(|j| diagonal(i, j))),
+                    load,
+                    dt,
+                };
+                let hit = law.resolve(&step).expect("a valid step");
+                *v = hit.velocity;
+                hit.impulse.map(|impulse| impulse * step_rate)
+            });
+        };
+        Ours { batch: Box::new(batch), single_calls: Box::new(single_calls) }
+    }
+
+    /// Writes each contact's force, from its velocity, load and state.
+    #[inline(always)]
+    pub fn each<const HAS_STATE: bool>(
+        &mut self,
+        force: impl Fn([T; N], T, &mut [T; N]) -> [T; N],
+    ) {
+        let Self { velocity, loads, state, out, .. } = self;
+        let loads = &loads[..];
+        each_contact::<T, N, HAS_STATE>(velocity, loads.len(), state, out, |i, v, z| {
+            force(v, loads[i], z)
+        });
+    }
+
+    /// Writes each contact's force, from its applied force, mass, load and velocity.
+    #[inline(always)]
+    pub fn each_mass(&mut self, force: impl Fn([T; N], T, T, &mut [T; N]) -> [T; N]) {
+        let Self { applied, masses, loads, state, out, .. } = self;
+        let (masses, loads) = (&masses[..loads.len()], &loads[..]);
+        each_contact::<T, N, true>(applied, loads.len(), state, out, |i, f, v| {
+            force(f, masses[i], loads[i], v)
+        });
+    }
+}
+
+#[inline(always)]
+fn each_contact<T: Float, const N: usize, const HAS_STATE: bool>(
+    input: &[Vec<T>; N],
+    count: usize,
+    state: &mut [Vec<T>; N],
+    out: &mut [Vec<T>; N],
+    force: impl Fn(usize, [T; N], &mut [T; N]) -> [T; N],
+) {
+    let input = input.each_ref().map(|axis| &axis[..count]);
+    let state = state.each_mut().map(|axis| &mut axis[..count]);
+    let out = out.each_mut().map(|axis| &mut axis[..count]);
+    for i in 0..count {
+        let mut z = from_fn(|a| if HAS_STATE { state[a][i] } else { T::zero() });
+        let force = force(i, from_fn(|a| input[a][i]), &mut z);
+        for a in 0..N {
+            out[a][i] = force[a];
+            if HAS_STATE {
+                state[a][i] = z[a];
+            }
+        }
     }
 }
