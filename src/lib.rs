@@ -3,7 +3,11 @@
 //! ```
 //! use friction_models::prelude::*;
 //!
-//! // A force for your ODE solver.
+//! // Coulomb friction with a limit for each axis, half way up its smooth transition.
+//! let blade = Coulomb::new([1.0, 8.0])?.with_transition_velocity(0.5)?;
+//! assert_eq!(blade.force([0.0, 0.25]), [0.0, -4.0]);
+//!
+//! // Laws add up, here to a force for your ODE solver.
 //! let joint = Stribeck::new(1.5, 1.0, 0.01)?.plus(Viscous::new(0.5)?);
 //! assert_eq!(joint.force(2.0), -2.0);
 //!
