@@ -14,6 +14,7 @@
 //! Bristles deflect alike under any load, so their stiffness and breakaway level per load follow.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::history::{History, Stepping};
 use super::model::FrictionModel;
@@ -27,6 +28,7 @@ use super::parameter::Parameter::{
 use super::parameter::Parameter::{Shape, Stiffness, StribeckVelocity};
 use super::parameter::Ratio;
 use super::selection::Selection;
+use super::sliding::{sharp_transition, sliding_efforts};
 use crate::error::Result;
 use crate::{LuGre, Stribeck};
 
@@ -36,17 +38,26 @@ const SHAPES: [f64; 2] = [0.5, 4.0];
 /// The range of LuGre's breakaway level over its kinetic one.
 const PEAK_RATIOS: [f64; 2] = [1.0, 8.0];
 
-/// Beyond this exponent, `exp(−x)` is below the rounding of 1 and is not worth computing.
-const NEGLIGIBLE_EXPONENT: f64 = 40.0;
+/// This share of the drop, `exp(−40)`, is below the rounding of 1. Less counts as none, which keeps
+/// the products of columns from underflowing.
+const NEGLIGIBLE_DROP: f64 = 4.248e-18;
 
 /// The kind of law, with what it needs to know of the rows.
 enum Kind {
     /// A law that is linear in all its parameters, and so has only fixed columns.
     Linear,
-    /// The velocity at each row.
-    Stribeck(Vec<f64>),
+    /// The velocity at each row, and their [`sharp_transition`].
+    Stribeck(Arc<Vec<f64>>, f64),
     Dahl(History),
     LuGre(History),
+}
+
+impl Kind {
+    fn stribeck(velocity: impl Into<Arc<Vec<f64>>>) -> Self {
+        let velocity = velocity.into();
+        let transition = sharp_transition(&velocity);
+        Self::Stribeck(velocity, transition)
+    }
 }
 
 pub(super) struct LawBasis {
@@ -76,7 +87,7 @@ impl LawBasis {
         let (mut grid, kind) = match model {
             FrictionModel::CoulombViscous | FrictionModel::Asymmetric => (vec![], Kind::Linear),
             FrictionModel::Stribeck => {
-                (vec![(StribeckVelocity, speeds, 6.0)], Kind::Stribeck(selection.velocity.clone()))
+                (vec![(StribeckVelocity, speeds, 6.0)], Kind::stribeck(selection.velocity.clone()))
             }
             FrictionModel::Dahl => {
                 let history = history()?;
@@ -89,7 +100,7 @@ impl LawBasis {
                 (vec![presliding, peak, (StribeckVelocity, speeds, 1.5)], Kind::LuGre(history))
             }
         };
-        if shape.is_none() && matches!(kind, Kind::Stribeck(_) | Kind::LuGre(_)) {
+        if shape.is_none() && matches!(kind, Kind::Stribeck(..) | Kind::LuGre(_)) {
             grid.push((Shape, SHAPES, 3.0));
         }
         let coordinate = |(name, range, density)| Coordinate::logarithmic(name, range, density);
@@ -107,7 +118,7 @@ impl Basis for LawBasis {
     fn columns(&self) -> &[Parameter] {
         let with_twins: &[Parameter] = match self.kind {
             Kind::Linear => &[],
-            Kind::Stribeck(_) => &[Breakaway, BreakawayPerLoad],
+            Kind::Stribeck(..) => &[Breakaway, BreakawayPerLoad],
             Kind::Dahl(_) => &[Kinetic, KineticPerLoad],
             Kind::LuGre(_) => &[Kinetic, BristleDamping, KineticPerLoad, BristleDampingPerLoad],
         };
@@ -126,17 +137,11 @@ impl Basis for LawBasis {
         let count = if self.load.is_some() { columns.len() / 2 } else { columns.len() };
         let (own, twins) = columns.split_at_mut(count);
         match (&self.kind, &mut *own) {
-            (Kind::Stribeck(velocity), [drop]) => {
-                let curve = self.curve(1.0, 0.0, point)?;
-                let end =
-                    curve.stribeck_velocity() * NEGLIGIBLE_EXPONENT.powf(curve.shape().recip());
-                for (entry, &v) in drop.as_mut_slice().iter_mut().zip(velocity) {
-                    *entry = if v.abs() < end {
-                        curve.stribeck_factor(v.abs()).copysign(v)
-                    } else {
-                        0.0
-                    };
-                }
+            (Kind::Stribeck(velocity, transition), [drop]) => {
+                let curve =
+                    self.curve(1.0, 0.0, point)?.with_transition_velocity(*transition).ok()?;
+                sliding_efforts(&curve, velocity, None, NEGLIGIBLE_DROP, drop.as_mut_slice())
+                    .ok()?;
             }
             (Kind::Dahl(history), [spring]) => {
                 let flat = Stribeck::new(1.0, 1.0, self.fastest).ok()?;
@@ -164,13 +169,15 @@ impl Basis for LawBasis {
     fn physical(&self, parameter: &Parameter, unknown: Lookup<'_>) -> f64 {
         let per_load = |name| unknown(name) / self.load.as_ref().map_or(1.0, |load| load.1);
         match (parameter, &self.kind) {
-            (Breakaway, Kind::Stribeck(_)) => unknown(&Breakaway) + unknown(&Kinetic),
+            (Breakaway, Kind::Stribeck(..)) => unknown(&Breakaway) + unknown(&Kinetic),
             (Breakaway, _) => unknown(&Breakaway).exp() * unknown(&Kinetic),
             (Stiffness, _) => unknown(&Kinetic) / unknown(&Stiffness).exp(),
             (BristleDamping, _) => unknown(parameter) / self.fastest,
             (StribeckVelocity | Shape, _) => unknown(parameter).exp(),
             (KineticPerLoad, Kind::Dahl(_) | Kind::LuGre(_)) => per_load(parameter),
-            (BreakawayPerLoad, Kind::Stribeck(_)) => per_load(parameter) + unknown(&KineticPerLoad),
+            (BreakawayPerLoad, Kind::Stribeck(..)) => {
+                per_load(parameter) + unknown(&KineticPerLoad)
+            }
             (BreakawayPerLoad, _) => unknown(&Breakaway).exp() * per_load(&KineticPerLoad),
             (StiffnessPerLoad, _) => per_load(&KineticPerLoad) / unknown(&Stiffness).exp(),
             (BristleDampingPerLoad, _) => per_load(parameter) / self.fastest,
@@ -195,7 +202,7 @@ impl Basis for LawBasis {
         }
         let (kind, groups) = match &self.kind {
             Kind::Linear => return None,
-            Kind::Stribeck(velocity) => wrap(Kind::Stribeck, group_values(velocity)),
+            Kind::Stribeck(velocity, _) => wrap(Kind::stribeck, group_values(velocity)),
             Kind::Dahl(history) => wrap(Kind::Dahl, history.grouped()),
             Kind::LuGre(history) => wrap(Kind::LuGre, history.grouped()),
         };

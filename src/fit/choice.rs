@@ -1,7 +1,9 @@
 //! Whether the data support a richer model.
 
-use super::numerics::linear::{Column, NormalEquations};
-use super::numerics::statistics::{dot, normalised};
+use super::loss::Loss;
+use super::numerics::linear::{Column, NormalEquations, residuals, square};
+use super::numerics::separable::Solution;
+use super::numerics::statistics::normalised;
 use super::numerics::uncertainty::Noise;
 use super::parameter::Parameter::{
     self, Breakaway, BreakawayPerLoad, Kinetic, KineticPerLoad, StribeckVelocity,
@@ -44,26 +46,26 @@ impl Improvement {
     }
 
     /// What a symmetric fit would gain from a level and a slope for each direction.
-    pub(super) fn by_asymmetry(
-        selection: &Selection<'_>,
-        solved: &Solved,
-        jacobian: &[Column],
-    ) -> Option<Self> {
-        let mut added = vec![normalised(selection.velocity.iter().map(|v| v.abs()).collect()).0];
+    pub(super) fn by_asymmetry(selection: &Selection<'_>, solved: &Solved) -> Option<Self> {
+        let mut added = vec![normalised(selection.of_velocity(f64::abs)).0];
         if !solved.parameters().contains(&Parameter::Offset) {
             added.push(vec![1.0; selection.rows.len()].into());
         }
         added.iter_mut().for_each(|column| solved.problem.weigh(column));
         // Parameters on a bound stay there, or freeing them would pass for asymmetry.
-        let free = jacobian.iter().zip(solved.parameters()).filter(|(_, p)| !solved.is_at_bound(p));
-        let columns: Vec<_> = free.map(|(column, _)| column).chain(&added).collect();
-        let mut residuals = solved.solution.residuals.clone();
-        let target = solved.loss.equivalent_residuals(&solved.problem, &residuals);
-        let changes = NormalEquations::new(columns.clone(), &target).solve(&|_| false);
-        for (&column, change) in columns.iter().zip(&changes) {
-            residuals.axpy(-change, column, 1.0);
+        let unknowns = solved.jacobian().into_iter().zip(solved.parameters());
+        let free = unknowns.filter(|(_, parameter)| !solved.is_at_bound(parameter));
+        let columns: Vec<&Column> = free.map(|(column, _)| column).chain(&added).collect();
+        let Solution { residuals: before, cost, .. } = &solved.solution;
+        let target = solved.loss.equivalent_residuals(&solved.problem, before);
+        let equations = NormalEquations::new(columns.iter().copied(), &target);
+        // A gain that would be chance even among independent rows needs no closer look.
+        let best_case = -(before.len() as f64) * (1.0 - equations.explained() / cost).ln();
+        if solved.loss == Loss::Squared && best_case < PENALTY * added.len() as f64 {
+            return None;
         }
-        Self::new(selection, solved, &residuals, added.len())
+        let after = residuals(before, &columns, &equations.solve(&|_| false));
+        Self::new(selection, solved, &after, added.len())
     }
 
     /// Tests the residuals `rich`, which took `added` more parameters than `simple` has.
@@ -74,13 +76,14 @@ impl Improvement {
         added: usize,
     ) -> Option<Self> {
         // Under a robust loss both are weighted as the richer fit is, so outliers decide nothing.
-        let weights = simple.loss.weights(&simple.problem, rich);
-        let rich = rich.as_slice();
-        let root = |row: usize| weights.as_ref().map_or(1.0, |weights| weights[row].sqrt());
-        let ordered: Vec<f64> =
-            selection.order().iter().map(|&row| rich[row] * root(row)).collect();
-        let before = simple.solution.residuals.as_slice().iter().enumerate();
-        let before: f64 = before.map(|(row, residual)| (residual * root(row)).powi(2)).sum();
+        let (before, ordered) = match simple.loss.weights(&simple.problem, rich) {
+            None => (simple.solution.cost, selection.in_order(rich.as_slice())),
+            Some(weights) => {
+                let roots = Column::from(weights).map(f64::sqrt);
+                let before = square(&simple.solution.residuals.component_mul(&roots));
+                (before, selection.in_order(rich.component_mul(&roots).as_slice()))
+            }
+        };
         let unknowns = simple.parameters().len() + added;
         let (statistic, rmse_ratio) =
             compare(before, &ordered, unknowns, simple.problem.rounding_cost());
@@ -97,8 +100,9 @@ impl Improvement {
 /// statistic that is χ² if the gain is chance, and the ratio of the RMSEs. Costs below `floor` are
 /// rounding.
 pub(super) fn compare(before: f64, residuals: &[f64], unknowns: usize, floor: f64) -> (f64, f64) {
-    let ratio = (dot(residuals, residuals) + floor) / (before + floor);
-    let independent = Noise::new(residuals, unknowns).independent_samples();
+    let noise = Noise::new(residuals, unknowns);
+    let (ratio, independent) =
+        ((noise.square() + floor) / (before + floor), noise.independent_samples());
     let freedom = independent.max(FEWEST_INDEPENDENT).min(residuals.len() as f64) - unknowns as f64;
     (-freedom.max(0.0) * ratio.ln(), ratio.sqrt())
 }

@@ -6,7 +6,7 @@ use super::basis::LawBasis;
 use super::history::Stepping;
 use super::input::require_count;
 use super::model::FrictionModel;
-use super::numerics::separable::Problem;
+use super::numerics::separable::{Coordinate, Problem};
 use super::parameter::Parameter;
 use super::samples::Samples;
 use super::selection::Selection;
@@ -55,6 +55,34 @@ impl Design {
         model: FrictionModel,
         selection: &Selection<'_>,
     ) -> Result<Problem> {
+        let (basis, coordinates) = self.basis(model, selection)?;
+        let (columns, effort) = (self.columns(model, selection)?, &selection.samples.effort);
+        let problem = Problem::new(Rc::new(basis), coordinates, columns, selection.pick(effort));
+        require_rows(&problem, selection)?;
+        Ok(match selection.weights() {
+            Some(weights) => problem.weighted(&weights),
+            None => problem,
+        })
+    }
+
+    /// [`problem`](Self::problem), given `other` on the same rows with the same
+    /// [`columns`](Self::columns), which the two then share.
+    pub(super) fn problem_like(
+        self,
+        other: &Problem,
+        model: FrictionModel,
+        selection: &Selection<'_>,
+    ) -> Result<Problem> {
+        let (basis, coordinates) = self.basis(model, selection)?;
+        let problem = other.with_basis(Rc::new(basis), coordinates);
+        require_rows(&problem, selection).map(|()| problem)
+    }
+
+    fn basis(
+        self,
+        model: FrictionModel,
+        selection: &Selection<'_>,
+    ) -> Result<(LawBasis, Vec<Coordinate>)> {
         let load = self.load(selection.samples);
         let (basis, coordinates) =
             LawBasis::new(model, self.shape, self.stepping, load, selection)?;
@@ -65,18 +93,7 @@ impl Design {
         } else if model == FrictionModel::Stribeck {
             selection.require_speeds("different speeds", 3 + coordinates.len(), |_| true)?;
         }
-        let columns = self.columns(model, selection)?;
-        let problem = Problem::new(
-            Rc::new(basis),
-            coordinates,
-            columns,
-            selection.pick(&selection.samples.effort),
-        );
-        require_count("usable samples", problem.unknowns.names.len() + 1, selection.rows.len())?;
-        Ok(match selection.weights() {
-            Some(weights) => problem.weighted(&weights),
-            None => problem,
-        })
+        Ok((basis, coordinates))
     }
 
     /// The columns of the parameters in which the model is linear whatever the others are.
@@ -87,20 +104,18 @@ impl Design {
     ) -> Result<Vec<(Parameter, Vec<f64>)>> {
         let is_asymmetric = model == FrictionModel::Asymmetric;
         let (samples, mut columns) = (selection.samples, Vec::new());
-        let of_velocity =
-            |term: fn(f64) -> f64| selection.velocity.iter().map(|&v| term(v)).collect();
         // An offset is the same thing as a difference between the levels.
         if is_asymmetric && !self.offset {
-            columns.push((Parameter::KineticPositive, of_velocity(|v| sign(v).max(0.0))));
-            columns.push((Parameter::KineticNegative, of_velocity(|v| sign(v).min(0.0))));
+            columns.push((Parameter::KineticPositive, selection.of_velocity(|v| sign(v).max(0.0))));
+            columns.push((Parameter::KineticNegative, selection.of_velocity(|v| sign(v).min(0.0))));
         } else if !model.has_memory() {
-            columns.push((Parameter::Kinetic, of_velocity(sign)));
+            columns.push((Parameter::Kinetic, selection.of_velocity(sign)));
         }
         if is_asymmetric {
-            columns.push((Parameter::ViscousPositive, of_velocity(|v| v.max(0.0))));
-            columns.push((Parameter::ViscousNegative, of_velocity(|v| v.min(0.0))));
+            columns.push((Parameter::ViscousPositive, selection.of_velocity(|v| v.max(0.0))));
+            columns.push((Parameter::ViscousNegative, selection.of_velocity(|v| v.min(0.0))));
         } else {
-            columns.push((Parameter::Viscous, selection.velocity.clone()));
+            columns.push((Parameter::Viscous, selection.velocity.to_vec()));
         }
         if let Some(load) = self.load(samples).filter(|_| !model.has_memory()) {
             let signed = selection.rows.iter().map(|&row| sign(samples.velocity[row]) * load[row]);
@@ -124,4 +139,9 @@ impl Design {
         }
         Ok(columns)
     }
+}
+
+/// Checks that a row is left over once each unknown has taken one.
+fn require_rows(problem: &Problem, selection: &Selection<'_>) -> Result<()> {
+    require_count("usable samples", problem.unknowns.names.len() + 1, selection.rows.len())
 }

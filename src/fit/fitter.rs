@@ -6,6 +6,7 @@ use super::input::require_count;
 use super::loss::Loss;
 use super::model::FrictionModel;
 use super::numerics::statistics::{deviation, mean};
+use super::numerics::vectorised::count;
 use super::omission::omissions;
 use super::parameter::Parameter;
 use super::rest::find_rests;
@@ -166,7 +167,7 @@ impl Fitter {
     ) -> Result<Fit> {
         let selection = &self.select(samples);
         // The simplest model has two parameters, and one more row leaves a residual.
-        let moving = selection.velocity.iter().filter(|&&v| v != 0.0).count();
+        let moving = count(&selection.velocity, |v| v != 0.0);
         require_count("usable samples in motion", 3, moving)?;
         if !self.has_memory() {
             selection.require_speeds("different speeds", 2, |_| true)?;
@@ -190,6 +191,17 @@ struct Fitting<'a> {
 impl Fitting<'_> {
     fn solve(&self, model: FrictionModel, progress: &mut dyn FnMut(f64)) -> Result<Solved> {
         let problem = self.fitter.design.problem(model, self.selection)?;
+        Solved::new(problem, self.fitter.loss, progress)
+    }
+
+    /// Solves Coulomb plus viscous or Stribeck on the columns of the other, which are the same.
+    fn solve_like(
+        &self,
+        other: &Solved,
+        model: FrictionModel,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Solved> {
+        let problem = self.fitter.design.problem_like(&other.problem, model, self.selection)?;
         Solved::new(problem, self.fitter.loss, progress)
     }
 
@@ -226,7 +238,7 @@ impl Fitting<'_> {
 
     /// What a Stribeck fit gains over Coulomb plus viscous, if it has found a real peak.
     fn peak(&self, stribeck: &Solved) -> Option<Improvement> {
-        let simple = || self.solve(FrictionModel::CoulombViscous, &mut |_| {}).ok();
+        let simple = || self.solve_like(stribeck, FrictionModel::CoulombViscous, &mut |_| {}).ok();
         Improvement::between(self.selection, &self.shows_peak(stribeck).then(simple)??, stribeck)
     }
 
@@ -255,7 +267,7 @@ impl Fitting<'_> {
         let candidate = |solved: Solved| {
             Some((Improvement::between(self.selection, &simple, &solved)?, solved))
         };
-        let stribeck = self.solve(FrictionModel::Stribeck, progress).ok();
+        let stribeck = self.solve_like(&simple, FrictionModel::Stribeck, progress).ok();
         let peaked = stribeck.filter(|solved| self.shows_peak(solved)).and_then(candidate);
         let may_differ = !self.fitter.design.offset && self.selection.moves_both_ways();
         let asymmetric = may_differ.then(|| self.solve(FrictionModel::Asymmetric, &mut |_| {}));
@@ -279,24 +291,22 @@ impl Fitting<'_> {
     fn report(&self, model: FrictionModel, solved: Solved, findings: &[Warning]) -> Result<Fit> {
         let (selection, samples) = (self.selection, self.selection.samples);
         let (speed_range, minimum_speed) = (selection.speed_range(), self.fitter.minimum_speed);
-        let Reading { design, solved, jacobian, rivals } =
-            Reading::best(model, self.fitter.design, selection, solved)?;
-        let (parameters, about_estimates) = solved.estimates(&jacobian, &rivals)?;
+        let Reading { design, solved, rivals } =
+            Reading::best(model, self.fitter.design, selection, solved);
+        let (parameters, about_estimates) = solved.estimates(&rivals)?;
         // What makes the whole fit wrong comes first.
         let rests = (!model.has_memory()).then(|| find_rests(design, selection)).flatten();
         let mut warnings = samples.warnings.clone();
         warnings.retain(Warning::denies_noise);
         warnings.extend(rests.map(|r| Warning::Standstill { count: r.count, speed: r.speed }));
-        warnings.extend(omissions(design, selection, &solved, &jacobian));
+        warnings.extend(omissions(design, selection, &solved));
         warnings.extend(self.one_load());
         warnings.extend(about_estimates);
         warnings.extend_from_slice(findings);
         if model != FrictionModel::Asymmetric && selection.moves_both_ways() {
-            let asymmetry = Improvement::by_asymmetry(selection, &solved, &jacobian);
+            let asymmetry = Improvement::by_asymmetry(selection, &solved);
             warnings.extend(asymmetry.map(Improvement::as_unequal_directions));
         }
-        // Freeing the Jacobian before the prediction lowers the peak of memory.
-        drop(jacobian);
         let stops_short =
             |knee: f64| samples.motion.is_none() || BELOW_STRIBECK * speed_range[0] > knee;
         if !model.has_memory()
@@ -308,6 +318,8 @@ impl Fitting<'_> {
         warnings.extend(samples.warnings.iter().filter(|warning| !warning.denies_noise()).cloned());
         let (score, shape, stepping) =
             (Score::default(), self.shape(&solved), Some(design.stepping));
+        // Freeing the columns before the prediction lowers the peak of memory.
+        drop(solved);
         let fit =
             Fit { model, parameters, score, warnings, speed_range, minimum_speed, shape, stepping };
         Ok(Fit { score: fit.score_rows(selection)?, ..fit })
@@ -334,7 +346,7 @@ impl Fitting<'_> {
         ];
         let mut friction = solved.parameters().iter().filter(|name| friction.contains(name));
         let opposes = |&(&row, v): &(&usize, &f64)| samples.effort[row] * v.signum() < 0.0;
-        let opposed = rows.iter().zip(velocity).filter(opposes);
+        let opposed = rows.iter().zip(velocity.iter()).filter(opposes);
         (friction.all(|name| solved.is_at_bound(name)) && 2 * opposed.count() > rows.len())
             .then_some(Warning::EffortOpposesMotion)
     }

@@ -1,7 +1,9 @@
 //! Robust losses, by iteratively reweighted least squares.
 
+use std::borrow::Cow;
+
 use super::numerics::linear::Column;
-use super::numerics::search::{Progress, minimise, polish};
+use super::numerics::search::{Progress, descend, minimise, polish};
 use super::numerics::separable::{Problem, Solution};
 use super::numerics::statistics::robust_deviation;
 
@@ -49,14 +51,18 @@ impl Loss {
     }
 
     /// The residuals with which plain least squares would scatter as this loss does.
-    pub(super) fn equivalent_residuals(self, problem: &Problem, residuals: &Column) -> Column {
+    pub(super) fn equivalent_residuals<'a>(
+        self,
+        problem: &Problem,
+        residuals: &'a Column,
+    ) -> Cow<'a, Column> {
         if self == Self::Squared {
-            return residuals.clone();
+            return Cow::Borrowed(residuals);
         }
         let scale = scale(problem, residuals);
         let response = |residual: f64| self.weight_and_slope(residual / scale);
         let slope = residuals.iter().map(|&r| response(r).1).sum::<f64>() / residuals.len() as f64;
-        residuals.map(|residual| residual * response(residual).0 / slope)
+        Cow::Owned(residuals.map(|residual| residual * response(residual).0 / slope))
     }
 
     /// The global minimum of this loss, with residuals under the problem's own weights.
@@ -74,8 +80,8 @@ impl Loss {
     }
 
     /// The minimum of this loss that lies near `start`.
-    pub(super) fn polish(self, problem: &Problem, start: Vec<f64>) -> Option<Solution> {
-        let plain = polish(problem, start)?;
+    pub(super) fn polish(self, problem: &Problem, start: Solution) -> Option<Solution> {
+        let plain = descend(problem, start);
         if self == Self::Squared {
             return Some(plain);
         }
@@ -85,7 +91,7 @@ impl Loss {
     fn reweight(self, problem: &Problem, mut solution: Solution) -> Option<Solution> {
         for _ in 0..MAX_ROUNDS {
             let weighted = problem.clone().weighted(&self.weights(problem, &solution.residuals)?);
-            let next = problem.reevaluate(polish(&weighted, solution.point.clone())?)?;
+            let next = problem.reevaluate(polish(&weighted, &solution.point)?)?;
             let change = (solution.residuals - &next.residuals).amax();
             let has_settled = change <= SETTLED * scale(problem, &next.residuals);
             solution = next;

@@ -64,6 +64,7 @@ mod rock;
 mod samples;
 mod score;
 mod selection;
+mod sliding;
 mod solved;
 mod spikes;
 mod trajectory;

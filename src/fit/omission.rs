@@ -100,7 +100,6 @@ pub(super) fn omissions(
     design: Design,
     selection: &Selection<'_>,
     solved: &Solved,
-    jacobian: &[Column],
 ) -> Vec<Warning> {
     // At a trajectory's ends the acceleration is too poor to be told from the position.
     let motion = selection.samples.motion.as_ref();
@@ -122,9 +121,10 @@ pub(super) fn omissions(
             places.iter().map(|&k| solved.problem.root_weight(k)),
         ),
     };
-    let known = Span::of(jacobian.iter().map(at_places).chain(probe.velocity_curve()));
+    let known =
+        Span::of(solved.jacobian().into_iter().map(at_places).chain(probe.velocity_curve()));
     let residuals = solved.loss.equivalent_residuals(&solved.problem, &solved.solution.residuals);
-    let mean_square = solved.problem.target_square / selection.rows.len() as f64;
+    let mean_square = solved.problem.target_square() / selection.rows.len() as f64;
     let residuals = known.residual(at_places(&residuals));
     let floor = NEGLIGIBLE_RESIDUAL.powi(2) * mean_square * places.len() as f64
         + NEGLIGIBLE_REMAINDER.powi(2) * residuals.norm_squared();
@@ -189,7 +189,7 @@ impl Probe<'_> {
 
     /// An offset, unequal slopes, and a bend at low and at high speeds.
     fn velocity_curve(&self) -> [Column; 4] {
-        let (velocity, _) = normalised(self.rows.velocity.clone());
+        let (velocity, _) = normalised(self.rows.velocity.to_vec());
         let terms: [fn(f64) -> f64; 4] =
             [|_| 1.0, f64::abs, |v| v.abs().sqrt().copysign(v), |v| v * v.abs()];
         terms.map(|term| velocity.map(term).component_mul(&self.root_weights))

@@ -4,7 +4,8 @@ use std::f64::consts::TAU;
 
 use super::clock::{EVEN, even_times};
 use super::numerics::filter::{differences, fine_differences, low_pass, resample};
-use super::numerics::statistics::{NINTH_DECILE, dot, ninth_decile, normalised};
+use super::numerics::statistics::{NINTH_DECILE, ninth_decile, normalised};
+use super::numerics::vectorised::dot;
 
 /// The highest automatic cutoff, in cycles per sample.
 const WIDEST_BAND: f64 = 0.1;

@@ -66,6 +66,16 @@ impl Bins {
         (bin as usize).min(BINS - 1)
     }
 
+    /// How many of the velocities lie in each bin.
+    fn counts(self, velocity: &[f64]) -> [usize; BINS] {
+        // Neighbours often share a bin, and would wait for each other if they shared its counter.
+        let mut counters = [[0_usize; 4]; BINS];
+        for (row, &v) in velocity.iter().enumerate() {
+            counters[self.of(v)][row % 4] += 1;
+        }
+        counters.map(|counters| counters.iter().sum())
+    }
+
     fn start(self, bin: usize) -> f64 {
         f64::from_bits((self.lowest + bin as u64) << Self::SHIFT)
     }
@@ -78,14 +88,14 @@ pub(super) fn find_rests(design: Design, selection: &Selection<'_>) -> Option<Re
     let bins = Bins::up_to(fastest);
     // How many rows lie below each bin.
     let mut below = [0; BINS + PER_OCTAVE + 1];
-    selection.velocity.iter().for_each(|&v| below[bins.of(v) + 1] += 1);
+    below[1..=BINS].copy_from_slice(&bins.counts(&selection.velocity));
     (1..below.len()).for_each(|bin| below[bin] += below[bin - 1]);
     let is_crowded = |end: usize| {
         below[end] >= FEWEST_ROWS.max(selection.rows.len() / ONE_IN)
             && below[end] >= CROWDING * (below[end + PER_OCTAVE] - below[end])
     };
     let subset = |test: &dyn Fn(usize) -> bool| -> Vec<usize> {
-        let rows = selection.rows.iter().zip(&selection.velocity);
+        let rows = selection.rows.iter().zip(selection.velocity.iter());
         rows.filter(|&(_, &v)| test(bins.of(v))).map(|(&row, _)| row).collect()
     };
     let cuts = MOVING_SHARES.into_iter().map(|share| bins.of(share * fastest));
@@ -96,7 +106,7 @@ pub(super) fn find_rests(design: Design, selection: &Selection<'_>) -> Option<Re
     let slow = Selection::of_rows(selection.samples, subset(&|bin| bin < cut));
     // The share of the friction that the rows below each bin carry, summed.
     let mut carried = [0.0; BINS + 1];
-    for (share, &v) in sliding.shares_carried(&slow)?.into_iter().zip(&slow.velocity) {
+    for (share, &v) in sliding.shares_carried(&slow)?.into_iter().zip(slow.velocity.iter()) {
         carried[bins.of(v) + 1] += share;
     }
     (1..=cut).for_each(|bin| carried[bin] += carried[bin - 1]);
@@ -129,8 +139,7 @@ impl Sliding {
         let design = Design { offset, run_offsets: false, load: false, ..design };
         let problem = design.problem(CoulombViscous, &moving).ok()?;
         let solved = Solved::new(problem, Loss::Squared, &mut |_| {}).ok()?;
-        let jacobian = solved.jacobian().ok()?;
-        let (estimates, _) = solved.estimates(&jacobian, &[]).ok()?;
+        let (estimates, _) = solved.estimates(&[]).ok()?;
         let kinetic = estimates.iter().find(|estimate| estimate.parameter == Parameter::Kinetic)?;
         let level = kinetic.interval.filter(|&[low, _]| low > 0.0).map(|_| kinetic.value)?;
         let mut sliding = Self { design, solved, level, scatter: 0.0 };
@@ -149,6 +158,12 @@ impl Sliding {
                 effort.iter_mut().zip(column).for_each(|(effort, term)| *effort -= value * term);
             }
         }
-        Some(effort.iter().zip(&rows.velocity).map(|(e, v)| e * v.signum() / self.level).collect())
+        Some(
+            effort
+                .iter()
+                .zip(rows.velocity.iter())
+                .map(|(e, v)| e * v.signum() / self.level)
+                .collect(),
+        )
     }
 }

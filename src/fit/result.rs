@@ -3,15 +3,17 @@
 use super::estimate::{Estimate, find, required};
 use super::history::{History, Stepping};
 use super::model::FrictionModel;
+use super::numerics::vectorised::{add_scaled, update_with};
 use super::parameter::Parameter;
 use super::samples::Samples;
 use super::score::Score;
 use super::selection::Selection;
+use super::sliding::{sharp_transition, sliding_efforts};
 use super::warning::Warning;
 use crate::error::{Error, Result};
 use crate::law::AtLoad;
 use crate::numerics::check::{self, Rule};
-use crate::{Asymmetric, DryLaw, LuGre, Model, Stribeck, Sum, Viscous};
+use crate::{Asymmetric, DryLaw, Law, LuGre, Model, Stribeck, Sum, Viscous};
 
 /// The one type that holds every fitted steady law, as a [`Law`](crate::Law) and as a
 /// [`DryLaw`]. Coulomb friction is a flat Stribeck curve, and a symmetric law has equal sides.
@@ -179,8 +181,7 @@ impl Fit {
     pub fn predict(&self, samples: &Samples) -> Result<Vec<f64>> {
         let mut effort = self.friction(samples)?;
         for &Estimate { ref parameter, value, .. } in &self.parameters {
-            let mut add =
-                |term: &[f64]| effort.iter_mut().zip(term).for_each(|(e, x)| *e += value * x);
+            let mut add = |term: &[f64]| add_scaled(&mut effort, value, term);
             match parameter {
                 Parameter::Offset => effort.iter_mut().for_each(|effort| *effort += value),
                 Parameter::Inertia => add(&samples.motion()?.acceleration),
@@ -205,28 +206,52 @@ impl Fit {
         let load = self.value(Parameter::KineticPerLoad).map(|_| samples.load().ok_or(missing));
         let load = load.transpose()?;
         if self.model.has_memory() {
-            let viscous = Viscous::new(required(&self.parameters, Parameter::Viscous)?)?;
-            let mut effort: Vec<f64> =
-                samples.velocity.iter().map(|&v| 0.0 - viscous.sliding_force(v, 1.0)).collect();
-            let stepping = self.stepping.unwrap_or(Stepping::Held);
-            let history = History::of(samples, 0..effort.len(), stepping)?;
-            let fixed = self.bristles([1.0, 0.0])?;
-            history.follow(&fixed, |row, spring, damper| effort[row] += spring + damper);
-            if let Some(load) = load {
-                history.follow(&self.bristles([0.0, 1.0])?, |row, spring, damper| {
-                    effort[row] += load[row] * (spring + damper);
-                });
-            }
-            return Ok(effort);
+            self.friction_with_memory(samples, load)
+        } else {
+            self.steady_friction(&samples.velocity, load)
         }
-        let law = self.loaded_law()?;
+    }
+
+    fn friction_with_memory(&self, samples: &Samples, load: Option<&[f64]>) -> Result<Vec<f64>> {
+        let viscous = Viscous::new(required(&self.parameters, Parameter::Viscous)?)?;
+        let mut effort: Vec<f64> =
+            samples.velocity.iter().map(|&v| 0.0 - viscous.sliding_force(v, 1.0)).collect();
+        let stepping = self.stepping.unwrap_or(Stepping::Held);
+        let history = History::of(samples, 0..effort.len(), stepping)?;
+        let fixed = self.bristles([1.0, 0.0])?;
+        history.follow(&fixed, |row, spring, damper| effort[row] += spring + damper);
+        if let Some(load) = load {
+            history.follow(&self.bristles([0.0, 1.0])?, |row, spring, damper| {
+                effort[row] += load[row] * (spring + damper);
+            });
+        }
+        Ok(effort)
+    }
+
+    fn steady_friction(&self, velocity: &[f64], load: Option<&[f64]>) -> Result<Vec<f64>> {
+        let (law, transition) = (self.loaded_law()?, sharp_transition(velocity));
         let (fixed, per_load) = (law.first().law(), law.second());
-        let effort = |(row, &v): (usize, &f64)| {
-            let side = if v < 0.0 { fixed.negative() } else { fixed.positive() };
-            let loaded = load.map_or(0.0, |load| per_load.sliding_force(v, load[row]));
-            0.0 - side.sliding_force(v, 1.0) - loaded
+        let dry = |curve: &Stribeck<f64>, load: Option<&[f64]>| -> Result<Vec<f64>> {
+            let curve = curve.with_transition_velocity(transition)?;
+            let mut effort = vec![0.0; velocity.len()];
+            sliding_efforts(&curve, velocity, load, 0.0, &mut effort).map(|()| effort)
         };
-        Ok(samples.velocity.iter().enumerate().map(effort).collect())
+        let of_side = |side: &Sum<Stribeck<f64>, Viscous<f64>>| -> Result<Vec<f64>> {
+            let (mut effort, viscous) = (dry(side.first(), None)?, *side.second());
+            update_with(&mut effort, velocity, move |dry, v| dry - viscous.force(v));
+            Ok(effort)
+        };
+        let mut effort = of_side(fixed.positive())?;
+        if fixed.negative() != fixed.positive() {
+            let backwards = of_side(fixed.negative())?;
+            for row in (0..velocity.len()).filter(|&row| velocity[row] < 0.0) {
+                effort[row] = backwards[row];
+            }
+        }
+        if load.is_some() {
+            add_scaled(&mut effort, 1.0, &dry(per_load, load)?);
+        }
+        Ok(effort)
     }
 
     /// The rows that count in a fit or a score: those with weight, fast enough, and clear of a

@@ -8,10 +8,9 @@ use super::choice::compare;
 use super::design::Design;
 use super::history::Stepping;
 use super::model::FrictionModel;
-use super::numerics::linear::{Column, NormalEquations};
+use super::numerics::linear::NormalEquations;
 use super::selection::Selection;
 use super::solved::{Rival, Solved};
-use crate::error::Result;
 
 /// A reading is ruled out if its χ² is this much higher. Were it the true one, chance would do that
 /// in at most one log in a thousand.
@@ -25,7 +24,6 @@ const FILTER_HARMS: f64 = 1.5;
 pub(super) struct Reading {
     pub(super) design: Design,
     pub(super) solved: Solved,
-    pub(super) jacobian: Vec<Column>,
     pub(super) rivals: Vec<Rival>,
 }
 
@@ -36,8 +34,8 @@ impl Reading {
         design: Design,
         selection: &Selection<'_>,
         solved: Solved,
-    ) -> Result<Self> {
-        let mut reading = Self { design, jacobian: solved.jacobian()?, solved, rivals: Vec::new() };
+    ) -> Self {
+        let mut reading = Self { design, solved, rivals: Vec::new() };
         let design = Design { stepping: Stepping::Held, ..design };
         if let Some(held) =
             model.has_memory().then(|| reading.held(model, design, selection)).flatten()
@@ -45,32 +43,32 @@ impl Reading {
             let mut loser = held;
             if loser.solution.cost < reading.solved.solution.cost {
                 std::mem::swap(&mut loser, &mut reading.solved);
-                reading.jacobian.clear();
-                (reading.design, reading.jacobian) = (design, reading.solved.jacobian()?);
+                reading.design = design;
             }
             if !reading.rules_out(loser.solution.cost) {
                 reading.rivals.push(Rival { values: loser.values(), is_refiltered: false });
             }
         }
         reading.rivals.extend(reading.refiltered(model, selection));
-        Ok(reading)
+        reading
     }
 
     fn rules_out(&self, cost: f64) -> bool {
         let Solved { problem, solution, .. } = &self.solved;
         let residuals = solution.residuals.as_slice();
-        compare(cost, residuals, self.jacobian.len(), problem.rounding_cost()).0 > RULED_OUT
+        compare(cost, residuals, self.solved.parameters().len(), problem.rounding_cost()).0
+            > RULED_OUT
     }
 
     /// The fit with the velocity held over each step, unless a linear estimate rules it out.
     fn held(&self, model: FrictionModel, design: Design, rows: &Selection<'_>) -> Option<Solved> {
-        let problem = design.problem(model, rows).ok()?;
-        let start = problem.solution_at(self.solved.solution.point.clone())?;
-        let gain = NormalEquations::new(&self.jacobian, &start.residuals).explained();
+        let problem = design.problem_like(&self.solved.problem, model, rows).ok()?;
+        let start = problem.solution_at(&self.solved.solution.point)?;
+        let gain = NormalEquations::new(self.solved.jacobian(), &start.residuals).explained();
         // The estimate neglects curvature, so only a reading that stays twice as far off is dropped.
         let own = self.solved.solution.cost;
         let hoped = own + (start.cost - gain - own) / 2.0;
-        (!self.rules_out(hoped)).then(|| self.solved.carried_to(problem))?
+        (!self.rules_out(hoped)).then(|| Solved::near(problem, self.solved.loss, start))?
     }
 
     /// The fit to the same rows through the trajectory's second filter.

@@ -1,6 +1,7 @@
 //! The data that a fit reads.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::clock::split_at;
 use super::input::{check_column, check_load};
@@ -30,7 +31,8 @@ use crate::numerics::check::{self, Rule};
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Samples {
-    pub(super) velocity: Vec<f64>,
+    /// A fit that uses every row shares this instead of copying it.
+    pub(super) velocity: Arc<Vec<f64>>,
     pub(super) effort: Vec<f64>,
     pub(super) weights: Option<Vec<f64>>,
     pub(super) regressors: Vec<(String, Vec<f64>)>,
@@ -53,7 +55,7 @@ impl Samples {
         Rule::Finite.check_each("velocity", velocity)?;
         check_column("effort", effort, velocity.len())?;
         Ok(Self {
-            velocity: velocity.to_vec(),
+            velocity: Arc::new(velocity.to_vec()),
             effort: effort.to_vec(),
             weights: None,
             regressors: Vec::new(),
@@ -163,7 +165,7 @@ impl Samples {
             own.append(other, [&self.velocity, &later.velocity]);
         }
         self.run_starts.extend([0].iter().chain(&later.run_starts).map(|start| rows + start));
-        self.velocity.extend(later.velocity);
+        Arc::make_mut(&mut self.velocity).extend_from_slice(&later.velocity);
         self.effort.extend(later.effort);
         later.warnings.into_iter().for_each(|warning| self.add_warning(warning));
         Ok(self)
@@ -244,7 +246,7 @@ impl Samples {
         let derivatives = motion.refiltered.take()?;
         (motion.step_velocity, motion.acceleration) =
             (derivatives.step_velocity, derivatives.acceleration);
-        Some(Self { velocity: derivatives.velocity, ..other })
+        Some(Self { velocity: Arc::new(derivatives.velocity), ..other })
     }
 
     pub(super) fn motion(&self) -> Result<&Motion> {

@@ -1,7 +1,9 @@
 //! How well predictions match measurements.
 
 use super::input::require_count;
+use super::numerics::linear::Column;
 use super::numerics::statistics::normalised;
+use super::numerics::vectorised::{sums, update_with};
 use super::selection::Selection;
 use crate::error::Result;
 use crate::numerics::check;
@@ -47,33 +49,23 @@ impl Score {
     pub(super) fn new(selection: &Selection<'_>, predicted: &[f64]) -> Result<Self> {
         require_count("usable samples", 1, selection.rows.len())?;
         let (effort, unit) = normalised(selection.pick(&selection.samples.effort));
-        let residual = |(&row, effort): (&usize, &f64)| effort - predicted[row] / unit;
-        let residuals: Vec<f64> =
-            selection.rows.iter().zip(effort.as_slice()).map(residual).collect();
+        let (effort, mut residuals) = (effort.as_slice(), selection.pick(predicted));
+        update_with(&mut residuals, effort, move |predicted, effort| effort - predicted / unit);
         let weights = selection.weights().map(|weights| normalised(weights).0);
-        let weight = |index: usize| weights.as_ref().map_or(1.0, |weights| weights[index]);
-        let (mut positive, mut negative, mut pooled) = <(Sums, Sums, Sums)>::default();
-        for (index, &velocity) in selection.velocity.iter().enumerate() {
-            pooled.add(weight(index), effort[index], residuals[index]);
-            if velocity != 0.0 {
-                let side = if velocity > 0.0 { &mut positive } else { &mut negative };
-                side.add(weight(index), effort[index], residuals[index]);
-            }
-        }
+        let weights = weights.as_ref().map(Column::as_slice);
+        let rows = Rows { velocity: &selection.velocity, effort, residuals: &residuals, weights };
+        let (positive, negative) = (rows.sums(|v| v > 0.0), rows.sums(|v| v < 0.0));
+        let pooled = rows.sums(|_| true);
         let rmse = (pooled.cost / pooled.weight).sqrt() * unit;
         check::no_overflow("residual", &[rmse])?;
-        // Each difference has the variance 1/w₁ + 1/w₂, in units of that of a row of weight 1.
-        let scatter = |pair: &[usize]| {
-            (residuals[pair[0]] - residuals[pair[1]]).powi(2)
-                / (weight(pair[0]).recip() + weight(pair[1]).recip())
-        };
-        let (order, count) = (selection.order(), effort.len() as f64);
-        let noise = order.windows(2).map(scatter).sum::<f64>() * count / (count - 1.0);
+        let (ordered_weights, count) =
+            (weights.map(|w| selection.in_order(w)), effort.len() as f64);
+        let noise = scatter(&selection.in_order(&residuals), ordered_weights.as_deref()) * count
+            / (count - 1.0);
         let is_smooth = if selection.samples.motion.is_some() {
             noise < LEAST_SERIAL_SCATTER * pooled.cost
         } else {
-            let serial: f64 = (1..effort.len()).map(|index| scatter(&[index - 1, index])).sum();
-            serial < LEAST_SERIAL_SCATTER * noise
+            scatter(&residuals, weights) < LEAST_SERIAL_SCATTER * noise
         };
         let is_noise = !is_smooth || effort.len() < FEWEST_FOR_SERIAL;
         let ceiling = pooled.explained(noise.min(pooled.cost)).filter(|_| is_noise);
@@ -88,10 +80,44 @@ impl Score {
     }
 }
 
+/// The sum of the squared differences between neighbours, each over its variance. That is
+/// `1/w₁ + 1/w₂`, in units of the variance of a row of weight 1.
+fn scatter(residuals: &[f64], weights: Option<&[f64]>) -> f64 {
+    let term = |[r1, r2, w1, w2]: [f64; 4]| [(r1 - r2).powi(2) / (w1.recip() + w2.recip())];
+    let [total] = match weights {
+        Some(weights) => sums([&residuals[1..], residuals, &weights[1..], weights], term),
+        None => sums([&residuals[1..], residuals], |[r1, r2]| term([r1, r2, 1.0, 1.0])),
+    };
+    total
+}
+
+/// The columns that a score is made from.
+struct Rows<'a> {
+    velocity: &'a [f64],
+    effort: &'a [f64],
+    residuals: &'a [f64],
+    weights: Option<&'a [f64]>,
+}
+
+impl Rows<'_> {
+    /// The sums over the rows whose velocity passes `test`.
+    fn sums(&self, test: impl Fn(f64) -> bool + Copy) -> Sums {
+        let Self { velocity, effort, residuals, weights } = *self;
+        let origin = velocity.iter().position(|&v| test(v)).map_or(0.0, |first| effort[first]);
+        let terms = move |[v, effort, residual, weight]: [f64; 4]| {
+            let (weight, effort) = (if test(v) { weight } else { 0.0 }, effort - origin);
+            [weight, weight * effort, weight * effort * effort, weight * residual * residual]
+        };
+        let [weight, effort, squares, cost] = match weights {
+            Some(weights) => sums([velocity, effort, residuals, weights], terms),
+            None => sums([velocity, effort, residuals], move |[v, e, r]| terms([v, e, r, 1.0])),
+        };
+        Sums { weight, effort, squares, cost }
+    }
+}
+
 /// Weighted sums over efforts, taken from the first one so that the variance does not cancel.
-#[derive(Default)]
 struct Sums {
-    origin: Option<f64>,
     weight: f64,
     effort: f64,
     squares: f64,
@@ -100,14 +126,6 @@ struct Sums {
 }
 
 impl Sums {
-    fn add(&mut self, weight: f64, effort: f64, residual: f64) {
-        let effort = effort - *self.origin.get_or_insert(effort);
-        self.weight += weight;
-        self.effort += weight * effort;
-        self.squares += weight * effort * effort;
-        self.cost += weight * residual * residual;
-    }
-
     /// The share of the variation that is left after taking away `unexplained`.
     fn explained(&self, unexplained: f64) -> Option<f64> {
         let variation = self.squares - self.effort * self.effort / self.weight;

@@ -1,9 +1,12 @@
 //! The rows that count in a fit.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use super::input::require_count;
-use super::numerics::statistics::ranked;
+use super::numerics::order::rising_order;
+use super::numerics::statistics::low_ranked_magnitude;
+use super::numerics::vectorised::{count, peak, update};
 use super::samples::Samples;
 use crate::error::Result;
 
@@ -20,7 +23,7 @@ const LEAST_SPEED_SHARE: f64 = 1e-8;
 pub(super) struct Selection<'a> {
     pub(super) samples: &'a Samples,
     pub(super) rows: Vec<usize>,
-    pub(super) velocity: Vec<f64>,
+    pub(super) velocity: Arc<Vec<f64>>,
     /// These two are computed when they are first asked for.
     speed_range: OnceCell<[f64; 2]>,
     order: OnceCell<Vec<usize>>,
@@ -45,12 +48,18 @@ impl<'a> Selection<'a> {
                 && samples.weights.as_ref().is_none_or(|weights| weights[row] > 0.0)
                 && samples.motion.as_ref().is_none_or(|m| m.clear_derivatives[row] >= derivatives)
         };
-        Self::of_rows(samples, (0..samples.velocity.len()).filter(counts).collect())
+        let mut rows: Vec<usize> = (0..samples.velocity.len()).collect();
+        rows.retain(counts);
+        Self::of_rows(samples, rows)
     }
 
     /// These rising rows.
     pub(super) fn of_rows(samples: &'a Samples, rows: Vec<usize>) -> Self {
-        let velocity = rows.iter().map(|&row| samples.velocity[row]).collect();
+        let velocity = if rows.len() == samples.velocity.len() {
+            samples.velocity.clone()
+        } else {
+            Arc::new(pick(&rows, &samples.velocity))
+        };
         Self { samples, rows, velocity, speed_range: OnceCell::new(), order: OnceCell::new() }
     }
 
@@ -61,7 +70,14 @@ impl<'a> Selection<'a> {
     }
 
     pub(super) fn pick(&self, column: &[f64]) -> Vec<f64> {
-        self.rows.iter().map(|&row| column[row]).collect()
+        if self.rows.len() == column.len() { column.to_vec() } else { pick(&self.rows, column) }
+    }
+
+    /// A function of the velocity at each row.
+    pub(super) fn of_velocity(&self, term: impl Fn(f64) -> f64) -> Vec<f64> {
+        let mut values = self.velocity.to_vec();
+        update(&mut values, term);
+        values
     }
 
     pub(super) fn weights(&self) -> Option<Vec<f64>> {
@@ -72,10 +88,9 @@ impl<'a> Selection<'a> {
     /// close to zero, so the slowest hundredth of the rows, but no more than ten, are passed over.
     pub(super) fn speed_range(&self) -> [f64; 2] {
         *self.speed_range.get_or_init(|| {
-            let speeds = Vec::from_iter(self.velocity.iter().map(|v| v.abs()).filter(|&v| v > 0.0));
-            let fastest = speeds.iter().copied().fold(0.0, f64::max);
-            let rank = (speeds.len() / 100).min(10);
-            [ranked(speeds, rank).max(LEAST_SPEED_SHARE * fastest), fastest]
+            let (moving, fastest) = (count(&self.velocity, |v| v != 0.0), peak(&self.velocity));
+            let slowest = low_ranked_magnitude(&self.velocity, (moving / 100).min(10));
+            [slowest.max(LEAST_SPEED_SHARE * fastest), fastest]
         })
     }
 
@@ -113,29 +128,28 @@ impl<'a> Selection<'a> {
             .collect()
     }
 
-    /// An order of the rows in which neighbours should have nearly the same true effort: that of
-    /// time for a trajectory, and else that of velocity, whatever order the rows came in.
-    pub(super) fn order(&self) -> &[usize] {
-        self.order.get_or_init(|| {
-            if self.samples.motion.is_some() {
-                return (0..self.rows.len()).collect();
-            }
-            // The velocity's bits are made to sort as `total_cmp` does. Ties are shuffled by a
-            // Fibonacci hash of the effort, since sorting them by effort would fake a trend.
-            let key = |(index, &row): (usize, &usize)| {
-                let bits = self.velocity[index].to_bits() as i64;
-                let effort = self.samples.effort[row].to_bits();
-                let hash = (effort ^ (effort >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-                (if bits < 0 { bits ^ i64::MAX } else { bits }, hash, index)
-            };
-            let mut keys: Vec<_> = self.rows.iter().enumerate().map(key).collect();
-            keys.sort_unstable();
-            keys.into_iter().map(|(.., index)| index).collect()
-        })
+    /// The values of these rows in an order in which neighbours should have nearly the same true
+    /// effort: that of time for a trajectory, and else that of velocity, whatever order the rows
+    /// came in.
+    pub(super) fn in_order(&self, values: &[f64]) -> Vec<f64> {
+        if self.samples.motion.is_some() {
+            return values.to_vec();
+        }
+        // Ties are shuffled by a Fibonacci hash of the effort, since sorting them by effort would
+        // fake a trend.
+        let hash = |index: usize| {
+            let effort = self.samples.effort[self.rows[index]].to_bits();
+            (effort ^ (effort >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        };
+        pick(self.order.get_or_init(|| rising_order(&self.velocity, hash)), values)
     }
 }
 
+fn pick(rows: &[usize], column: &[f64]) -> Vec<f64> {
+    rows.iter().map(|&row| column[row]).collect()
+}
+
 fn moves_both_ways(velocity: &[f64]) -> bool {
-    let rows = |direction: f64| velocity.iter().filter(|&&v| v * direction > 0.0).count();
+    let rows = |direction: f64| count(velocity, move |v| v * direction > 0.0);
     TRANSIENTS_ONE_IN * rows(1.0).min(rows(-1.0)) >= velocity.len()
 }

@@ -5,8 +5,9 @@ use super::loss::{self, Loss};
 use super::numerics::linear::Column;
 use super::numerics::search::Progress;
 use super::numerics::separable::{Problem, Solution};
-use super::numerics::statistics::student_quantile;
+use super::numerics::statistics::{robust_deviation_reaches, student_quantile};
 use super::numerics::uncertainty::{Noise, Sensitivity};
+use super::numerics::vectorised::{count, peak};
 use super::parameter::Parameter;
 use super::warning::Warning;
 use crate::error::{Error, Result};
@@ -68,8 +69,13 @@ impl Solved {
 
     /// The minimum near this one of a problem that has the same unknowns.
     pub(super) fn carried_to(&self, problem: Problem) -> Option<Self> {
-        let solution = self.loss.polish(&problem, self.solution.point.clone())?;
-        Some(Self { problem, solution, loss: self.loss })
+        let start = problem.solution_at(&self.solution.point)?;
+        Self::near(problem, self.loss, start)
+    }
+
+    /// The minimum near a solution of this problem.
+    pub(super) fn near(problem: Problem, loss: Loss, start: Solution) -> Option<Self> {
+        Some(Self { solution: loss.polish(&problem, start)?, problem, loss })
     }
 
     /// Every parameter that is reported.
@@ -87,8 +93,8 @@ impl Solved {
         &self.problem.unknowns.names
     }
 
-    pub(super) fn jacobian(&self) -> Result<Vec<Column>> {
-        self.problem.jacobian(&self.solution).ok_or(OUT_OF_RANGE)
+    pub(super) fn jacobian(&self) -> Vec<&Column> {
+        self.problem.jacobian(&self.solution)
     }
 
     pub(super) fn value(&self, parameter: &Parameter) -> Option<f64> {
@@ -106,6 +112,15 @@ impl Solved {
         })
     }
 
+    /// A parameter's derivative by each unknown.
+    fn gradient(&self, parameter: &Parameter) -> Vec<f64> {
+        let slope = |unknown| {
+            let at = |shift| self.shifted(parameter, unknown, shift);
+            (at(GRADIENT_STEP) - at(-GRADIENT_STEP)) / (2.0 * GRADIENT_STEP)
+        };
+        self.parameters().iter().map(slope).collect()
+    }
+
     pub(super) fn is_at_bound(&self, parameter: &Parameter) -> bool {
         self.problem.is_at_bound(&self.solution, parameter)
     }
@@ -114,28 +129,21 @@ impl Solved {
     ///
     /// `rivals` are the fits to other readings of the same log. The standard errors grow by the
     /// distance to each.
-    pub(super) fn estimates(
-        &self,
-        jacobian: &[Column],
-        rivals: &[Rival],
-    ) -> Result<(Vec<Estimate>, Vec<Warning>)> {
+    pub(super) fn estimates(&self, rivals: &[Rival]) -> Result<(Vec<Estimate>, Vec<Warning>)> {
         let residuals = self.loss.equivalent_residuals(&self.problem, &self.solution.residuals);
+        let jacobian = self.jacobian();
         let noise = Noise::new(residuals.as_slice(), jacobian.len());
-        let (sensitivity, quantile) =
-            (Sensitivity::new(jacobian, &residuals), student_quantile(noise.freedom()));
+        let gradients = self.reported().map(|parameter| self.gradient(parameter));
+        let errors = Sensitivity::new(&jacobian, &residuals)
+            .map_or_else(Vec::new, |sensitivity| sensitivity.standard_errors(gradients, &noise));
+        let quantile = student_quantile(noise.freedom());
         let mut estimates = Vec::new();
         // The parameter that a filter moves most, and by how many standard errors.
         let mut most_moved = (None, TOLERATED_MOVE);
-        for parameter in self.reported() {
+        for (index, parameter) in self.reported().enumerate() {
             let value = self.shifted(parameter, parameter, 0.0);
             check::no_overflow("fitted parameter", &[value])?;
-            let slope = |unknown| {
-                let at = |shift| self.shifted(parameter, unknown, shift);
-                (at(GRADIENT_STEP) - at(-GRADIENT_STEP)) / (2.0 * GRADIENT_STEP)
-            };
-            let gradient = self.parameters().iter().map(slope).collect();
-            let mut standard_error =
-                sensitivity.as_ref().and_then(|s| s.standard_error(gradient, &noise));
+            let mut standard_error = errors.get(index).copied().flatten();
             let own_error = standard_error.unwrap_or(f64::INFINITY);
             for rival in rivals {
                 let distance = rival.distance(parameter, value);
@@ -188,8 +196,11 @@ impl Solved {
     fn outliers(&self) -> Option<Warning> {
         let residuals = &self.solution.residuals;
         let deviations = (2.0 * (residuals.len() as f64).ln()).sqrt() + OUTLIER_MARGIN;
+        if robust_deviation_reaches(residuals.as_slice(), peak(residuals.as_slice()) / deviations) {
+            return None;
+        }
         let limit = deviations * loss::scale(&self.problem, residuals);
-        let count = residuals.as_slice().iter().filter(|residual| residual.abs() > limit).count();
+        let count = count(residuals.as_slice(), move |residual| residual.abs() > limit);
         (count > 0 && residuals.len() >= FEWEST_FOR_OUTLIERS)
             .then_some(Warning::Outliers { count, resisted: self.loss != Loss::Squared })
     }

@@ -2,6 +2,8 @@
 
 use nalgebra::{DMatrix, DVector};
 
+use super::vectorised::{add_scaled, blocks, dot, update};
+
 /// A column with less than this share of its square outside the others' span adds only rounding.
 const DEPENDENCE: f64 = 1e-11;
 
@@ -10,6 +12,24 @@ const NEGLIGIBLE_GRADIENT: f64 = 1e-14;
 
 /// A column vector: one entry for each row of the data, or for each unknown.
 pub(in crate::fit) type Column = DVector<f64>;
+
+/// The sum of the squares of a column's entries.
+pub(in crate::fit) fn square(column: &Column) -> f64 {
+    dot(column.as_slice(), column.as_slice())
+}
+
+/// `y − A·x`, for these columns of `A`.
+pub(in crate::fit) fn residuals(target: &Column, columns: &[&Column], x: &Column) -> Column {
+    let mut residuals = Vec::with_capacity(target.len());
+    for rows in blocks(target.len()) {
+        residuals.extend_from_slice(&target.as_slice()[rows.clone()]);
+        for (column, coefficient) in columns.iter().zip(x) {
+            let column = &column.as_slice()[rows.clone()];
+            add_scaled(&mut residuals[rows.clone()], -coefficient, column);
+        }
+    }
+    residuals.into()
+}
 
 /// The equations `AᵀA·x = Aᵀy`, whose solution minimises `|A·x − y|`.
 #[derive(Clone)]
@@ -36,13 +56,16 @@ impl NormalEquations {
     pub(super) fn extended(&self, columns: &[&Column], target: &Column) -> Self {
         let (size, added) = (columns.len(), columns.len() - self.moment.len());
         let (mut gram, mut moment) = (DMatrix::zeros(size, size), Column::zeros(size));
-        for (i, column) in columns.iter().enumerate() {
-            let known = i.checked_sub(added);
-            moment[i] = known.map_or_else(|| column.dot(target), |k| self.moment[k]);
-            for j in i..size {
-                let product = || column.dot(columns[j]);
-                gram[(i, j)] = known.map_or_else(product, |k| self.gram[(k, j - added)]);
-                gram[(j, i)] = gram[(i, j)];
+        gram.view_mut((added, added), self.gram.shape()).copy_from(&self.gram);
+        moment.rows_mut(added, self.moment.len()).copy_from(&self.moment);
+        for rows in blocks(target.len()) {
+            let block = |k: usize| &columns[k].as_slice()[rows.clone()];
+            for i in 0..added {
+                moment[i] += dot(block(i), &target.as_slice()[rows.clone()]);
+                for j in i..size {
+                    gram[(i, j)] += dot(block(i), block(j));
+                    gram[(j, i)] = gram[(i, j)];
+                }
             }
         }
         Self { gram, moment }
@@ -135,10 +158,13 @@ impl Span {
     pub(in crate::fit) fn beyond(&self, columns: impl IntoIterator<Item = Column>) -> Self {
         let mut added = Self::default();
         for column in columns {
-            let square = column.norm_squared();
-            let outside = added.residual(self.residual(column));
-            if outside.norm_squared() > DEPENDENCE * square {
-                added.0.push(outside.normalize());
+            let whole = square(&column);
+            let mut outside = added.residual(self.residual(column));
+            let remaining = square(&outside);
+            if remaining > DEPENDENCE * whole {
+                let length = remaining.sqrt();
+                update(outside.as_mut_slice(), move |entry| entry / length);
+                added.0.push(outside);
             }
         }
         added
@@ -147,7 +173,8 @@ impl Span {
     /// The part of `column` that lies outside.
     pub(in crate::fit) fn residual(&self, mut column: Column) -> Column {
         for direction in &self.0 {
-            column.axpy(-direction.dot(&column), direction, 1.0);
+            let (column, direction) = (column.as_mut_slice(), direction.as_slice());
+            add_scaled(column, -dot(direction, column), direction);
         }
         column
     }

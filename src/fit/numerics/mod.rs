@@ -3,7 +3,9 @@
 
 pub(super) mod filter;
 pub(super) mod linear;
+pub(super) mod order;
 pub(super) mod search;
 pub(super) mod separable;
 pub(super) mod statistics;
 pub(super) mod uncertainty;
+pub(super) mod vectorised;

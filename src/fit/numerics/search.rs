@@ -1,7 +1,7 @@
 //! The global minimum of a separable problem: a grid, then a polish of its best valleys.
 
 use super::linear::{Column, NormalEquations};
-use super::separable::{Coordinate, Problem, Solution};
+use super::separable::{Coordinate, Problem, Slopes, Solution};
 
 /// How many of the grid's valleys are polished. The lowest node need not lie in the lowest valley.
 const STARTS: usize = 3;
@@ -84,7 +84,7 @@ fn minima(problem: &Problem, progress: Progress<'_>) -> Vec<Solution> {
         .collect();
     valleys.sort_by(|&a, &b| costs[a].total_cmp(&costs[b]));
     // Every node of a flat region passes for a valley, but the region should count only once.
-    valleys.dedup_by(|a, b| costs[*a] - costs[*b] <= GRID_COST_ROUNDING * problem.target_square);
+    valleys.dedup_by(|a, b| costs[*a] - costs[*b] <= GRID_COST_ROUNDING * problem.target_square());
     let starts = valleys.iter().take(STARTS).map(|&node| grid_point(grid, node)).collect();
     let mut minima = polish_each(problem, starts, &mut |share| progress(0.6 + 0.4 * share));
     if let Some(better) = minima.first().and_then(|best| off_bound(problem, best, &mut scratch)) {
@@ -109,7 +109,7 @@ fn off_bound(problem: &Problem, best: &Solution, scratch: &mut [Column]) -> Opti
         }
     }
     let (_, start) = trials.into_iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
-    polish(problem, start).filter(|other| other.cost < best.cost)
+    polish(problem, &start).filter(|other| other.cost < best.cost)
 }
 
 /// The local minimum near each start, the lowest first.
@@ -117,7 +117,7 @@ fn polish_each(problem: &Problem, starts: Vec<Vec<f64>>, progress: Progress<'_>)
     let mut minima = Vec::new();
     for (rank, start) in starts.into_iter().enumerate() {
         progress(rank as f64 / STARTS as f64);
-        minima.extend(polish(problem, start));
+        minima.extend(polish(problem, &start));
     }
     minima.sort_by(|a, b| a.cost.total_cmp(&b.cost));
     minima
@@ -143,34 +143,38 @@ fn neighbours(grid: &[Coordinate], node: usize) -> impl Iterator<Item = usize> {
 }
 
 /// The local minimum near `start`, by Levenberg and Marquardt's method within the bounds.
-pub(in crate::fit) fn polish(problem: &Problem, start: Vec<f64>) -> Option<Solution> {
-    let (mut scratch, mut damping) = (problem.scratch(), FIRST_DAMPING);
-    let mut best = problem.solve_at(problem.nearest(&start), &mut scratch)?;
-    for _ in 0..MAX_STEPS {
-        let Some(better) = improve(problem, &best, &mut damping, &mut scratch) else { break };
-        best = better;
-    }
-    Some(best)
+pub(in crate::fit) fn polish(problem: &Problem, start: &[f64]) -> Option<Solution> {
+    Some(descend(problem, problem.solution_at(start)?))
 }
 
-/// One step downhill, or `None` at the bottom.
+/// [`polish`] from a start that is solved already.
+pub(in crate::fit) fn descend(problem: &Problem, mut best: Solution) -> Solution {
+    let mut damping = FIRST_DAMPING;
+    for _ in 0..MAX_STEPS {
+        let Slopes { held, refitted } = problem.slopes(&best);
+        let equations = NormalEquations::new(&refitted, &best.residuals);
+        drop(refitted);
+        match improve(problem, &best, &equations, &mut damping) {
+            Some(better) => best = better,
+            None => {
+                best.slopes = held.into();
+                break;
+            }
+        }
+    }
+    best
+}
+
+/// One step downhill, given the equations of the slopes, or `None` at the bottom.
 fn improve(
     problem: &Problem,
     current: &Solution,
+    equations: &NormalEquations,
     damping: &mut f64,
-    scratch: &mut [Column],
 ) -> Option<Solution> {
     let Solution { point, residuals, cost, .. } = current;
     let bounds = &problem.unknowns.coordinates;
-    // The fitted values' derivative along each coordinate, with the coefficients solved anew.
-    let slope = |coordinate: usize| {
-        let (nearby, step) = problem.nearby(point, coordinate);
-        let moved = problem.solve_at(nearby, scratch).map(|moved| moved.residuals);
-        (moved.unwrap_or_else(|| residuals.clone()) - residuals) * -step.recip()
-    };
-    let slopes: Vec<_> = (0..point.len()).map(slope).collect();
-    let equations = NormalEquations::new(&slopes, residuals);
-    let NormalEquations { gram, moment: descent } = &equations;
+    let NormalEquations { gram, moment: descent } = equations;
     let negligible =
         TOLERANCE * cost / residuals.len() as f64 + EXACT_TOLERANCE * problem.rounding_cost();
     let can_move = |&k: &usize| {
@@ -188,11 +192,9 @@ fn improve(
         }
         // No coordinate moves by more than 1, which is already a large change.
         let longest = step.iter().fold(1.0, |longest: f64, part| longest.max(part.abs()));
-        let mut attempt = |stretch: f64| {
-            let moved =
-                |k: usize| (point[k] + stretch * step[k]).max(bounds[k].low).min(bounds[k].high);
-            let trial = problem.solve_at((0..point.len()).map(moved).collect(), scratch);
-            trial.filter(|trial| trial.cost < *cost)
+        let attempt = |stretch: f64| {
+            let moved: Vec<f64> = point.iter().zip(&step).map(|(x, dx)| x + stretch * dx).collect();
+            problem.solution_at(&moved).filter(|trial| trial.cost < *cost)
         };
         let Some(trial) = attempt(1.0 / longest) else {
             *damping = damping.max(FIRST_DAMPING) * DAMPING_FACTOR;

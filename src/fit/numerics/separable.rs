@@ -4,10 +4,12 @@
 //! as variable projection. Each coefficient and each coordinate of the point is an *unknown*, and
 //! is named after the parameter that it determines.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::linear::{Column, NormalEquations};
+use super::linear::{Column, NormalEquations, residuals, square};
 use super::statistics::normalised;
+use super::vectorised::update_with;
 use crate::fit::parameter::{Parameter, Ratio};
 
 /// The step of difference quotients along a [`Coordinate`]. Their truncation error is of this
@@ -80,6 +82,22 @@ pub(in crate::fit) struct Unknowns {
     /// What turns each unknown back into the data's units.
     pub(in crate::fit) units: Vec<f64>,
     pub(super) coordinates: Vec<Coordinate>,
+    target_unit: f64,
+}
+
+impl Unknowns {
+    /// Those of a basis, beside fixed columns whose coefficients have these names and units.
+    fn new(
+        basis: &dyn Basis,
+        coordinates: Vec<Coordinate>,
+        fixed: impl IntoIterator<Item = (Parameter, f64)>,
+        target_unit: f64,
+    ) -> Self {
+        let varying = basis.columns().iter().map(|name| (name.clone(), target_unit));
+        let searched = coordinates.iter().map(|coordinate| (coordinate.name.clone(), 1.0));
+        let (names, units) = varying.chain(fixed).chain(searched).unzip();
+        Self { names, units, coordinates, target_unit }
+    }
 }
 
 /// The best coefficients at one point. Everything is weighted and in the problem's own units.
@@ -89,6 +107,11 @@ pub(in crate::fit) struct Solution {
     pub(in crate::fit) residuals: Column,
     /// The sum of the squared residuals.
     pub(in crate::fit) cost: f64,
+    /// The columns of the basis.
+    varying: Vec<Column>,
+    /// The fitted values' derivative along each coordinate, at these coefficients. A polish leaves
+    /// them here, so that the Jacobian need not evaluate the basis again.
+    pub(super) slopes: OnceCell<Vec<Column>>,
 }
 
 impl Solution {
@@ -99,18 +122,37 @@ impl Solution {
     }
 }
 
+/// The fitted values' derivative along each coordinate.
+pub(super) struct Slopes {
+    /// With the coefficients held.
+    pub(super) held: Vec<Column>,
+    /// With the coefficients solved anew.
+    pub(super) refitted: Vec<Column>,
+}
+
+/// The part of a problem that does not depend on the point.
+#[derive(Clone)]
+struct Fixed {
+    target: Column,
+    columns: Vec<Column>,
+    root_weights: Option<Column>,
+    equations: NormalEquations,
+    target_square: f64,
+}
+
+impl Fixed {
+    fn new(target: Column, columns: Vec<Column>, root_weights: Option<Column>) -> Rc<Self> {
+        let (equations, target_square) = (NormalEquations::new(&columns, &target), square(&target));
+        Rc::new(Self { target, columns, root_weights, equations, target_square })
+    }
+}
+
 /// A target and its columns, each scaled to a peak of 1 so that any units will do.
 #[derive(Clone)]
 pub(in crate::fit) struct Problem {
     pub(in crate::fit) basis: Rc<dyn Basis>,
     pub(in crate::fit) unknowns: Rc<Unknowns>,
-    target: Column,
-    /// The columns that do not depend on the point.
-    fixed: Vec<Column>,
-    root_weights: Option<Column>,
-    /// Those of the fixed columns, which every point shares.
-    equations: NormalEquations,
-    pub(in crate::fit) target_square: f64,
+    fixed: Rc<Fixed>,
 }
 
 impl Problem {
@@ -123,59 +165,70 @@ impl Problem {
         target: Vec<f64>,
     ) -> Self {
         let (target, target_unit) = normalised(target);
-        let (mut names, mut fixed) = (basis.columns().to_vec(), Vec::new());
-        let mut units = vec![target_unit; names.len()];
-        for (name, values) in columns {
-            let (values, unit) = normalised(values);
-            names.push(name);
-            fixed.push(values);
-            units.push(target_unit / unit);
-        }
-        names.extend(coordinates.iter().map(|coordinate| coordinate.name.clone()));
-        units.resize(names.len(), 1.0);
-        let unknowns = Rc::new(Unknowns { names, units, coordinates });
-        Self::assemble(basis, unknowns, target, fixed, None)
+        let scaled = |(name, values): (Parameter, Vec<f64>)| {
+            let (column, unit) = normalised(values);
+            ((name, target_unit / unit), column)
+        };
+        let (named_units, columns): (Vec<_>, Vec<Column>) = columns.into_iter().map(scaled).unzip();
+        let unknowns = Rc::new(Unknowns::new(&*basis, coordinates, named_units, target_unit));
+        Self { basis, unknowns, fixed: Fixed::new(target, columns, None) }
     }
 
-    fn assemble(
+    /// The problem with another basis. The two share their target, fixed columns and weights.
+    pub(in crate::fit) fn with_basis(
+        &self,
         basis: Rc<dyn Basis>,
-        unknowns: Rc<Unknowns>,
-        target: Column,
-        fixed: Vec<Column>,
-        root_weights: Option<Column>,
+        coordinates: Vec<Coordinate>,
     ) -> Self {
-        let (equations, target_square) =
-            (NormalEquations::new(&fixed, &target), target.dot(&target));
-        Self { basis, unknowns, target, fixed, root_weights, equations, target_square }
+        let Unknowns { names, units, target_unit, .. } = &*self.unknowns;
+        let named_units = names.iter().cloned().zip(units.iter().copied());
+        let of_fixed = named_units.skip(self.basis.columns().len()).take(self.fixed.columns.len());
+        let unknowns = Rc::new(Unknowns::new(&*basis, coordinates, of_fixed, *target_unit));
+        Self { basis, unknowns, fixed: self.fixed.clone() }
     }
 
     /// Multiplies each row's weight by a factor, of which only the ratios matter.
-    pub(in crate::fit) fn weighted(mut self, factors: &[f64]) -> Self {
+    pub(in crate::fit) fn weighted(self, factors: &[f64]) -> Self {
         let (roots, _) = normalised(factors.iter().map(|factor| factor.sqrt()).collect());
-        let columns = self.fixed.iter_mut().chain([&mut self.target]).chain(&mut self.root_weights);
-        columns.for_each(|column| column.component_mul_assign(&roots));
-        let root_weights = self.root_weights.or(Some(roots));
-        Self::assemble(self.basis, self.unknowns, self.target, self.fixed, root_weights)
+        let Fixed { mut target, mut columns, mut root_weights, .. } =
+            Rc::unwrap_or_clone(self.fixed);
+        let weighted = columns.iter_mut().chain([&mut target]).chain(&mut root_weights);
+        weighted.for_each(|column| column.component_mul_assign(&roots));
+        Self { fixed: Fixed::new(target, columns, root_weights.or(Some(roots))), ..self }
     }
 
     /// The problem for the weighted means of `count` groups of rows.
     pub(super) fn grouped(&self, basis: Rc<dyn Basis>, groups: &[usize], count: usize) -> Self {
-        let sums = |entry: &dyn Fn(usize) -> f64| {
-            let mut sums = Column::zeros(count);
-            groups.iter().enumerate().for_each(|(row, &group)| sums[group] += entry(row));
-            sums
+        let Fixed { target, columns, .. } = &*self.fixed;
+        let columns: Vec<&[f64]> = columns.iter().chain([target]).map(Column::as_slice).collect();
+        // All sums advance together, since each alone would wait for its own last addition.
+        let (mut weights, mut sums) = (vec![0.0; count], vec![0.0; count * columns.len()]);
+        for (row, &group) in groups.iter().enumerate() {
+            let root = self.root_weight(row);
+            weights[group] += root * root;
+            for (sum, column) in sums[group * columns.len()..].iter_mut().zip(&columns) {
+                *sum += root * column[row];
+            }
+        }
+        let roots = Column::from(weights).map(f64::sqrt);
+        let means = |column: usize| {
+            Column::from_fn(count, |group, _| {
+                sums[group * columns.len() + column] / roots[group].max(f64::MIN_POSITIVE)
+            })
         };
-        let root = |row: usize| self.root_weight(row);
-        let roots = sums(&|row| root(row).powi(2)).map(f64::sqrt);
-        let divisors = roots.map(|root| root.max(f64::MIN_POSITIVE));
-        let means = |column: &Column| sums(&|row| root(row) * column[row]).component_div(&divisors);
-        let fixed = self.fixed.iter().map(means).collect();
-        Self::assemble(basis, self.unknowns.clone(), means(&self.target), fixed, Some(roots))
+        let last = columns.len() - 1;
+        let fixed = Fixed::new(means(last), (0..last).map(means).collect(), Some(roots));
+        Self { basis, unknowns: self.unknowns.clone(), fixed }
+    }
+
+    /// The sum of the target's squares.
+    pub(in crate::fit) fn target_square(&self) -> f64 {
+        self.fixed.target_square
     }
 
     /// The cost below which residuals are rounding rather than data.
     pub(in crate::fit) fn rounding_cost(&self) -> f64 {
-        (ROUNDING_SHARE * self.target_square).max(f64::MIN_POSITIVE)
+        (ROUNDING_SHARE * self.target_square()).max(f64::MIN_POSITIVE)
     }
 
     /// Whether the unknown of this name exists and lies on one of its bounds.
@@ -190,30 +243,30 @@ impl Problem {
     }
 
     /// The point within this problem's bounds that is closest to `point`.
-    pub(super) fn nearest(&self, point: &[f64]) -> Vec<f64> {
+    fn nearest(&self, point: &[f64]) -> Vec<f64> {
         let within = |(value, bounds): (&f64, &Coordinate)| value.max(bounds.low).min(bounds.high);
         point.iter().zip(&self.unknowns.coordinates).map(within).collect()
     }
 
     /// What a row of every column is multiplied by.
     pub(in crate::fit) fn root_weight(&self, row: usize) -> f64 {
-        self.root_weights.as_ref().map_or(1.0, |roots| roots[row])
+        self.fixed.root_weights.as_ref().map_or(1.0, |roots| roots[row])
     }
 
     /// Weights each row of `column` as the problem's own columns are.
     pub(in crate::fit) fn weigh(&self, column: &mut Column) {
-        if let Some(roots) = &self.root_weights {
+        if let Some(roots) = &self.fixed.root_weights {
             column.component_mul_assign(roots);
         }
     }
 
     /// Room for the columns of the basis, which the methods below overwrite.
     pub(super) fn scratch(&self) -> Vec<Column> {
-        self.basis.columns().iter().map(|_| Column::zeros(self.target.len())).collect()
+        self.basis.columns().iter().map(|_| vec![0.0; self.fixed.target.len()].into()).collect()
     }
 
     fn fill(&self, point: &[f64], varying: &mut [Column]) -> Option<()> {
-        let names = &self.unknowns.names[varying.len() + self.fixed.len()..];
+        let names = &self.unknowns.names[varying.len() + self.fixed.columns.len()..];
         self.basis.fill(&|name| point[name.index_in(names)], varying)?;
         varying.iter_mut().for_each(|column| self.weigh(column));
         Some(())
@@ -222,59 +275,71 @@ impl Problem {
     /// The best coefficients at `point`, and their cost to within rounding of the target's square.
     pub(super) fn project(&self, point: &[f64], varying: &mut [Column]) -> Option<(Column, f64)> {
         self.fill(point, varying)?;
-        let columns = Vec::from_iter(varying.iter().chain(&self.fixed));
-        let equations = self.equations.extended(&columns, &self.target);
+        let equations = self.fixed.equations.extended(&self.columns(varying), &self.fixed.target);
         let coefficients = equations.solve(&|column| !self.unknowns.names[column].is_signed());
-        let cost = self.target_square - coefficients.dot(&equations.moment);
+        let cost = self.target_square() - coefficients.dot(&equations.moment);
         cost.is_finite().then_some((coefficients, cost))
     }
 
-    pub(super) fn solve_at(&self, point: Vec<f64>, varying: &mut [Column]) -> Option<Solution> {
-        let (coefficients, _) = self.project(&point, varying)?;
-        Some(self.solution(point, coefficients, varying))
+    /// The column of each coefficient.
+    fn columns<'a>(&'a self, varying: &'a [Column]) -> Vec<&'a Column> {
+        varying.iter().chain(&self.fixed.columns).collect()
     }
 
-    /// The best coefficients at `point`, with their residuals.
-    pub(in crate::fit) fn solution_at(&self, point: Vec<f64>) -> Option<Solution> {
-        self.solve_at(self.nearest(&point), &mut self.scratch())
+    /// The best coefficients at the point nearest to `point`, with their residuals.
+    pub(in crate::fit) fn solution_at(&self, point: &[f64]) -> Option<Solution> {
+        let (point, mut varying) = (self.nearest(point), self.scratch());
+        let (coefficients, _) = self.project(&point, &mut varying)?;
+        Some(self.solution(point, coefficients, varying))
     }
 
     /// A solution found under other weights, with its residuals and cost under this problem's.
     pub(in crate::fit) fn reevaluate(&self, other: Solution) -> Option<Solution> {
-        let mut varying = self.scratch();
-        self.fill(&other.point, &mut varying)?;
-        Some(self.solution(other.point, other.coefficients, &varying))
+        let Solution { point, coefficients, mut varying, .. } = other;
+        self.fill(&point, &mut varying)?;
+        Some(self.solution(point, coefficients, varying))
     }
 
-    fn solution(&self, point: Vec<f64>, coefficients: Column, varying: &[Column]) -> Solution {
-        let mut residuals = self.target.clone();
-        for (column, coefficient) in varying.iter().chain(&self.fixed).zip(&coefficients) {
-            residuals.axpy(-coefficient, column, 1.0);
-        }
-        Solution { point, coefficients, cost: residuals.dot(&residuals), residuals }
+    fn solution(&self, point: Vec<f64>, coefficients: Column, varying: Vec<Column>) -> Solution {
+        let residuals = residuals(&self.fixed.target, &self.columns(&varying), &coefficients);
+        let cost = square(&residuals);
+        Solution { point, coefficients, residuals, cost, varying, slopes: OnceCell::new() }
     }
 
     /// The fitted values' derivatives by each unknown, in the order of [`Unknowns::names`].
-    pub(in crate::fit) fn jacobian(&self, solution: &Solution) -> Option<Vec<Column>> {
-        let (mut columns, mut shifted) = (self.scratch(), self.scratch());
-        self.fill(&solution.point, &mut columns)?;
-        columns.extend(self.fixed.iter().cloned());
-        for coordinate in 0..solution.point.len() {
+    pub(in crate::fit) fn jacobian<'a>(&'a self, solution: &'a Solution) -> Vec<&'a Column> {
+        let mut columns = self.columns(&solution.varying);
+        columns.extend(solution.slopes.get_or_init(|| self.slopes(solution).held));
+        columns
+    }
+
+    /// The difference quotients at a solution. They are zero where the basis ends beside it.
+    pub(super) fn slopes(&self, solution: &Solution) -> Slopes {
+        let along = |coordinate: usize| {
             let (nearby, step) = self.nearby(&solution.point, coordinate);
-            let mut slope = Column::zeros(self.target.len());
-            if self.fill(&nearby, &mut shifted).is_some() {
-                for (index, column) in shifted.iter_mut().enumerate() {
-                    *column -= &columns[index];
-                    slope.axpy(solution.coefficients[index] / step, column, 1.0);
-                }
+            let mut shifted = self.scratch();
+            let Some((coefficients, _)) = self.project(&nearby, &mut shifted) else {
+                let zeros = Column::zeros(solution.residuals.len());
+                return (zeros.clone(), zeros);
+            };
+            let mut refitted =
+                residuals(&self.fixed.target, &self.columns(&shifted), &coefficients);
+            let quotient = move |moved: f64, own: f64| (own - moved) * step.recip();
+            update_with(refitted.as_mut_slice(), solution.residuals.as_slice(), quotient);
+            for (index, column) in shifted.iter_mut().enumerate() {
+                let factor = solution.coefficients[index] / step;
+                let quotient = move |moved: f64, own: f64| factor * (moved - own);
+                update_with(column.as_mut_slice(), solution.varying[index].as_slice(), quotient);
             }
-            columns.push(slope);
-        }
-        Some(columns)
+            let held = shifted.into_iter().reduce(|sum, column| sum + column);
+            (held.expect("a basis with coordinates has columns"), refitted)
+        };
+        let (held, refitted) = (0..solution.point.len()).map(along).unzip();
+        Slopes { held, refitted }
     }
 
     /// A point within bounds for a difference quotient along one coordinate, and the step to it.
-    pub(super) fn nearby(&self, point: &[f64], coordinate: usize) -> (Vec<f64>, f64) {
+    fn nearby(&self, point: &[f64], coordinate: usize) -> (Vec<f64>, f64) {
         let is_at_top =
             point[coordinate] + DIFFERENCE_STEP > self.unknowns.coordinates[coordinate].high;
         let step = if is_at_top { -DIFFERENCE_STEP } else { DIFFERENCE_STEP };

@@ -1,6 +1,8 @@
 //! Sums, order statistics and straight lines over slices.
 
-use nalgebra::{DVector, DVectorView};
+use nalgebra::DVector;
+
+use super::vectorised::{count, peak, sums, update};
 
 /// The standard deviation of Gaussian noise over its median magnitude, `1/Φ⁻¹(¾)`.
 const DEVIATIONS_PER_MEDIAN: f64 = 1.4826;
@@ -14,21 +16,20 @@ const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
 /// Values are grouped in eighths of an octave, down to 32 octaves below the largest.
 const BINS: usize = 8 * 32;
 
-/// nalgebra's dot product, on slices.
-pub(in crate::fit) fn dot(left: &[f64], right: &[f64]) -> f64 {
-    DVectorView::<f64>::from(left).dot(&DVectorView::<f64>::from(right))
-}
+/// A search for a low rank thins out its candidates whenever it has this many.
+const MOST_CANDIDATES: usize = 128;
 
 /// The largest magnitude, or 1 if there is none: a unit in which squares stay in range.
 pub(in crate::fit) fn unit_of(values: &[f64]) -> f64 {
-    let peak = values.iter().fold(0.0, |peak, x| if x.abs() > peak { x.abs() } else { peak });
+    let peak = peak(values);
     if peak > 0.0 { peak } else { 1.0 }
 }
 
 /// `values` in their own unit, and that unit.
-pub(in crate::fit) fn normalised(values: Vec<f64>) -> (DVector<f64>, f64) {
+pub(in crate::fit) fn normalised(mut values: Vec<f64>) -> (DVector<f64>, f64) {
     let unit = unit_of(&values);
-    (DVector::from_vec(values) / unit, unit)
+    update(&mut values, move |value| value / unit);
+    (values.into(), unit)
 }
 
 /// The mean of at least one value. It cannot overflow.
@@ -40,13 +41,30 @@ pub(in crate::fit) fn mean(values: &[f64]) -> f64 {
 /// The standard deviation of a sample, or zero for a single value.
 pub(in crate::fit) fn deviation(values: &[f64]) -> f64 {
     let (centre, unit) = (mean(values), unit_of(values));
-    let squares: f64 = values.iter().map(|value| (value / unit - centre / unit).powi(2)).sum();
+    let [squares] = sums([values], move |[value]| [(value / unit - centre / unit).powi(2)]);
     (squares / (values.len().max(2) - 1) as f64).sqrt() * unit
 }
 
 /// The value with `rank` others below it.
-pub(in crate::fit) fn ranked(mut values: Vec<f64>, rank: usize) -> f64 {
+fn ranked(mut values: Vec<f64>, rank: usize) -> f64 {
     *values.select_nth_unstable_by(rank, f64::total_cmp).1
+}
+
+/// The magnitude with `rank` others below it, zeros aside. It copies only the few values that could
+/// be the one, which takes a rank well below [`MOST_CANDIDATES`].
+pub(in crate::fit) fn low_ranked_magnitude(values: &[f64], rank: usize) -> f64 {
+    let (mut candidates, mut bound) = (Vec::with_capacity(MOST_CANDIDATES), f64::INFINITY);
+    for chunk in values.chunks(MOST_CANDIDATES) {
+        let is_candidate = move |value: f64| value != 0.0 && value.abs() < bound;
+        if count(chunk, is_candidate) > 0 {
+            candidates.extend(chunk.iter().filter(|&&x| is_candidate(x)).map(|x| x.abs()));
+        }
+        if candidates.len() >= MOST_CANDIDATES {
+            bound = *candidates.select_nth_unstable_by(rank, f64::total_cmp).1;
+            candidates.truncate(rank + 1);
+        }
+    }
+    ranked(candidates, rank)
 }
 
 /// The value that nine in ten of at least one value do not exceed.
@@ -64,6 +82,11 @@ pub(in crate::fit) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
 /// The standard deviation of Gaussian noise about zero, unmoved by outliers.
 pub(in crate::fit) fn robust_deviation(values: &[f64]) -> f64 {
     DEVIATIONS_PER_MEDIAN * median(values.iter().map(|value| value.abs()))
+}
+
+/// Whether the [`robust_deviation`] is at least `least`, which a count shows sooner than a median.
+pub(in crate::fit) fn robust_deviation_reaches(values: &[f64], least: f64) -> bool {
+    count(values, move |value| DEVIATIONS_PER_MEDIAN * value.abs() < least) <= values.len() / 2
 }
 
 /// The standard deviation of white noise on a signal that changes rarely or slowly, from the
@@ -100,18 +123,19 @@ pub(in crate::fit) fn group_values(values: &[f64]) -> (Vec<f64>, Vec<usize>) {
     // logarithm.
     let logarithm = |v: f64| (v.abs().to_bits() >> 49) as usize;
     let slot = |v: f64| 2 * (logarithm(unit) - logarithm(v)).min(BINS) + usize::from(v < 0.0);
-    let mut sums = [(0.0, 0_usize); 2 * (BINS + 1)];
-    for &v in values {
-        let (sum, count) = &mut sums[slot(v)];
-        (*sum, *count) = (*sum + v / unit, *count + 1);
-    }
-    let mut means = Vec::new();
-    let groups = sums.map(|(sum, count)| {
-        let group = means.len();
-        means.extend((count > 0).then(|| sum / count as f64 * unit));
-        group
-    });
-    (means, values.iter().map(|&v| groups[slot(v)]).collect())
+    let (mut group_of_slot, mut sums) = ([usize::MAX; 2 * (BINS + 1)], Vec::new());
+    let join_group = |&v: &f64| {
+        let group = &mut group_of_slot[slot(v)];
+        if *group == usize::MAX {
+            *group = sums.len();
+            sums.push((0.0, 0.0));
+        }
+        let (sum, size) = &mut sums[*group];
+        (*sum, *size) = (*sum + v / unit, *size + 1.0);
+        *group
+    };
+    let groups = values.iter().map(join_group).collect();
+    (sums.into_iter().map(|(sum, size)| sum / size * unit).collect(), groups)
 }
 
 /// The 97.5 % quantile of Student's t, to 0.2 % at whole degrees of freedom.

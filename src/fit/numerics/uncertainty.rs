@@ -1,9 +1,10 @@
 //! Standard errors of least-squares estimates whose residuals may be correlated.
 
-use nalgebra::{DMatrix, SymmetricEigen};
+use nalgebra::{DMatrix, SymmetricEigen, Vector4};
 
 use super::linear::{Column, NormalEquations};
-use super::statistics::{dot, normalised};
+use super::statistics::normalised;
+use super::vectorised::{dot, sums, vectorised};
 
 /// Fewer residuals than this say nothing reliable about their correlation.
 const FEWEST_FOR_CORRELATION: usize = 32;
@@ -31,9 +32,15 @@ const ZERO_SQUARE: f64 = 1e-200;
 /// The eigenvalues take a few iterations each, so this limit only rules out an endless loop.
 const MAX_ITERATIONS: usize = 10_000;
 
+/// One number for each of the quantities whose errors are found in the same pass. Each alone would
+/// spend most of that pass waiting for its own recurrence.
+type Quantities = Vector4<f64>;
+
 /// A series of residuals, and what it shows of the noise behind it.
 pub(in crate::fit) struct Noise<'a> {
     residuals: &'a [f64],
+    /// The sum of their squares.
+    square: f64,
     unknowns: f64,
     /// The correlation of neighbours, from 0 to below 1.
     correlation: f64,
@@ -50,7 +57,7 @@ impl<'a> Noise<'a> {
             let plain = dot(&residuals[..residuals.len() - 1], &residuals[1..]) / square;
             (plain + (unknowns * (1.0 + plain) + 2.0 * plain) / count).clamp(0.0, 1.0 - 1.0 / count)
         };
-        Self { residuals, unknowns, correlation }
+        Self { residuals, square, unknowns, correlation }
     }
 
     fn count(&self) -> f64 {
@@ -71,49 +78,85 @@ impl<'a> Noise<'a> {
 
     /// How many independent samples would give as good a mean.
     pub(in crate::fit) fn independent_samples(&self) -> f64 {
-        let of_sum = self.variance_of(&vec![1.0; self.residuals.len()]);
-        self.count() * (self.count() * self.variance() / of_sum).min(1.0)
+        // Every influence is 1, so the pairs are a geometric series.
+        let (count, rho, gap) = (self.count(), self.correlation, 1.0 - self.correlation);
+        let pairs = count + 2.0 * rho * (count * gap - (1.0 - rho.powf(count))) / (gap * gap);
+        let batches = self.batches().map(|batch| sums([batch], |row| row)[0].powi(2)).sum();
+        count * (count * self.variance() / self.variance_from(count, pairs, batches)).min(1.0)
+    }
+
+    /// The sum of the squared residuals.
+    pub(in crate::fit) fn square(&self) -> f64 {
+        self.square
     }
 
     fn variance(&self) -> f64 {
-        dot(self.residuals, self.residuals) / (self.count() - self.unknowns).max(1.0)
+        self.square / (self.count() - self.unknowns).max(1.0)
+    }
+
+    fn batches(&self) -> std::slice::Chunks<'a, f64> {
+        self.residuals.chunks(self.residuals.len().div_ceil(BATCHES).max(1))
+    }
+
+    /// The variance of `Σ influenceᵢ·noiseᵢ` for each quantity. A row's influence is the sum of
+    /// its entries in the columns, each times that column's factor.
+    fn variances(&self, columns: &[(&[f64], Quantities)]) -> Quantities {
+        let [squares, pairs, batches] = vectorised(
+            #[inline(always)]
+            || {
+                let [mut squares, mut earlier, mut lagged, mut batches] = [Quantities::zeros(); 4];
+                let mut row = 0;
+                for batch in self.batches() {
+                    let mut sum = Quantities::zeros();
+                    for &residual in batch {
+                        let mut influence = Quantities::zeros();
+                        for (column, factors) in columns {
+                            influence += factors * column[row];
+                        }
+                        squares += influence.component_mul(&influence);
+                        lagged += influence.component_mul(&earlier);
+                        earlier = (earlier + influence) * self.correlation;
+                        sum += influence * residual;
+                        row += 1;
+                    }
+                    batches += sum.component_mul(&sum);
+                }
+                [squares, squares + lagged * 2.0, batches]
+            },
+        );
+        Quantities::from_fn(|k, _| self.variance_from(squares[k], pairs[k], batches[k]))
     }
 
     /// The variance of `Σ influenceᵢ·noiseᵢ`: the larger of two estimates. A first-order
     /// autoregression is right however few samples carry the influence. The scatter between
     /// long batches sees what that misses: slow drifts, and noise of uneven size.
-    fn variance_of(&self, influence: &[f64]) -> f64 {
-        let (mut earlier, mut pairs) = (0.0, 0.0);
-        for &weight in influence {
-            pairs += weight * (weight + 2.0 * earlier);
-            earlier = self.correlation * (earlier + weight);
-        }
+    ///
+    /// It takes the sums of the influences' `squares`, of their `pairs` times `ρ` to the power of
+    /// their distance, and of the squared shares of the `batches`.
+    fn variance_from(&self, squares: f64, pairs: f64, batches: f64) -> f64 {
         // Correlation lowers the variance where the influence alternates in sign. A correlation
         // that may be chance is not allowed to do so.
-        if self.correlation < SIGNIFICANT_CORRELATION / self.count().sqrt() {
-            pairs = dot(influence, influence).max(pairs);
-        }
-        let autoregressive = self.variance() * pairs;
-        if influence.len() < FEWEST_FOR_CORRELATION {
+        let may_be_chance = self.correlation < SIGNIFICANT_CORRELATION / self.count().sqrt();
+        let autoregressive =
+            self.variance() * if may_be_chance { squares.max(pairs) } else { pairs };
+        if self.residuals.len() < FEWEST_FOR_CORRELATION {
             return autoregressive;
         }
-        let length = influence.len().div_ceil(BATCHES);
-        let batches = influence.chunks(length).zip(self.residuals.chunks(length));
-        autoregressive.max(batches.map(|(weights, noise)| dot(weights, noise).powi(2)).sum())
+        autoregressive.max(batches)
     }
 }
 
 /// How the unknowns of a fit respond to its data.
 pub(in crate::fit) struct Sensitivity<'a> {
-    jacobian: &'a [Column],
+    jacobian: &'a [&'a Column],
     /// Each column's length, or 1 for a column of zeros.
     lengths: Column,
     eigen: SymmetricEigen<f64, nalgebra::Dyn>,
 }
 
 impl<'a> Sensitivity<'a> {
-    pub(in crate::fit) fn new(jacobian: &'a [Column], residuals: &Column) -> Option<Self> {
-        let gram = NormalEquations::new(jacobian, residuals).gram;
+    pub(in crate::fit) fn new(jacobian: &'a [&'a Column], residuals: &Column) -> Option<Self> {
+        let gram = NormalEquations::new(jacobian.iter().copied(), residuals).gram;
         let lengths =
             gram.diagonal().map(|square| if square > ZERO_SQUARE { square.sqrt() } else { 1.0 });
         let scaled = DMatrix::from_fn(gram.nrows(), gram.ncols(), |row, column| {
@@ -125,13 +168,32 @@ impl<'a> Sensitivity<'a> {
         Some(Self { jacobian, lengths, eigen })
     }
 
-    /// The standard error of a quantity with this gradient by the unknowns, or `None` if the
-    /// data leave it open.
-    pub(in crate::fit) fn standard_error(
+    /// The standard error of each quantity with one of these gradients by the unknowns, or `None`
+    /// where the data leave it open.
+    pub(in crate::fit) fn standard_errors(
         &self,
-        gradient: Vec<f64>,
+        gradients: impl Iterator<Item = Vec<f64>>,
         noise: &Noise<'_>,
-    ) -> Option<f64> {
+    ) -> Vec<Option<f64>> {
+        let responses: Vec<_> = gradients.map(|gradient| self.response(gradient)).collect();
+        let mut errors = Vec::with_capacity(responses.len());
+        for together in responses.chunks(Quantities::zeros().len()) {
+            let with_factors = |(index, column): (usize, &&'a Column)| {
+                let factor = |k: usize| Some(together.get(k)?.as_ref()?.0[index]);
+                (column.as_slice(), Quantities::from_fn(|k, _| factor(k).unwrap_or(0.0)))
+            };
+            let columns: Vec<_> = self.jacobian.iter().enumerate().map(with_factors).collect();
+            for (response, variance) in together.iter().zip(&noise.variances(&columns)) {
+                let error = response.as_ref().map(|(_, unit)| variance.sqrt() * unit);
+                errors.push(error.filter(|error| error.is_finite()));
+            }
+        }
+        errors
+    }
+
+    /// The multiples of the Jacobian's columns that add up to each row's influence on a quantity,
+    /// and their unit.
+    fn response(&self, gradient: Vec<f64>) -> Option<(Column, f64)> {
         let (gradient, unit) = normalised(gradient);
         let scaled = gradient.component_div(&self.lengths);
         let mut response = Column::zeros(scaled.len());
@@ -144,11 +206,6 @@ impl<'a> Sensitivity<'a> {
                 return None;
             }
         }
-        let mut influence = Column::zeros(noise.residuals.len());
-        for (index, column) in self.jacobian.iter().enumerate() {
-            influence.axpy(response[index] / self.lengths[index], column, 1.0);
-        }
-        Some(noise.variance_of(influence.as_slice()).sqrt() * unit)
-            .filter(|error| error.is_finite())
+        Some((response.component_div(&self.lengths), unit))
     }
 }

@@ -36,11 +36,10 @@ impl<'a> Experiment<'a> {
     pub(super) fn fit(&self, steps: &Steps) -> Result<RateStateFit> {
         let problem = response::problem(&self.record, steps, self.evolution, self.has_trend)?;
         let solved = Solved::new(problem, Loss::Squared, &mut |_| {})?;
-        let jacobian = solved.jacobian()?;
         if solved.is_at_bound(&Parameter::DirectEffect) {
             return Err(Error::Missing { what: "a response of friction to the step" });
         }
-        let (parameters, warnings) = solved.estimates(&jacobian, &[])?;
+        let (parameters, warnings) = solved.estimates(&[])?;
         let fit = RateStateFit {
             evolution: self.evolution,
             step_time: steps.start,

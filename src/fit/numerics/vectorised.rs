@@ -1,0 +1,132 @@
+//! Passes over whole columns, compiled for the widest registers that the processor has.
+//!
+//! Each sum is taken in a fixed order, so it is the same on every processor.
+
+use std::array::from_fn;
+use std::ops::Range;
+
+use pulp::{Simd, WithSimd};
+
+use crate::simd::dispatch;
+
+/// A reduction keeps this many partial results, so that no row waits for the one before it.
+const LANES: usize = 16;
+
+/// Several columns of this many rows fit in the first-level cache together.
+pub(in crate::fit) const BLOCK: usize = 512;
+
+/// Runs a closure, which must be `#[inline(always)]`, with the best instruction set enabled.
+#[inline(always)]
+pub(super) fn vectorised<R>(work: impl FnMut() -> R) -> R {
+    // pulp takes closures too, but calls them through a shim that need not be inlined.
+    struct Work<F>(F);
+
+    impl<R, F: FnMut() -> R> WithSimd for Work<F> {
+        type Output = R;
+
+        #[inline(always)]
+        fn with_simd<S: Simd>(mut self, _: S) -> R {
+            (self.0)()
+        }
+    }
+    dispatch(Work(work))
+}
+
+/// `0..rows` in blocks, so that work on several columns reads each from memory only once.
+pub(in crate::fit) fn blocks(rows: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..rows).step_by(BLOCK).map(move |start| start..rows.min(start + BLOCK))
+}
+
+/// Merges the `terms` of all rows that the first column has, in an order of its own. Merging with
+/// `neutral` must change nothing.
+#[inline(always)]
+fn reduce<const N: usize, const K: usize>(
+    columns: [&[f64]; N],
+    terms: impl Fn([f64; N]) -> [f64; K],
+    neutral: f64,
+    merge: impl Fn(f64, f64) -> f64,
+) -> [f64; K] {
+    vectorised(
+        #[inline(always)]
+        move || {
+            let chunks = columns.map(|column| column[..columns[0].len()].as_chunks::<LANES>());
+            let mut lanes = [[neutral; LANES]; K];
+            for index in 0..chunks[0].0.len() {
+                let chunk: [&[f64; LANES]; N] = from_fn(|column| &chunks[column].0[index]);
+                for lane in 0..LANES {
+                    let terms = terms(from_fn(|column| chunk[column][lane]));
+                    for (lanes, term) in lanes.iter_mut().zip(terms) {
+                        lanes[lane] = merge(lanes[lane], term);
+                    }
+                }
+            }
+            let mut totals = lanes.map(|lanes| lanes.into_iter().fold(neutral, &merge));
+            for row in 0..chunks[0].1.len() {
+                let terms = terms(from_fn(|column| chunks[column].1[row]));
+                totals = from_fn(|k| merge(totals[k], terms[k]));
+            }
+            totals
+        },
+    )
+}
+
+/// The sum of each of the `terms` over the rows that the first column has.
+#[inline(always)]
+pub(in crate::fit) fn sums<const N: usize, const K: usize>(
+    columns: [&[f64]; N],
+    terms: impl Fn([f64; N]) -> [f64; K],
+) -> [f64; K] {
+    reduce(columns, terms, 0.0, |sum, term| sum + term)
+}
+
+pub(in crate::fit) fn dot(left: &[f64], right: &[f64]) -> f64 {
+    sums([left, right], |[left, right]| [left * right])[0]
+}
+
+/// The largest magnitude other than NaN, or zero.
+pub(in crate::fit) fn peak(values: &[f64]) -> f64 {
+    reduce([values], |[x]| [x.abs()], 0.0, |peak, x| if x > peak { x } else { peak })[0]
+}
+
+/// The smallest magnitude above zero, or the largest float.
+pub(in crate::fit) fn least_nonzero(values: &[f64]) -> f64 {
+    let size = |[x]: [f64; 1]| [if x == 0.0 { f64::MAX } else { x.abs() }];
+    reduce([values], size, f64::MAX, |least, x| if x < least { x } else { least })[0]
+}
+
+/// How many values pass `test`.
+pub(in crate::fit) fn count(values: &[f64], test: impl Fn(f64) -> bool) -> usize {
+    vectorised(
+        #[inline(always)]
+        move || values.iter().map(|&value| usize::from(test(value))).sum(),
+    )
+}
+
+/// Replaces each value by `change(value)`.
+pub(in crate::fit) fn update(values: &mut [f64], change: impl Fn(f64) -> f64) {
+    vectorised(
+        #[inline(always)]
+        move || values.iter_mut().for_each(|value| *value = change(*value)),
+    );
+}
+
+/// Replaces each value by `change(value, other)`, with the entry of `others` in the same row.
+pub(in crate::fit) fn update_with(
+    values: &mut [f64],
+    others: &[f64],
+    change: impl Fn(f64, f64) -> f64,
+) {
+    vectorised(
+        #[inline(always)]
+        move || {
+            for (value, &other) in values.iter_mut().zip(others) {
+                *value = change(*value, other);
+            }
+        },
+    );
+}
+
+/// Adds `factor` times `column`.
+pub(in crate::fit) fn add_scaled(values: &mut [f64], factor: f64, column: &[f64]) {
+    update_with(values, column, move |value, entry| value + factor * entry);
+}

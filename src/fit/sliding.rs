@@ -1,0 +1,38 @@
+//! The effort of steady sliding at every row of a log, through the batch kernels.
+
+use super::numerics::vectorised::{BLOCK, blocks, least_nonzero, update};
+use crate::error::Result;
+use crate::{Batch, Law, Stribeck};
+
+/// Fewer rows than this are done one by one before a kernel is set up.
+const FEWEST_FOR_BATCH: usize = 48;
+
+/// A transition velocity that every moving row exceeds, so that a law's force is its sliding force.
+pub(super) fn sharp_transition(velocity: &[f64]) -> f64 {
+    let slowest = least_nonzero(velocity);
+    // Half of the smallest float would be zero.
+    if slowest.is_normal() { slowest / 2.0 } else { slowest }
+}
+
+/// Writes the effort of a curve with a [`sharp_transition`], under these loads or a load of 1.
+/// Efforts below `negligible` are written as zero.
+pub(super) fn sliding_efforts(
+    curve: &Stribeck<f64>,
+    velocity: &[f64],
+    load: Option<&[f64]>,
+    negligible: f64,
+    effort: &mut [f64],
+) -> Result<()> {
+    static UNIT_LOAD: [f64; BLOCK] = [1.0; BLOCK];
+    for rows in blocks(velocity.len()) {
+        let load = load.map_or(&UNIT_LOAD[..rows.len()], |load| &load[rows.clone()]);
+        let (velocity, out) = (&velocity[rows.clone()], &mut effort[rows]);
+        if out.len() >= FEWEST_FOR_BATCH {
+            curve.force_batch([velocity], load, [&mut *out])?;
+        } else {
+            (0..out.len()).for_each(|row| out[row] = curve.force_under(velocity[row], load[row]));
+        }
+        update(out, move |force| if force.abs() < negligible { 0.0 } else { 0.0 - force });
+    }
+    Ok(())
+}
