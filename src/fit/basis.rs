@@ -81,7 +81,7 @@ impl LawBasis {
         let [slowest, fastest] = selection.speed_range();
         // The Stribeck velocity may lie an octave outside the measured speeds.
         let speeds = [slowest / 2.0, fastest * 2.0];
-        let history = || History::of(selection.samples, selection.rows.iter().copied(), stepping);
+        let history = || History::of(selection.samples, selection.rows.iter(), stepping);
         // Each coordinate has a range and a number of grid nodes per decade. The grid's size is the
         // product over its coordinates, so a model with more of them gets a coarser grid.
         let (mut grid, kind) = match model {

@@ -118,7 +118,7 @@ impl Design {
             columns.push((Parameter::Viscous, selection.velocity.to_vec()));
         }
         if let Some(load) = self.load(samples).filter(|_| !model.has_memory()) {
-            let signed = selection.rows.iter().map(|&row| sign(samples.velocity[row]) * load[row]);
+            let signed = selection.rows.iter().map(|row| sign(samples.velocity[row]) * load[row]);
             columns.push((Parameter::KineticPerLoad, signed.collect()));
         }
         if self.inertia {
@@ -132,7 +132,7 @@ impl Design {
         }
         if self.run_offsets {
             for &(run, _) in selection.runs().iter().skip(1).take(MOST_RUN_OFFSETS) {
-                let is_in = |&row: &usize| f64::from(samples.run_of(row) == run);
+                let is_in = |row: usize| f64::from(samples.run_of(row) == run);
                 columns
                     .push((Parameter::RunOffset(run), selection.rows.iter().map(is_in).collect()));
             }

@@ -294,12 +294,7 @@ impl Fitting<'_> {
         let Reading { design, solved, rivals } =
             Reading::best(model, self.fitter.design, selection, solved);
         let (parameters, about_estimates) = solved.estimates(&rivals)?;
-        // What makes the whole fit wrong comes first.
-        let rests = (!model.has_memory()).then(|| find_rests(design, selection)).flatten();
-        let mut warnings = samples.warnings.clone();
-        warnings.retain(Warning::denies_noise);
-        warnings.extend(rests.map(|r| Warning::Standstill { count: r.count, speed: r.speed }));
-        warnings.extend(omissions(design, selection, &solved));
+        let mut warnings = omissions(design, selection, &solved);
         warnings.extend(self.one_load());
         warnings.extend(about_estimates);
         warnings.extend_from_slice(findings);
@@ -318,8 +313,13 @@ impl Fitting<'_> {
         warnings.extend(samples.warnings.iter().filter(|warning| !warning.denies_noise()).cloned());
         let (score, shape, stepping) =
             (Score::default(), self.shape(&solved), Some(design.stepping));
-        // Freeing the columns before the prediction lowers the peak of memory.
+        // What follows reuses the memory of the columns.
         drop(solved);
+        // What makes the whole fit wrong comes first.
+        let rests = (!model.has_memory()).then(|| find_rests(design, selection)).flatten();
+        let standstill = rests.map(|r| Warning::Standstill { count: r.count, speed: r.speed });
+        let of_samples = samples.warnings.iter().filter(|warning| warning.denies_noise()).cloned();
+        warnings.splice(..0, of_samples.chain(standstill));
         let fit =
             Fit { model, parameters, score, warnings, speed_range, minimum_speed, shape, stepping };
         Ok(Fit { score: fit.score_rows(selection)?, ..fit })
@@ -345,7 +345,7 @@ impl Fitting<'_> {
             ViscousNegative,
         ];
         let mut friction = solved.parameters().iter().filter(|name| friction.contains(name));
-        let opposes = |&(&row, v): &(&usize, &f64)| samples.effort[row] * v.signum() < 0.0;
+        let opposes = |&(row, v): &(usize, &f64)| samples.effort[row] * v.signum() < 0.0;
         let opposed = rows.iter().zip(velocity.iter()).filter(opposes);
         (friction.all(|name| solved.is_at_bound(name)) && 2 * opposed.count() > rows.len())
             .then_some(Warning::EffortOpposesMotion)

@@ -4,7 +4,9 @@
 //! search can run on the means of such groups, and only its last steps need every row.
 
 use super::numerics::statistics::{mean, unit_of};
+use super::numerics::vectorised::BLOCK;
 use super::samples::Samples;
+use super::sliding::decays;
 use crate::LuGre;
 use crate::error::Result;
 use crate::numerics::check;
@@ -63,6 +65,12 @@ struct Step {
     is_fitted: bool,
 }
 
+impl Step {
+    fn travel(&self) -> f64 {
+        self.velocity * self.duration
+    }
+}
+
 /// Every step since the start of a log.
 pub(super) struct History {
     steps: Vec<Step>,
@@ -94,7 +102,7 @@ impl History {
 
     /// The range of presliding distances worth trying.
     pub(super) fn presliding_range(&self) -> Result<[f64; 2]> {
-        let travels: Vec<f64> = self.steps.iter().map(|s| s.velocity * s.duration).collect();
+        let travels: Vec<f64> = self.steps.iter().map(Step::travel).collect();
         let (mut position, mut low, mut high) = (0.0_f64, 0.0_f64, 0.0_f64);
         for travel in &travels {
             position += travel;
@@ -114,24 +122,55 @@ impl History {
             return (0..rows).for_each(|row| store(row, 0.0, 0.0));
         }
         let (mut bristles, mut row) = (Bristles::unloaded(law, 0.0), 0);
-        for step in &self.steps {
-            let is_held = self.stepping == Stepping::Held;
-            if step.duration == 0.0 {
-                bristles = Bristles::unloaded(
-                    law,
-                    if is_held { step.velocity } else { step.end_velocity },
-                );
-            } else if is_held {
-                bristles.hold(step);
-            } else {
-                bristles.cross(step, self.least_speed);
-            }
+        let mut store_after = |step: &Step, bristles: &Bristles<'_>| {
             if step.is_fitted {
                 let [spring, damper] = bristles.effort();
                 store(row, spring, damper);
                 row += 1;
             }
+        };
+        if !bristles.is_flat() {
+            for step in &self.steps {
+                bristles = self.advance(bristles, step);
+                store_after(step, &bristles);
+            }
+            return;
         }
+        let (is_held, mut lefts) = (self.stepping == Stepping::Held, [0.0; BLOCK]);
+        for steps in self.steps.chunks(BLOCK) {
+            bristles.flat_decays(steps, &mut lefts[..steps.len()]);
+            for (step, &left) in steps.iter().zip(&lefts) {
+                let end = if is_held { step.velocity } else { step.end_velocity };
+                if step.duration != 0.0 && (is_held || bristles.velocity * end >= 0.0) {
+                    bristles.slide_flat(step, end, left);
+                } else {
+                    bristles = self.advance_rarely(bristles, step);
+                }
+                store_after(step, &bristles);
+            }
+        }
+    }
+
+    /// The bristles at the end of a step.
+    #[inline(always)]
+    fn advance<'a>(&self, mut bristles: Bristles<'a>, step: &Step) -> Bristles<'a> {
+        let is_held = self.stepping == Stepping::Held;
+        if step.duration == 0.0 {
+            let velocity = if is_held { step.velocity } else { step.end_velocity };
+            bristles = Bristles::unloaded(bristles.law, velocity);
+        } else if is_held {
+            bristles.hold(step);
+        } else {
+            bristles.cross(step, self.least_speed);
+        }
+        bristles
+    }
+
+    /// [`advance`](Self::advance) out of line, so that its caller keeps the state in registers.
+    #[cold]
+    #[inline(never)]
+    fn advance_rarely<'a>(&self, bristles: Bristles<'a>, step: &Step) -> Bristles<'a> {
+        self.advance(bristles, step)
     }
 
     /// A history that steps from the middle of one group to the next, and each row's group.
@@ -200,11 +239,48 @@ impl<'a> Bristles<'a> {
         Self { law, velocity, level, direction: 0.0, excess: 0.0 }
     }
 
-    /// The sliding level at a velocity. Dahl's flat curve needs no exponential.
+    /// Whether the level is the same at every speed, as in Dahl's law.
+    #[inline(always)]
+    fn is_flat(&self) -> bool {
+        self.law.curve().drop_on(0) == 0.0
+    }
+
+    /// The sliding level at a velocity. A flat curve needs no exponential.
     #[inline(always)]
     fn level_at(&self, velocity: f64) -> f64 {
-        let curve = self.law.curve();
-        if curve.drop_on(0) == 0.0 { self.level } else { curve.level_at(velocity.abs()) }
+        if self.is_flat() { self.level } else { self.law.curve().level_at(velocity.abs()) }
+    }
+
+    /// The excess decays by `exp(−exponent)` over this travel, at whose end the level is `level`.
+    #[inline(always)]
+    fn exponent(&self, travel: f64, level: f64) -> f64 {
+        2.0 * self.law.stiffness() * travel.abs() / (self.level + level)
+    }
+
+    /// Writes the share of the excess that each of a block of steps leaves on a flat curve. It does
+    /// not depend on the state there, so all are found in one batch.
+    #[inline(always)]
+    fn flat_decays(&self, steps: &[Step], lefts: &mut [f64]) {
+        let mut exponents = [0.0; BLOCK];
+        for (exponent, step) in exponents.iter_mut().zip(steps) {
+            *exponent = self.exponent(step.travel(), self.level);
+        }
+        decays(&mut exponents[..steps.len()], lefts);
+    }
+
+    /// Takes a step on a flat curve that does not turn back, given its [decay](Self::flat_decays).
+    #[inline(always)]
+    fn slide_flat(&mut self, step: &Step, velocity: f64, left: f64) {
+        self.head(step.travel());
+        (self.excess, self.velocity) = (self.excess * left, velocity);
+    }
+
+    /// Measures the excess from the level in the direction of this travel.
+    #[inline(always)]
+    fn head(&mut self, travel: f64) {
+        let direction = sign(travel);
+        self.excess += (self.direction - direction) * self.level;
+        self.direction = direction;
     }
 
     /// Jumps to the step's mean velocity, and keeps it.
@@ -213,7 +289,7 @@ impl<'a> Bristles<'a> {
         let level = self.level_at(step.velocity);
         self.excess += self.direction * (self.level - level);
         self.level = level;
-        self.slide_to(step.velocity * step.duration, step.velocity, level);
+        self.slide_to(step.travel(), step.velocity, level);
     }
 
     /// The efforts of the spring and of the damper.
@@ -229,9 +305,8 @@ impl<'a> Bristles<'a> {
     fn cross(&mut self, step: &Step, least_speed: f64) {
         let (start, end, dt) = (self.velocity, step.end_velocity, step.duration);
         let allowed = SPEED_CHANGE * start.abs().min(end.abs()).max(least_speed);
-        let is_flat = self.law.curve().drop_on(0) == 0.0;
-        if start * end >= 0.0 && (is_flat || (end - start).abs() <= allowed) {
-            return self.slide(step.velocity * dt, end);
+        if start * end >= 0.0 && (end - start).abs() <= allowed {
+            return self.slide(step.travel(), end);
         }
         let bulge = 6.0 * step.velocity - 3.0 * (start + end);
         let velocity = |s: f64| start + s * (end - start + bulge * (1.0 - s));
@@ -260,9 +335,8 @@ impl<'a> Bristles<'a> {
     /// Moves one way. This is exact for a level that changes little, and evenly with the distance.
     #[inline(always)]
     fn slide_to(&mut self, travel: f64, velocity: f64, level: f64) {
-        let direction = sign(travel);
-        let excess = self.excess + (self.direction - direction) * self.level;
-        let exponent = 2.0 * self.law.stiffness() * travel.abs() / (self.level + level);
+        self.head(travel);
+        let exponent = self.exponent(travel, level);
         // What is left of the excess, and the mean of that share along the way.
         let (left, mean) = if exponent < SMALL_EXPONENT {
             let mean = mean_decay(exponent);
@@ -271,7 +345,7 @@ impl<'a> Bristles<'a> {
             let left = decay(exponent);
             (left, (1.0 - left) / exponent)
         };
-        self.excess = excess * left - direction * (level - self.level) * mean;
-        (self.velocity, self.level, self.direction) = (velocity, level, direction);
+        self.excess = self.excess * left - self.direction * (level - self.level) * mean;
+        (self.velocity, self.level) = (velocity, level);
     }
 }

@@ -61,6 +61,7 @@ mod rest;
 mod result;
 mod rivals;
 mod rock;
+mod rows;
 mod samples;
 mod score;
 mod selection;

@@ -103,7 +103,8 @@ pub(super) fn omissions(
 ) -> Vec<Warning> {
     // At a trajectory's ends the acceleration is too poor to be told from the position.
     let motion = selection.samples.motion.as_ref();
-    let is_clear = |&k: &usize| motion.is_none_or(|m| m.clear_derivatives[selection.rows[k]] == 2);
+    let is_clear =
+        |&k: &usize| motion.is_none_or(|m| m.clear_derivatives[selection.rows.at(k)] == 2);
     let places: Vec<usize> =
         thinned(selection.rows.len(), MOST_ROWS).into_iter().filter(is_clear).collect();
     if places.len() < FEWEST_ROWS {
@@ -114,7 +115,7 @@ pub(super) fn omissions(
     let probe = Probe {
         rows: Selection::of_rows(
             selection.samples,
-            places.iter().map(|&k| selection.rows[k]).collect(),
+            places.iter().map(|&k| selection.rows.at(k)).collect(),
         ),
         root_weights: Column::from_iterator(
             places.len(),
@@ -180,7 +181,7 @@ struct Probe<'a> {
 impl Probe<'_> {
     /// A column from each row's index in the samples, weighted as the fit is.
     fn column(&self, entry: impl Fn(usize) -> f64) -> Column {
-        self.weighted(self.rows.rows.iter().map(|&row| entry(row)).collect())
+        self.weighted(self.rows.rows.iter().map(entry).collect())
     }
 
     fn weighted(&self, values: Vec<f64>) -> Column {

@@ -1,5 +1,6 @@
 //! A stretch of a signal on an even grid: its noise, the band that suits it, and its derivatives.
 
+use std::cell::OnceCell;
 use std::f64::consts::TAU;
 
 use super::clock::{EVEN, even_times};
@@ -28,6 +29,8 @@ pub(super) struct Resampled {
     step: f64,
     /// The grid and where on it the rows lie, unless they are its nodes.
     places: Option<[Vec<f64>; 2]>,
+    /// The values below [`WIDEST_BAND`], which the noise, the band and often the derivatives need.
+    widest: OnceCell<Vec<f64>>,
 }
 
 /// What the widest band removes from a signal, as the variance of the white noise that it would be.
@@ -62,13 +65,21 @@ impl Resampled {
             let grid: Vec<f64> = (0..=steps as usize).map(|node| node as f64).collect();
             (resample(&rows, signal.as_slice(), &grid), Some([grid, rows]))
         };
-        Self { time, values, unit, step: span / steps, places }
+        Self { time, values, unit, step: span / steps, places, widest: OnceCell::new() }
     }
 
     /// The signal below `band`, in cycles per sample, or as it is.
     pub(super) fn smoothed(&self, band: Option<f64>) -> Smoothed<'_> {
-        let values = band.map_or_else(|| self.values.clone(), |band| low_pass(&self.values, band));
+        let values = match band {
+            None => self.values.clone(),
+            Some(WIDEST_BAND) => self.widest().to_vec(),
+            Some(band) => low_pass(&self.values, band),
+        };
         Smoothed { of: self, values, is_filtered: band.is_some() }
+    }
+
+    fn widest(&self) -> &[f64] {
+        self.widest.get_or_init(|| low_pass(&self.values, WIDEST_BAND))
     }
 
     /// How many samples at each end a filter of this band disturbs.
@@ -77,7 +88,7 @@ impl Resampled {
     }
 
     pub(super) fn roughness(&self) -> Roughness {
-        let (smooth, edge) = (low_pass(&self.values, WIDEST_BAND), self.edge(WIDEST_BAND) as usize);
+        let (smooth, edge) = (self.widest(), self.edge(WIDEST_BAND) as usize);
         let removed: Vec<f64> =
             (edge..smooth.len() - edge).map(|k| (self.values[k] - smooth[k]).abs()).collect();
         let share = 1.0 - 2.0 * WIDEST_BAND;

@@ -4,11 +4,15 @@
 //! motion it jumps by twice the friction with the sign of the velocity, and at rest it does not.
 //! Neither test looks at time or at the order of the rows.
 
+use std::iter::repeat;
+
 use super::design::Design;
 use super::loss::Loss;
 use super::model::FrictionModel::CoulombViscous;
-use super::numerics::statistics::thinned;
+use super::numerics::statistics::{SplitSum, thinned};
+use super::numerics::vectorised::{add_scaled, update_with};
 use super::parameter::Parameter;
+use super::rows::Rows;
 use super::selection::Selection;
 use super::solved::Solved;
 
@@ -66,14 +70,19 @@ impl Bins {
         (bin as usize).min(BINS - 1)
     }
 
-    /// How many of the velocities lie in each bin.
-    fn counts(self, velocity: &[f64]) -> [usize; BINS] {
-        // Neighbours often share a bin, and would wait for each other if they shared its counter.
-        let mut counters = [[0_usize; 4]; BINS];
-        for (row, &v) in velocity.iter().enumerate() {
-            counters[self.of(v)][row % 4] += 1;
+    /// The sum of the rows' terms below each bin, and below an octave's worth of empty ones.
+    fn sums_below(
+        self,
+        velocity: &[f64],
+        terms: impl IntoIterator<Item = f64>,
+    ) -> [f64; BINS + PER_OCTAVE + 1] {
+        let mut sums = [SplitSum::ZERO; BINS + PER_OCTAVE];
+        for (row, (&v, term)) in velocity.iter().zip(terms).enumerate() {
+            sums[self.of(v)].add(row, term);
         }
-        counters.map(|counters| counters.iter().sum())
+        let mut below = [0.0; BINS + PER_OCTAVE + 1];
+        (0..sums.len()).for_each(|bin| below[bin + 1] = below[bin] + sums[bin].total());
+        below
     }
 
     fn start(self, bin: usize) -> f64 {
@@ -87,29 +96,22 @@ pub(super) fn find_rests(design: Design, selection: &Selection<'_>) -> Option<Re
     let fastest = selection.speed_range()[1];
     let bins = Bins::up_to(fastest);
     // How many rows lie below each bin.
-    let mut below = [0; BINS + PER_OCTAVE + 1];
-    below[1..=BINS].copy_from_slice(&bins.counts(&selection.velocity));
-    (1..below.len()).for_each(|bin| below[bin] += below[bin - 1]);
+    let below = bins.sums_below(&selection.velocity, repeat(1.0)).map(|rows| rows as usize);
     let is_crowded = |end: usize| {
         below[end] >= FEWEST_ROWS.max(selection.rows.len() / ONE_IN)
             && below[end] >= CROWDING * (below[end + PER_OCTAVE] - below[end])
     };
-    let subset = |test: &dyn Fn(usize) -> bool| -> Vec<usize> {
-        let rows = selection.rows.iter().zip(selection.velocity.iter());
-        rows.filter(|&(_, &v)| test(bins.of(v))).map(|(&row, _)| row).collect()
-    };
+    let (rows, velocity) = (&selection.rows, selection.velocity.as_slice());
+    let moving = |cut: usize| rows.subset(|place| bins.of(velocity[place]) >= cut);
     let cuts = MOVING_SHARES.into_iter().map(|share| bins.of(share * fastest));
     let (cut, sliding) = cuts
         .filter(|&cut| (1..=cut).any(is_crowded))
-        .find_map(|cut| Some((cut, Sliding::fit(design, selection, subset(&|bin| bin >= cut))?)))?;
+        .find_map(|cut| Some((cut, Sliding::fit(design, selection, &moving(cut))?)))?;
 
-    let slow = Selection::of_rows(selection.samples, subset(&|bin| bin < cut));
+    let slow = rows.subset(|place| bins.of(velocity[place]) < cut);
+    let slow = Selection::of_rows(selection.samples, slow);
     // The share of the friction that the rows below each bin carry, summed.
-    let mut carried = [0.0; BINS + 1];
-    for (share, &v) in sliding.shares_carried(&slow)?.into_iter().zip(slow.velocity.iter()) {
-        carried[bins.of(v) + 1] += share;
-    }
-    (1..=cut).for_each(|bin| carried[bin] += carried[bin - 1]);
+    let carried = bins.sums_below(&slow.velocity, sliding.shares_carried(&slow)?);
     let deficit = |end: usize| LEAST_CARRIED * below[end] as f64 - carried[end];
     // Of equal deficits the last wins, so the ends are tried from the fastest down.
     let end = (1..=cut).rev().max_by(|&a, &b| deficit(a).total_cmp(&deficit(b)))?;
@@ -130,8 +132,8 @@ struct Sliding {
 
 impl Sliding {
     /// The fit to some of these rows, if it pins down a level above zero.
-    fn fit(design: Design, all: &Selection<'_>, rows: Vec<usize>) -> Option<Self> {
-        let rows = thinned(rows.len(), MOST_MOVING_ROWS).into_iter().map(|k| rows[k]).collect();
+    fn fit(design: Design, all: &Selection<'_>, rows: &Rows) -> Option<Self> {
+        let rows = thinned(rows.len(), MOST_MOVING_ROWS).into_iter().map(|k| rows.at(k)).collect();
         let moving = Selection::of_rows(all.samples, rows);
         moving.require_speeds("different speeds", 2, |_| true).ok()?;
         // A bias in the effort is allowed for whether or not the fit itself will.
@@ -155,15 +157,11 @@ impl Sliding {
         for (parameter, column) in self.design.columns(CoulombViscous, rows).ok()? {
             if parameter != Parameter::Kinetic {
                 let value = self.solved.value(&parameter)?;
-                effort.iter_mut().zip(column).for_each(|(effort, term)| *effort -= value * term);
+                add_scaled(&mut effort, -value, &column);
             }
         }
-        Some(
-            effort
-                .iter()
-                .zip(rows.velocity.iter())
-                .map(|(e, v)| e * v.signum() / self.level)
-                .collect(),
-        )
+        let level = self.level;
+        update_with(&mut effort, &rows.velocity, move |effort, v| effort * v.signum() / level);
+        Some(effort)
     }
 }

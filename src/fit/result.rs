@@ -257,7 +257,7 @@ impl Fit {
     /// The rows that count in a fit or a score: those with weight, fast enough, and clear of a
     /// trajectory's edges.
     pub fn counted_rows(&self, samples: &Samples) -> Vec<usize> {
-        self.select(samples).rows
+        self.select(samples).rows.iter().collect()
     }
 
     /// How well the fit explains these samples, counting rows as the fit did. For a log from

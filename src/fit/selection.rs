@@ -7,6 +7,7 @@ use super::input::require_count;
 use super::numerics::order::rising_order;
 use super::numerics::statistics::low_ranked_magnitude;
 use super::numerics::vectorised::{count, peak, update};
+use super::rows::Rows;
 use super::samples::Samples;
 use crate::error::Result;
 
@@ -22,7 +23,7 @@ const LEAST_SPEED_SHARE: f64 = 1e-8;
 /// The rows that count in a fit and in its scores.
 pub(super) struct Selection<'a> {
     pub(super) samples: &'a Samples,
-    pub(super) rows: Vec<usize>,
+    pub(super) rows: Rows,
     pub(super) velocity: Arc<Vec<f64>>,
     /// These two are computed when they are first asked for.
     speed_range: OnceCell<[f64; 2]>,
@@ -41,24 +42,28 @@ impl<'a> Selection<'a> {
     ) -> Self {
         let derivatives = 1 + u8::from(has_inertia);
         let uncertain = samples.motion.as_ref().map_or(0.0, |motion| motion.uncertain_speed);
-        let counts = |&row: &usize| {
-            let speed = samples.velocity[row].abs();
-            speed >= minimum_speed
-                && (speed > uncertain || has_memory)
-                && samples.weights.as_ref().is_none_or(|weights| weights[row] > 0.0)
-                && samples.motion.as_ref().is_none_or(|m| m.clear_derivatives[row] >= derivatives)
+        let is_fast_enough =
+            move |v: f64| v.abs() >= minimum_speed && (v.abs() > uncertain || has_memory);
+        let Samples { velocity, weights, motion, .. } = samples;
+        if weights.is_none()
+            && motion.is_none()
+            && count(velocity, is_fast_enough) == velocity.len()
+        {
+            return Self::of_rows(samples, Rows::Stretch(0..velocity.len()));
+        }
+        let counts = |row: usize| {
+            is_fast_enough(velocity[row])
+                && weights.as_ref().is_none_or(|weights| weights[row] > 0.0)
+                && motion.as_ref().is_none_or(|m| m.clear_derivatives[row] >= derivatives)
         };
-        let mut rows: Vec<usize> = (0..samples.velocity.len()).collect();
-        rows.retain(counts);
-        Self::of_rows(samples, rows)
+        Self::of_rows(samples, Rows::matching(velocity.len(), counts))
     }
 
-    /// These rising rows.
-    pub(super) fn of_rows(samples: &'a Samples, rows: Vec<usize>) -> Self {
+    pub(super) fn of_rows(samples: &'a Samples, rows: Rows) -> Self {
         let velocity = if rows.len() == samples.velocity.len() {
             samples.velocity.clone()
         } else {
-            Arc::new(pick(&rows, &samples.velocity))
+            Arc::new(rows.pick(&samples.velocity))
         };
         Self { samples, rows, velocity, speed_range: OnceCell::new(), order: OnceCell::new() }
     }
@@ -66,11 +71,11 @@ impl<'a> Selection<'a> {
     /// Every row of samples that were measured one after another.
     pub(super) fn series(samples: &'a Samples) -> Self {
         let every_row = Self::new(samples, 0.0, true, false);
-        Self { order: every_row.rows.clone().into(), ..every_row }
+        Self { order: Vec::from_iter(0..every_row.rows.len()).into(), ..every_row }
     }
 
     pub(super) fn pick(&self, column: &[f64]) -> Vec<f64> {
-        if self.rows.len() == column.len() { column.to_vec() } else { pick(&self.rows, column) }
+        self.rows.pick(column)
     }
 
     /// A function of the velocity at each row.
@@ -120,7 +125,7 @@ impl<'a> Selection<'a> {
 
     /// The runs that have rows here, each with whether it moves both ways.
     pub(super) fn runs(&self) -> Vec<(usize, bool)> {
-        let place = |row: usize| self.rows.partition_point(|&own| own < row);
+        let place = |row: usize| self.rows.before(row);
         let runs = self.samples.runs().into_iter().enumerate();
         runs.map(|(run, rows)| (run, &self.velocity[place(rows.start)..place(rows.end)]))
             .filter(|(_, velocity)| !velocity.is_empty())
@@ -138,15 +143,12 @@ impl<'a> Selection<'a> {
         // Ties are shuffled by a Fibonacci hash of the effort, since sorting them by effort would
         // fake a trend.
         let hash = |index: usize| {
-            let effort = self.samples.effort[self.rows[index]].to_bits();
+            let effort = self.samples.effort[self.rows.at(index)].to_bits();
             (effort ^ (effort >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
         };
-        pick(self.order.get_or_init(|| rising_order(&self.velocity, hash)), values)
+        let order = self.order.get_or_init(|| rising_order(&self.velocity, hash));
+        order.iter().map(|&index| values[index]).collect()
     }
-}
-
-fn pick(rows: &[usize], column: &[f64]) -> Vec<f64> {
-    rows.iter().map(|&row| column[row]).collect()
 }
 
 fn moves_both_ways(velocity: &[f64]) -> bool {

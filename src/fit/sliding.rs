@@ -36,3 +36,14 @@ pub(super) fn sliding_efforts(
     }
     Ok(())
 }
+
+/// Writes `exp(−x)` for each exponent from zero up, as the level of an exponential Stribeck curve.
+pub(super) fn decays(exponents: &mut [f64], out: &mut [f64]) {
+    // The force at rest is zero, so the exponents are raised to one whose decay still rounds to 1.
+    const LEAST: f64 = 1e-18;
+    update(exponents, |exponent| if exponent < LEAST { LEAST } else { exponent });
+    Stribeck::new(1.0, 0.0, 1.0)
+        .and_then(|curve| curve.with_shape(1.0)?.with_transition_velocity(LEAST / 2.0))
+        .and_then(|curve| sliding_efforts(&curve, exponents, None, 0.0, out))
+        .expect("the curve is valid, and the lengths are equal");
+}

@@ -2,7 +2,7 @@
 
 use nalgebra::DVector;
 
-use super::vectorised::{count, peak, sums, update};
+use super::vectorised::{count, peak, sums, update, vectorised};
 
 /// The standard deviation of Gaussian noise over its median magnitude, `1/Φ⁻¹(¾)`.
 const DEVIATIONS_PER_MEDIAN: f64 = 1.4826;
@@ -18,6 +18,23 @@ const BINS: usize = 8 * 32;
 
 /// A search for a low rank thins out its candidates whenever it has this many.
 const MOST_CANDIDATES: usize = 128;
+
+/// A sum for one bin of a table. Neighbouring rows often share a bin, so they add to different parts
+/// of it, and need not wait for each other.
+#[derive(Clone, Copy)]
+pub(in crate::fit) struct SplitSum([f64; 4]);
+
+impl SplitSum {
+    pub(in crate::fit) const ZERO: Self = Self([0.0; 4]);
+
+    pub(in crate::fit) fn add(&mut self, row: usize, term: f64) {
+        self.0[row % self.0.len()] += term;
+    }
+
+    pub(in crate::fit) fn total(self) -> f64 {
+        self.0.iter().sum()
+    }
+}
 
 /// The largest magnitude, or 1 if there is none: a unit in which squares stay in range.
 pub(in crate::fit) fn unit_of(values: &[f64]) -> f64 {
@@ -123,19 +140,23 @@ pub(in crate::fit) fn group_values(values: &[f64]) -> (Vec<f64>, Vec<usize>) {
     // logarithm.
     let logarithm = |v: f64| (v.abs().to_bits() >> 49) as usize;
     let slot = |v: f64| 2 * (logarithm(unit) - logarithm(v)).min(BINS) + usize::from(v < 0.0);
-    let (mut group_of_slot, mut sums) = ([usize::MAX; 2 * (BINS + 1)], Vec::new());
-    let join_group = |&v: &f64| {
-        let group = &mut group_of_slot[slot(v)];
-        if *group == usize::MAX {
-            *group = sums.len();
-            sums.push((0.0, 0.0));
-        }
-        let (sum, size) = &mut sums[*group];
-        (*sum, *size) = (*sum + v / unit, *size + 1.0);
-        *group
-    };
-    let groups = values.iter().map(join_group).collect();
-    (sums.into_iter().map(|(sum, size)| sum / size * unit).collect(), groups)
+    let mut groups = vec![0; values.len()];
+    vectorised(
+        #[inline(always)]
+        || groups.iter_mut().zip(values).for_each(|(own, &v)| *own = slot(v)),
+    );
+    // Each slot that is in use becomes a group, in the order of first use.
+    let (mut group_of_slot, mut sums) = ([None; 2 * (BINS + 1)], Vec::new());
+    for (row, (own, &v)) in groups.iter_mut().zip(values).enumerate() {
+        *own = *group_of_slot[*own].get_or_insert_with(|| {
+            sums.push([SplitSum::ZERO; 2]);
+            sums.len() - 1
+        });
+        let [sum, size] = &mut sums[*own];
+        sum.add(row, v / unit);
+        size.add(row, 1.0);
+    }
+    (sums.iter().map(|[sum, size]| sum.total() / size.total() * unit).collect(), groups)
 }
 
 /// The 97.5 % quantile of Student's t, to 0.2 % at whole degrees of freedom.

@@ -49,20 +49,26 @@ fn reduce<const N: usize, const K: usize>(
     vectorised(
         #[inline(always)]
         move || {
-            let chunks = columns.map(|column| column[..columns[0].len()].as_chunks::<LANES>());
+            let rows = columns[0].len();
+            let mut chunks: [&[[f64; LANES]]; N] = [&[]; N];
+            for (chunks, column) in chunks.iter_mut().zip(columns) {
+                *chunks = column[..rows].as_chunks().0;
+            }
             let mut lanes = [[neutral; LANES]; K];
-            for index in 0..chunks[0].0.len() {
-                let chunk: [&[f64; LANES]; N] = from_fn(|column| &chunks[column].0[index]);
+            for index in 0..rows / LANES {
                 for lane in 0..LANES {
-                    let terms = terms(from_fn(|column| chunk[column][lane]));
+                    let terms = terms(from_fn(|column| chunks[column][index][lane]));
                     for (lanes, term) in lanes.iter_mut().zip(terms) {
                         lanes[lane] = merge(lanes[lane], term);
                     }
                 }
             }
-            let mut totals = lanes.map(|lanes| lanes.into_iter().fold(neutral, &merge));
-            for row in 0..chunks[0].1.len() {
-                let terms = terms(from_fn(|column| chunks[column].1[row]));
+            let mut totals = [neutral; K];
+            for (total, lanes) in totals.iter_mut().zip(lanes) {
+                *total = lanes.into_iter().fold(neutral, &merge);
+            }
+            for row in rows - rows % LANES..rows {
+                let terms = terms(from_fn(|column| columns[column][row]));
                 totals = from_fn(|k| merge(totals[k], terms[k]));
             }
             totals

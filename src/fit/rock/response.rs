@@ -4,17 +4,19 @@
 //! `DirectEffect` is a coefficient, and the search has three coordinates: `EvolutionEffect` is
 //! `asinh(b/a)`, `Stiffness` is `ln(k·D/a)`, and `SlipDistance` is `ln D`.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::drive::Steps;
 use super::record::Record;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::fit::numerics::linear::Column;
 use crate::fit::numerics::separable::{Basis, Coordinate, Lookup, Problem};
 use crate::fit::numerics::statistics::group_values;
 use crate::fit::parameter::{Parameter, Ratio};
 use crate::numerics::check;
-use crate::{Evolution, RateState, RateStateParameters, Slider};
+use crate::{Evolution, RateState, RateStateParameters, Slider, SliderRun};
 use Parameter::{DirectEffect, EvolutionEffect, SlipDistance, Stiffness};
 
 /// The range of `b/a`.
@@ -37,6 +39,9 @@ const SLIP_DISTANCE_SPAN: f64 = 3000.0;
 /// The slider's tolerance, a hundredth of the step of the search's difference quotients.
 const TOLERANCE: f64 = 1e-7;
 
+/// This many runs are kept, which is more than the grid has nodes for each value of `D`.
+const KEPT_RUNS: usize = 64;
+
 /// The problem of fitting a slider, and a linear trend if there is one, to a record.
 pub(super) fn problem(
     record: &Record<'_>,
@@ -51,7 +56,7 @@ pub(super) fn problem(
         check::no_overflow("load point's travel", &travel)?;
         columns.push((Parameter::Trend, travel));
     }
-    let response = Response { elapsed, steps: steps.clone(), evolution };
+    let response = Response { elapsed, steps: steps.clone(), evolution, kept: RefCell::default() };
     // In a hold the slider creeps on, so a record that ends in one still shows some slip.
     let slip = steps.distances(&[response.duration()], f64::abs)[0];
     let slip = if steps.changes.iter().all(|change| change[1] > 0.0) {
@@ -82,17 +87,59 @@ pub(super) fn unit_law(effect_ratio: f64, evolution: Evolution<f64>) -> Result<R
     .with_evolution(evolution)
 }
 
+/// A finished run, or why it ended early.
+type Outcome = Result<Rc<SliderRun<f64>>>;
+
 /// The change of friction per unit of `a`.
 struct Response {
     /// The time since the first change, at each row.
     elapsed: Vec<f64>,
     steps: Steps,
     evolution: Evolution<f64>,
+    /// The latest runs, each with its `b/a` and `k·D/a`.
+    kept: RefCell<VecDeque<([f64; 2], Outcome)>>,
 }
 
 impl Response {
     fn duration(&self) -> f64 {
         self.elapsed.iter().copied().fold(0.0, f64::max)
+    }
+
+    /// A run with these `ratios` that covers the record at this `rate`, if there is one.
+    ///
+    /// After a single step, `D` only stretches time. So a run serves for every larger `D` too, and
+    /// the grid starts from the smallest.
+    fn run(&self, ratios: [f64; 2], rate: f64) -> Option<Rc<SliderRun<f64>>> {
+        if self.steps.changes.len() > 1 {
+            return self.simulate(ratios, rate).ok();
+        }
+        let (mut kept, duration) = (self.kept.borrow_mut(), rate * self.duration());
+        for (_, outcome) in kept.iter().filter(|(own, _)| *own == ratios) {
+            match outcome {
+                Ok(run) if run.duration() >= duration => return Some(run.clone()),
+                Err(Error::Runaway { time, .. } | Error::TooManySteps { time, .. })
+                    if *time < duration =>
+                {
+                    return None;
+                }
+                _ => {}
+            }
+        }
+        let outcome = self.simulate(ratios, rate);
+        kept.truncate(KEPT_RUNS - 1);
+        kept.push_front((ratios, outcome.clone()));
+        outcome.ok()
+    }
+
+    fn simulate(&self, [effect_ratio, stiffness]: [f64; 2], rate: f64) -> Outcome {
+        let law = unit_law(effect_ratio, self.evolution)?;
+        let changes = self.steps.changes.len();
+        let limit = (STEP_LIMIT as f64 * (changes as f64).sqrt()) as usize
+            + STEPS_PER_CHANGE * (changes - 1);
+        let slider =
+            Slider::new(stiffness, 1.0)?.with_step_limit(limit).with_tolerance(TOLERANCE)?;
+        let drive = self.steps.drive(rate.recip(), self.steps.before)?;
+        slider.simulate_with(&law, &drive, rate * self.duration()).map(Rc::new)
     }
 }
 
@@ -102,17 +149,10 @@ impl Basis for Response {
     }
 
     fn fill(&self, point: Lookup<'_>, columns: &mut [Column]) -> Option<()> {
-        let ([change], before) = (columns, self.steps.before) else { return None };
-        let law = unit_law(point(&EvolutionEffect).sinh(), self.evolution).ok()?;
+        let [change] = columns else { return None };
         // Time is counted in units of `D` over the velocity before the step.
-        let rate = before / point(&SlipDistance).exp();
-        let changes = self.steps.changes.len();
-        let limit = (STEP_LIMIT as f64 * (changes as f64).sqrt()) as usize
-            + STEPS_PER_CHANGE * (changes - 1);
-        let slider = Slider::new(point(&Stiffness).exp(), 1.0).ok()?;
-        let slider = slider.with_step_limit(limit).with_tolerance(TOLERANCE).ok()?;
-        let drive = self.steps.drive(rate.recip(), before).ok()?;
-        let run = slider.simulate_with(&law, &drive, rate * self.duration()).ok()?;
+        let rate = self.steps.before / point(&SlipDistance).exp();
+        let run = self.run([point(&EvolutionEffect).sinh(), point(&Stiffness).exp()], rate)?;
         for (entry, &elapsed) in change.as_mut_slice().iter_mut().zip(&self.elapsed) {
             *entry = if elapsed > 0.0 { run.at(rate * elapsed).ok()?.friction } else { 0.0 };
         }
@@ -146,6 +186,7 @@ impl Basis for Response {
             groups.extend(own.into_iter().map(|group| elapsed.len() + group));
             elapsed.extend(means.into_iter().map(|mean| change + mean));
         }
-        Some((Rc::new(Self { elapsed, steps: self.steps.clone(), ..*self }), groups))
+        let (steps, kept) = (self.steps.clone(), RefCell::default());
+        Some((Rc::new(Self { elapsed, steps, kept, ..*self }), groups))
     }
 }
