@@ -16,6 +16,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::batched::{sharp_transition, sliding_efforts};
 use super::history::{History, Stepping};
 use super::model::FrictionModel;
 use super::numerics::linear::Column;
@@ -28,7 +29,6 @@ use super::parameter::Parameter::{
 use super::parameter::Parameter::{Shape, Stiffness, StribeckVelocity};
 use super::parameter::Ratio;
 use super::selection::Selection;
-use super::sliding::{sharp_transition, sliding_efforts};
 use crate::error::Result;
 use crate::{LuGre, Stribeck};
 
@@ -38,8 +38,8 @@ const SHAPES: [f64; 2] = [0.5, 4.0];
 /// The range of LuGre's breakaway level over its kinetic one.
 const PEAK_RATIOS: [f64; 2] = [1.0, 8.0];
 
-/// This share of the drop, `exp(−40)`, is below the rounding of 1. Less counts as none, which keeps
-/// the products of columns from underflowing.
+/// This share of the drop, `exp(−40)`, is below the rounding of 1. Less counts as none, so that
+/// products of columns do not underflow.
 const NEGLIGIBLE_DROP: f64 = 4.248e-18;
 
 /// The kind of law, with what it needs to know of the rows.
@@ -138,10 +138,10 @@ impl Basis for LawBasis {
         let (own, twins) = columns.split_at_mut(count);
         match (&self.kind, &mut *own) {
             (Kind::Stribeck(velocity, transition), [drop]) => {
-                let curve =
-                    self.curve(1.0, 0.0, point)?.with_transition_velocity(*transition).ok()?;
-                sliding_efforts(&curve, velocity, None, NEGLIGIBLE_DROP, drop.as_mut_slice())
-                    .ok()?;
+                let curve = self.curve(1.0, 0.0, point)?;
+                let (curve, drop) =
+                    (curve.with_transition_velocity(*transition).ok()?, drop.as_mut_slice());
+                sliding_efforts(&curve, velocity, None, NEGLIGIBLE_DROP, drop).ok()?;
             }
             (Kind::Dahl(history), [spring]) => {
                 let flat = Stribeck::new(1.0, 1.0, self.fastest).ok()?;

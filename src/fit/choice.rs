@@ -101,8 +101,8 @@ impl Improvement {
 /// rounding.
 pub(super) fn compare(before: f64, residuals: &[f64], unknowns: usize, floor: f64) -> (f64, f64) {
     let noise = Noise::new(residuals, unknowns);
-    let (ratio, independent) =
-        ((noise.square() + floor) / (before + floor), noise.independent_samples());
+    let ratio = (noise.square() + floor) / (before + floor);
+    let independent = noise.independent_samples();
     let freedom = independent.max(FEWEST_INDEPENDENT).min(residuals.len() as f64) - unknowns as f64;
     (-freedom.max(0.0) * ratio.ln(), ratio.sqrt())
 }

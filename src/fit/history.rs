@@ -3,10 +3,10 @@
 //! A law's effort changes little between rows of nearly the same velocity and history. So a
 //! search can run on the means of such groups, and only its last steps need every row.
 
+use super::batched::decays;
 use super::numerics::statistics::{mean, unit_of};
 use super::numerics::vectorised::BLOCK;
 use super::samples::Samples;
-use super::sliding::decays;
 use crate::LuGre;
 use crate::error::Result;
 use crate::numerics::check;
@@ -129,13 +129,22 @@ impl History {
                 row += 1;
             }
         };
-        if !bristles.is_flat() {
-            for step in &self.steps {
-                bristles = self.advance(bristles, step);
-                store_after(step, &bristles);
-            }
-            return;
+        if bristles.is_flat() {
+            return self.follow_flat(bristles, store_after);
         }
+        for step in &self.steps {
+            bristles = self.advance(bristles, step);
+            store_after(step, &bristles);
+        }
+    }
+
+    /// Takes every step on a flat curve, where only a start or a reversal needs the general rule.
+    #[inline(always)]
+    fn follow_flat(
+        &self,
+        mut bristles: Bristles<'_>,
+        mut store_after: impl FnMut(&Step, &Bristles<'_>),
+    ) {
         let (is_held, mut lefts) = (self.stepping == Stepping::Held, [0.0; BLOCK]);
         for steps in self.steps.chunks(BLOCK) {
             bristles.flat_decays(steps, &mut lefts[..steps.len()]);

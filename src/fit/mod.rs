@@ -38,6 +38,7 @@
 
 mod angle;
 mod basis;
+mod batched;
 mod breakaway;
 mod choice;
 mod clock;
@@ -65,7 +66,6 @@ mod rows;
 mod samples;
 mod score;
 mod selection;
-mod sliding;
 mod solved;
 mod spikes;
 mod trajectory;

@@ -70,7 +70,7 @@ impl Bins {
         (bin as usize).min(BINS - 1)
     }
 
-    /// The sum of the rows' terms below each bin, and below an octave's worth of empty ones.
+    /// The sum of the rows' terms below each bin, up to an octave beyond the last.
     fn sums_below(
         self,
         velocity: &[f64],

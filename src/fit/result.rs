@@ -1,5 +1,6 @@
 //! A finished fit, and the law that it stands for.
 
+use super::batched::{sharp_transition, sliding_efforts};
 use super::estimate::{Estimate, find, required};
 use super::history::{History, Stepping};
 use super::model::FrictionModel;
@@ -8,7 +9,6 @@ use super::parameter::Parameter;
 use super::samples::Samples;
 use super::score::Score;
 use super::selection::Selection;
-use super::sliding::{sharp_transition, sliding_efforts};
 use super::warning::Warning;
 use crate::error::{Error, Result};
 use crate::law::AtLoad;

@@ -53,15 +53,16 @@ impl Score {
         update_with(&mut residuals, effort, move |predicted, effort| effort - predicted / unit);
         let weights = selection.weights().map(|weights| normalised(weights).0);
         let weights = weights.as_ref().map(Column::as_slice);
-        let rows = Rows { velocity: &selection.velocity, effort, residuals: &residuals, weights };
-        let (positive, negative) = (rows.sums(|v| v > 0.0), rows.sums(|v| v < 0.0));
-        let pooled = rows.sums(|_| true);
+        let columns =
+            Columns { velocity: &selection.velocity, effort, residuals: &residuals, weights };
+        let (positive, negative) = (columns.sums(|v| v > 0.0), columns.sums(|v| v < 0.0));
+        let pooled = columns.sums(|_| true);
         let rmse = (pooled.cost / pooled.weight).sqrt() * unit;
         check::no_overflow("residual", &[rmse])?;
-        let (ordered_weights, count) =
-            (weights.map(|w| selection.in_order(w)), effort.len() as f64);
-        let noise = scatter(&selection.in_order(&residuals), ordered_weights.as_deref()) * count
-            / (count - 1.0);
+        let ordered = selection.in_order(&residuals);
+        let ordered_weights = weights.map(|weights| selection.in_order(weights));
+        let count = effort.len() as f64;
+        let noise = scatter(&ordered, ordered_weights.as_deref()) * count / (count - 1.0);
         let is_smooth = if selection.samples.motion.is_some() {
             noise < LEAST_SERIAL_SCATTER * pooled.cost
         } else {
@@ -92,14 +93,14 @@ fn scatter(residuals: &[f64], weights: Option<&[f64]>) -> f64 {
 }
 
 /// The columns that a score is made from.
-struct Rows<'a> {
+struct Columns<'a> {
     velocity: &'a [f64],
     effort: &'a [f64],
     residuals: &'a [f64],
     weights: Option<&'a [f64]>,
 }
 
-impl Rows<'_> {
+impl Columns<'_> {
     /// The sums over the rows whose velocity passes `test`.
     fn sums(&self, test: impl Fn(f64) -> bool + Copy) -> Sums {
         let Self { velocity, effort, residuals, weights } = *self;

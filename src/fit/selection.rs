@@ -45,6 +45,7 @@ impl<'a> Selection<'a> {
         let is_fast_enough =
             move |v: f64| v.abs() >= minimum_speed && (v.abs() > uncertain || has_memory);
         let Samples { velocity, weights, motion, .. } = samples;
+        // Most steady logs keep every row, which a vectorised count shows soonest.
         if weights.is_none()
             && motion.is_none()
             && count(velocity, is_fast_enough) == velocity.len()

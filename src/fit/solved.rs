@@ -196,6 +196,7 @@ impl Solved {
     fn outliers(&self) -> Option<Warning> {
         let residuals = &self.solution.residuals;
         let deviations = (2.0 * (residuals.len() as f64).ln()).sqrt() + OUTLIER_MARGIN;
+        // Where even the largest residual is within the limit, the median need not be found.
         if robust_deviation_reaches(residuals.as_slice(), peak(residuals.as_slice()) / deviations) {
             return None;
         }

@@ -252,3 +252,26 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_long_prediction_is_the_sliding_force_at_any_speed() {
+    let velocity = sweep(200);
+    let peaked = noisy(&velocity, 1, joint);
+    let lopsided = noisy(&velocity, 2, |v| joint(v) + 0.3 * v.abs() + 0.2);
+    let fits = [
+        fit(Fitter::new(Stribeck), &velocity, &peaked),
+        fit(Fitter::new(Stribeck).with_shape(0.5).unwrap(), &velocity, &peaked),
+        fit(Fitter::new(Asymmetric), &velocity, &lopsided),
+    ];
+    for slowest in [1e-9, 1e-100, 1e-310, 5e-324] {
+        let velocity = [vec![0.0, slowest, -slowest, 1e200], sweep(1030)].concat();
+        let samples = Samples::new(&velocity, &velocity).unwrap();
+        for fit in &fits {
+            let law = fit.law().unwrap();
+            for (&v, effort) in velocity.iter().zip(fit.predict(&samples).unwrap()) {
+                let expected = -law.sliding_force(v, 1.0);
+                assert!((effort - expected).abs() <= 1e-14 * expected.abs(), "{effort} at {v}");
+            }
+        }
+    }
+}

@@ -10,10 +10,10 @@ pub(in crate::fit) fn rising_order(values: &[f64], tie_break: impl Fn(usize) -> 
         let value = values[index];
         if value.is_sign_negative() { !value.to_bits() } else { value.to_bits() | 1 << 63 }
     };
-    // Single words sort fastest, so each key is the leading bits with the index in place of the rest.
+    // Single words sort fastest, so each key is a value's leading bits followed by its index.
     let index_mask = values.len().next_power_of_two() as u64 - 1;
     let index_of = |key: u64| (key & index_mask) as usize;
-    // The signs are sorted apart, since a sweep that alternates between them is then in order already.
+    // The signs are sorted apart, since a sweep that alternates between them is then in order.
     let negatives = count(values, f64::is_sign_negative);
     let (mut keys, mut next_negative, mut next_positive) = (vec![0; values.len()], 0, negatives);
     for (index, value) in values.iter().enumerate() {
@@ -25,6 +25,7 @@ pub(in crate::fit) fn rising_order(values: &[f64], tie_break: impl Fn(usize) -> 
     }
     keys[..negatives].sort_unstable();
     keys[negatives..].sort_unstable();
+    // Values that share their leading bits are still in the order of their indices.
     for alike in keys.chunk_by_mut(|a, b| a ^ b <= index_mask).filter(|alike| alike.len() > 1) {
         alike.sort_by_cached_key(|&key| (bits(index_of(key)), tie_break(index_of(key))));
     }

@@ -153,6 +153,7 @@ pub(in crate::fit) fn descend(problem: &Problem, mut best: Solution) -> Solution
     for _ in 0..MAX_STEPS {
         let Slopes { held, refitted } = problem.slopes(&best);
         let equations = NormalEquations::new(&refitted, &best.residuals);
+        // The trial steps reuse this memory.
         drop(refitted);
         match improve(problem, &best, &equations, &mut damping) {
             Some(better) => best = better,

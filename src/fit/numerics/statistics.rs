@@ -19,8 +19,8 @@ const BINS: usize = 8 * 32;
 /// A search for a low rank thins out its candidates whenever it has this many.
 const MOST_CANDIDATES: usize = 128;
 
-/// A sum for one bin of a table. Neighbouring rows often share a bin, so they add to different parts
-/// of it, and need not wait for each other.
+/// A sum for one bin of a table. Neighbouring rows often share a bin, so they add to different
+/// parts of it, and need not wait for each other.
 #[derive(Clone, Copy)]
 pub(in crate::fit) struct SplitSum([f64; 4]);
 
@@ -194,7 +194,20 @@ impl Regression {
 
 #[cfg(test)]
 mod tests {
-    use super::student_quantile;
+    use super::{low_ranked_magnitude, ranked, student_quantile};
+
+    #[test]
+    fn a_low_rank_is_found_in_any_order() {
+        let scattered = (0..1000).map(|k| f64::from(k * 379 % 201 - 100)).collect();
+        let falling: Vec<f64> = (0..1000).rev().map(f64::from).collect();
+        let rising = falling.iter().rev().copied().collect();
+        for values in [scattered, falling, rising] {
+            let sizes: Vec<f64> = values.iter().map(|x| x.abs()).filter(|&x| x > 0.0).collect();
+            for rank in 0..=10 {
+                assert_eq!(low_ranked_magnitude(&values, rank), ranked(sizes.clone(), rank));
+            }
+        }
+    }
 
     #[test]
     fn student_quantiles_match_the_tables() {

@@ -209,3 +209,19 @@ impl<'a> Sensitivity<'a> {
         Some((response.component_div(&self.lengths), unit))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Noise, Quantities};
+
+    #[test]
+    fn the_closed_form_for_a_mean_matches_the_recurrence() {
+        for frequency in [0.003, 0.3, 1.4, 3.0] {
+            let residuals: Vec<f64> = (0..500).map(|k| (frequency * f64::from(k)).sin()).collect();
+            let noise = Noise::new(&residuals, 3);
+            let of_sum = noise.variances(&[(&[1.0; 500], Quantities::repeat(1.0))])[0];
+            let expected = 500.0 * (500.0 * noise.variance() / of_sum).min(1.0);
+            assert!((noise.independent_samples() / expected - 1.0).abs() < 1e-10);
+        }
+    }
+}

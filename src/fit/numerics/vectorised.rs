@@ -40,6 +40,7 @@ pub(in crate::fit) fn blocks(rows: usize) -> impl Iterator<Item = Range<usize>> 
 /// Merges the `terms` of all rows that the first column has, in an order of its own. Merging with
 /// `neutral` must change nothing.
 #[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "each index runs through all the columns")]
 fn reduce<const N: usize, const K: usize>(
     columns: [&[f64]; N],
     terms: impl Fn([f64; N]) -> [f64; K],

@@ -1,13 +1,13 @@
-//! The effort of steady sliding at every row of a log, through the batch kernels.
+//! The exponentials of a whole column, through the batch kernel of [`Stribeck`].
 
 use super::numerics::vectorised::{BLOCK, blocks, least_nonzero, update};
 use crate::error::Result;
 use crate::{Batch, Law, Stribeck};
 
-/// Fewer rows than this are done one by one before a kernel is set up.
+/// Fewer rows than this take less time one by one than a kernel takes to set up.
 const FEWEST_FOR_BATCH: usize = 48;
 
-/// A transition velocity that every moving row exceeds, so that a law's force is its sliding force.
+/// A transition velocity that every moving row reaches, so that a law's force is its sliding force.
 pub(super) fn sharp_transition(velocity: &[f64]) -> f64 {
     let slowest = least_nonzero(velocity);
     // Half of the smallest float would be zero.
@@ -37,7 +37,7 @@ pub(super) fn sliding_efforts(
     Ok(())
 }
 
-/// Writes `exp(−x)` for each exponent from zero up, as the level of an exponential Stribeck curve.
+/// Writes `exp(−x)`, the effort of an exponential Stribeck curve, for exponents from zero up.
 pub(super) fn decays(exponents: &mut [f64], out: &mut [f64]) {
     // The force at rest is zero, so the exponents are raised to one whose decay still rounds to 1.
     const LEAST: f64 = 1e-18;
