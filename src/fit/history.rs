@@ -4,8 +4,11 @@
 //! search can run on the means of such groups, and only its last steps need every row.
 
 use super::batched::decays;
+use std::ops::Range;
+use std::sync::Arc;
+
 use super::numerics::statistics::{mean, unit_of};
-use super::numerics::vectorised::BLOCK;
+use super::numerics::vectorised::{BLOCK, blocks};
 use super::samples::Samples;
 use crate::LuGre;
 use crate::error::Result;
@@ -66,14 +69,54 @@ struct Step {
 }
 
 impl Step {
-    fn travel(&self) -> f64 {
+    fn travel(self) -> f64 {
         self.velocity * self.duration
+    }
+}
+
+/// Steps by column, so that a log's own columns serve without a copy.
+struct Steps {
+    velocity: Arc<Vec<f64>>,
+    duration: Arc<Vec<f64>>,
+    end_velocity: Arc<Vec<f64>>,
+    is_fitted: Vec<bool>,
+}
+
+impl Steps {
+    fn new(steps: &[Step]) -> Self {
+        let column = |field: fn(&Step) -> f64| Arc::new(steps.iter().map(field).collect());
+        Self {
+            velocity: column(|step| step.velocity),
+            duration: column(|step| step.duration),
+            end_velocity: column(|step| step.end_velocity),
+            is_fitted: steps.iter().map(|step| step.is_fitted).collect(),
+        }
+    }
+
+    fn len(&self) -> usize {
+        self.is_fitted.len()
+    }
+
+    fn all(&self) -> impl Iterator<Item = Step> {
+        self.within(0..self.len())
+    }
+
+    #[inline(always)]
+    fn within(&self, range: Range<usize>) -> impl Iterator<Item = Step> {
+        let (velocity, duration) = (&self.velocity[range.clone()], &self.duration[range.clone()]);
+        let (end_velocity, is_fitted) = (&self.end_velocity[range.clone()], &self.is_fitted[range]);
+        (0..velocity.len()).map(move |k| Step {
+            velocity: velocity[k],
+            duration: duration[k],
+            end_velocity: end_velocity[k],
+            is_fitted: is_fitted[k],
+        })
     }
 }
 
 /// Every step since the start of a log.
 pub(super) struct History {
-    steps: Vec<Step>,
+    steps: Steps,
     stepping: Stepping,
     /// The speed that [`SLOWEST_SHARE`] stands for.
     least_speed: f64,
@@ -89,20 +132,20 @@ impl History {
         let motion = samples.motion()?;
         let is_logged = stepping == Stepping::Held && !motion.is_derived;
         let velocity = if is_logged { &samples.velocity } else { &motion.step_velocity };
-        let step = |row: usize| Step {
-            velocity: velocity[row],
-            duration: motion.duration[row],
-            end_velocity: samples.velocity[row],
-            is_fitted: false,
+        let mut is_fitted = vec![false; velocity.len()];
+        rows.into_iter().for_each(|row| is_fitted[row] = true);
+        let steps = Steps {
+            velocity: velocity.clone(),
+            duration: motion.duration.clone(),
+            end_velocity: samples.velocity.clone(),
+            is_fitted,
         };
-        let mut steps: Vec<Step> = (0..velocity.len()).map(step).collect();
-        rows.into_iter().for_each(|row| steps[row].is_fitted = true);
         Ok(Self { steps, stepping, least_speed: SLOWEST_SHARE * unit_of(&samples.velocity) })
     }
 
     /// The range of presliding distances worth trying.
     pub(super) fn presliding_range(&self) -> Result<[f64; 2]> {
-        let travels: Vec<f64> = self.steps.iter().map(Step::travel).collect();
+        let travels: Vec<f64> = self.steps.all().map(Step::travel).collect();
         let (mut position, mut low, mut high) = (0.0_f64, 0.0_f64, 0.0_f64);
         for travel in &travels {
             position += travel;
@@ -118,11 +161,11 @@ impl History {
     pub(super) fn follow(&self, law: &LuGre<f64>, mut store: impl FnMut(usize, f64, f64)) {
         // Bristles without friction never deflect.
         if *law.curve().kinetic() == 0.0 {
-            let rows = self.steps.iter().filter(|step| step.is_fitted).count();
+            let rows = self.steps.all().filter(|step| step.is_fitted).count();
             return (0..rows).for_each(|row| store(row, 0.0, 0.0));
         }
         let (mut bristles, mut row) = (Bristles::unloaded(law, 0.0), 0);
-        let mut store_after = |step: &Step, bristles: &Bristles<'_>| {
+        let mut store_after = |step: Step, bristles: &Bristles<'_>| {
             if step.is_fitted {
                 let [spring, damper] = bristles.effort();
                 store(row, spring, damper);
@@ -132,7 +175,7 @@ impl History {
         if bristles.is_flat() {
             return self.follow_flat(bristles, store_after);
         }
-        for step in &self.steps {
+        for step in self.steps.all() {
             bristles = self.advance(bristles, step);
             store_after(step, &bristles);
         }
@@ -143,12 +186,12 @@ impl History {
     fn follow_flat(
         &self,
         mut bristles: Bristles<'_>,
-        mut store_after: impl FnMut(&Step, &Bristles<'_>),
+        mut store_after: impl FnMut(Step, &Bristles<'_>),
     ) {
         let (is_held, mut lefts) = (self.stepping == Stepping::Held, [0.0; BLOCK]);
-        for steps in self.steps.chunks(BLOCK) {
-            bristles.flat_decays(steps, &mut lefts[..steps.len()]);
-            for (step, &left) in steps.iter().zip(&lefts) {
+        for block in blocks(self.steps.len()) {
+            bristles.flat_decays(self.steps.within(block.clone()), &mut lefts[..block.len()]);
+            for (step, &left) in self.steps.within(block).zip(&lefts) {
                 let end = if is_held { step.velocity } else { step.end_velocity };
                 if step.duration != 0.0 && (is_held || bristles.velocity * end >= 0.0) {
                     bristles.slide_flat(step, end, left);
@@ -162,7 +205,7 @@ impl History {
 
     /// The bristles at the end of a step.
     #[inline(always)]
-    fn advance<'a>(&self, mut bristles: Bristles<'a>, step: &Step) -> Bristles<'a> {
+    fn advance<'a>(&self, mut bristles: Bristles<'a>, step: Step) -> Bristles<'a> {
         let is_held = self.stepping == Stepping::Held;
         if step.duration == 0.0 {
             let velocity = if is_held { step.velocity } else { step.end_velocity };
@@ -178,7 +221,7 @@ impl History {
     /// [`advance`](Self::advance) out of line, so that its caller keeps the state in registers.
     #[cold]
     #[inline(never)]
-    fn advance_rarely<'a>(&self, bristles: Bristles<'a>, step: &Step) -> Bristles<'a> {
+    fn advance_rarely<'a>(&self, bristles: Bristles<'a>, step: Step) -> Bristles<'a> {
         self.advance(bristles, step)
     }
 
@@ -189,7 +232,8 @@ impl History {
         // The distance and the time from the last group's middle to its end.
         let (mut carried_distance, mut carried_time) = (0.0, 0.0);
         let (mut start, mut stroke) = (0, 0.0_f64);
-        while let Some(&first) = self.steps.get(start) {
+        let rest = |start: usize| self.steps.within(start..self.steps.len());
+        while let Some(first) = rest(start).next() {
             if first.duration == 0.0 {
                 (carried_distance, carried_time, stroke) = (0.0, 0.0, 0.0);
             }
@@ -199,7 +243,7 @@ impl History {
             // Both are measured from the last group's middle, and summed to find this group's.
             let (mut distance, mut time) = (carried_distance, carried_time);
             let (mut distance_sum, mut time_sum, mut rows) = (0.0, 0.0, 0);
-            for &Step { velocity, duration: dt, is_fitted, .. } in &self.steps[start..] {
+            for Step { velocity, duration: dt, is_fitted, .. } in rest(start) {
                 let is_alike = velocity == first.velocity
                     || (SPEED_SPREAD.recip()..SPEED_SPREAD).contains(&(velocity / first.velocity));
                 let travel = distance - carried_distance + velocity * dt;
@@ -222,7 +266,7 @@ impl History {
             (carried_distance, carried_time) = (distance - middle, time - duration);
             start += rows;
         }
-        (Self { steps, stepping: Stepping::Held, ..*self }, groups)
+        (Self { steps: Steps::new(&steps), stepping: Stepping::Held, ..*self }, groups)
     }
 }
 
@@ -269,17 +313,17 @@ impl<'a> Bristles<'a> {
     /// Writes the share of the excess that each of a block of steps leaves on a flat curve. It does
     /// not depend on the state there, so all are found in one batch.
     #[inline(always)]
-    fn flat_decays(&self, steps: &[Step], lefts: &mut [f64]) {
+    fn flat_decays(&self, steps: impl Iterator<Item = Step>, lefts: &mut [f64]) {
         let mut exponents = [0.0; BLOCK];
         for (exponent, step) in exponents.iter_mut().zip(steps) {
             *exponent = self.exponent(step.travel(), self.level);
         }
-        decays(&mut exponents[..steps.len()], lefts);
+        decays(&mut exponents[..lefts.len()], lefts);
     }
 
     /// Takes a step on a flat curve that does not turn back, given its [decay](Self::flat_decays).
     #[inline(always)]
-    fn slide_flat(&mut self, step: &Step, velocity: f64, left: f64) {
+    fn slide_flat(&mut self, step: Step, velocity: f64, left: f64) {
         self.head(step.travel());
         (self.excess, self.velocity) = (self.excess * left, velocity);
     }
@@ -294,7 +338,7 @@ impl<'a> Bristles<'a> {
 
     /// Jumps to the step's mean velocity, and keeps it.
     #[inline(always)]
-    fn hold(&mut self, step: &Step) {
+    fn hold(&mut self, step: Step) {
         let level = self.level_at(step.velocity);
         self.excess += self.direction * (self.level - level);
         self.level = level;
@@ -311,7 +355,7 @@ impl<'a> Bristles<'a> {
 
     /// Follows the parabola that has the step's mean velocity and the velocities at both ends.
     #[inline(always)]
-    fn cross(&mut self, step: &Step, least_speed: f64) {
+    fn cross(&mut self, step: Step, least_speed: f64) {
         let (start, end, dt) = (self.velocity, step.end_velocity, step.duration);
         let allowed = SPEED_CHANGE * start.abs().min(end.abs()).max(least_speed);
         if start * end >= 0.0 && (end - start).abs() <= allowed {

@@ -1,14 +1,16 @@
 //! What a trajectory knows beyond velocities.
 
+use std::sync::Arc;
+
 /// The motion at each row of one or more runs.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Motion {
     /// The stamps, as they were given.
     pub(super) time: Vec<f64>,
     /// The length of the step that ends at each row. It is zero where a run starts.
-    pub(super) duration: Vec<f64>,
+    pub(super) duration: Arc<Vec<f64>>,
     /// The mean velocity over that step.
-    pub(super) step_velocity: Vec<f64>,
+    pub(super) step_velocity: Arc<Vec<f64>>,
     pub(super) acceleration: Vec<f64>,
     /// For each row, how many of velocity and acceleration are clear of the filter's edges.
     pub(super) clear_derivatives: Vec<u8>,
@@ -36,7 +38,7 @@ impl Motion {
         if self.refiltered.is_some() || later.refiltered.is_some() {
             let or_own = |motion: &Self, velocity: &[f64]| Derivatives {
                 velocity: velocity.to_vec(),
-                step_velocity: motion.step_velocity.clone(),
+                step_velocity: motion.step_velocity.to_vec(),
                 acceleration: motion.acceleration.clone(),
             };
             let mut first = self.refiltered.take().unwrap_or_else(|| or_own(self, velocities[0]));
@@ -47,8 +49,8 @@ impl Motion {
             self.refiltered = Some(first);
         }
         self.time.extend(later.time);
-        self.duration.extend(later.duration);
-        self.step_velocity.extend(later.step_velocity);
+        Arc::make_mut(&mut self.duration).extend_from_slice(&later.duration);
+        Arc::make_mut(&mut self.step_velocity).extend_from_slice(&later.step_velocity);
         self.acceleration.extend(later.acceleration);
         self.clear_derivatives.extend(later.clear_derivatives);
         self.uncertain_speed = self.uncertain_speed.max(later.uncertain_speed);
@@ -63,6 +65,6 @@ impl Motion {
             *travel = if dt == 0.0 { 0.0 } else { *travel + velocity * dt };
             Some(*travel)
         };
-        self.step_velocity.iter().zip(&self.duration).scan(0.0, advance).collect()
+        self.step_velocity.iter().zip(self.duration.iter()).scan(0.0, advance).collect()
     }
 }

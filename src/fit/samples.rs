@@ -245,7 +245,7 @@ impl Samples {
         let motion = other.motion.as_mut()?;
         let derivatives = motion.refiltered.take()?;
         (motion.step_velocity, motion.acceleration) =
-            (derivatives.step_velocity, derivatives.acceleration);
+            (Arc::new(derivatives.step_velocity), derivatives.acceleration);
         Some(Self { velocity: Arc::new(derivatives.velocity), ..other })
     }
 

@@ -1,6 +1,7 @@
 //! Velocity and acceleration from a log against time.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::angle::wrapped;
 use super::clock::{FEWEST_ROWS, Timing, check_stamps};
@@ -183,8 +184,8 @@ impl<'a> Trajectory<'a> {
         let [velocity_cutoff, acceleration_cutoff] = bands.map(|band| Some(band? / step));
         let motion = Motion {
             time: self.time.to_vec(),
-            duration,
-            step_velocity,
+            duration: Arc::new(duration),
+            step_velocity: Arc::new(step_velocity),
             acceleration,
             clear_derivatives: self.clear_derivatives(&pieces, edges),
             is_derived: self.is_position,
