@@ -3,10 +3,10 @@
 //! A law's effort changes little between rows of nearly the same velocity and history. So a
 //! search can run on the means of such groups, and only its last steps need every row.
 
-use super::batched::decays;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::batched::decays;
 use super::numerics::statistics::{mean, unit_of};
 use super::numerics::vectorised::{BLOCK, blocks};
 use super::samples::Samples;

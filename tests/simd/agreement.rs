@@ -280,7 +280,8 @@ fn sticking_agrees<T: Format, const N: usize>(
     else {
         return false;
     };
-    let push = |c: &Contact| vector(c.strain.map(|s| 2.0 * s * parameters.kinetic[0] * c.load));
+    let limit = |c: &Contact| parameters.kinetic[0] * if c.load.is_finite() { c.load } else { 1.0 };
+    let push = |c: &Contact| vector(c.strain.map(|share| 2.0 * share * limit(c)));
     inputs.states = contacts.iter().map(push).collect();
     let masses: Vec<T> = contacts.iter().map(|contact| convert(contact.mass)).collect();
     let plain_floor = Coulomb::new(*floor.kinetic()).unwrap();
@@ -297,7 +298,7 @@ fn sticking_agrees<T: Format, const N: usize>(
                 previous_velocity: before,
                 free_velocity: from_fn(|axis| before[axis] + dt * mobility * applied[axis]),
                 inverse_mass: from_fn(|i| from_fn(|j| if i == j { mobility } else { T::zero() })),
-                load,
+                load: if load < T::zero() { T::zero() } else { load },
                 dt,
             });
             let Some(single) = single.ok().filter(|_| mass > T::zero()) else {

@@ -6,7 +6,7 @@ use crate::law::{ContactStep, DryLaw, check_law};
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{Real, nan};
+use crate::numerics::scalar::{Real, nan, positive_part};
 #[cfg(feature = "std")]
 use crate::simd::{Kernel, Streams};
 
@@ -38,8 +38,10 @@ use crate::simd::{Kernel, Streams};
 /// the way. [`Body`](crate::Body) is exact through that. For masses with several contacts, use
 /// [`FrictionConstraint`](crate::contact::FrictionConstraint).
 ///
-/// An infinite mass keeps its velocity, as a pinned node does. A contact that `resolve` would refuse
-/// gets NaN for its velocity and its friction: its mass is not positive, or a number is not finite.
+/// To pin a node, give it an infinite mass: it keeps its velocity, and at rest reports no friction.
+/// The largest finite mass will not do, since `dt/m` underflows. A contact that `resolve` would
+/// refuse gets NaN for its velocity and its friction: its mass is not positive, a number is NaN, or
+/// the step overflows.
 ///
 /// # Speed and accuracy
 ///
@@ -204,7 +206,7 @@ fn resolve_point<T: Real, V: Coords<T>>(
         previous_velocity: velocity.clone(),
         free_velocity: velocity.add_scaled(dt * mobility, force),
         inverse_mass: V::Matrix::uniform(force.dim(), mobility),
-        load,
+        load: positive_part(load),
         dt,
     };
     let Ok(hit) = law.resolve(&step) else {

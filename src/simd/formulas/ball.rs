@@ -1,5 +1,7 @@
 //! Lengths without a branch for zero, and the clamp to a ball.
 
+use nalgebra::ComplexField;
+
 use crate::numerics::scalar::{Real, epsilon, huge, real, tiny};
 use crate::simd::guard::Rejected;
 use crate::simd::lanes::{Lanes, Mask};
@@ -39,7 +41,7 @@ pub(super) fn clamped<R: Registers, const N: usize>(
         return Clamped {
             point,
             is_inside: size.at_most(radius),
-            rejected: (size + radius).exceeds(huge()),
+            rejected: (size + radius).exceeds(huge::<R::Scalar>().sqrt()),
         };
     }
     let (mut square, radius_squared) = (radicand_floor(radius), radius * radius);

@@ -40,9 +40,9 @@ impl<const FALLS: bool> Formula for Dry<FALLS> {
         if N == 1 {
             let ratio = velocity[0] * load.splat(terms.ramp_gains[0]);
             force[0] = (levels[0] * share(terms.rise, ratio)).negated_mul_add(load, force[0]);
-            // A clamp takes any speed and keeps NaN, so only an exponential needs a guard.
-            let has_exp = FALLS || matches!(terms.rise, Rise::Tanh);
-            return if has_exp { rejected | ratio.abs().exceeds(huge()) } else { rejected };
+            // A clamp takes any speed and keeps NaN, so the default ramp needs no guard.
+            let is_safe = !FALLS && terms.has_default_shapes;
+            return if is_safe { rejected } else { rejected | ratio.abs().exceeds(huge()) };
         }
         let ratio_squared = square_ratio(terms, velocity, &terms.ramp_gains, real(1.0));
         let share_squared = match terms.rise {
