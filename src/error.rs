@@ -196,7 +196,7 @@ impl fmt::Display for Ringing {
             write!(
                 formatter,
                 "most went on the block's ringing in presliding, with a period of {period:.1e}, so \
-                 damp that (`with_bristle_damping`, or the block's `with_damping`), or else "
+                 damp that (`with_bristle_damping`, or `with_damping` on the law or the block), or else "
             )
         })
     }

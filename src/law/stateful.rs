@@ -140,7 +140,8 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         self.switch_modes(state, velocity)
     }
 
-    /// An event function for the modes: a number that rises smoothly through zero where they switch.
+    /// An event function for the modes: a number that rises smoothly through zero where they switch,
+    /// or where a rate jumps.
     ///
     /// The default has none. Switches are found all the same, but a dual number then cannot see
     /// how their times move, and its derivative is wrong wherever a switch makes a rate jump.

@@ -57,6 +57,7 @@ pub(super) fn simulate<T: Real, V: Coords<T>, Y: Coords<T>>(
     let (mut recorder, starts_stuck) = system.start::<Y>()?;
     for segment in segments {
         system.mechanics = Mechanics::new(block, segment);
+        recorder.expect_swing();
         while system.advance(&mut recorder)?.is_some() {}
     }
     let mut run = recorder.finish(starts_stuck);

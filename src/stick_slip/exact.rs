@@ -10,10 +10,10 @@ use super::{Event, EventKind, SpringBlock};
 use crate::error::{Error, Result};
 use crate::law::DryLaw;
 use crate::law::line::LineFriction;
-use crate::numerics::check;
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::memory::reserve;
-use crate::numerics::scalar::{Real, is_float, sign, to_f64};
+use crate::numerics::scalar::{Real, is_float, positive_part, sign, to_f64};
+use crate::numerics::{check, compensated};
 
 pub(super) fn simulate<T: Real, V: Coords<T>>(
     block: &SpringBlock<T, V>,
@@ -35,6 +35,7 @@ pub(super) fn simulate<T: Real, V: Coords<T>>(
         },
         now: Phase {
             time: T::zero(),
+            length: T::zero(),
             position,
             velocity,
             force,
@@ -44,6 +45,8 @@ pub(super) fn simulate<T: Real, V: Coords<T>>(
         events: Vec::new(),
         event_limit: block.event_limit(),
         last_slip: None,
+        lag: T::zero(),
+        lost_travel: T::zero(),
     };
     if velocity.is_zero() && !solver.history.friction.departure(force).is_zero() {
         solver.now.direction = sign(force);
@@ -63,6 +66,10 @@ struct Solver<T, V> {
     event_limit: usize,
     /// Every slip of a steady cycle starts alike, so its root is found once.
     last_slip: Option<(Oscillator<T>, T, SlipState<T>)>,
+    /// What rounding has kept from the time and the position. It is alike in every cycle, and
+    /// would add up.
+    lag: T,
+    lost_travel: T,
 }
 
 impl<T: Real, V: Coords<T>> Solver<T, V> {
@@ -71,11 +78,11 @@ impl<T: Real, V: Coords<T>> Solver<T, V> {
         let mut first_breakaway = None;
         let mut is_forecast = false;
         loop {
-            self.history.phases.push(self.now);
+            let horizon = positive_part(segment.end - self.now.time - self.lag);
+            self.history.phases.push(Phase { length: horizon, ..self.now });
             if !self.now.direction.is_zero() {
                 check::no_overflow("motion", &self.history.oscillator(&self.now).coefficients())?;
             }
-            let horizon = segment.end - self.now.time;
             let event = if self.now.direction.is_zero() {
                 self.break_away(horizon)
             } else {
@@ -83,6 +90,7 @@ impl<T: Real, V: Coords<T>> Solver<T, V> {
             };
             let Some(kind) = event else {
                 self.now = Phase { time: segment.end, ..self.history.advanced(&self.now, horizon) };
+                self.lag = T::zero();
                 return self.check_finite();
             };
             self.record(kind)?;
@@ -116,7 +124,7 @@ impl<T: Real, V: Coords<T>> Solver<T, V> {
         let wait =
             friction.holding_time(self.now.force, direction * *stiffness) / self.now.drive.abs();
         (wait < horizon).then(|| {
-            self.now = Phase { time: self.now.time + wait, force, direction, ..self.now };
+            self.now = Phase { time: self.end_phase(wait), force, direction, ..self.now };
             EventKind::Breakaway
         })
     }
@@ -139,12 +147,28 @@ impl<T: Real, V: Coords<T>> Solver<T, V> {
             }
         };
         let stopped = slid(&self.now, span, stop);
+        let travel = self.now.direction * stop.distance;
+        let position;
+        (position, self.lost_travel) =
+            compensated::add((self.now.position, self.lost_travel), travel);
         self.now = Phase {
+            time: self.end_phase(span),
+            position,
             velocity: T::zero(),
             direction: self.history.friction.departure(stopped.force),
             ..stopped
         };
         Some(if self.now.direction.is_zero() { EventKind::Stop } else { EventKind::Reversal })
+    }
+
+    /// Ends the present phase after `length`, and gives the time then.
+    #[inline(always)]
+    fn end_phase(&mut self, length: T) -> T {
+        self.history.phases.last_mut().expect("a phase has begun").length = length;
+        let time;
+        (time, self.lag) = compensated::add((self.now.time, self.lag), length);
+        // A negative lag must not turn the clock back.
+        time.max(self.now.time)
     }
 
     fn check_finite(&self) -> Result<()> {

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::oscillator::{Oscillator, SlipState};
 use super::results::State;
 use crate::law::line::LineFriction;
+use crate::numerics::compensated;
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::{Real, real};
 
@@ -12,6 +13,8 @@ use crate::numerics::scalar::{Real, real};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Phase<T> {
     pub(super) time: T,
+    /// How long it lasts, once that is known. A slip may be too brief for the clock to show.
+    pub(super) length: T,
     pub(super) position: T,
     pub(super) velocity: T,
     pub(super) force: T,
@@ -61,12 +64,10 @@ impl<T: Real> Phases<T> {
         self.phases.partition_point(|phase| phase.time <= time).saturating_sub(1)
     }
 
-    /// Each phase from the one at `from` on, with its length up to `to`.
-    fn spans(&self, from: T, to: T) -> impl Iterator<Item = (&Phase<T>, T)> {
-        (self.index_at(from)..=self.index_at(to)).map(move |index| {
-            let end = self.phases.get(index + 1).map_or(to, |next| next.time.min(to));
-            (&self.phases[index], end - self.phases[index].time)
-        })
+    /// The phases from the one that holds or starts at `from` to the last that starts before `to`.
+    fn between(&self, from: T, to: T) -> &[Phase<T>] {
+        let before = |time: T| self.phases.partition_point(|phase| phase.time < time);
+        &self.phases[before(from).min(self.index_at(from))..before(to)]
     }
 
     pub(super) fn state_at<V: Coords<T>>(&self, time: T) -> State<V> {
@@ -87,8 +88,8 @@ impl<T: Real> Phases<T> {
     /// The velocity of the largest magnitude between two events.
     pub(super) fn peak_velocity(&self, from: T, to: T) -> T {
         let mut peak = T::zero();
-        for (phase, span) in self.spans(from, to).filter(|(phase, _)| !phase.direction.is_zero()) {
-            let slip = self.oscillator(phase);
+        for phase in self.between(from, to).iter().filter(|phase| !phase.direction.is_zero()) {
+            let (slip, span) = (self.oscillator(phase), phase.length);
             let top = slip.first_extreme(T::one()).map_or(span, |time| time.min(span));
             let speed = slip.at(top).velocity.max(slip.velocity);
             peak = if speed > peak.abs() { phase.direction * speed } else { peak };
@@ -97,15 +98,20 @@ impl<T: Real> Phases<T> {
     }
 
     /// The drive's work and the heat.
-    pub(super) fn work(&self, duration: T) -> (T, T) {
-        let work_and_heat = self.spans(T::zero(), duration).map(|(phase, span)| {
+    pub(super) fn work(&self) -> (T, T) {
+        let work_and_heat = self.phases.iter().map(|phase| {
+            let span = phase.length;
             if !phase.direction.is_zero() {
                 return self.oscillator(phase).work(span);
             }
             let mean_force = (phase.force + self.advanced(phase, span).force) * real(0.5);
             (phase.drive * span * mean_force, T::zero())
         });
-        work_and_heat.fold((T::zero(), T::zero()), |sum, part| (sum.0 + part.0, sum.1 + part.1))
+        let (mut work, mut heat) = ((T::zero(), T::zero()), (T::zero(), T::zero()));
+        for part in work_and_heat {
+            (work, heat) = (compensated::add(work, part.0), compensated::add(heat, part.1));
+        }
+        (work.0, heat.0)
     }
 }
 

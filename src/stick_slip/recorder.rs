@@ -55,6 +55,11 @@ impl<'a, T: Real, V: Coords<T>, Y: Coords<T>> Recorder<'a, T, V, Y> {
         self.integrator.restart(first_span(self.block));
     }
 
+    /// Makes the next step short enough to see the swing that a change of drive or mode sets off.
+    pub(super) fn expect_swing(&mut self) {
+        self.integrator.expect_transient(T::one() / self.block.frequency());
+    }
+
     /// Takes and records the next step, or gives `None` at the end of the drive's segment.
     /// `friction` is given the step, a share of it, and the solution there.
     #[inline]

@@ -109,7 +109,7 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
         let gain =
             |before: &V, after: &V| after.minus(before).inner(&after.added(before)) * real(0.5);
         let (drive_work, dissipated) = match &self.history {
-            History::Exact(phases) => phases.work(self.duration),
+            History::Exact(phases) => phases.work(),
             History::Integrated(integrated) => (integrated.drive_work, integrated.dissipated),
         };
         Energy {

@@ -64,6 +64,7 @@ pub(super) fn simulate<T: Real, V: Coords<T>, Y: Coords<T>, L: StatefulLaw<T, V>
     for segment in segments {
         let system = StatefulBlock::new(Mechanics::new(block, segment), law);
         let presliding = system.presliding(&recorder.integrator.y, detector.slip_speed(segment));
+        recorder.expect_swing();
         detector.begin(segment, presliding.range);
         let is_hold = segment.constant_velocity().is_some_and(V::all_zero);
         let friction = |step: &Step<T, Y>, share: T, y: &Y| {
@@ -84,6 +85,7 @@ pub(super) fn simulate<T: Real, V: Coords<T>, Y: Coords<T>, L: StatefulLaw<T, V>
                 usize::from(detector.is_stuck() && presliding.resolves_ringing(step.span));
             if step.event.is_some() {
                 system.switch_modes(&mut recorder.integrator.y);
+                recorder.expect_swing();
             }
             // A dual number's derivative may still be on the move.
             if is_hold
@@ -311,9 +313,15 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>, L: StatefulLaw<T, V> + ?Sized> System<
         let turn =
             if start.inner(&end) < T::zero() { slowest_share(&start, &end) } else { T::zero() };
         let probes = if turn.is_zero() { &[][..] } else { &TOWARDS_A_TURN };
+        // A rate may jump at the trigger with no mode to show it. Steps across such a jump can end
+        // short of it, and meet it again for ever.
+        let is_armed = trigger(&step.start).is_some_and(|value| value < T::zero());
         step.first_switch(
             probes.iter().map(|&share| turn * real(share)),
-            |y| self.switch_modes(y),
+            |y| {
+                is_armed && trigger(y).is_some_and(|value| value > T::zero())
+                    || self.switch_modes(y)
+            },
             trigger,
         )
     }

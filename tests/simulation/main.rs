@@ -6,5 +6,6 @@ mod creep;
 mod derivatives;
 mod errors;
 mod law_hooks;
+mod long_runs;
 mod regime;
 mod smooth;

@@ -1,5 +1,6 @@
 //! A scene's laws, block and drive, in any scalar.
 
+use friction_models::friction::ElasticCoulomb;
 use friction_models::prelude::*;
 use friction_models::{BrownMcPhee, Coords, Drake, Error, Real, Simscape, Tabulated};
 
@@ -160,6 +161,16 @@ impl<T: Real> Builder<'_, T> {
         Ok(match self.scene.kind {
             Kind::Dahl => {
                 Box::new(Dahl::new(self.levels("kinetic"), self.get("bristle stiffness"))?)
+            }
+            Kind::Elastic => {
+                let [stiffness, damping] = ["bristle stiffness", "bristle damping"]
+                    .map(|name| self.get(name) * self.get("load"));
+                let spring = ElasticCoulomb::new(self.levels("kinetic"), stiffness)?;
+                Box::new(if self.scene.variant < 8 {
+                    spring.with_damping(damping)?
+                } else {
+                    spring
+                })
             }
             _ => Box::new(self.lugre()?),
         })

@@ -34,6 +34,7 @@ pub enum Kind {
     BrownMcPhee,
     LuGre,
     Dahl,
+    Elastic,
     ElastoPlastic,
     MaxwellSlip,
     RateState,
@@ -86,7 +87,11 @@ impl Scene {
             BrownMcPhee, LuGre, Dahl, ElastoPlastic, MaxwellSlip, RateState, Slider, Chain,
         ];
         let mut random = StdRng::seed_from_u64(seed);
-        let kind = kinds[seed as usize % kinds.len()];
+        // The two laws with memory and a flat curve take turns.
+        let kind = match kinds[seed as usize % kinds.len()] {
+            Dahl if seed as usize / kinds.len() % 2 == 1 => Elastic,
+            kind => kind,
+        };
         let pulls = [Pull::Constant, Pull::Pieces, Pull::Wave, Pull::Flying, Pull::Released];
         let choices = match kind {
             Chain => 1,
@@ -197,7 +202,7 @@ impl Draw {
         let slowness = self.by_range((slowest, 2.0), (0.1, 0.6));
         let speed = self.set("speed", SPEED, swing * slowness);
         // Without damping a flat curve leaves the block touching rest once a swing, for ever.
-        let is_flat = matches!(kind, SmoothCoulomb | Dahl);
+        let is_flat = matches!(kind, SmoothCoulomb | Dahl | Elastic);
         if is_flat || self.random.random_bool(0.6) {
             self.put("damping", DAMPING, impedance, (0.03, 0.6));
         }
@@ -214,7 +219,7 @@ impl Draw {
         self.set("shape", NUMBER, shape);
         let transition = self.by_range((1e-7, 0.3), (0.03, 0.1));
         self.set("transition velocity", SPEED, speed.min(swing * stribeck) * transition);
-        if matches!(kind, LuGre | Dahl | ElastoPlastic | MaxwellSlip) {
+        if matches!(kind, LuGre | Dahl | Elastic | ElastoPlastic | MaxwellSlip) {
             // Bristles without damping ring, which only soft ones can afford.
             let is_damped = matches!(kind, LuGre | ElastoPlastic);
             let ratio = self.by_range((30.0, if is_damped { 1e10 } else { 1e3 }), (30.0, 300.0));

@@ -45,10 +45,10 @@ fn stepped(scene: &Scene, steps: u32) -> Result<Vec<f64>, Error> {
     let build = Builder { scene, scalar: &|_, value| value, tolerance: None };
     match scene.kind {
         Kind::MaxwellSlip => with_memory(&build, steps, &build.maxwell()?),
-        Kind::LuGre | Kind::Dahl if scene.axes > 1 => {
+        Kind::LuGre | Kind::Dahl | Kind::Elastic if scene.axes > 1 => {
             with_memory(&build, steps, &*build.bristles::<[f64; 2]>()?)
         }
-        Kind::LuGre | Kind::Dahl | Kind::ElastoPlastic => {
+        Kind::LuGre | Kind::Dahl | Kind::Elastic | Kind::ElastoPlastic => {
             with_memory(&build, steps, &*build.scalar_memory()?)
         }
         _ if scene.axes == 1 => memoryless::<f64>(&build, steps),

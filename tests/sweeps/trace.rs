@@ -28,10 +28,10 @@ pub fn trace<T: Real>(build: &Builder<'_, T>) -> Result<Trace<T>, Error> {
         Kind::Slider => slider(build, &build.rock::<[T; 2], 2>([0.6, 0.4], [1.0, 5.0])?),
         Kind::Chain => chain(build),
         Kind::MaxwellSlip => stateful(build, &build.maxwell()?),
-        Kind::LuGre | Kind::Dahl if scene.axes > 1 => {
+        Kind::LuGre | Kind::Dahl | Kind::Elastic if scene.axes > 1 => {
             stateful(build, &*build.bristles::<[T; 2]>()?)
         }
-        Kind::LuGre | Kind::Dahl | Kind::ElastoPlastic | Kind::RateState => {
+        Kind::LuGre | Kind::Dahl | Kind::Elastic | Kind::ElastoPlastic | Kind::RateState => {
             stateful(build, &*build.scalar_memory()?)
         }
         _ if scene.axes == 1 => memoryless::<T, T>(build),
@@ -44,7 +44,9 @@ pub fn trace_f64(scene: &Scene, tolerance: Option<f64>) -> Result<Trace<f64>, Er
     let build = Builder { scene, scalar: &|_, value| value, tolerance };
     match scene.kind {
         _ if scene.axes < 3 => trace(&build),
-        Kind::LuGre | Kind::Dahl => stateful(&build, &*build.bristles::<[f64; 3]>()?),
+        Kind::LuGre | Kind::Dahl | Kind::Elastic => {
+            stateful(&build, &*build.bristles::<[f64; 3]>()?)
+        }
         _ => memoryless::<f64, [f64; 3]>(&build),
     }
 }

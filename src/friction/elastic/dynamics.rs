@@ -72,13 +72,17 @@ impl<T: Real, V: Coords<T>> ElasticCoulomb<T, V> {
         limits.zipped(velocity, |limit, v| with_friction(limit, T::zero() - v))
     }
 
+    /// The share of the limits from which an undamped spring slides. A capped one lies on them only
+    /// to rounding, and on curved ones less well still.
+    fn full_level(axes: usize) -> T {
+        T::one() - if axes == 1 { epsilon::<T>() * real(16.0) } else { real(CURVED_BAND) }
+    }
+
     /// The surface on which an undamped spring slides, and its outward rate if the slider held.
     fn yielding(limits: &V, spring: &V, stretching: &V) -> Option<(Surface<T, V>, T)> {
         let surface = Surface::through(limits, spring);
         let outward = surface.normal.inner(stretching);
-        // A capped spring lies on the limits only to rounding, and on curved ones less well still.
-        let band = if spring.dim() == 1 { epsilon::<T>() * real(16.0) } else { real(CURVED_BAND) };
-        let is_full = surface.level >= T::one() - band;
+        let is_full = surface.level >= Self::full_level(spring.dim());
         (is_full && outward > T::zero()).then_some((surface, outward))
     }
 }
@@ -160,6 +164,13 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for ElasticCoulomb<T, V> {
         let held = capped(&self.limits(load), &spring, &velocity).force;
         state.copy_from_slice(held.components());
         spring.minus(&held).length() > held.length() * real(SWITCH_TOLERANCE)
+    }
+
+    fn switch_trigger(&self, state: &[T], velocity: &[T], load: T) -> Option<T> {
+        let ((spring, _), limits) = (self.checked(state, velocity), self.limits(load));
+        // With damping no rate jumps.
+        (self.damping().is_zero() && !limits.all_zero())
+            .then(|| Surface::through(&limits, &spring).level - Self::full_level(spring.dim()))
     }
 
     #[inline(always)]

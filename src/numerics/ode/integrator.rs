@@ -82,6 +82,15 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
         (self.next_span, self.last) = (first_span, None);
     }
 
+    /// Keeps the next step within `span`, after a change of the equations. A step far longer than the
+    /// transient that follows would end at the right place, and be wrong all the way there.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn expect_transient(&mut self, span: T) {
+        if span < self.next_span {
+            self.restart(plain(span));
+        }
+    }
+
     /// Moves the clock on, for a solution that is known to stay as it is.
     #[cfg(feature = "alloc")]
     pub(crate) fn skip_to(&mut self, time: T) {

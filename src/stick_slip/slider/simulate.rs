@@ -67,6 +67,9 @@ impl<T: Real> Slider<T> {
         let (mut record, mut drive_position) = (DenseRecord::new(1 + y.dim()), T::zero());
         let mut integrator = Integrator::new(y, self.tolerance(), first_span, self.step_limit());
         for segment in segments {
+            if !segment.speed.is_zero() {
+                integrator.expect_transient(parameters.slip_distance.at(0) / segment.speed);
+            }
             let system = SliderEquations { law, segment, stiffness: self.stiffness() };
             loop {
                 let step = segment.step(&mut integrator, &system);
