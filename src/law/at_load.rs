@@ -23,8 +23,9 @@ use crate::simd::Kernel;
 /// # Ok::<(), friction_models::Error>(())
 /// ```
 ///
-/// Such a law never lifts off. It answers whatever the law within does, and keeps its SIMD batches.
-/// Two dry parts can stick together on one axis only; see [`Sum`](super::Sum).
+/// Such a law never lifts off. It answers whatever the law within does, and keeps its SIMD batches
+/// of forces and of steps with memory. Two dry parts can stick together on one axis only; see
+/// [`Sum`](super::Sum).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AtLoad<L, T> {
     law: L,
@@ -126,11 +127,6 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> DryLaw<T, V> for AtLoad<L, T> {
         Rule::Finite.check("load", step.load)?;
         self.law.resolve(&ContactStep { load: self.load, ..step.clone() })
     }
-
-    #[cfg(feature = "std")]
-    fn resolve_kernel(&self, dt: T) -> Option<Kernel<T>> {
-        Some(self.law.resolve_kernel(dt)?.at_load(self.load))
-    }
 }
 
 impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V>> StatefulLaw<T, V> for AtLoad<L, T> {
@@ -150,7 +146,7 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V>> StatefulLaw<T, V> for AtLoad<L
     }
 
     fn state_scale(&self) -> L::State {
-        self.law.state_scale()
+        self.law.state_scale_under(self.load)
     }
 
     fn steady_state(&self, velocity: V) -> L::State {

@@ -77,6 +77,7 @@ macro_rules! forward_laws {
                 fn rates(state: &[T], velocity: &[T], load: T, rate: &mut [T], force: &mut [T]);
                 fn jacobians(state: &[T], velocity: &[T], load: T, out: StateJacobians<'_, T>);
                 fn state_scale() -> L::State;
+                fn state_scale_under(load: T) -> L::State;
                 fn steady_state(velocity: V) -> L::State;
                 fn steady_state_under(velocity: V, load: T) -> L::State;
                 fn sliding_start() -> Option<V>;

@@ -20,7 +20,7 @@ pub(crate) fn integrated_step<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Siz
     load: T,
     dt: T,
 ) -> V {
-    let system = AtConstantVelocity { law, velocity, load, scale: law.state_scale() };
+    let system = AtConstantVelocity { law, velocity, load, scale: law.state_scale_under(load) };
     assert_length("state", system.scale.dim(), state.dim());
     *state = system.advanced(state.clone(), dt).unwrap_or_else(|_| state.scaled(nan()));
     rate_and_force(law, state, velocity, load).1

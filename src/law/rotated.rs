@@ -200,6 +200,10 @@ impl<L: StatefulLaw<T, V>, T: Real, V: Coords<T>> StatefulLaw<T, V> for Rotated<
         self.law.state_scale()
     }
 
+    fn state_scale_under(&self, load: T) -> L::State {
+        self.law.state_scale_under(load)
+    }
+
     fn steady_state(&self, velocity: V) -> L::State {
         self.law.steady_state(self.to_local(velocity.components()))
     }

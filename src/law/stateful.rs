@@ -56,7 +56,7 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     ///
     /// The laws of this crate are exact here; the default takes central differences.
     fn jacobians(&self, state: &[T], velocity: &[T], load: T, mut out: StateJacobians<'_, T>) {
-        let (states, axes, scale) = (state.len(), velocity.len(), self.state_scale());
+        let (states, axes, scale) = (state.len(), velocity.len(), self.state_scale_under(load));
         assert_length("state", scale.dim(), states);
         assert_length("velocity", V::AXES.unwrap_or(axes), axes);
         let rates = |state: &Self::State, velocity: &V| rate_and_force(self, state, velocity, load);
@@ -68,10 +68,17 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         );
     }
 
-    /// The typical size of each state variable. Multiply it by your solver's relative tolerance
-    /// for an absolute one. By default, 1.
+    /// The typical size of each state variable, under a load of 1. Multiply it by your solver's
+    /// relative tolerance for an absolute one. By default, 1.
     fn state_scale(&self) -> Self::State {
         self.rest_state().mapped(|_| T::one())
+    }
+
+    /// [`state_scale`](Self::state_scale) under a normal load, which by default changes nothing.
+    /// Override it if the state grows with the load, as a force does.
+    fn state_scale_under(&self, load: T) -> Self::State {
+        let _ = load;
+        self.state_scale()
     }
 
     /// The state after sliding at `velocity` for a long time, under a load of 1.

@@ -167,6 +167,10 @@ impl<T: Real, V: Coords<T>, A: StatefulLaw<T, V>, B: Law<T, V>> StatefulLaw<T, V
         self.first.state_scale()
     }
 
+    fn state_scale_under(&self, load: T) -> A::State {
+        self.first.state_scale_under(load)
+    }
+
     fn steady_state(&self, velocity: V) -> A::State {
         self.first.steady_state(velocity)
     }

@@ -124,8 +124,8 @@ pub(super) fn run<T: Real>(
     }
 }
 
-/// [`run`] with one load for every contact. The loops read it from a short slice, so that they
-/// need no branch for this case.
+/// [`run`] with one load for every contact, and no masses. The loops read the load from a short
+/// slice, so that they need no branch for this case.
 #[inline(never)]
 pub(super) fn run_at_load<T: Real>(
     blocks: Loop<T>,
@@ -143,8 +143,7 @@ pub(super) fn run_at_load<T: Real>(
             slices.each_mut().map(|slice| slice.get_mut(piece.clone()).unwrap_or_default())
         });
         let input = streams.input.map(|slice| slice.get(piece.clone()).unwrap_or_default());
-        let masses = streams.masses.get(piece.clone()).unwrap_or_default();
-        let (loads, accumulate) = (&loads[..piece.len()], streams.accumulate);
+        let (loads, masses, accumulate) = (&loads[..piece.len()], &[], streams.accumulate);
         run(blocks, terms, Streams { input, loads, masses, state, out, accumulate }, scalar_law);
     }
 }

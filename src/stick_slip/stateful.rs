@@ -110,7 +110,8 @@ impl<'a, T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'a,
         };
         // A smooth law's force is its creep. With memory the state holds the force, and the creep
         // need only keep its sign and size.
-        let (state_scale, tolerance) = (law.state_scale(), mechanics.block.tolerance());
+        let state_scale = law.state_scale_under(mechanics.block.normal_load());
+        let tolerance = mechanics.block.tolerance();
         let creep_tolerance = if state_scale.dim() == 0 { tolerance } else { tolerance.sqrt() }
             .min(real(LOOSEST_CREEP));
         Self { mechanics, law, state_scale, speed_floor, state_slack, creep_tolerance }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use friction_models::friction::ElasticCoulomb;
 use friction_models::prelude::*;
 use friction_models::{Coords, MaxwellState, Real, Tabulated};
 use num_dual::Dual64;
@@ -104,6 +105,28 @@ fn pointers_and_combinators_pass_the_load_on() -> Outcome {
     let mut state = [0.0];
     assert!(pinned.switch_modes(&mut state, &[1.0]));
     assert_eq!([pinned.steady_state(1.0), state[0]], [3.0; 2]);
+    Ok(())
+}
+
+/// The block rings as it starts to slide, and each swing is shorter than the contact's give. So
+/// only the scale of the state tells these swings from slips.
+#[test]
+fn a_limit_gives_the_same_events_however_load_and_coefficient_share_it() -> Outcome {
+    let spring = |level: f64| ElasticCoulomb::new(level, 1e4)?.with_damping(200.0);
+    let block = SpringBlock::new(1.0, 100.0, 5e-4)?.with_damping(0.6)?;
+    let plain = block.simulate_stateful(&spring(5.0)?, 130.0)?;
+    for load in [1e-6, 1e3, 1e9] {
+        let (law, pressed) = (spring(5.0 / load)?, block.with_normal_load(load)?);
+        assert_relative(law.state_scale_under(load), 5.0, 1e-15);
+        for run in [
+            pressed.simulate_stateful(&law, 130.0)?,
+            pressed.simulate_stateful(&law.plus(Viscous::new(0.0)?), 130.0)?,
+            block.simulate_stateful(&law.at_load(load)?, 130.0)?,
+        ] {
+            assert_eq!(run.events().len(), plain.events().len());
+            assert_relative(run.events()[0].time, plain.events()[0].time, 1e-7);
+        }
+    }
     Ok(())
 }
 

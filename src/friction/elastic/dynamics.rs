@@ -146,8 +146,13 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for ElasticCoulomb<T, V> {
     }
 
     fn state_scale(&self) -> V {
+        self.state_scale_under(T::one())
+    }
+
+    fn state_scale_under(&self, load: T) -> V {
         // A frictionless axis holds no force, but a solver still needs a scale to divide by.
-        self.kinetic().mapped(|level| if level.is_zero() { T::one() } else { level })
+        self.limits(load)
+            .mapped(|limit| if limit > T::zero() { saturated(limit) } else { T::one() })
     }
 
     fn steady_state(&self, velocity: V) -> V {

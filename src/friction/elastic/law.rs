@@ -87,8 +87,8 @@ use crate::numerics::scalar::{Real, real};
 ///
 /// Your own ODE solver must call
 /// [`switch_modes_under`](crate::StatefulLaw::switch_modes_under) after each step, which caps the
-/// spring. It answers `true` if that changed the spring by more than 0.01 %. `state_scale` is the
-/// limit under a load of 1.
+/// spring. It answers `true` if that changed the spring by more than 0.01 %. `state_scale_under`
+/// gives the limits.
 ///
 /// Without damping the rate jumps where slip begins, and a dual number misses how that moment
 /// moves; take derivatives through `step`, or add damping. On several axes the undamped `rates` begin
