@@ -105,12 +105,28 @@ pub(crate) trait MatrixOps<T: Real>: Square<T> {
     /// The inverse, by Gauss-Jordan elimination with row pivoting. A singular matrix gives
     /// entries that are not finite.
     #[inline]
-    fn inverted(mut self) -> Self {
+    fn inverted(self) -> Self {
+        self.inverted_by(|matrix, row, k| matrix.entry(row, k).abs() > matrix.entry(k, k).abs())
+    }
+
+    /// The inverse of a matrix whose variables have different units, and whose diagonal is rarely
+    /// small. Pivots chosen by size would depend on those units, and might be mere rounding.
+    #[inline]
+    fn inverted_in_any_units(self) -> Self {
+        self.inverted_by(|matrix, row, k| {
+            (matrix.entry(row, k) * matrix.entry(k, row)).abs()
+                > (matrix.entry(k, k) * matrix.entry(row, row)).abs()
+        })
+    }
+
+    /// [`inverted`](Self::inverted), where `is_better(matrix, row, k)` makes `row` the `k`th pivot.
+    #[inline(always)]
+    fn inverted_by(mut self, is_better: impl Fn(&Self, usize, usize) -> bool) -> Self {
         let n = self.row_count();
         let mut inverse = Self::uniform(n, T::one());
         for k in 0..n {
             for row in k + 1..n {
-                if self.entry(row, k).abs() > self.entry(k, k).abs() {
+                if is_better(&self, row, k) {
                     for column in 0..n {
                         self.entries_mut().swap(column * n + k, column * n + row);
                         inverse.entries_mut().swap(column * n + k, column * n + row);

@@ -50,6 +50,21 @@ fn an_undamped_spring_starts_to_slide_at_any_tolerance() -> Outcome {
     Ok(())
 }
 
+/// A sliding spring's stiffness is singular, so in some units its rounding looks like a good pivot.
+#[test]
+fn an_f32_spring_slides_on_a_plane_in_few_steps_whatever_the_unit_of_mass() -> Outcome {
+    for unit in [1e-9_f32, 1e-3, 1.0] {
+        let spring = ElasticCoulomb::new([2.7e9 * unit, 2.4e9 * unit], 1.4e15 * unit)?;
+        let block = SpringBlock::new(6e7 * unit, 5e12 * unit, [3e-4, 4e-4])?;
+        let block = block.with_damping(8e9 * unit)?.with_step_limit(5000);
+        let friction = block.simulate_stateful(&spring, 20.0)?.at(20.0)?.friction_force;
+        // Maximum dissipation: −k²·v/|k·v|.
+        assert_relative((friction[0] / unit).into(), -2.7e9 * 8.1 / 8.1_f64.hypot(9.6), 1e-3);
+        assert_relative((friction[1] / unit).into(), -2.4e9 * 9.6 / 8.1_f64.hypot(9.6), 1e-3);
+    }
+    Ok(())
+}
+
 #[test]
 fn the_swing_after_a_change_of_mode_is_not_spread_over_a_long_step() -> Outcome {
     let law = MaxwellSlip::new(Stribeck::new(0.5, 0.3, 1e-3)?, [7e3, 3e3], [0.4, 0.6], 100.0)?;

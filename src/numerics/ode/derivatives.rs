@@ -17,6 +17,10 @@ const STILL: f64 = 1e-3;
 /// wherever the solution does guide the steps.
 const SLACK: f64 = 100.0;
 
+/// The power of the tolerance that a kink must meet. Its error is of first order in the step, so
+/// the full tolerance would be dear. At 2/3, the kinks of a long undamped ringing add up to 1e-3.
+const KINK_POWER: f64 = 5.0 / 6.0;
+
 /// The error that a kink leaves in the derivatives, over the one allowed.
 ///
 /// A kink is a jump in the Jacobian. Differences of rising order along the step all keep the size
@@ -35,8 +39,7 @@ pub(super) fn kink_error<T: Real, Y: Coords<T>>(
     if size(&step.change) <= tolerance {
         return T::zero();
     }
-    // A kink's error is of first order in the step, so the full tolerance would be dear.
-    let allowed = size(&step.change) * tolerance.cbrt().powi(2) + tiny();
+    let allowed = size(&step.change) * tolerance.powf(real(KINK_POWER)) + tiny();
     let error = |difference: &Y| size(&difference.transformed(response)) / allowed;
     let start = step.change.transformed(jacobian);
     let rise = |share: f64| {

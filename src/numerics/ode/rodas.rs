@@ -80,7 +80,7 @@ pub(super) fn attempt<T: Real, Y: Coords<T>>(
     let inverse_span = T::one() / span;
     let shift = inverse_span * real(1.0 / GAMMA);
     // At these sizes, eight products with the inverse beat eight pairs of triangular solves.
-    let solver = jacobian.multiplied(-T::one()).shifted(shift).inverted();
+    let solver = jacobian.multiplied(-T::one()).shifted(shift).inverted_in_any_units();
     let time_slope = system.time_slope(time, span, y);
     let mut stages: [Y; 8] = core::array::from_fn(|_| y.zeros_like());
     let mut change = y.zeros_like();
