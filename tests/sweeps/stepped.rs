@@ -62,7 +62,8 @@ fn with_memory<V: Coords<f64>, L: StatefulLaw<f64, V> + ?Sized>(
     law: &L,
 ) -> Result<Vec<f64>, Error> {
     let start = build.block::<V>()?.initial_velocity().cloned();
-    let mut state = start.map_or_else(|| law.rest_state(), |velocity| law.steady_state(velocity));
+    let steady = |velocity: V| law.steady_state_under(velocity, build.get("load"));
+    let mut state = start.map_or_else(|| law.rest_state(), steady);
     pulled(build, steps, &mut |body, force, dt| {
         drop(body.step_stateful(law, &mut state, force, dt))
     })
