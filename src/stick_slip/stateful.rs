@@ -12,6 +12,7 @@ use crate::numerics::check::Rule;
 use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::ode::{Step, System};
+use crate::numerics::root;
 use crate::numerics::scalar::{Real, creep_speed, is_float, real, tiny};
 
 /// The tolerance on a deflection, over that on the motion. It can be looser, because each slip
@@ -286,6 +287,15 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>, L: StatefulLaw<T, V> + ?Sized> System<
     fn longest_step(&self, jacobian: &Y::Matrix, wanted: T) -> T {
         // With memory, the slope against the velocity alone says nothing about stability.
         if self.has_memory() { wanted } else { self.mechanics.longest_step(jacobian, wanted) }
+    }
+
+    /// Bristles have a kink at rest.
+    #[inline(never)]
+    fn kink(&self, step: &Step<T, Y>) -> Option<T> {
+        let start = self.mechanics.velocity(&step.start);
+        let onward = |share: T| self.mechanics.velocity(&step.at(share)).inner(&start);
+        let [from, to] = [T::zero(), T::one()].map(|share| (share, onward(share)));
+        (self.has_memory() && to.1 < T::zero()).then(|| root::bracketed(onward, from, to))
     }
 
     #[inline(always)]

@@ -22,6 +22,15 @@ const GROWTH: (f64, f64) = (0.2, 6.0);
 /// The strongest and the mildest shrinking after a rejection, for the same reason.
 const SHRINKING: (f64, f64) = (0.05, 0.8);
 
+/// How far to go for a kink, over its estimated time. The next step must start beyond it.
+const PAST_A_KINK: f64 = 1.03;
+
+/// After this many rejections a step no longer aims at a kink, which is then not their cause.
+const KINK_TRIES: usize = 3;
+
+/// A kink earlier than this share of a step may be an artefact of that step.
+const EARLIEST_KINK: f64 = 1e-3;
+
 /// An error that has not fallen after this many rejections comes from a stiff transient, which may
 /// be many decades shorter. From then on the step shrinks as fast as it may.
 const PATIENT_REJECTIONS: usize = 6;
@@ -157,7 +166,8 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
         if !jacobian.entries().iter().all(|slope| slope.is_finite()) {
             return None;
         }
-        let (scale, max_span) = (system.scale(y), system.longest_step(&jacobian, max_span));
+        let (scale, mut max_span) = (system.scale(y), system.longest_step(&jacobian, max_span));
+        let mut ends_at_kink = false;
         for rejections in 0..MAX_REJECTIONS {
             // In a tie this keeps the derivative of `max_span`, which may end the run.
             let span = max_span.min(self.next_span);
@@ -185,9 +195,22 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
                 if !is_float::<T>() {
                     self.disturbance = disturbed;
                 }
-                self.plan_next_step(span, error, if rejections == 0 { GROWTH.1 } else { 1.0 });
+                if ends_at_kink {
+                    // Its error is the kink's, and says nothing about the smooth stretch beyond.
+                    (self.next_span, self.last) = (self.next_span * real(SHRINKING.1), None);
+                } else {
+                    self.plan_next_step(span, error, if rejections == 0 { GROWTH.1 } else { 1.0 });
+                }
                 return Some(step);
             }
+            if rejections < KINK_TRIES
+                && let Some(share) = system.kink(&step).map(|share| to_f64(share) * PAST_A_KINK)
+                && (EARLIEST_KINK..SHRINKING.1).contains(&share)
+            {
+                (max_span, ends_at_kink) = (real(to_f64(span) * share), true);
+                continue;
+            }
+            ends_at_kink = false;
             let mildest = if rejections < PATIENT_REJECTIONS { SHRINKING.1 } else { SHRINKING.0 };
             let factor = clamp(SAFETY / rough_fifth_root(error), SHRINKING.0, mildest);
             self.next_span = real(to_f64(span) * factor);

@@ -36,6 +36,13 @@ pub(crate) trait System<T: Real, Y: Coords<T>> {
         wanted
     }
 
+    /// The share of a rejected step at which it crosses a kink in the equations. Stepping just past
+    /// that costs less than shrinking the step until the kink no longer shows.
+    #[inline(always)]
+    fn kink(&self, _step: &Step<T, Y>) -> Option<T> {
+        None
+    }
+
     /// How far a step went, over the distance within which the Jacobian at its start holds. The
     /// error estimate trusts that Jacobian, and so cannot see this. Above 1 rejects the step.
     fn nonlinearity(&self, _start: &Y, _end: &Y) -> T {
