@@ -22,6 +22,14 @@ const STATE_SLACK: f64 = 10.0;
 /// The loosest tolerance on a creep. A step may pass breakaway by about this share of the force.
 const LOOSEST_CREEP: f64 = 1e-3;
 
+/// The share of the drive's speed below which a block may be idle. A faster one may be swinging, and
+/// a long step would damp that unseen.
+const IDLE_SPEED: f64 = 0.1;
+
+/// The share of the tolerance by which a leap loads the spring, and so the most by which it can pass
+/// breakaway. An overshoot may set off a slip that should not happen.
+const LEAP: f64 = 0.1;
+
 /// Where to look for a switch of modes, as shares of the way to a turn. The gap to the turn halves
 /// until the deflection still to come is a millionth of the step's.
 const TOWARDS_A_TURN: [f64; 10] =
@@ -296,6 +304,19 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>, L: StatefulLaw<T, V> + ?Sized> System<
         let onward = |share: T| self.mechanics.velocity(&step.at(share)).inner(&start);
         let [from, to] = [T::zero(), T::one()].map(|share| (share, onward(share)));
         (self.has_memory() && to.1 < T::zero()).then(|| root::bracketed(onward, from, to))
+    }
+
+    /// The block is stuck, and neither the spring nor the contact has moved by the tolerance.
+    fn leap_from_idle(&self, step: &Step<T, Y>, allowed: &Y) -> Option<T> {
+        let (axes, speed) =
+            (self.mechanics.block.axes(), self.mechanics.velocity(&step.end).length());
+        let is_still =
+            |i: usize, slack: T| (step.end.at(i) - step.start.at(i)).abs() * slack <= allowed.at(i);
+        let is_idle = self.has_memory()
+            && speed < self.speed_floor * real(IDLE_SPEED)
+            && (0..axes).all(|i| is_still(i, T::one()))
+            && (2 * axes..allowed.dim()).all(|i| is_still(i, self.state_slack));
+        is_idle.then(|| allowed.at(0) * real(LEAP) / self.speed_floor)
     }
 
     #[inline(always)]

@@ -52,6 +52,27 @@ fn bristles_that_spring_back_faster_than_the_drive_do_not_slip() -> Outcome {
     Ok(())
 }
 
+/// The creep is then slower than the jitter that the forces' rounding sets off.
+#[test]
+fn f32_bristles_do_not_jitter_under_a_very_slow_drive() -> Outcome {
+    for (speed, stiffness) in [(1e-5_f32, 1e5_f32), (1e-6, 1e7), (1e-7, 1e7)] {
+        let law = LuGre::new(Stribeck::new(0.5, 0.3, 1e-2)?.with_shape(1.0)?, stiffness)?
+            .with_bristle_damping(2.0 * (stiffness / 10.0).sqrt())?;
+        for speed in (0..10_u8).map(|index| speed * (1.0 + 1e-3 * f32::from(index))) {
+            let block = SpringBlock::new(1.0, 10.0, speed)?.with_normal_load(10.0)?;
+            let run = block.with_step_limit(10_000).simulate_stateful(&law, 1.5 / speed)?;
+            // Slips from 5 to about 1 start after a travel of 0.5, 0.9 and 1.3.
+            let slips = run.events().windows(2).filter(|pair| pair[1].spring_force < 2.0);
+            let travels: Vec<f32> = slips.map(|pair| pair[0].time * speed).collect();
+            assert_eq!(travels.len(), 3);
+            for (travel, expected) in travels.into_iter().zip([0.5, 0.9, 1.3]) {
+                assert_relative(travel.into(), expected, 1e-3);
+            }
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn nagatas_law_slides_steadily_in_f32() -> Outcome {
     let law = RateState::new(RateStateParameters {

@@ -80,6 +80,11 @@ fn runs_agree_across_units_tolerances_and_scalars() {
                     );
                 }
                 None => tally.count("right"),
+                Some(what)
+                    if what.contains(" events, ") && grazes(&scene, &run, &reference, allowed) =>
+                {
+                    tally.count("a dip grazes the speed that counts as a stop")
+                }
                 Some(_) if is_sensitive() => tally.count("too sensitive to judge"),
                 Some(what) => tally.fault(seed, &scene, &format!("{name}: {what}")),
             }
@@ -90,9 +95,19 @@ fn runs_agree_across_units_tolerances_and_scalars() {
 
 fn single(scene: &Scene) -> Result<Trace<f64>, Error> {
     let build = Builder { scene, scalar: &|_, value| value as f32, tolerance: None };
-    let Trace { figures, force, events, violation } = trace(&build)?;
+    let Trace { figures, force, speed, events, violation } = trace(&build)?;
     let figures = figures.into_iter().map(|(name, value)| (name, f64::from(value))).collect();
-    Ok(Trace { figures, force, events, violation })
+    Ok(Trace { figures, force, speed, events, violation })
+}
+
+/// Whether the speed dips, between two of the run's events, to within `allowed` of half the drive's.
+/// Runs that agree that well on the motion may still disagree on whether the block stopped.
+fn grazes(scene: &Scene, run: &Trace<f64>, reference: &Trace<f64>, allowed: f64) -> bool {
+    let Some(speed) = &reference.speed else { return false };
+    run.events.windows(2).any(|pair| {
+        let speeds = (0..=200).map(|i| speed(pair[0] + (pair[1] - pair[0]) * f64::from(i) / 200.0));
+        (2.0 * speeds.fold(f64::INFINITY, f64::min) / scene.value("speed") - 1.0).abs() < allowed
+    })
 }
 
 /// What differs by more than `allowed`. A slip may be so brief that a small error in its time is

@@ -1,5 +1,7 @@
 //! Runs a scene, and reduces the result to numbers without units.
 
+use std::rc::Rc;
+
 use friction_models::prelude::*;
 use friction_models::{Coords, Error, Real, Run};
 
@@ -14,6 +16,8 @@ pub struct Trace<T> {
     pub figures: Vec<(&'static str, T)>,
     /// The spring's force on each axis, against the share of the run.
     pub force: Box<dyn Fn(f64) -> Vec<f64>>,
+    /// The block's speed against the share of the run, where there is one block that can stop.
+    pub speed: Option<Box<dyn Fn(f64) -> f64>>,
     /// The shares of the run at which events happen.
     pub events: Vec<f64>,
     /// How far friction passes the law's own bound, or the energy account stays open.
@@ -107,11 +111,18 @@ fn reduced<T: Real, V: Coords<T>>(scene: &Scene, run: Run<T, V>) -> Result<Trace
         }
     }
     let events = run.events().iter().map(|event| plain(event.time) / time).collect();
-    let force = move |share: f64| {
-        let sample = run.at(run.duration() * lift(share)).expect("a time in the run");
-        sample.spring_force.components().iter().map(|&value| plain(value) / force).collect()
+    let sample =
+        Rc::new(move |share: f64| run.at(run.duration() * lift(share)).expect("a time in the run"));
+    let speed = {
+        let sample = Rc::clone(&sample);
+        move |share| {
+            sample(share).velocity.components().iter().map(|&v| plain(v)).fold(0.0, f64::hypot)
+        }
     };
-    Ok(Trace { figures, force: Box::new(force), events, violation })
+    let force = move |share: f64| {
+        sample(share).spring_force.components().iter().map(|&value| plain(value) / force).collect()
+    };
+    Ok(Trace { figures, force: Box::new(force), speed: Some(Box::new(speed)), events, violation })
 }
 
 fn peak<T: Real>(vector: &impl Coords<T>) -> f64 {
@@ -138,7 +149,7 @@ fn slider<T: Real, S: Coords<T>>(
         let sample = run.at(run.duration() * lift(share)).expect("a time in the run");
         vec![plain((sample.friction - start) / force)]
     };
-    Ok(Trace { figures, force: Box::new(force), events: Vec::new(), violation: 0.0 })
+    Ok(Trace { figures, force: Box::new(force), speed: None, events: Vec::new(), violation: 0.0 })
 }
 
 /// A chain is chaotic, so only its first two events count.
@@ -159,5 +170,5 @@ fn chain<T: Real>(build: &Builder<'_, T>) -> Result<Trace<T>, Error> {
         events.push(plain(event.start) / time);
     }
     let violation = plain(run.energy().imbalance()).abs() / (4.0 * force * length);
-    Ok(Trace { figures, force: Box::new(|_| Vec::new()), events, violation })
+    Ok(Trace { figures, force: Box::new(|_| Vec::new()), speed: None, events, violation })
 }

@@ -31,6 +31,9 @@ const KINK_TRIES: usize = 3;
 /// A kink earlier than this share of a step may be an artefact of that step.
 const EARLIEST_KINK: f64 = 1e-3;
 
+/// The idle steps before a leap. A failed leap costs about half as many.
+const IDLE_STEPS: usize = 8;
+
 /// An error that has not fallen after this many rejections comes from a stiff transient, which may
 /// be many decades shorter. From then on the step shrinks as fast as it may.
 const PATIENT_REJECTIONS: usize = 6;
@@ -57,6 +60,8 @@ pub(crate) struct Integrator<T, Y> {
     /// What rounding has kept from `y` in a narrow scalar. Without it, a stretch of short steps
     /// would move the clock and leave the solution standing. An event drops it.
     remainder: Y,
+    /// The latest steps in a row that only followed rounding.
+    idle_steps: usize,
     tolerance: T,
     steps: usize,
     step_limit: usize,
@@ -77,6 +82,7 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
             y,
             tolerance,
             steps: 0,
+            idle_steps: 0,
             step_limit,
             next_span: first_span,
             last: None,
@@ -201,6 +207,9 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
                 } else {
                     self.plan_next_step(span, error, if rejections == 0 { GROWTH.1 } else { 1.0 });
                 }
+                if needs_compensation::<T>() {
+                    self.leap_if_idle(system.leap_from_idle(&step, &allowed));
+                }
                 return Some(step);
             }
             if rejections < KINK_TRIES
@@ -219,6 +228,16 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
             }
         }
         None
+    }
+
+    /// Rounding can keep a solution ringing across a kink, in steps too short to damp it and for
+    /// which no slightly longer one will do. A much longer step ends that, if it meets the tolerance.
+    fn leap_if_idle(&mut self, leap: Option<T>) {
+        self.idle_steps = if leap.is_some() { self.idle_steps + 1 } else { 0 };
+        if let Some(leap) = leap.filter(|_| self.idle_steps == IDLE_STEPS) {
+            (self.idle_steps, self.last) = (0, None);
+            self.next_span = self.next_span.max(plain(leap));
+        }
     }
 
     /// Gustafsson's predictive control: where the error per step length has risen, it is taken to

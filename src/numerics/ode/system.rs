@@ -43,6 +43,11 @@ pub(crate) trait System<T: Real, Y: Coords<T>> {
         None
     }
 
+    /// Where a step in a narrow scalar only followed rounding, a much longer one that is safe to try.
+    fn leap_from_idle(&self, _step: &Step<T, Y>, _allowed: &Y) -> Option<T> {
+        None
+    }
+
     /// How far a step went, over the distance within which the Jacobian at its start holds. The
     /// error estimate trusts that Jacobian, and so cannot see this. Above 1 rejects the step.
     fn nonlinearity(&self, _start: &Y, _end: &Y) -> T {
