@@ -4,7 +4,7 @@ use friction_models::friction::ElasticCoulomb;
 use friction_models::prelude::*;
 use friction_models::{BrownMcPhee, Coords, Drake, Error, Real, Simscape, Tabulated};
 
-use crate::scene::{Kind, Pull, Scene};
+use super::scene::{Kind, Pull, Scene};
 
 pub fn lift<T: Real>(value: f64) -> T {
     nalgebra::convert(value)

@@ -5,6 +5,7 @@
 
 mod agreement;
 mod build;
+mod difference;
 mod gradients;
 mod scene;
 mod stepped;

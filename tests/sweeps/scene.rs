@@ -115,6 +115,12 @@ impl Scene {
         draw.scene
     }
 
+    /// A scene for fixed steps and for dual numbers, with at most two axes.
+    pub fn mild(seed: u64) -> Self {
+        let scene = Self::drawn(seed, Range::Mild);
+        Self { axes: scene.axes.min(2), ..scene }
+    }
+
     pub fn find(&self, name: &str) -> Option<f64> {
         self.parameters.iter().find(|parameter| parameter.0 == name).map(|parameter| parameter.1)
     }

@@ -4,42 +4,55 @@ use friction_models::Coords;
 use friction_models::Error;
 use friction_models::prelude::*;
 
-use crate::build::Builder;
-use crate::scene::{Kind, Range, Scene};
-use crate::tally::{Tally, seeds};
-use crate::trace::{is_dry, trace_f64};
+use super::build::Builder;
+use super::scene::{Kind, Scene};
+use super::tally::{Sweep, Verdict};
+use super::trace::{is_dry, trace_f64};
 
 /// The spring's force is compared this often.
 const SAMPLES: u32 = 50;
 
+/// The steps between two samples. Each loop takes four times as many as the one before.
+const REFINEMENTS: [u32; 5] = [1000, 4000, 16_000, 64_000, 256_000];
+
+/// The loop is of first order, so each refinement should cut its error fourfold. Where an event
+/// falls within a step is luck, so threefold will do.
+const LEAST_GAIN: f64 = 3.0;
+
+/// The error allowed in the force of the finer loop, as a share of the forces at work.
+const ALLOWED: f64 = 2e-3;
+
+/// An error below this may be the run's own, which no finer loop removes.
+const RUN_ERROR: f64 = 1e-5;
+
+const SWEEP: Sweep =
+    Sweep { quick_seeds: 16, rare_seeds: &[], excused: &[], known_faults: &[], least_share: 1.0 };
+
 #[test]
 fn runs_agree_with_a_finely_stepped_body() {
-    let mut tally = Tally::default();
-    for seed in seeds(16) {
-        let mut scene = Scene::drawn(seed, Range::Mild);
-        scene.axes = scene.axes.min(2);
-        if matches!(scene.kind, Kind::RateState | Kind::Slider | Kind::Chain) {
-            continue;
+    SWEEP.run(Scene::mild, |_, scene| match scene.kind {
+        Kind::RateState | Kind::Slider | Kind::Chain => Vec::new(),
+        _ => vec![("stepped", judge(scene))],
+    });
+}
+
+fn judge(scene: &Scene) -> Verdict {
+    let run = trace_f64(scene, None).expect("a mild scene runs");
+    let mut errors = Vec::new();
+    // The order shows only once the steps resolve every brief slip.
+    for steps in REFINEMENTS {
+        let forces = stepped(scene, steps).expect("a valid scene");
+        let error = (1..=SAMPLES).zip(forces).fold(0.0, |worst: f64, (sample, force)| {
+            let off = (force - (run.force)(f64::from(sample) / f64::from(SAMPLES))[0]).abs();
+            if off <= worst || worst.is_nan() { worst } else { off }
+        });
+        let converges = errors.last().is_some_and(|coarser| LEAST_GAIN * error <= *coarser);
+        if error < RUN_ERROR || (converges && error < ALLOWED) {
+            return Verdict::Right;
         }
-        let run = trace_f64(&scene, None).expect("a mild scene runs");
-        let error = |steps: u32| {
-            let forces = stepped(&scene, steps).expect("a valid scene");
-            (1..=SAMPLES).zip(forces).fold(0.0, |worst: f64, (sample, force)| {
-                let off = (force - (run.force)(f64::from(sample) / f64::from(SAMPLES))[0]).abs();
-                if off <= worst { worst } else { off }
-            })
-        };
-        // The loop is of first order, so its error must be small, and vanish as its steps shrink.
-        // It begins to vanish only once the steps resolve every brief slip.
-        let coarse = error(1000);
-        let has_fallen = |steps: u32| error(steps) < f64::max(2e-3, 0.25 * coarse);
-        if coarse < 2e-3 || has_fallen(16_000) || has_fallen(256_000) {
-            tally.count("right");
-        } else {
-            tally.fault(seed, &scene, &format!("the force is off by {coarse:e}"));
-        }
+        errors.push(error);
     }
-    tally.finish(1.0);
+    Verdict::Fault(format!("the force's errors are {errors:?}"))
 }
 
 /// The spring's force on the first axis at each sample, with `steps` between two samples.

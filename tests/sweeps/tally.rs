@@ -1,76 +1,135 @@
 //! Counts how the runs of a sweep ended, and fails the test on what it does not excuse.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use friction_models::Error;
 
-use crate::scene::Scene;
+use super::scene::Scene;
 
 /// A share of fewer outcomes, as from one seed, says nothing.
 const FEWEST_TO_JUDGE: usize = 10;
 
-/// The seeds of a sweep: `default` of them, times `FRICTION_SWEEP`, or only `FRICTION_SEED`.
-pub fn seeds(default: u64) -> std::ops::Range<u64> {
-    let setting = |name: &str| {
-        std::env::var(name).ok().map(|text| text.parse::<u64>().expect("a whole number"))
-    };
-    match setting("FRICTION_SEED") {
-        Some(seed) => seed..seed + 1,
-        None => 0..default * setting("FRICTION_SWEEP").unwrap_or(1),
+/// Why a run counts as neither right nor wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Excuse {
+    /// A slider runs away, and so does its reference.
+    RunsAway,
+    /// Undamped presliding rings until the reference has used up its steps.
+    ReferenceRings,
+    /// The reference uses up its steps on many tiny slips.
+    ReferenceSlipsTooOften,
+    /// A dip in speed grazes the level that counts as a stop.
+    GrazesAStop,
+    /// A change of input far below the error allowed makes a difference of the same kind and size.
+    TooSensitive,
+    /// The step of the central differences changes the number of events.
+    EventsChange,
+    /// Central differences with two steps disagree with each other.
+    DifferencesDiverge,
+}
+
+impl Excuse {
+    /// The excuse for an error of a reference run, if the physics calls for that error.
+    pub fn for_reference(scene: &Scene, error: &Error) -> Option<Self> {
+        match error {
+            // The slip law and Perrin, Rice and Zheng's are unstable to large steps too.
+            Error::Runaway { stiffness, critical_stiffness, .. } => {
+                (stiffness < critical_stiffness || matches!(scene.variant % 4, 1 | 2))
+                    .then_some(Self::RunsAway)
+            }
+            Error::TooManySteps { ringing_period: Some(_), .. } => Some(Self::ReferenceRings),
+            _ => None,
+        }
     }
+}
+
+pub enum Verdict {
+    Right,
+    Excused(Excuse),
+    /// What is wrong, in words.
+    Fault(String),
+}
+
+/// One sweep's scenes, and each run among them that is not simply right. A run is named by its seed
+/// and a word. The quick sweep must match both lists exactly, so any change shows in a diff.
+pub struct Sweep {
+    /// The quick sweep draws the seeds below this, and those in the lists.
+    pub quick_seeds: u64,
+    /// Seeds with a case that few others have.
+    pub rare_seeds: &'static [u64],
+    pub excused: &'static [(u64, &'static str, Excuse)],
+    /// Runs that the crate is known to get wrong.
+    pub known_faults: &'static [(u64, &'static str)],
+    /// The share of all runs that must be right, known faults aside.
+    pub least_share: f64,
+}
+
+fn setting(name: &str) -> Option<u64> {
+    std::env::var(name).ok().map(|text| text.parse().expect("a whole number"))
 }
 
 pub fn is_quick() -> bool {
-    ["FRICTION_SEED", "FRICTION_SWEEP"].iter().all(|name| std::env::var_os(name).is_none())
+    setting("FRICTION_SEED").or(setting("FRICTION_SWEEP")).is_none()
 }
 
-#[derive(Default)]
-pub struct Tally {
-    counts: BTreeMap<String, usize>,
-    faults: Vec<String>,
-}
-
-impl Tally {
-    pub fn count(&mut self, outcome: &str) {
-        *self.counts.entry(outcome.to_owned()).or_default() += 1;
-    }
-
-    pub fn fault(&mut self, seed: u64, scene: &Scene, what: &str) {
-        let Scene { kind, pull, axes, variant, .. } = scene;
-        self.count("FAULT");
-        self.faults.push(format!("seed {seed}, {kind:?} {variant}, {pull:?}, {axes} axes: {what}"));
-        if std::env::var_os("FRICTION_SEED").is_some() {
-            println!("{scene:?}");
+impl Sweep {
+    /// The quick seeds, `FRICTION_SWEEP` times as many, or only `FRICTION_SEED`.
+    fn seeds(&self) -> BTreeSet<u64> {
+        if let Some(seed) = setting("FRICTION_SEED") {
+            return [seed].into();
         }
+        let drawn = 0..self.quick_seeds * setting("FRICTION_SWEEP").unwrap_or(1);
+        let faulty = self.known_faults.iter().map(|fault| fault.0);
+        drawn.chain(self.rare_seeds.iter().copied()).chain(faulty).collect()
     }
 
-    /// An error is a fault unless the physics calls for it.
-    pub fn error(&mut self, seed: u64, scene: &Scene, run: &str, error: &Error) {
-        match error {
-            Error::Runaway { stiffness, critical_stiffness, .. }
-                if stiffness < critical_stiffness =>
-            {
-                self.count("error: a slider below its critical stiffness runs away")
+    /// Judges the runs of each seed's scene, and prints the counts.
+    pub fn run(
+        &self,
+        draw: impl Fn(u64) -> Scene,
+        judge: impl Fn(u64, &Scene) -> Vec<(&'static str, Verdict)>,
+    ) {
+        let (mut right, mut excused, mut surprises) = (0, Vec::new(), Vec::new());
+        let (seeds, mut known) = (self.seeds(), BTreeSet::new());
+        for &seed in &seeds {
+            let scene = draw(seed);
+            if seeds.len() == 1 {
+                println!("{scene:?}");
             }
-            // The slip law and Perrin, Rice and Zheng's are unstable to large steps too.
-            Error::Runaway { .. } if matches!(scene.variant % 4, 1 | 2) => {
-                self.count("error: a slider runs away after a large step")
+            for (run, verdict) in judge(seed, &scene) {
+                match verdict {
+                    Verdict::Right => right += 1,
+                    Verdict::Excused(excuse) => excused.push((seed, run, excuse)),
+                    Verdict::Fault(what) => {
+                        let Scene { kind, pull, axes, variant, .. } = &scene;
+                        let line = format!(
+                            "seed {seed}, {kind:?} {variant}, {pull:?}, {axes} axes, {run}: {what}"
+                        );
+                        if self.known_faults.contains(&(seed, run)) {
+                            println!("known fault: {line}");
+                            known.insert((seed, run));
+                        } else {
+                            surprises.push(line);
+                        }
+                    }
+                }
             }
-            Error::TooManySteps { ringing_period: Some(_), .. } => {
-                self.count("error: undamped presliding rings");
-            }
-            _ => self.fault(seed, scene, &format!("{run}: {error}")),
         }
-    }
+        let mut counts = BTreeMap::<Excuse, usize>::new();
+        excused.iter().for_each(|run| *counts.entry(run.2).or_default() += 1);
+        let faults = known.len() + surprises.len();
+        println!("{right} right, {faults} faults, and excused: {counts:?}");
 
-    /// Prints the counts. At least `least_share` of all outcomes must be "right".
-    pub fn finish(self, least_share: f64) {
-        let total: usize = self.counts.values().sum();
-        println!("{total} in all: {:#?}", self.counts);
-        assert!(self.faults.is_empty(), "{}", self.faults.join("\n"));
-        let right = self.counts.get("right").copied().unwrap_or(0);
+        let mended =
+            self.known_faults.iter().filter(|run| seeds.contains(&run.0) && !known.contains(run));
+        surprises.extend(mended.map(|run| format!("{run:?} is no longer a fault; unlist it")));
+        assert!(surprises.is_empty(), "{}", surprises.join("\n"));
+        if is_quick() {
+            assert_eq!(excused, self.excused, "the excused runs have changed");
+        }
+        let total = right + excused.len();
         assert!(
-            total < FEWEST_TO_JUDGE || right as f64 >= least_share * total as f64,
+            total < FEWEST_TO_JUDGE || right as f64 >= self.least_share * total as f64,
             "too few runs could be judged"
         );
     }

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use friction_models::prelude::*;
 use friction_models::{Coords, Error, Real, Run};
 
-use crate::build::{Builder, lift, plain};
-use crate::scene::{Kind, Scene};
+use super::build::{Builder, lift, plain};
+use super::scene::{Kind, Scene};
 
 /// Below the default, so that a stalled run ends soon.
 const STEP_LIMIT: usize = 300_000;
