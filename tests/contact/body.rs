@@ -7,8 +7,8 @@ use nalgebra::{Rotation2, convert};
 use num_dual::Dual64;
 use serde_json::Value;
 
+use super::scenes::*;
 use crate::common::*;
-use crate::scenes::*;
 
 fn levels(case: &Value, direction: &str) -> [f64; 2] {
     numbers(&case[direction]).try_into().unwrap()

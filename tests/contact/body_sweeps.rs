@@ -4,8 +4,8 @@ use friction_models::Real;
 use friction_models::prelude::*;
 use nalgebra::convert;
 
+use super::scenes::*;
 use crate::common::*;
-use crate::scenes::*;
 
 /// A force that is often along the velocity, since that is where bodies reverse.
 fn force_on<const N: usize>(draw: &mut Draw, velocity: [f64; N]) -> [f64; N] {

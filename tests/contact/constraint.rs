@@ -5,8 +5,8 @@ use friction_models::prelude::*;
 use friction_models::{Real, Tabulated};
 use nalgebra::{DMatrix, DVector, Matrix2xX, Vector2, convert, dvector};
 
+use super::scenes::*;
 use crate::common::*;
-use crate::scenes::*;
 
 const DT: f64 = 1.0 / 60.0;
 

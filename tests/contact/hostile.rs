@@ -4,7 +4,7 @@ use friction_models::contact::{ContactPlane, FrictionConstraint};
 use friction_models::law::PerAxis;
 use friction_models::prelude::*;
 
-use crate::scenes::*;
+use super::scenes::*;
 
 const HOSTILE: [f64; 9] =
     [0.0, -0.0, 5e-324, 1e-300, 1e-160, 1e160, 1e300, f64::INFINITY, f64::NAN];

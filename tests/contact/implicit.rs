@@ -6,8 +6,8 @@ use friction_models::{BrownMcPhee, Drake, Real, Simscape};
 use nalgebra::convert;
 use num_dual::Dual64;
 
+use super::scenes::*;
 use crate::common::*;
-use crate::scenes::*;
 
 #[test]
 fn a_smooth_law_creeps_at_the_speed_that_holds_the_load() -> Outcome {

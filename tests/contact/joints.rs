@@ -7,8 +7,8 @@ use friction_models::prelude::*;
 use nalgebra::{DMatrix, DVector, SMatrix, SVector, dvector};
 use num_dual::Dual64;
 
+use super::scenes::*;
 use crate::common::*;
-use crate::scenes::*;
 
 #[test]
 fn joints_match_the_reference_with_held_ones_exactly_still() -> Outcome {

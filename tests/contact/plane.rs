@@ -5,8 +5,8 @@ use friction_models::contact::{ContactPlane, FrictionConstraint};
 use friction_models::prelude::*;
 use nalgebra::{Matrix3, Rotation3, Vector3, convert};
 
+use super::scenes::*;
 use crate::common::*;
-use crate::scenes::*;
 
 #[test]
 fn a_thousand_random_slopes_hold() {

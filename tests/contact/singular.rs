@@ -6,8 +6,8 @@ use friction_models::prelude::*;
 use friction_models::{Impulse, Real};
 use nalgebra::{DMatrix, DVector, convert};
 
+use super::scenes::*;
 use crate::common::*;
-use crate::scenes::*;
 
 fn outer(j: [f64; 2]) -> [[f64; 2]; 2] {
     j.map(|column| j.map(|row| row * column))

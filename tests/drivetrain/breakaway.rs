@@ -5,7 +5,7 @@ use friction_models::Result;
 use friction_models::prelude::*;
 use proptest::prelude::*;
 
-use crate::any_train;
+use super::any_train;
 use crate::common::{assert_refused, seeded};
 
 /// Under a load of 100 it runs with 13 and 5.5, and holds from 1.5 to 21.

@@ -4,8 +4,8 @@ use friction_models::prelude::*;
 use nalgebra::dvector;
 use proptest::prelude::*;
 
+use super::either_way;
 use crate::common::{assert_refused, seeded};
-use crate::either_way;
 
 #[test]
 fn full_compensation_lets_a_body_coast() -> Result<()> {

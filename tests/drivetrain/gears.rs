@@ -6,8 +6,8 @@ use friction_models::prelude::*;
 use num_dual::Dual64;
 use proptest::prelude::*;
 
+use super::{any_stage, any_train, either_way};
 use crate::common::{assert_refused, seeded};
-use crate::{any_stage, any_train, either_way};
 
 fn locking_worm() -> Gear<f64> {
     Gear::worm(40.0_f64, 3.0_f64.to_radians(), 0.1).unwrap()

@@ -6,8 +6,8 @@ use friction_models::prelude::*;
 use num_dual::Dual64;
 use proptest::prelude::*;
 
+use super::{any_train, either_way};
 use crate::common::{assert_refused, numbers, outside, seeded};
-use crate::{any_train, either_way};
 
 /// It holds a load of 100 for inputs from 6 to 12.5, and its output inertia reflects to 2.
 fn hoist() -> Drivetrain<Gear<f64>, f64> {

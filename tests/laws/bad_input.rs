@@ -10,7 +10,7 @@ use crate::common::*;
 fn parameters_out_of_range_are_named_with_their_value() -> Outcome {
     let (dry, curve) = (Coulomb::new([1.0; 2])?, Stribeck::new(2.0, 1.0, 0.1)?);
     let (bristles, rock) =
-        (LuGre::new(curve, 10.0)?, *crate::rate_state::rock(Evolution::Aging).parameters());
+        (LuGre::new(curve, 10.0)?, *super::rate_state::rock(Evolution::Aging).parameters());
     for bad in [-1.5, f64::NAN, f64::INFINITY] {
         let named = |name: &str| format!("{name} is {bad:?}");
         assert_refused(Coulomb::new([1.0, bad]), &named("kinetic[1]"));
@@ -80,7 +80,7 @@ fn parameters_that_contradict_each_other_are_refused() -> Outcome {
     assert_refused(MaxwellSlip::new(curve, [1e-308], [1.0], 1.0), "overflows");
     let no_evolution = RateStateParameters {
         evolution_effect: 0.0,
-        ..*crate::rate_state::rock(Evolution::Aging).parameters()
+        ..*super::rate_state::rock(Evolution::Aging).parameters()
     };
     assert_refused(
         RateState::new(no_evolution)?.with_evolution(Evolution::Nagata { stress_weakening: 2.0 }),

@@ -130,7 +130,7 @@ fn wrapped_stateful_laws_keep_their_modes_and_their_start() -> Outcome {
     let mut state = [0.2, 0.0];
     assert!(!wrapped.switch_modes(&mut state, &[1.0]) && wrapped.switch_modes(&mut state, &[-1.0]));
     assert_eq!(state, [0.2, 1.0]);
-    let rock = crate::rate_state::rock(Evolution::Aging).plus(Viscous::new(1.0)?).rotated(-1.0)?;
+    let rock = super::rate_state::rock(Evolution::Aging).plus(Viscous::new(1.0)?).rotated(-1.0)?;
     let boxed: Box<dyn StatefulLaw<f64, State = f64>> = Box::new(rock);
     assert_eq!(boxed.sliding_start(), Some(-2.0));
     Ok(())

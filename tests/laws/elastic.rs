@@ -159,7 +159,7 @@ fn short_steps_solve_the_rates() -> Outcome {
         let law = ElasticCoulomb::new([0.5, 0.2, 0.0], 40.0)?.with_damping(damping)?;
         let mut spring = law.rest_state();
         for velocity in [[0.01, 0.0, 1.0], [0.1, 0.05, 0.0], [-0.02, 0.1, 0.0], [-0.3, -0.1, 0.0]] {
-            let (state, force) = crate::memory::integrate(&law, &spring, &velocity, 0.5);
+            let (state, force) = super::memory::integrate(&law, &spring, &velocity, 0.5);
             let stepped = (0..20_000).map(|_| law.step_under(&mut spring, velocity, 2.0, 2.5e-5));
             assert_all_within(&stepped.last().unwrap(), &force, 3e-4);
             assert_all_within(&spring, &state, 3e-4);

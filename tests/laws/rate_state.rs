@@ -3,8 +3,8 @@
 use friction_models::prelude::*;
 use nalgebra::Matrix3;
 
+use super::memory::assert_step_solves_rates;
 use crate::common::*;
-use crate::memory::assert_step_solves_rates;
 
 const EVOLUTIONS: [Evolution<f64>; 4] = [
     Evolution::Aging,

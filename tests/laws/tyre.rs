@@ -7,8 +7,8 @@ use num_dual::Dual64;
 use proptest::array::uniform2;
 use proptest::prelude::*;
 
+use super::memory::assert_step_solves_rates;
 use crate::common::*;
-use crate::memory::assert_step_solves_rates;
 
 fn tyre() -> Result<Tyre<f64, [f64; 2]>, Error> {
     let bristles = LuGre::new(Stribeck::new([1.2, 1.0], [0.8, 0.5], 5.0)?, 200.0)?;

@@ -6,8 +6,8 @@ use friction_models::prelude::*;
 use proptest::array::uniform3;
 use proptest::prelude::*;
 
+use super::stateful::{classic, maxwell};
 use crate::common::*;
-use crate::stateful::{classic, maxwell};
 
 /// How far 1 kg moves in a cycle of a force that stays well below breakaway.
 fn drift(law: &impl StatefulLaw<f64>) -> f64 {

@@ -2,7 +2,7 @@
 
 use friction_models::prelude::*;
 
-use crate::closed_form::{Opaque, block_of};
+use super::closed_form::{Opaque, block_of};
 use crate::common::*;
 
 #[test]

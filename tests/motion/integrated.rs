@@ -4,7 +4,7 @@ use friction_models::EventKind;
 use friction_models::prelude::*;
 use nalgebra::{DVector, Rotation2, Vector2, Vector3, vector};
 
-use crate::closed_form::{assert_cycle_of, assert_energy_closes};
+use super::closed_form::{assert_cycle_of, assert_energy_closes};
 use crate::common::*;
 
 #[test]

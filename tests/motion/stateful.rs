@@ -5,7 +5,7 @@ use friction_models::prelude::*;
 use nalgebra::DVector;
 use num_dual::Dual64;
 
-use crate::closed_form::assert_energy_closes;
+use super::closed_form::assert_energy_closes;
 use crate::common::*;
 
 pub fn classic() -> LuGre<f64> {

@@ -1,8 +1,5 @@
 //! The laws, one call at a time.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod at_load;
 mod bad_input;
 mod call_sites;
@@ -10,6 +7,7 @@ mod combinators;
 mod curves;
 mod derivatives;
 mod elastic;
+mod hostile;
 mod layers;
 mod lift_off;
 mod memory;

@@ -1,7 +1,5 @@
 //! Simulations and their gradients are right, or say that they are not.
 
-#[path = "../common/mod.rs"]
-mod common;
 mod creep;
 mod derivatives;
 mod errors;

@@ -1,10 +1,8 @@
 //! Bodies in motion: the sticking solver, the fixed-step body and the simulations.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod body;
 mod body_stateful;
+mod chain;
 mod closed_form;
 mod design;
 mod integrated;

@@ -1,7 +1,5 @@
 //! The Burridge-Knopoff chain.
 
-mod common;
-
 use std::f64::consts::{PI, TAU};
 
 use approx::assert_relative_eq;
@@ -12,7 +10,7 @@ use proptest::prelude::*;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
-use common::floors::for_all;
+use crate::common::floors::for_all;
 
 fn events(run: &mut ChainRun<impl DryLaw<f64>, f64>, until: f64) -> Result<Vec<SlipEvent<f64>>> {
     run.events_until(until).collect()

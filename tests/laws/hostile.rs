@@ -1,9 +1,7 @@
 //! Hostile numbers at every entry point: no hang, no panic, and no NaN from finite input whose
 //! true answer is finite. A floor on each entry point's successes keeps it from refusing everything.
 
-mod common;
-
-use common::floors::{Tally, for_all};
+use crate::common::floors::{Tally, for_all};
 use friction_models::friction::ElasticCoulomb;
 use friction_models::lugre::Tyre;
 use friction_models::prelude::*;

@@ -1,8 +1,5 @@
 //! Rolling resistance, ropes, gears and compensation.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod breakaway;
 mod capstan;
 mod compensation;
