@@ -64,7 +64,7 @@ impl<T: Real, V: Coords<T>> Ramp<T, V> {
     }
 
     /// Adds `−load · share(|v/s|) · k∘k∘v / |k∘v|`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn add_force(
         &self,
         limit: impl Fn(usize) -> T + Copy,

@@ -116,10 +116,12 @@ impl<T: Real, const N: usize> Coords<T> for [T; N] {
 
     #[inline(always)]
     fn from_axes(_: usize, mut component: impl FnMut(usize) -> T) -> Self {
-        // `array::from_fn` is not always inlined, which would keep hot vectors out of registers.
-        let mut vector = [T::zero(); N];
-        for (axis, value) in vector.iter_mut().enumerate() {
-            *value = component(axis);
+        // `array::from_fn` is not always inlined, which would keep hot vectors out of registers. An
+        // iterator would be compiled anew for every vector operation, which slows each build.
+        let (mut vector, mut axis) = ([T::zero(); N], 0);
+        while axis < N {
+            vector[axis] = component(axis);
+            axis += 1;
         }
         vector
     }
@@ -200,8 +202,14 @@ impl<T: Real> Coords<T> for DVector<T> {
     const AXES: Option<usize> = None;
 
     #[inline]
-    fn from_axes(axes: usize, component: impl FnMut(usize) -> T) -> Self {
-        Self::from_vec((0..axes).map(component).collect())
+    fn from_axes(axes: usize, mut component: impl FnMut(usize) -> T) -> Self {
+        let mut vector = Self::from_vec(alloc::vec![T::zero(); axes]);
+        let (parts, mut axis) = (vector.as_mut_slice(), 0);
+        while axis < parts.len() {
+            parts[axis] = component(axis);
+            axis += 1;
+        }
+        vector
     }
     #[inline(always)]
     fn components(&self) -> &[T] {
@@ -352,9 +360,10 @@ impl<T: Real, V: Coords<T>> VectorOps<T> for V {}
 /// The sum of `count ≥ 1` terms. It starts from the first, since `0 + x` cannot be folded away.
 #[inline(always)]
 pub(crate) fn sum_by<T: Real>(count: usize, term: impl Fn(usize) -> T) -> T {
-    let mut sum = term(0);
-    for index in 1..count {
+    let (mut sum, mut index) = (term(0), 1);
+    while index < count {
         sum += term(index);
+        index += 1;
     }
     sum
 }

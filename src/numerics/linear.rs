@@ -120,7 +120,7 @@ pub(crate) trait MatrixOps<T: Real>: Square<T> {
     }
 
     /// [`inverted`](Self::inverted), where `is_better(matrix, row, k)` makes `row` the `k`th pivot.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn inverted_by(mut self, is_better: impl Fn(&Self, usize, usize) -> bool) -> Self {
         let n = self.row_count();
         let mut inverse = Self::uniform(n, T::one());

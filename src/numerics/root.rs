@@ -10,11 +10,17 @@ const MAX_ITERATIONS: usize = 200;
 /// Each point comes with its value. The result lies on the side of `beyond`, or on the root, so
 /// that a located event has really happened. The method is regula falsi with the Anderson-Björck
 /// correction, and a bisection whenever three steps fail to halve the bracket.
+#[inline(always)]
 pub(crate) fn bracketed<T: Real>(
     mut function: impl FnMut(T) -> T,
     before: (T, T),
     beyond: (T, T),
 ) -> T {
+    narrow(&mut function, before, beyond)
+}
+
+/// Behind `dyn`, all searches share one copy of this.
+fn narrow<T: Real>(function: &mut dyn FnMut(T) -> T, before: (T, T), beyond: (T, T)) -> T {
     if before.1.is_zero() {
         return before.0;
     }

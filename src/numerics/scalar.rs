@@ -33,7 +33,7 @@ pub(crate) fn plain<T: Real>(value: T) -> T {
 /// to chance. `function` bends over about `scale`. Where it is flat or NaN the root stays as it is.
 #[inline]
 pub(crate) fn with_root_derivative<T: Real>(root: T, scale: T, function: impl Fn(T) -> T) -> T {
-    if is_float::<T>() {
+    if const { !may_be_dual::<T>() } || is_float::<T>() {
         return root;
     }
     let (mut moved, step) = (plain(root), plain(scale * epsilon::<T>().cbrt()));
@@ -88,6 +88,12 @@ pub(crate) fn in_safe_range<T: Real>(value: T) -> bool {
 #[inline(always)]
 pub(crate) fn is_float<T: Real>() -> bool {
     TypeId::of::<T>() == TypeId::of::<f64>() || TypeId::of::<T>() == TypeId::of::<f32>()
+}
+
+/// Whether `T` has room for a derivative beside its value. Unlike [`is_float`] this is a constant, so
+/// the compiler never sees the code for derivatives behind it unless a program needs that code.
+pub(crate) const fn may_be_dual<T>() -> bool {
+    size_of::<T>() > size_of::<f64>() || size_of::<T>() > align_of::<T>()
 }
 
 /// `value` held within `low..=high`. Unlike `min` and `max`, it passes NaN on.

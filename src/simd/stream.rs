@@ -176,6 +176,10 @@ pub(super) fn blocks<T: Float, F: Formula, const N: usize>(
     dispatch(Blocks::<T, F, N> { terms, streams, start, formula: PhantomData })
 }
 
+/// Whether the default shapes get loops of their own. They give the same results, and take most of a
+/// kernel's time to compile, so a debug build leaves them out. The unit tests cover them.
+const HAS_SPECIAL_LOOPS: bool = cfg!(test) || !cfg!(debug_assertions);
+
 #[repr(align(64))]
 struct CacheLine(#[expect(dead_code)] u8);
 
@@ -201,35 +205,41 @@ impl<T: Float, F: Formula, const N: usize> WithSimd for Blocks<'_, '_, T, F, N> 
         let (accumulate, defaults) = (self.streams.accumulate, terms.with_default_shapes());
         let (two, four) = (Twice(registers), Twice(Twice(registers)));
         if const { S::IS_SCALAR } {
-            self.run_on(registers, terms, accumulate)
+            self.run_on::<_, false>(registers, terms, accumulate)
+        } else if const { !HAS_SPECIAL_LOOPS } {
+            self.run_on::<_, false>(two, terms, accumulate)
         } else if const { F::HAS_MASS && N == 1 } {
-            self.run_on(four, Terms { has_drag: false, ..terms }, false)
+            self.run_on::<_, false>(four, Terms { has_drag: false, ..terms }, false)
         } else if const { F::HAS_MASS } {
-            self.run_on(two, Terms { has_drag: false, ..terms }, false)
+            self.run_on::<_, false>(two, Terms { has_drag: false, ..terms }, false)
         } else if const { F::HAS_STATE && !F::HAS_EXP } {
-            self.run_on(two, terms, false)
+            self.run_on::<_, false>(two, terms, false)
         } else if accumulate || !terms.has_default_shapes {
-            self.run_on(two, terms, accumulate)
+            self.run_on::<_, false>(two, terms, accumulate)
         } else if const { F::HAS_EXP } {
             // The drag costs too little beside an exponential to deserve another loop.
             let defaults = Terms { has_drag: true, ..defaults };
             if const { F::HAS_STATE && N > 1 } && terms.is_isotropic {
-                return self.run_on(four, Terms { is_isotropic: true, ..defaults }, false);
+                return self.run_on::<_, true>(
+                    four,
+                    Terms { is_isotropic: true, ..defaults },
+                    false,
+                );
             }
-            self.run_on(four, Terms { is_isotropic: false, ..defaults }, false)
+            self.run_on::<_, true>(four, Terms { is_isotropic: false, ..defaults }, false)
         } else if terms.has_drag {
-            self.run_on(two, Terms { has_drag: true, ..defaults }, false)
+            self.run_on::<_, true>(two, Terms { has_drag: true, ..defaults }, false)
         } else if const { N == 1 } {
-            self.run_on(four, Terms { has_drag: false, ..defaults }, false)
+            self.run_on::<_, true>(four, Terms { has_drag: false, ..defaults }, false)
         } else {
-            self.run_on(two, Terms { has_drag: false, ..defaults }, false)
+            self.run_on::<_, true>(two, Terms { has_drag: false, ..defaults }, false)
         }
     }
 }
 
 impl<T: Float, F: Formula, const N: usize> Blocks<'_, '_, T, F, N> {
     #[inline(always)]
-    fn run_on<R: Registers<Scalar = T>>(
+    fn run_on<R: Registers<Scalar = T>, const DEFAULTS: bool>(
         self,
         registers: R,
         terms: Terms<T>,
@@ -263,7 +273,7 @@ impl<T: Float, F: Formula, const N: usize> Blocks<'_, '_, T, F, N> {
                     block.state[axis] = Lanes::new(registers, states[axis][index]);
                 }
             }
-            let rejected = F::apply(&terms, &mut block);
+            let rejected = F::apply::<R, N, DEFAULTS>(&terms, &mut block);
             let Block { input: velocity, state, mut force, .. } = block;
             if terms.has_drag {
                 for axis in 0..N {

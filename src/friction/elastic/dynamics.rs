@@ -178,7 +178,7 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for ElasticCoulomb<T, V> {
             .then(|| Surface::through(&limits, &spring).level - Self::full_level(spring.dim()))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn step_under(&self, state: &mut V, velocity: V, load: T, dt: T) -> V {
         assert_length("state", self.kinetic().dim(), state.dim());
         assert_length("velocity", self.kinetic().dim(), velocity.dim());

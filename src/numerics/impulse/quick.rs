@@ -13,7 +13,7 @@ use crate::numerics::scalar::{Real, epsilon, huge, in_safe_range, positive_part,
 pub(super) const MAX_ITERATIONS: usize = 100;
 
 /// `rounding` is the relative rounding of the matrix, within which it may be singular.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn solve_quickly<T: Real, V: Coords<T>>(
     limits: &V,
     inverse_mass: &V::Matrix,

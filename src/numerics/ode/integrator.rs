@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::numerics::compensated::needs_compensation;
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::scalar::{
-    Real, clamp, epsilon, is_float, is_nan, plain, product, real, tiny, to_f64,
+    Real, clamp, epsilon, is_float, is_nan, may_be_dual, plain, product, real, tiny, to_f64,
 };
 
 /// The share of the longest permissible step to try. A rejection costs a whole step, so caution
@@ -128,7 +128,10 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
         if self.steps >= self.step_limit {
             return Err(Error::TooManySteps { limit: self.step_limit, time, ringing_period: None });
         }
-        if !is_float::<T>() && self.last_end.replace(end) != Some(end) {
+        if const { may_be_dual::<T>() }
+            && !is_float::<T>()
+            && self.last_end.replace(end) != Some(end)
+        {
             let (rate, scale) = (system.rate(self.time, &self.y), system.scale(&self.y));
             self.disturbance =
                 Disturbance::where_still(&rate, &scale, left).or(self.disturbance.take());
@@ -183,7 +186,7 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
             });
             let mut error = system.error(&step, &estimate, &allowed, &response);
             let mut disturbed = None;
-            if !is_float::<T>() && error <= T::one() {
+            if const { may_be_dual::<T>() } && !is_float::<T>() && error <= T::one() {
                 let kink = kink_error(system, &step, &jacobian, &response, &scale, self.tolerance);
                 error = error.max(kink);
                 if let Some(disturbance) = &self.disturbance {

@@ -116,7 +116,7 @@ pub(super) fn attempt<T: Real, Y: Coords<T>>(
     (Step { time, span, start, end, event: None, change, dense }, estimate, solver)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn combination<T: Real, Y: Coords<T>>(weights: &[f64], stages: &[Y; 8]) -> Y {
     let mut sum = stages[0].scaled(real(weights.first().copied().unwrap_or(0.0)));
     for (&weight, stage) in weights.iter().zip(stages).skip(1) {

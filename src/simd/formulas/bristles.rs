@@ -17,9 +17,13 @@ use crate::simd::terms::Terms;
 /// each axis's numbers in memory.
 macro_rules! for_each_axis {
     ($axis:ident < $count:ident, $body:block) => {
-        for $axis in 0..$count.min(1) $body
-        for $axis in 1..$count.min(2) $body
-        for $axis in 2..$count.min(3) $body
+        for $axis in 0..1 $body
+        if const { $count > 1 } {
+            for $axis in 1..2 $body
+        }
+        if const { $count > 2 } {
+            for $axis in 2..3 $body
+        }
     };
 }
 
@@ -31,14 +35,14 @@ impl<const FALLS: bool> Formula for Bristles<FALLS> {
     const HAS_EXP: bool = true;
 
     #[inline(always)]
-    fn apply<R: Registers, const N: usize>(
+    fn apply<R: Registers, const N: usize, const DEFAULTS: bool>(
         terms: &Terms<R::Scalar>,
         block: &mut Block<R, N>,
     ) -> Rejected<R> {
         let Block { input: velocity, load, ref mut state, ref mut force, .. } = *block;
         let (zero, bounds) = (load.constant(0.0), [lowest_radicand::<R::Scalar>(), huge()]);
         let (stiffness, compliance) = (load.splat(terms.stiffness), load.splat(terms.compliance));
-        let (levels, mut rejected) = levels::<R, N, FALLS>(terms, velocity);
+        let (levels, mut rejected) = levels::<R, N, FALLS, DEFAULTS>(terms, velocity);
         let (direction, slip_squared) = slip(levels, velocity);
         // On one axis the speed itself is checked, against the roots of the bounds on its square.
         let slip_size = if N == 1 { velocity[0].abs() } else { slip_squared };
@@ -48,7 +52,9 @@ impl<const FALLS: bool> Formula for Bristles<FALLS> {
         let inverse_slip = (slip_squared + radicand_floor(load)).over_root(load.constant(1.0));
 
         let mut damping = load.splat(terms.damping);
-        if FALLS && let Some(gains) = &terms.fade_gains {
+        if const { FALLS && !DEFAULTS }
+            && let Some(gains) = &terms.fade_gains
+        {
             damping = damping
                 * (square_sum(weighted(velocity, gains)) * load.constant(LOG2_E)).decay().remaining;
         }

@@ -16,7 +16,7 @@ pub(in crate::simd) struct DragOnly;
 
 impl Formula for DragOnly {
     #[inline(always)]
-    fn apply<R: Registers, const N: usize>(
+    fn apply<R: Registers, const N: usize, const DEFAULTS: bool>(
         _: &Terms<R::Scalar>,
         block: &mut Block<R, N>,
     ) -> Rejected<R> {
@@ -31,15 +31,16 @@ impl<const FALLS: bool> Formula for Dry<FALLS> {
     const HAS_EXP: bool = FALLS;
 
     #[inline(always)]
-    fn apply<R: Registers, const N: usize>(
+    fn apply<R: Registers, const N: usize, const DEFAULTS: bool>(
         terms: &Terms<R::Scalar>,
         block: &mut Block<R, N>,
     ) -> Rejected<R> {
         let Block { input: velocity, load, ref mut force, .. } = *block;
-        let (levels, rejected) = levels::<R, N, FALLS>(terms, velocity);
-        if N == 1 {
+        let (levels, rejected) = levels::<R, N, FALLS, DEFAULTS>(terms, velocity);
+        if const { N == 1 } {
             let ratio = velocity[0] * load.splat(terms.ramp_gains[0]);
-            force[0] = (levels[0] * share(terms.rise, ratio)).negated_mul_add(load, force[0]);
+            force[0] = (levels[0] * share::<R, DEFAULTS>(terms.rise, ratio))
+                .negated_mul_add(load, force[0]);
             // A clamp takes any speed and keeps NaN, so the default ramp needs no guard.
             let is_safe = !FALLS && terms.has_default_shapes;
             return if is_safe { rejected } else { rejected | ratio.abs().exceeds(huge()) };
@@ -48,7 +49,7 @@ impl<const FALLS: bool> Formula for Dry<FALLS> {
         let share_squared = match terms.rise {
             Rise::Linear => ratio_squared.min(load.constant(1.0)),
             rise => {
-                let share = share(rise, ratio_squared.sqrt());
+                let share = share::<R, DEFAULTS>(rise, ratio_squared.sqrt());
                 share * share
             }
         };
@@ -67,10 +68,11 @@ impl<const FALLS: bool> Formula for Dry<FALLS> {
 
 /// The share of the full level; odd in `ratio`.
 #[inline(always)]
-fn share<R: Registers>(rise: Rise, ratio: Lanes<R>) -> Lanes<R> {
+fn share<R: Registers, const DEFAULTS: bool>(rise: Rise, ratio: Lanes<R>) -> Lanes<R> {
     let one = ratio.constant(1.0);
     let r = ratio.lowered_to(one).raised_to(ratio.constant(-1.0));
     match rise {
+        _ if DEFAULTS => r,
         Rise::Linear => r,
         Rise::Polynomial => {
             let square = r * r;

@@ -13,7 +13,7 @@ impl<const DAMPED: bool> Formula for Elastic<DAMPED> {
     const HAS_STATE: bool = true;
 
     #[inline(always)]
-    fn apply<R: Registers, const N: usize>(
+    fn apply<R: Registers, const N: usize, const DEFAULTS: bool>(
         terms: &Terms<R::Scalar>,
         block: &mut Block<R, N>,
     ) -> Rejected<R> {

@@ -23,8 +23,9 @@ pub(in crate::simd) trait Formula {
     const HAS_EXP: bool = false;
 
     /// Subtracts the dry effort from the force, advances the state, and returns the lanes that are
-    /// out of range.
-    fn apply<R: Registers, const N: usize>(
+    /// out of range. `DEFAULTS` promises the default shapes. The optimiser would drop the other
+    /// shapes' code without it, but only after a long time spent inlining that code.
+    fn apply<R: Registers, const N: usize, const DEFAULTS: bool>(
         terms: &Terms<R::Scalar>,
         block: &mut Block<R, N>,
     ) -> Rejected<R>;

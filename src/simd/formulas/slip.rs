@@ -12,7 +12,7 @@ use crate::simd::terms::{Fall, Terms};
 
 /// The friction limit on each axis, and the lanes in which it is out of range.
 #[inline(always)]
-pub(super) fn levels<R: Registers, const N: usize, const FALLS: bool>(
+pub(super) fn levels<R: Registers, const N: usize, const FALLS: bool, const DEFAULTS: bool>(
     terms: &Terms<R::Scalar>,
     velocity: [Lanes<R>; N],
 ) -> ([Lanes<R>; N], Rejected<R>) {
@@ -24,8 +24,11 @@ pub(super) fn levels<R: Registers, const N: usize, const FALLS: bool>(
     if FALLS {
         let (gains, log2_e) = (&terms.fall_gains, real::<R::Scalar>(LOG2_E));
         let exponent = match terms.fall {
+            _ if DEFAULTS => square_ratio(terms, velocity, gains, log2_e),
             Fall::Gaussian => square_ratio(terms, velocity, gains, log2_e),
-            Fall::Exponential if N == 1 => velocity[0].abs() * zero.splat(gains[0] * log2_e),
+            Fall::Exponential if const { N == 1 } => {
+                velocity[0].abs() * zero.splat(gains[0] * log2_e)
+            }
             Fall::Exponential => square_ratio(terms, velocity, gains, log2_e * log2_e).sqrt(),
             Fall::Power(shape) => {
                 let square = square_sum(weighted(velocity, gains));

@@ -19,7 +19,7 @@ impl<const DROPS: bool> Formula for Sticking<DROPS> {
     const HAS_MASS: bool = true;
 
     #[inline(always)]
-    fn apply<R: Registers, const N: usize>(
+    fn apply<R: Registers, const N: usize, const DEFAULTS: bool>(
         terms: &Terms<R::Scalar>,
         block: &mut Block<R, N>,
     ) -> Rejected<R> {
