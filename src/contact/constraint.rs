@@ -2,12 +2,12 @@
 
 use super::held::axis_bit;
 use crate::error::Result;
-use crate::law::dry_step::joints::{self, Bounds};
-use crate::law::dry_step::{DampedMass, InlinedLaw, LocalLaw, check_law, sliding, unit};
-use crate::law::{DryLaw, Impulse};
+use crate::law::dry_step::{DampedMass, joints, sliding};
+use crate::law::grip::{Grip, ball_holds, check_law, unit};
+use crate::law::{DryLaw, DynDry, Impulse};
 use crate::numerics::check::{self, Rule, assert_length};
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::ellipsoid::{radius, with_friction, without_friction};
+use crate::numerics::ellipsoid::{with_friction, without_friction};
 use crate::numerics::impulse::{InverseMass, round_mobility};
 use crate::numerics::scalar::{Real, huge, nan, sign, tiny};
 
@@ -179,7 +179,7 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
 
     fn prepare_for(
         &mut self,
-        law: &dyn DryLaw<T, V>,
+        law: &DynDry<'_, T, V>,
         previous: &V,
         inverse_mass: &V::Matrix,
         dt: T,
@@ -202,11 +202,11 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
         };
         check::no_overflow("warm start", warm.components())?;
 
-        let law = LocalLaw::new(law, T::one(), dt);
+        let law = Grip::new(law, T::one(), dt);
         let local = law.to_local(previous);
         let mut mass = DampedMass::new(InverseMass::new(law.matrix_to_local(world.matrix)), dt);
         mass.set_damping(law.damping(&local))?;
-        let mask = friction_axes(&law, &local)?;
+        let mask = law.friction_axes(&local, &local)?;
         let (sliding, at_rest) = if law.is_box(axes) {
             let is_resting = |axis| {
                 self.held_axes & axis_bit(axis) != 0 || local.at(axis).abs() <= self.rest_speed
@@ -258,7 +258,7 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
     }
 
     /// A clamp to the ball, for a round law and mass and numbers well within range.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn solve_round(
         &mut self,
         law: &(impl DryLaw<T, V> + ?Sized),
@@ -270,15 +270,18 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
         if axes != self.impulse.dim() {
             return None;
         }
-        let law = InlinedLaw::new(law, axes, normal_impulse * *inverse_dt)?;
+        let law = Grip::quick(law, axes, normal_impulse * *inverse_dt)?;
         let holding = self.impulse.add_scaled(-*round_mass, velocity);
         let ((pull, size), (before, speed)) = (unit(&holding), unit(sliding));
         let heading = if axes == 1 || *at_rest { pull.scaled(-T::one()) } else { before };
         let kinetic = law.round_sliding(&heading, speed)?;
-        let level =
-            if *at_rest { radius(&law.breakaway(&heading)?)?.max(kinetic) } else { kinetic };
+        let level = if *at_rest {
+            law.round_breakaway(&holding.scaled(-T::one()))?.max(kinetic)
+        } else {
+            kinetic
+        };
         let limit = level * self.dt;
-        let fits = size <= limit;
+        let fits = ball_holds(limit, &holding);
         // A sliding contact that stops or turns back changes its limits, which is the rare case.
         let keeps_limits = *at_rest || (!fits && sliding.inner(&holding) < T::zero());
         let grips = limit > tiny::<T>().sqrt();
@@ -297,7 +300,7 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
     }
 
     #[inline(never)]
-    fn solve_or_spoil(&mut self, law: &dyn DryLaw<T, V>, velocity: V, normal_impulse: T) -> V {
+    fn solve_or_spoil(&mut self, law: &DynDry<'_, T, V>, velocity: V, normal_impulse: T) -> V {
         if self.step.mass.is_none() {
             return velocity.scaled(nan());
         }
@@ -314,13 +317,12 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
 
     fn solve_generally(
         &mut self,
-        law: &dyn DryLaw<T, V>,
+        law: &DynDry<'_, T, V>,
         velocity: &V,
         normal_impulse: T,
     ) -> Option<Impulse<V>> {
         let Step { inverse_dt, sliding, at_rest, mass, .. } = &mut self.step;
-        let (law, mass) =
-            (LocalLaw::new(law, normal_impulse * *inverse_dt, self.dt), mass.as_mut()?);
+        let (law, mass) = (Grip::new(law, normal_impulse * *inverse_dt, self.dt), mass.as_mut()?);
         let (velocity, mut before) = (law.to_local(velocity), law.to_local(sliding));
         let free = velocity.minus(&law.to_local(&self.impulse).transformed(mass.undamped()));
         let dry = if law.is_box(free.dim()) {
@@ -341,21 +343,15 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
     }
 }
 
-/// Zero on the axes without friction. On one axis, the other direction may have some.
-fn friction_axes<T: Real, V: Coords<T>>(law: &LocalLaw<'_, T, V>, velocity: &V) -> Result<V> {
-    let limits = law.breakaway(velocity)?;
-    Ok(if limits.dim() == 1 || limits.all_zero() { limits.mapped(|_| T::one()) } else { limits })
-}
-
 /// One sweep. If it stops the contact or turns it back, `sliding` and `at_rest` change to say so.
 fn sweep_in_ellipsoid<T: Real, V: Coords<T>>(
-    law: &LocalLaw<'_, T, V>,
+    law: &Grip<'_, T, V>,
     mass: &DampedMass<T, V>,
     sliding: &mut V,
     at_rest: &mut bool,
     free: &V,
 ) -> Result<Impulse<V>> {
-    let (mask, free) = (friction_axes(law, free)?, mass.relax(free));
+    let (mask, free) = (law.friction_axes(free, sliding)?, mass.relax(free));
     if !*at_rest {
         let hit = sliding::slide(law, mass, [sliding, &free], [&mask, &free.zeros_like()])?;
         let slip = mask.zipped(sliding, with_friction);
@@ -369,12 +365,12 @@ fn sweep_in_ellipsoid<T: Real, V: Coords<T>>(
 
 /// One sweep. Each axis that it stops or turns back is taken out of `sliding`.
 fn sweep_in_box<T: Real, V: Coords<T>>(
-    law: &LocalLaw<'_, T, V>,
+    law: &Grip<'_, T, V>,
     mass: &DampedMass<T, V>,
     sliding: &mut V,
     free: &V,
 ) -> Result<Impulse<V>> {
-    let breakaway = Bounds::breakaway(law, free.dim())?;
+    let breakaway = law.bounds(free.dim())?;
     loop {
         let bounds = breakaway.while_moving(law, sliding)?;
         let hit = joints::solve_on_curves(law, mass, &bounds, sliding, free)?;

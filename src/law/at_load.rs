@@ -149,6 +149,10 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V>> StatefulLaw<T, V> for AtLoad<L
         self.law.state_scale_under(self.load)
     }
 
+    fn state_scale_under(&self, _: T) -> L::State {
+        self.state_scale()
+    }
+
     fn steady_state(&self, velocity: V) -> L::State {
         self.law.steady_state_under(velocity, self.load)
     }

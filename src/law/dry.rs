@@ -45,49 +45,50 @@ use crate::simd::Kernel;
     note = "the law and the vectors must have the same type: `Coulomb::new([0.5, 0.5])` for `[f64; 2]`"
 )]
 pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
-    /// The semi-axes of the friction ellipsoid while sliding, along the law's own axes.
+    /// *Describes:* the semi-axes of the friction ellipsoid while sliding, along the law's own axes.
     ///
     /// `heading` is the unit vector of the motion in world coordinates, or zero where none is
     /// known. Limits are finite and not negative, and zero for a load at or below zero.
     fn limits(&self, heading: &V, speed: T, load: T) -> V;
 
-    /// The semi-axes at rest, against a start along `heading`. By default, the sliding limits
-    /// at zero speed.
+    /// *Describes:* the semi-axes at rest, against a start along `heading`. By default, the sliding limits
+    /// at zero speed. A limit below those counts as equal to them, since a force in between could
+    /// not move the contact.
     #[inline]
     fn breakaway_limits(&self, heading: &V, load: T) -> V {
         self.limits(heading, T::zero(), load)
     }
 
-    /// Whether the sliding limits ignore the speed, which lets a simulation use closed forms.
+    /// *Describes:* whether the sliding limits ignore the speed, which lets a simulation use closed forms.
     fn limits_are_constant(&self) -> bool {
         false
     }
 
-    /// Whether each axis has its limit to itself, as the joints of an arm do. The limits then span
+    /// *Describes:* whether each axis has its limit to itself, as the joints of an arm do. The limits then span
     /// a box, and not an ellipsoid.
     #[inline]
     fn axes_are_independent(&self) -> bool {
         false
     }
 
-    /// The law's axes as columns in world coordinates, or `None` for the world's own.
+    /// *Describes:* the law's axes as columns in world coordinates, or `None` for the world's own.
     #[inline]
     fn frame(&self) -> Option<V::Matrix> {
         None
     }
 
-    /// Adds the viscous part's damping matrix, in world coordinates, to `out`, column by column.
+    /// *Describes:* adds the viscous part's damping matrix, in world coordinates, to `out`, column by column.
     #[inline]
     fn add_damping(&self, _heading: &V, _out: &mut [T]) {}
 
-    /// How many ellipsoids the law adds up: none for a viscous law, and two for dry plus dry,
+    /// *Describes:* how many ellipsoids the law adds up: none for a viscous law, and two for dry plus dry,
     /// which can stick in one dimension only.
     #[inline]
     fn ellipsoid_count(&self) -> usize {
         1
     }
 
-    /// The force while sliding, viscous part included, with no transition. Zero at rest.
+    /// *Derived:* the force while sliding, viscous part included, with no transition. Zero at rest.
     ///
     /// # Panics
     /// A dynamic vector has the wrong length.
@@ -109,7 +110,7 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         dry.minus(&velocity.transformed(&damping))
     }
 
-    /// The friction impulse over one step of a contact solver, and the velocity after it.
+    /// *Derived:* the friction impulse over one step of a contact solver, and the velocity after it.
     ///
     /// The impulse `P` minimises `½·PᵀWP + Pᵀv_free` inside the ellipsoid of semi-axes
     /// `limits·dt`. Inside, the velocity becomes exactly zero; an axis with no limit stays free.

@@ -1,6 +1,6 @@
 //! The step of a law with memory that has no closed form.
 
-use super::StatefulLaw;
+use super::description::DynStateful;
 use super::stateful::rate_and_force;
 use crate::error::Result;
 use crate::numerics::check::{Rule, assert_length};
@@ -13,9 +13,9 @@ use crate::numerics::scalar::{Real, nan};
 const MAX_SUBSTEPS: usize = 10_000;
 
 /// Integrates the law's rates over `dt`, and returns the force at the end.
-pub(crate) fn integrated_step<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized>(
-    law: &L,
-    state: &mut L::State,
+pub(crate) fn integrated_step<T: Real, V: Coords<T>, S: Coords<T>>(
+    law: &DynStateful<'_, T, V, S>,
+    state: &mut S,
     velocity: &V,
     load: T,
     dt: T,
@@ -26,15 +26,15 @@ pub(crate) fn integrated_step<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Siz
     rate_and_force(law, state, velocity, load).1
 }
 
-struct AtConstantVelocity<'a, T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> {
-    law: &'a L,
+struct AtConstantVelocity<'a, T: Real, V: Coords<T>, S: Coords<T>> {
+    law: &'a DynStateful<'a, T, V, S>,
     velocity: &'a V,
     load: T,
-    scale: L::State,
+    scale: S,
 }
 
-impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> AtConstantVelocity<'_, T, V, L> {
-    fn advanced(&self, state: L::State, dt: T) -> Result<L::State> {
+impl<T: Real, V: Coords<T>, S: Coords<T>> AtConstantVelocity<'_, T, V, S> {
+    fn advanced(&self, state: S, dt: T) -> Result<S> {
         Rule::NonNegative.check("dt", dt)?;
         let mut integrator = Integrator::new(state, default_tolerance(), dt, MAX_SUBSTEPS);
         loop {
@@ -48,24 +48,22 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> AtConstantVelocity<'_
         }
     }
 
-    fn switch_modes(&self, state: &mut L::State) -> bool {
+    fn switch_modes(&self, state: &mut S) -> bool {
         self.law.switch_modes_under(state.components_mut(), self.velocity.components(), self.load)
     }
 }
 
-impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> System<T, L::State>
-    for AtConstantVelocity<'_, T, V, L>
-{
-    fn rate(&self, _: T, state: &L::State) -> L::State {
+impl<T: Real, V: Coords<T>, S: Coords<T>> System<T, S> for AtConstantVelocity<'_, T, V, S> {
+    fn rate(&self, _: T, state: &S) -> S {
         rate_and_force(self.law, state, self.velocity, self.load).0
     }
 
-    fn scale(&self, state: &L::State) -> L::State {
+    fn scale(&self, state: &S) -> S {
         state.zipped(&self.scale, |value, scale| value.abs().max(scale))
     }
 
     /// The law's modes change.
-    fn first_event(&self, step: &Step<T, L::State>) -> Option<T> {
+    fn first_event(&self, step: &Step<T, S>) -> Option<T> {
         step.first_switch(
             [],
             |state| self.switch_modes(state),

@@ -21,6 +21,17 @@ pub struct StateJacobians<'a, T> {
 }
 
 impl<T: Real> StateJacobians<'_, T> {
+    /// The same places, for a call that must leave `self` usable.
+    #[inline(always)]
+    pub(crate) fn reborrow(&mut self) -> StateJacobians<'_, T> {
+        StateJacobians {
+            rate_by_state: self.rate_by_state,
+            rate_by_velocity: self.rate_by_velocity,
+            force_by_state: self.force_by_state,
+            force_by_velocity: self.force_by_velocity,
+        }
+    }
+
     /// Checks the lengths and zeroes every entry.
     #[inline(always)]
     pub(crate) fn reset(&mut self, states: usize, axes: usize) {
@@ -37,7 +48,7 @@ impl<T: Real> StateJacobians<'_, T> {
     /// Fills every entry by central differences of `rates`, which gives the rate and the force.
     pub(super) fn take_differences<S: Coords<T>, V: Coords<T>>(
         &mut self,
-        rates: impl Fn(&S, &V) -> (S, V),
+        rates: &dyn Fn(&S, &V) -> (S, V),
         state: &S,
         state_scale: &S,
         velocity: &V,

@@ -50,10 +50,10 @@ use crate::simd::Kernel;
     note = "the law and the vectors must have the same type: `Coulomb::new([0.5, 0.5])` for `[f64; 2]`"
 )]
 pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
-    /// Adds the force to `out`. Laws accumulate, so that sums need no scratch space.
+    /// *Describes:* adds the force to `out`. Laws accumulate, so that sums need no scratch space.
     fn add_force(&self, velocity: &[T], load: T, out: &mut [T]);
 
-    /// Adds `∂force/∂velocity` to `out`, column by column.
+    /// *Derived:* adds `∂force/∂velocity` to `out`, column by column.
     ///
     /// The laws of this crate are exact here; the default takes central differences.
     fn add_jacobian(&self, velocity: &[T], load: T, out: &mut [T]) {
@@ -67,7 +67,7 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
         out.iter_mut().zip(slopes.entries()).for_each(|(total, &slope)| *total += slope);
     }
 
-    /// Adds the forces of many contacts to `out`, with one slice per axis.
+    /// *Derived:* adds the forces of many contacts to `out`, with one slice per axis.
     ///
     /// This is the hook behind [`Batch`](crate::Batch), which checks the lengths first. Override
     /// it to give your law a loop of its own, or to pass a batch on to a law that it wraps.
@@ -82,27 +82,27 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
         None
     }
 
-    /// The force under a load of 1.
+    /// *Derived:* the force under a load of 1.
     #[inline(always)]
     fn force(&self, velocity: V) -> V {
         self.force_under(velocity, T::one())
     }
 
-    /// The force under a normal load.
-    #[inline(always)]
+    /// *Derived:* the force under a normal load.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn force_under(&self, velocity: V, load: T) -> V {
         let mut force = velocity.zeros_like();
         self.add_force(velocity.components(), load, force.components_mut());
         force
     }
 
-    /// Writes the force to `out`, so that dynamic sizes need not allocate.
+    /// *Derived:* writes the force to `out`, so that dynamic sizes need not allocate.
     #[inline]
     fn force_into(&self, velocity: &[T], out: &mut [T]) {
         self.force_into_under(velocity, T::one(), out);
     }
 
-    /// [`force_into`](Self::force_into) under a normal load.
+    /// *Derived:* [`force_into`](Self::force_into) under a normal load.
     #[inline]
     fn force_into_under(&self, velocity: &[T], load: T, out: &mut [T]) {
         assert_length("out", velocity.len(), out.len());
@@ -110,13 +110,13 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
         self.add_force(velocity, load, out);
     }
 
-    /// The equal and opposite forces on two bodies in contact, from their velocities.
+    /// *Derived:* the equal and opposite forces on two bodies in contact, from their velocities.
     #[inline]
     fn force_pair(&self, velocity_a: V, velocity_b: V) -> (V, V) {
         self.force_pair_under(velocity_a, velocity_b, T::one())
     }
 
-    /// [`force_pair`](Self::force_pair) under a normal load.
+    /// *Derived:* [`force_pair`](Self::force_pair) under a normal load.
     #[inline]
     fn force_pair_under(&self, velocity_a: V, velocity_b: V, load: T) -> (V, V) {
         assert_length("velocity_b", velocity_a.dim(), velocity_b.dim());
@@ -125,7 +125,7 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
         (on_a, on_b)
     }
 
-    /// The force, for input that you do not trust.
+    /// *Derived:* the force, for input that you do not trust.
     ///
     /// # Errors
     /// The velocity has the wrong length or is not finite, or the force overflows.
@@ -133,7 +133,7 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
         self.try_force_under(velocity, T::one())
     }
 
-    /// [`try_force`](Self::try_force) under a normal load.
+    /// *Derived:* [`try_force`](Self::try_force) under a normal load.
     ///
     /// # Errors
     /// As `try_force`, or the load is not finite.
@@ -145,13 +145,13 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
         Ok(force)
     }
 
-    /// `∂force/∂velocity`, for implicit integrators.
+    /// *Derived:* `∂force/∂velocity`, for implicit integrators.
     #[inline]
     fn jacobian(&self, velocity: V) -> V::Matrix {
         self.jacobian_under(velocity, T::one())
     }
 
-    /// [`jacobian`](Self::jacobian) under a normal load.
+    /// *Derived:* [`jacobian`](Self::jacobian) under a normal load.
     #[inline]
     fn jacobian_under(&self, velocity: V, load: T) -> V::Matrix {
         let mut jacobian = V::Matrix::zeroed(velocity.dim());
@@ -159,7 +159,7 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
         jacobian
     }
 
-    /// The function of the velocity whose gradient is minus the force, if the law has one. It is
+    /// *Derived:* the function of the velocity whose gradient is minus the force, if the law has one. It is
     /// zero at rest, and is not the [dissipated power](Self::dissipated_power).
     ///
     /// A backward Euler step minimises `½·m·|v − v_free|² + dt·potential(v)`. Plain Newton steps
@@ -184,20 +184,20 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
         self.dissipation_potential_under(velocity, T::one())
     }
 
-    /// [`dissipation_potential`](Self::dissipation_potential) under a normal load. Override this
+    /// *Describes:* [`dissipation_potential`](Self::dissipation_potential) under a normal load. Override this
     /// one to give your own law a potential.
     #[inline]
     fn dissipation_potential_under(&self, _velocity: V, _load: T) -> Option<T> {
         None
     }
 
-    /// The power that friction turns into heat, `−force·velocity`.
+    /// *Derived:* the power that friction turns into heat, `−force·velocity`.
     #[inline]
     fn dissipated_power(&self, velocity: V) -> T {
         self.dissipated_power_under(velocity, T::one())
     }
 
-    /// [`dissipated_power`](Self::dissipated_power) under a normal load.
+    /// *Derived:* [`dissipated_power`](Self::dissipated_power) under a normal load.
     #[inline]
     fn dissipated_power_under(&self, velocity: V, load: T) -> T {
         let force = self.force_under(velocity.clone(), load);

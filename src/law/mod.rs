@@ -25,21 +25,42 @@
 //! assert_eq!(seal.breakaway_limits(&-1.0, 10.0), 30.0);
 //! # Ok::<(), friction_models::Error>(())
 //! ```
+//!
+//! # A law of your own
+//!
+//! The doc of each trait method begins with its kind:
+//!
+//! | Kind | Such as | Your override |
+//! |---|---|---|
+//! | *Describes* | `limits`, `rates`, `frame` | says what the law is. Every caller honours it, and every pointer and combinator forwards it |
+//! | *Derived* | `resolve`, `jacobians`, `step` | may only be a faster or more exact way to the same answer. Callers need not use it |
+//!
+//! Many methods have a plain form and an `_under` form, which takes the load. Steps, batches and
+//! simulations call the `_under` form, so that is the one to override. If your answer ignores the
+//! load, the plain `state_scale`, `steady_state` and `switch_modes` will do too, since their `_under`
+//! forms fall back on them.
+//!
+//! Run [`Check`] in a test of your law. It finds a wrong Jacobian, friction after lift-off, and an
+//! override that disagrees with the methods from which it is derived.
 
 mod asymmetric;
 mod at_load;
 mod batch;
+#[cfg(feature = "alloc")]
+mod check;
+mod description;
 mod dry;
 pub(crate) mod dry_step;
 mod forward;
+pub(crate) mod grip;
 mod integrated;
 mod jacobians;
-#[cfg(feature = "alloc")]
-pub(crate) mod line;
+pub(crate) mod lift_off;
 mod memoryless;
 mod model;
 mod per_axis;
 mod rotated;
+mod state_scale;
 mod stateful;
 mod sum;
 
@@ -48,9 +69,12 @@ pub use at_load::AtLoad;
 #[cfg(feature = "rayon")]
 pub use batch::sweep;
 pub use batch::{Batch, DryBatch, StatefulBatch};
+#[cfg(feature = "alloc")]
+pub use check::{Check, Violation};
+pub(crate) use description::DynDry;
 pub use dry::DryLaw;
 pub use dry_step::ContactStep;
-pub(crate) use dry_step::check_law;
+pub(crate) use grip::check_law;
 pub(crate) use integrated::integrated_step;
 pub use jacobians::StateJacobians;
 pub use memoryless::Law;
@@ -58,6 +82,8 @@ pub use model::Model;
 pub use per_axis::PerAxis;
 pub use rotated::Rotated;
 pub use stateful::StatefulLaw;
+#[cfg(feature = "alloc")]
+pub(crate) use stateful::linearise;
 pub(crate) use stateful::rate_and_force;
 pub use sum::Sum;
 

@@ -10,12 +10,12 @@ use crate::numerics::scalar::Real;
 ///
 /// For your own law, an empty `impl` will do.
 pub trait Model<T: Real, V: Coords<T> = T> {
-    /// The number of axes, or `None` if the law takes dynamic vectors of any length.
+    /// *Describes:* the number of axes, or `None` if the law takes dynamic vectors of any length.
     fn axes(&self) -> Option<usize> {
         V::AXES
     }
 
-    /// Checks that the law, and every part of it, takes vectors of this length.
+    /// *Describes:* checks that the law, and every part of it, takes vectors of this length.
     ///
     /// # Errors
     /// [`Error::Length`](crate::Error::Length) with both lengths.
@@ -24,7 +24,7 @@ pub trait Model<T: Real, V: Coords<T> = T> {
         check::length("velocity", self.axes().unwrap_or(axes), axes)
     }
 
-    /// This law and another acting together. See [`Sum`].
+    /// *Derived:* this law and another acting together. See [`Sum`].
     fn plus<B: Model<T, V>>(self, other: B) -> Sum<Self, B>
     where
         Self: Sized,
@@ -32,7 +32,7 @@ pub trait Model<T: Real, V: Coords<T> = T> {
         Sum::new(self, other)
     }
 
-    /// This law under one load, whatever load it is later given. See [`AtLoad`].
+    /// *Derived:* this law under one load, whatever load it is later given. See [`AtLoad`].
     ///
     /// # Errors
     /// The load is negative or not finite.
@@ -43,7 +43,7 @@ pub trait Model<T: Real, V: Coords<T> = T> {
         AtLoad::new(self, load)
     }
 
-    /// This law with its axes along the columns of `frame`. See [`Rotated`].
+    /// *Derived:* this law with its axes along the columns of `frame`. See [`Rotated`].
     ///
     /// # Errors
     /// The frame has the wrong size, is not finite, or is not orthonormal.

@@ -176,12 +176,8 @@ impl<L: StatefulLaw<T, V>, T: Real, V: Coords<T>> StatefulLaw<T, V> for Rotated<
         let (states, axes) = (state.len(), velocity.len());
         out.reset(states, axes);
         let mut force_by_velocity = V::Matrix::zeroed(axes);
-        let local = StateJacobians {
-            rate_by_state: out.rate_by_state,
-            rate_by_velocity: &mut *out.rate_by_velocity,
-            force_by_state: &mut *out.force_by_state,
-            force_by_velocity: force_by_velocity.entries_mut(),
-        };
+        let local =
+            StateJacobians { force_by_velocity: force_by_velocity.entries_mut(), ..out.reborrow() };
         self.law.jacobians(state, self.to_local(velocity).components(), load, local);
         self.add_in_world(&force_by_velocity, out.force_by_velocity);
         for index in 0..states {

@@ -1,6 +1,7 @@
 //! Laws with memory.
 
-use super::{Model, StateJacobians, integrated_step};
+use super::lift_off::{self, is_lifted};
+use super::{Model, StateJacobians, integrated_step, state_scale};
 use crate::numerics::check::assert_length;
 use crate::numerics::coords::{Coords, VectorOps, peak_by};
 use crate::numerics::ode::default_tolerance;
@@ -30,7 +31,8 @@ const SETTLING_TIME: f64 = 1e15;
 /// # Ok::<(), friction_models::Error>(())
 /// ```
 ///
-/// A law of your own needs `State`, `rest_state` and `rates`, and should give `state_scale`.
+/// A law of your own needs `State`, `rest_state` and `rates`. The defaults then clear it at lift-off
+/// and find the size of its state. Test it with [`Check`](super::Check).
 ///
 /// # Panics
 /// Every method panics, naming both lengths, when a slice or a dynamic vector has the wrong
@@ -46,42 +48,46 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// The law's memory.
     type State: Coords<T>;
 
-    /// The state of an unloaded contact at rest.
+    /// *Describes:* the state of an unloaded contact at rest.
     fn rest_state(&self) -> Self::State;
 
-    /// Writes the state's rate of change and the force on the moving body.
+    /// *Describes:* writes the state's rate of change and the force on the moving body.
     fn rates(&self, state: &[T], velocity: &[T], load: T, rate: &mut [T], force: &mut [T]);
 
-    /// Writes the derivatives of [`rates`](Self::rates).
+    /// *Derived:* writes the derivatives of [`rates`](Self::rates).
     ///
     /// The laws of this crate are exact here; the default takes central differences.
     fn jacobians(&self, state: &[T], velocity: &[T], load: T, mut out: StateJacobians<'_, T>) {
         let (states, axes, scale) = (state.len(), velocity.len(), self.state_scale_under(load));
         assert_length("state", scale.dim(), states);
         assert_length("velocity", V::AXES.unwrap_or(axes), axes);
-        let rates = |state: &Self::State, velocity: &V| rate_and_force(self, state, velocity, load);
+        let rates = |state: &Self::State, velocity: &V| own_rates(self, state, velocity, load);
         out.take_differences(
-            rates,
+            &rates,
             &Self::State::copied_from(state),
             &scale,
             &V::copied_from(velocity),
         );
     }
 
-    /// The typical size of each state variable, under a load of 1. Multiply it by your solver's
-    /// relative tolerance for an absolute one. By default, 1.
+    /// *Describes:* the typical size of each state variable, under a load of 1. Multiply it by your solver's
+    /// relative tolerance for an absolute one.
+    ///
+    /// The default measures how far each variable must move from rest to stop its own rate, or to
+    /// switch a mode, and is 1 where no move does. That costs about six calls of `rates` for each.
     fn state_scale(&self) -> Self::State {
-        self.rest_state().mapped(|_| T::one())
+        state_scale::measured(&self, T::one(), &self.rest_state().mapped(|_| T::one()))
     }
 
-    /// [`state_scale`](Self::state_scale) under a normal load, which by default changes nothing.
-    /// Override it if the state grows with the load, as a force does.
+    /// *Describes:* [`state_scale`](Self::state_scale) under a normal load.
+    ///
+    /// The default measures whether the state grows with the load, as a force does, and scales
+    /// `state_scale` to match.
     fn state_scale_under(&self, load: T) -> Self::State {
-        let _ = load;
-        self.state_scale()
+        state_scale::under_load(&self, load, self.state_scale())
     }
 
-    /// The state after sliding at `velocity` for a long time, under a load of 1.
+    /// *Describes:* the state after sliding at `velocity` for a long time, under a load of 1.
     ///
     /// The default steps from rest for 1e15 units of time.
     fn steady_state(&self, velocity: V) -> Self::State {
@@ -90,7 +96,7 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         state
     }
 
-    /// [`steady_state`](Self::steady_state) under a normal load. Simulations start from it.
+    /// *Describes:* [`steady_state`](Self::steady_state) under a normal load. Simulations start from it.
     ///
     /// The default lets `steady_state` settle under the load. It keeps a `steady_state` that is
     /// not steady under a load of 1 as it is, since that is a start of your own choosing.
@@ -110,13 +116,13 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         if largest_drift <= default_tolerance::<T>().sqrt() { settled(load) } else { start }
     }
 
-    /// For a law that cannot rest, such as rate-and-state: the velocity at which
+    /// *Describes:* for a law that cannot rest, such as rate-and-state: the velocity at which
     /// [`rest_state`](Self::rest_state) is steady, and at which simulations start.
     fn sliding_start(&self) -> Option<V> {
         None
     }
 
-    /// Switches the discrete modes that the state holds, and tells whether any changed.
+    /// *Describes:* switches the discrete modes that the state holds, and tells whether any changed.
     ///
     /// Your own ODE solver should call [`switch_modes_under`](Self::switch_modes_under) after each
     /// step; this form makes only the switches that need no load. Of this crate's laws only
@@ -126,13 +132,15 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         false
     }
 
-    /// [`switch_modes`](Self::switch_modes) under a normal load, which the default ignores.
-    /// `step` and the simulations call this one.
+    /// *Describes:* [`switch_modes`](Self::switch_modes) under a normal load. `step` and the
+    /// simulations call this one.
     ///
-    /// It also makes the jumps that a load causes, which no rate can. Lift-off clears the
-    /// [bristle laws](crate::lugre), and a falling load caps an
-    /// [`ElasticCoulomb`](crate::friction::ElasticCoulomb). Restart a multistep solver on `true`.
-    /// That comes at every step while a falling load caps a spring, so prefer a one-step method there.
+    /// It also makes the jumps that a load causes, which no rate can. By default lift-off returns the
+    /// state to [`rest_state`](Self::rest_state), unless the law has a `sliding_start`. Override this
+    /// method to keep some of it, such as wear. Whatever it clears stays clear until the load is back.
+    ///
+    /// Restart a multistep solver on `true`. That comes at every step while a falling load caps an
+    /// [`ElasticCoulomb`](crate::friction::ElasticCoulomb), so prefer a one-step method there.
     ///
     /// ```
     /// use friction_models::prelude::*;
@@ -143,11 +151,14 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// # Ok::<(), friction_models::Error>(())
     /// ```
     #[inline]
-    fn switch_modes_under(&self, state: &mut [T], velocity: &[T], _load: T) -> bool {
+    fn switch_modes_under(&self, state: &mut [T], velocity: &[T], load: T) -> bool {
+        if is_lifted(load) && self.sliding_start().is_none() {
+            return lift_off::return_to(self.rest_state().components(), state);
+        }
         self.switch_modes(state, velocity)
     }
 
-    /// An event function for the modes: a number that rises smoothly through zero where they switch,
+    /// *Describes:* an event function for the modes: a number that rises smoothly through zero where they switch,
     /// or where a rate jumps.
     ///
     /// The default has none. Switches are found all the same, but a dual number then cannot see
@@ -157,7 +168,7 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         None
     }
 
-    /// Advances the state by `dt` at a constant velocity, and returns the force at the end.
+    /// *Derived:* advances the state by `dt` at a constant velocity, and returns the force at the end.
     ///
     /// Any finite `dt ≥ 0` is stable. Zero only reads the force, and leaves the state alone even at
     /// lift-off. A negative `dt` counts as NaN.
@@ -166,13 +177,13 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         self.step_under(state, velocity, T::one(), dt)
     }
 
-    /// [`step`](Self::step) under a normal load. At or below zero the contact has lifted off, and
+    /// *Derived:* [`step`](Self::step) under a normal load. At or below zero the contact has lifted off, and
     /// a law that has a rest state returns to it.
     ///
     /// The default integrates [`rates`](Self::rates) with an adaptive stiff method, to 1e-9 in
     /// `f64`. It gives NaN if 10,000 substeps do not suffice.
     fn step_under(&self, state: &mut Self::State, velocity: V, load: T, dt: T) -> V {
-        integrated_step(self, state, &velocity, load, dt)
+        integrated_step(&self, state, &velocity, load, dt)
     }
 
     /// The SIMD form of a step of one of this crate's laws. It is no part of the public API.
@@ -183,9 +194,43 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     }
 }
 
-/// [`StatefulLaw::rates`] by value.
+/// The rate and the force as a solver must follow them: with no rate where lift-off holds the state.
 #[inline(always)]
 pub(crate) fn rate_and_force<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized>(
+    law: &L,
+    state: &L::State,
+    velocity: &V,
+    load: T,
+) -> (L::State, V) {
+    let (rate, force) = own_rates(law, state, velocity, load);
+    if is_lifted(load) {
+        let mut held = rate.copied();
+        lift_off::zero_cleared_rows(law, &velocity.copied(), load, &mut [held.components_mut()]);
+        return (held.copied(), force);
+    }
+    (rate, force)
+}
+
+/// The derivatives of [`rate_and_force`].
+#[cfg(feature = "alloc")]
+#[inline(always)]
+pub(crate) fn linearise<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized>(
+    law: &L,
+    state: &L::State,
+    velocity: &V,
+    load: T,
+    mut out: StateJacobians<'_, T>,
+) {
+    law.jacobians(state.components(), velocity.components(), load, out.reborrow());
+    if is_lifted(load) {
+        let blocks = &mut [out.rate_by_state, out.rate_by_velocity];
+        lift_off::zero_cleared_rows(law, &velocity.copied(), load, blocks);
+    }
+}
+
+/// [`StatefulLaw::rates`] by value.
+#[inline(always)]
+pub(super) fn own_rates<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized>(
     law: &L,
     state: &L::State,
     velocity: &V,

@@ -152,15 +152,9 @@ impl<T: Real, V: Coords<T>, A: StatefulLaw<T, V>, B: Law<T, V>> StatefulLaw<T, V
         self.second.add_force(velocity, load, force);
     }
 
-    fn jacobians(&self, state: &[T], velocity: &[T], load: T, out: StateJacobians<'_, T>) {
-        let force_by_velocity = out.force_by_velocity;
-        self.first.jacobians(
-            state,
-            velocity,
-            load,
-            StateJacobians { force_by_velocity: &mut *force_by_velocity, ..out },
-        );
-        self.second.add_jacobian(velocity, load, force_by_velocity);
+    fn jacobians(&self, state: &[T], velocity: &[T], load: T, mut out: StateJacobians<'_, T>) {
+        self.first.jacobians(state, velocity, load, out.reborrow());
+        self.second.add_jacobian(velocity, load, out.force_by_velocity);
     }
 
     fn state_scale(&self) -> A::State {

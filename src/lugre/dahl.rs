@@ -3,9 +3,10 @@
 use core::cmp::Ordering;
 
 use super::LuGre;
-use super::lift_off::{clear_after_step, forgets_at_lift_off, is_lifted};
+use super::lift_off::{clear_after_step, deflection_ignores_load};
 use super::patch::Fixed;
 use crate::error::Result;
+use crate::law::lift_off::is_lifted;
 use crate::law::{Model, StateJacobians, StatefulLaw};
 use crate::numerics::check::{self, Rule, assert_length};
 use crate::numerics::coords::{Coords, VectorOps};
@@ -211,7 +212,7 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Dahl<T, V> {
         self.bristles.steady_state(velocity)
     }
 
-    forgets_at_lift_off!(V);
+    deflection_ignores_load!(V);
 
     #[inline]
     fn step_under(&self, state: &mut V, velocity: V, load: T, dt: T) -> V {

@@ -1,8 +1,9 @@
 //! LuGre's rates, their Jacobians and the exact step, in a patch that may roll.
 
 use super::LuGre;
-use super::lift_off::{clear_after_step, forgets_at_lift_off, is_lifted};
+use super::lift_off::{clear_after_step, deflection_ignores_load};
 use super::patch::{Fixed, Patch};
+use crate::law::lift_off::is_lifted;
 use crate::law::{StateJacobians, StatefulLaw};
 use crate::numerics::check::assert_length;
 use crate::numerics::coords::{Coords, VectorOps, norm_by, sum_by};
@@ -100,7 +101,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
     }
 
     /// The exact step, where `stribeck_factor` is the share of the Stribeck drop left at this velocity.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn step_in(
         &self,
         patch: impl Patch<T>,
@@ -181,7 +182,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         level * direction / self.stiffness()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn rates_in(
         &self,
         patch: impl Patch<T>,
@@ -212,7 +213,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn jacobians_in(
         &self,
         patch: impl Patch<T>,
@@ -314,7 +315,7 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
         self.steady_state_in(Fixed, velocity)
     }
 
-    forgets_at_lift_off!(V);
+    deflection_ignores_load!(V);
 
     #[inline]
     fn step_under(&self, state: &mut V, velocity: V, load: T, dt: T) -> V {

@@ -1,8 +1,9 @@
 //! LuGre with a purely elastic range.
 
 use super::LuGre;
-use super::lift_off::{clear_after_step, forgets_at_lift_off, is_lifted};
+use super::lift_off::{clear_after_step, deflection_ignores_load};
 use crate::error::Result;
+use crate::law::lift_off::is_lifted;
 use crate::law::{Model, StateJacobians, StatefulLaw};
 use crate::numerics::check::{self, assert_length};
 use crate::numerics::coords::Coords;
@@ -240,7 +241,7 @@ impl<T: Real> StatefulLaw<T> for ElastoPlastic<T> {
         self.bristles.steady_state(velocity)
     }
 
-    forgets_at_lift_off!(T);
+    deflection_ignores_load!(T);
 
     fn step_under(&self, state: &mut T, velocity: T, load: T, dt: T) -> T {
         let (yielding, direction) = (self.yielding_at(velocity), sign(velocity));

@@ -1,23 +1,14 @@
 //! Bristles that lose their load spring back, and so forget their path.
 
+use crate::law::lift_off::is_lifted;
 use crate::numerics::scalar::{Real, is_nan};
 
+/// Clears the state at lift-off. NaN stays NaN.
 #[inline(always)]
-pub(super) fn is_lifted<T: Real>(load: T) -> bool {
-    load <= T::zero()
-}
-
-/// Clears the state at lift-off, and tells whether that changed it. NaN stays NaN.
-#[inline(always)]
-pub(super) fn clear_if_lifted<T: Real>(state: &mut [T], load: T) -> bool {
-    let mut changed = false;
+pub(super) fn clear_if_lifted<T: Real>(state: &mut [T], load: T) {
     if is_lifted(load) {
-        for value in state.iter_mut().filter(|value| !is_nan(**value)) {
-            changed |= !value.is_zero();
-            *value = T::zero();
-        }
+        state.iter_mut().filter(|value| !is_nan(**value)).for_each(|value| *value = T::zero());
     }
-    changed
 }
 
 /// The same at the end of a step. A step of no length only reads the force.
@@ -28,20 +19,19 @@ pub(super) fn clear_after_step<T: Real>(state: &mut [T], load: T, dt: T) {
     }
 }
 
-/// The methods of `StatefulLaw` that lift-off alone decides, for a state with no modes.
-macro_rules! forgets_at_lift_off {
+/// The `_under` methods of `StatefulLaw` for a deflection, which is the same under any positive load.
+macro_rules! deflection_ignores_load {
     ($velocity:ty) => {
+        fn state_scale_under(&self, _: T) -> Self::State {
+            self.state_scale()
+        }
+
         fn steady_state_under(&self, velocity: $velocity, load: T) -> Self::State {
             let mut state = self.steady_state(velocity);
             $crate::lugre::lift_off::clear_if_lifted(Coords::<T>::components_mut(&mut state), load);
             state
         }
-
-        #[inline]
-        fn switch_modes_under(&self, state: &mut [T], _: &[T], load: T) -> bool {
-            $crate::lugre::lift_off::clear_if_lifted(state, load)
-        }
     };
 }
 
-pub(super) use forgets_at_lift_off;
+pub(super) use deflection_ignores_load;

@@ -1,8 +1,9 @@
 //! The generalized Maxwell slip model.
 
 use super::Elements;
-use super::lift_off::{clear_after_step, clear_if_lifted, is_lifted};
+use super::lift_off::{clear_after_step, deflection_ignores_load};
 use crate::error::Result;
+use crate::law::lift_off::is_lifted;
 use crate::law::{Model, StateJacobians, StatefulLaw};
 use crate::numerics::check::{self, Rule, assert_length};
 use crate::numerics::coords::{Coords, VectorOps, sum_by};
@@ -213,11 +214,7 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
         self.state_from(|i| sign(velocity) * self.slip_deflection(i, level), sign(velocity))
     }
 
-    fn steady_state_under(&self, velocity: T, load: T) -> E::State {
-        let mut state = self.steady_state(velocity);
-        clear_if_lifted(state.components_mut(), load);
-        state
-    }
+    deflection_ignores_load!(T);
 
     fn switch_modes(&self, state: &mut [T], velocity: &[T]) -> bool {
         let (count, direction) = (self.checked_count(state, velocity), sign(velocity[0]));
@@ -229,15 +226,6 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
             state[count + i] = mode;
         }
         changed
-    }
-
-    fn switch_modes_under(&self, state: &mut [T], velocity: &[T], load: T) -> bool {
-        self.checked_count(state, velocity);
-        if is_lifted(load) {
-            clear_if_lifted(state, load)
-        } else {
-            self.switch_modes(state, velocity)
-        }
     }
 
     fn switch_trigger(&self, state: &[T], velocity: &[T], _: T) -> Option<T> {

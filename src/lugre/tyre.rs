@@ -1,7 +1,7 @@
 //! A rolling tyre.
 
 use super::LuGre;
-use super::lift_off::forgets_at_lift_off;
+use super::lift_off::deflection_ignores_load;
 use super::patch::Rolling;
 use crate::error::Result;
 use crate::law::{Model, StateJacobians, StatefulLaw};
@@ -173,7 +173,7 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for RollingTyre<T, V> {
         self.tyre.bristles.steady_state_in(self.patch(), velocity)
     }
 
-    forgets_at_lift_off!(V);
+    deflection_ignores_load!(V);
 
     #[inline(always)]
     fn step_under(&self, state: &mut V, velocity: V, load: T, dt: T) -> V {

@@ -77,3 +77,8 @@ pub(crate) fn opposing_force<T: Real, V: Coords<T>>(limits: &V, velocity: &V) ->
 pub(crate) fn in_units_of<T: Real, V: Coords<T>>(limits: &V, vector: &V) -> V {
     limits.zipped(vector, |limit, value| with_friction(limit, value / limit))
 }
+
+/// The size of `vector` in units of the limits: 1 on the ellipsoid, and less inside.
+pub(crate) fn level<T: Real, V: Coords<T>>(limits: &V, vector: &V) -> T {
+    in_units_of(limits, vector).length()
+}

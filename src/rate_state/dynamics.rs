@@ -97,6 +97,15 @@ impl<T: Real, S: Coords<T>> StatefulLaw<T> for RateState<T, S> {
         }
     }
 
+    /// The state is a logarithm, so a change of 1 is typical at any speed and load.
+    fn state_scale(&self) -> S {
+        S::filled(self.count(), T::one())
+    }
+
+    fn state_scale_under(&self, _: T) -> S {
+        self.state_scale()
+    }
+
     fn steady_state(&self, velocity: T) -> S {
         let log_ages = S::filled(self.count(), T::zero() - self.log_speed(velocity));
         let friction =

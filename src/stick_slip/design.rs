@@ -3,8 +3,8 @@
 use super::oscillator::Oscillator;
 use super::{Drive, SpringBlock, dry};
 use crate::error::{Error, Result};
-use crate::law::DryLaw;
-use crate::law::line::Resistance;
+use crate::law::grip::line::Resistance;
+use crate::law::{DryLaw, DynDry};
 use crate::numerics::check::{self, Rule};
 use crate::numerics::scalar::{Real, is_float, plain, real, with_root_derivative};
 use crate::numerics::{difference, root};
@@ -68,7 +68,7 @@ impl<T: Real> SpringBlock<T> {
         if *self.drive_velocity() < T::zero() { -T::one() } else { T::one() }
     }
 
-    fn resistance(&self, law: &dyn DryLaw<T>, speed: T) -> Result<Resistance<T>> {
+    fn resistance(&self, law: &DynDry<'_, T>, speed: T) -> Result<Resistance<T>> {
         Resistance::of(law, self.direction(), speed, self.normal_load())
     }
 
@@ -123,7 +123,7 @@ impl<T: Real> SpringBlock<T> {
         Ok(Stability { net_damping, growth_rate, is_stable: net_damping > T::zero() })
     }
 
-    fn net_damping(&self, law: &dyn DryLaw<T>, speed: T) -> Result<T> {
+    fn net_damping(&self, law: &DynDry<'_, T>, speed: T) -> Result<T> {
         let level = |speed: &T| law.limits(&self.direction(), *speed, self.normal_load());
         let slope = difference::square_jacobian(level, &speed, |_| speed);
         Ok(self.damping() + self.resistance(law, speed)?.viscous + slope)
@@ -166,7 +166,7 @@ impl<T: Real> SpringBlock<T> {
         drop / self.stiffness().sqrt() / self.mass().sqrt()
     }
 
-    fn critical_speed_in_closed_form(&self, law: &dyn DryLaw<T>) -> Result<Option<T>> {
+    fn critical_speed_in_closed_form(&self, law: &DynDry<'_, T>) -> Result<Option<T>> {
         let Resistance { breakaway, kinetic, viscous } = self.resistance(law, T::zero())?;
         let damping = self.damping() + viscous;
         // The problem is linear, so it is solved once in units of the swing.
@@ -197,7 +197,7 @@ impl<T: Real> SpringBlock<T> {
         Ok(Some(critical * self.swing_speed(breakaway - kinetic)))
     }
 
-    fn critical_speed_by_scan(&self, law: &dyn DryLaw<T>) -> Result<Option<T>> {
+    fn critical_speed_by_scan(&self, law: &DynDry<'_, T>) -> Result<Option<T>> {
         let at_rest = self.resistance(law, T::zero())?;
         let damping = self.damping() + at_rest.viscous;
         // Survey the curve for its deepest drop, and for the fastest unstable sliding.
@@ -243,7 +243,7 @@ impl<T: Real> SpringBlock<T> {
     ///
     /// Just above the critical speed the first swing has a trough, and a speed that keeps its depth
     /// moves as the critical one does. At the critical speed itself the trough is too steep to use.
-    fn with_critical_derivative(&self, law: &dyn DryLaw<T>, critical: T) -> Result<T> {
+    fn with_critical_derivative(&self, law: &DynDry<'_, T>, critical: T) -> Result<T> {
         if is_float::<T>() {
             return Ok(critical);
         }
@@ -260,13 +260,13 @@ impl<T: Real> SpringBlock<T> {
         Ok(plain(critical) - shift)
     }
 
-    fn sticks_again(&self, law: &dyn DryLaw<T>, speed: T) -> Result<bool> {
+    fn sticks_again(&self, law: &DynDry<'_, T>, speed: T) -> Result<bool> {
         Ok(self.first_trough(law, speed)?.is_none())
     }
 
     /// The trough of the first swing of a slip that starts at breakaway, or `None` if the slip
     /// ends. That swing decides, because a path in the phase plane cannot cross itself.
-    fn first_trough(&self, law: &dyn DryLaw<T>, speed: T) -> Result<Option<dry::Trough<T>>> {
+    fn first_trough(&self, law: &DynDry<'_, T>, speed: T) -> Result<Option<dry::Trough<T>>> {
         let at_rest = self.resistance(law, T::zero())?;
         let settling =
             T::two_pi() / self.frequency() + (self.damping() + at_rest.viscous) / self.stiffness();

@@ -5,14 +5,15 @@ use super::mechanics::Mechanics;
 use super::recorder::Recorder;
 use super::{EventKind, Run, SpringBlock};
 use crate::error::Result;
-use crate::law::DryLaw;
-use crate::law::line::{LineFriction, past_rest};
-use crate::numerics::check::{self, Rule};
+use crate::law::grip::Grip;
+use crate::law::grip::line::past_rest;
+use crate::law::{DryLaw, DynDry};
+use crate::numerics::check;
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::difference;
 use crate::numerics::ellipsoid::{self, in_units_of, with_friction};
 use crate::numerics::ode::{Step, System};
-use crate::numerics::scalar::{Real, huge, positive_part, real, sign};
+use crate::numerics::scalar::{Real, huge, nan, positive_part, real, sign};
 
 /// In several dimensions a path misses rest by its error, so anything within this many tolerances
 /// counts as rest.
@@ -38,19 +39,18 @@ enum Mode<T> {
 /// The equations of the block and its law, in one mode of contact.
 struct DryBlock<'a, T: Real, V: Coords<T>> {
     mechanics: Mechanics<'a, T, V>,
-    law: &'a dyn DryLaw<T, V>,
-    frame: Option<V::Matrix>,
-    /// The rule for rest, where there is one axis.
-    line: Option<LineFriction<T>>,
-    /// Zero on each of the law's axes that has no friction. On a line it is not used, since the
-    /// other direction may have friction where this one has none.
-    mask: V,
+    law: &'a DynDry<'a, T, V>,
+    grip: Grip<'a, T, V>,
+    /// Zero on each of the law's axes that has no friction.
+    friction_axes: V,
+    /// Whether the block is ever taken to be at rest. On a line its direction of sliding is a mode.
+    can_stick: bool,
     mode: Mode<T>,
 }
 
 pub(super) fn simulate<T: Real, V: Coords<T>, Y: Coords<T>>(
     block: &SpringBlock<T, V>,
-    law: &dyn DryLaw<T, V>,
+    law: &DynDry<'_, T, V>,
     segments: &[Segment<'_, T, V>],
 ) -> Result<Run<T, V>> {
     let mut system = DryBlock::new(block, law, &segments[0])?;
@@ -72,7 +72,7 @@ pub(super) fn simulate<T: Real, V: Coords<T>, Y: Coords<T>>(
 /// comes to rest instead.
 pub(super) fn first_trough<T: Real>(
     block: &SpringBlock<T>,
-    law: &dyn DryLaw<T>,
+    law: &DynDry<'_, T>,
     segment: &Segment<'_, T, T>,
     direction: T,
 ) -> Result<Option<Trough<T>>> {
@@ -113,25 +113,32 @@ impl<T: Real> Trough<T> {
 impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
     fn new(
         block: &'a SpringBlock<T, V>,
-        law: &'a dyn DryLaw<T, V>,
+        law: &'a DynDry<'a, T, V>,
         segment: &'a Segment<'a, T, V>,
     ) -> Result<Self> {
-        let (axes, load) = (block.axes(), block.normal_load());
-        let limits = law.breakaway_limits(&segment.velocity(T::zero()).heading(), load);
-        check::length("the law's limits", axes, limits.dim())?;
-        Rule::NonNegative.check_each("the law's breakaway limit", limits.components())?;
+        let (axes, grip) = (block.axes(), Grip::new(law, block.normal_load(), T::one()));
+        // Reading the limits both ways refuses an invalid law before the run begins.
+        grip.bounds(axes)?;
+        let pull = grip.to_local(&segment.velocity(T::zero()));
+        let breakaway = grip.breakaway(&pull)?;
         // An axis that lets go entirely would leave the others to stick and slip on their own.
-        let kinetic = law.limits(&V::filled(axes, T::one()).heading(), huge::<T>().sqrt(), load);
+        let oblique = V::filled(axes, T::one()).heading();
+        let kinetic = law.limits(&oblique, huge::<T>().sqrt(), block.normal_load());
         check::length("the law's limits", axes, kinetic.dim())?;
         if !kinetic.all_zero() {
             let rule = "positive where breakaway is, to be simulated in several dimensions";
             check::require_each("kinetic", kinetic.components(), rule, |axis, level| {
-                !level.is_zero() || limits.at(axis).is_zero()
+                !level.is_zero() || breakaway.at(axis).is_zero()
             })?;
         }
-        let line = (axes == 1).then(|| LineFriction::of(law, load)).transpose()?;
-        let (mechanics, frame) = (Mechanics::new(block, segment), law.frame());
-        Ok(Self { mechanics, law, frame, line, mask: limits, mode: Mode::Sliding })
+        Ok(Self {
+            mechanics: Mechanics::new(block, segment),
+            law,
+            friction_axes: grip.friction_axes(&pull, &pull)?,
+            can_stick: axes == 1 || !breakaway.all_zero(),
+            grip,
+            mode: Mode::Sliding,
+        })
     }
 
     /// Finds the mode at time zero, and tells whether the block starts from rest.
@@ -142,7 +149,7 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
         let mut recorder = Recorder::<T, V, Y>::new(block, position, &velocity, &[]);
         let y = &mut recorder.integrator.y;
         let rest_speed = if self.is_on_a_line() { T::zero() } else { self.rest_speed(y) };
-        let at_rest = self.can_stick() && self.with_friction(&velocity).length() <= rest_speed;
+        let at_rest = self.can_stick && self.with_friction(&velocity).length() <= rest_speed;
         if at_rest {
             self.come_to_rest(y);
             if self.mode != Mode::Stuck {
@@ -181,29 +188,16 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
         Ok(step)
     }
 
-    /// Unlike `line`, this is known at compile time for fixed sizes.
     fn is_on_a_line(&self) -> bool {
-        self.mask.dim() == 1
-    }
-
-    fn can_stick(&self) -> bool {
-        self.is_on_a_line() || !self.mask.all_zero()
-    }
-
-    fn to_local(&self, world: &V) -> V {
-        self.frame.as_ref().map_or_else(|| world.clone(), |frame| world.transformed_back(frame))
-    }
-
-    fn to_world(&self, local: V) -> V {
-        self.frame.as_ref().map(|frame| local.transformed(frame)).unwrap_or(local)
+        self.friction_axes.dim() == 1
     }
 
     /// The part of a vector that lies along the axes with friction.
     fn with_friction(&self, world: &V) -> V {
-        if self.is_on_a_line() || !ellipsoid::has_free_axis(&self.mask) {
+        if self.is_on_a_line() || !ellipsoid::has_free_axis(&self.friction_axes) {
             return world.clone();
         }
-        self.to_world(self.mask.zipped(&self.to_local(world), with_friction))
+        self.grip.to_world(&self.friction_axes.zipped(&self.grip.to_local(world), with_friction))
     }
 
     /// The velocity along the axes with friction.
@@ -230,19 +224,9 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
         self.with_friction(&self.mechanics.applied_force(y).added(&drag))
     }
 
-    fn breakaway_limits(&self, force: &V) -> V {
-        self.law.breakaway_limits(&force.heading(), self.mechanics.block.normal_load())
-    }
-
     /// Positive where `force` is more than friction can hold.
     fn overload(&self, force: &V) -> T {
-        match &self.line {
-            Some(line) if self.is_on_a_line() => -line.reserve(sign(force.at(0)), force.at(0)),
-            _ => {
-                in_units_of(&self.breakaway_limits(force), &self.to_local(force)).length()
-                    - T::one()
-            }
-        }
+        self.grip.overload(&self.grip.to_local(force)).unwrap_or_else(|_| nan())
     }
 
     fn come_to_rest(&mut self, y: &mut impl Coords<T>) {
@@ -264,11 +248,12 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
         } else {
             // Friction has no direction at rest, so the block starts just clear of the rest speed,
             // along the ellipsoid's normal. The direction then corrects itself at once.
-            let limits = self.breakaway_limits(force);
-            let on_sphere = in_units_of(&limits, &self.to_local(force)).heading();
+            let force = self.grip.to_local(force);
+            let limits = self.grip.breakaway(&force).unwrap_or_else(|_| force.scaled(nan()));
+            let on_sphere = in_units_of(&limits, &force).heading();
             self.mode = Mode::Sliding;
             (
-                self.to_world(in_units_of(&limits, &on_sphere).heading()),
+                self.grip.to_world(&in_units_of(&limits, &on_sphere).heading()),
                 self.rest_speed(y) * real(2.0),
             )
         };
@@ -294,7 +279,7 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
 
     /// Whether friction turns with the velocity, however small that is.
     fn force_turns(&self) -> bool {
-        !self.is_on_a_line() && self.mode == Mode::Sliding && self.can_stick()
+        !self.is_on_a_line() && self.mode == Mode::Sliding && self.can_stick
     }
 }
 
@@ -352,6 +337,6 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>> System<T, Y> for DryBlock<'_, T, V> {
             Mode::Along(direction) => past_rest(direction, y.at(1), self.rest_speed(y)),
             Mode::Sliding => self.rest_speed(y) - self.slip_velocity(y).length(),
         };
-        self.can_stick().then(|| step.first_crossing(trigger))?
+        self.can_stick.then(|| step.first_crossing(trigger))?
     }
 }

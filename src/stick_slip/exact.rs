@@ -8,8 +8,8 @@ use super::phases::{Phase, Phases, slid};
 use super::run::{History, Run};
 use super::{Event, EventKind, SpringBlock};
 use crate::error::{Error, Result};
-use crate::law::DryLaw;
-use crate::law::line::LineFriction;
+use crate::law::DynDry;
+use crate::law::grip::line::LineFriction;
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::memory::reserve;
 use crate::numerics::scalar::{Real, is_float, positive_part, sign, to_f64};
@@ -17,7 +17,7 @@ use crate::numerics::{check, compensated};
 
 pub(super) fn simulate<T: Real, V: Coords<T>>(
     block: &SpringBlock<T, V>,
-    law: &dyn DryLaw<T, V>,
+    law: &DynDry<'_, T, V>,
     segments: &[Segment<'_, T, V>],
 ) -> Result<Run<T, V>> {
     let (position, velocity) = (

@@ -1,6 +1,6 @@
 //! The closed form of one slip against constant friction.
 
-use crate::law::line::past_rest;
+use crate::law::grip::line::past_rest;
 use crate::numerics::root;
 use crate::numerics::scalar::{
     Real, angle, decay, epsilon, is_float, mean_decay, product, real, with_root_derivative,

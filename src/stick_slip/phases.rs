@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::oscillator::{Oscillator, SlipState};
 use super::results::State;
-use crate::law::line::LineFriction;
+use crate::law::grip::line::LineFriction;
 use crate::numerics::compensated;
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::{Real, real};

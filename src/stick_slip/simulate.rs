@@ -83,8 +83,10 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
     ) -> Result<Run<T, V>> {
         law.check_axes(self.axes())?;
         let segments = drive.segments(self.axes(), duration)?;
-        // Behind `dyn`, all laws share one copy of the solver.
-        let law = Memoryless::<dyn Law<T, V>>(&law);
+        let law = Memoryless {
+            add_force: &|velocity, load, out| law.add_force(velocity, load, out),
+            add_jacobian: &|velocity, load, out| law.add_jacobian(velocity, load, out),
+        };
         with_storage!(combined_size(2, V::AXES, 0, Some(0)), [2, 4, 6], Y => stateful::simulate::<T, V, Y<T>, _>(self, &law, &segments))
     }
 

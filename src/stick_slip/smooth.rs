@@ -1,7 +1,7 @@
 //! What the block needs to run against a smooth law.
 
 use super::mechanics::slowest_share;
-use crate::law::{Law, Model, StateJacobians, StatefulLaw};
+use crate::law::{Model, StateJacobians, StatefulLaw};
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::{Real, real};
 
@@ -16,15 +16,25 @@ const PROBES: usize = 25;
 /// step across a whole transition leaves it by all of the kinetic level.
 const LARGEST_BEND: f64 = 0.05;
 
-/// A smooth law, as a law with nothing to remember.
-pub(super) struct Memoryless<'a, L: ?Sized>(pub(super) &'a L);
+/// Adds what a smooth law gives at a velocity and a load to its last argument.
+type Hook<'a, T> = &'a dyn Fn(&[T], T, &mut [T]);
 
-impl<T: Real, V: Coords<T>, L: Law<T, V> + ?Sized> Model<T, V> for Memoryless<'_, L> {}
+/// A smooth law, as a law with nothing to remember. Behind `dyn`, all laws share one solver.
+pub(super) struct Memoryless<'a, T> {
+    pub(super) add_force: Hook<'a, T>,
+    pub(super) add_jacobian: Hook<'a, T>,
+}
 
-impl<T: Real, V: Coords<T>, L: Law<T, V> + ?Sized> StatefulLaw<T, V> for Memoryless<'_, L> {
+impl<T: Real, V: Coords<T>> Model<T, V> for Memoryless<'_, T> {}
+
+impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Memoryless<'_, T> {
     type State = [T; 0];
 
     fn rest_state(&self) -> [T; 0] {
+        []
+    }
+
+    fn state_scale_under(&self, _: T) -> [T; 0] {
         []
     }
 
@@ -34,12 +44,13 @@ impl<T: Real, V: Coords<T>, L: Law<T, V> + ?Sized> StatefulLaw<T, V> for Memoryl
 
     #[inline(always)]
     fn rates(&self, _: &[T], velocity: &[T], load: T, _: &mut [T], force: &mut [T]) {
-        self.0.force_into_under(velocity, load, force);
+        force.fill(T::zero());
+        (self.add_force)(velocity, load, force);
     }
 
     fn jacobians(&self, _: &[T], velocity: &[T], load: T, out: StateJacobians<'_, T>) {
         out.force_by_velocity.fill(T::zero());
-        self.0.add_jacobian(velocity, load, out.force_by_velocity);
+        (self.add_jacobian)(velocity, load, out.force_by_velocity);
     }
 }
 

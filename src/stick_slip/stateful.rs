@@ -7,7 +7,7 @@ use super::recorder::Recorder;
 use super::slip_detector::SlipDetector;
 use super::{Run, SpringBlock, smooth};
 use crate::error::Result;
-use crate::law::{StateJacobians, StatefulLaw, rate_and_force};
+use crate::law::{StateJacobians, StatefulLaw, linearise, rate_and_force};
 use crate::numerics::check::Rule;
 use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
 use crate::numerics::linear::MatrixOps;
@@ -154,7 +154,7 @@ impl<'a, T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'a,
         })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn evaluate(&self, y: &impl Coords<T>) -> (L::State, V) {
         rate_and_force(
             self.law,
@@ -221,7 +221,7 @@ impl<'a, T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'a,
     }
 
     /// The Jacobian of the block and its law together.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn linearised<Y: Coords<T>>(&self, state: &L::State, velocity: &V) -> Y::Matrix {
         let (block, axes, states) = (self.mechanics.block, velocity.dim(), state.dim());
         // The four blocks need (states + axes)² numbers, which a matrix of the whole size holds.
@@ -232,7 +232,7 @@ impl<'a, T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'a,
         let force_by_velocity = &mut rest[..axes * axes];
         let blocks =
             StateJacobians { rate_by_state, rate_by_velocity, force_by_state, force_by_velocity };
-        self.law.jacobians(state.components(), velocity.components(), block.normal_load(), blocks);
+        linearise(self.law, state, velocity, block.normal_load(), blocks);
 
         let mut matrix = Y::Matrix::zeroed(2 * axes + states);
         let inverse_mass = self.mechanics.inverse_mass;
@@ -258,7 +258,7 @@ impl<'a, T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'a,
 impl<T: Real, V: Coords<T>, Y: Coords<T>, L: StatefulLaw<T, V> + ?Sized> System<T, Y>
     for StatefulBlock<'_, T, V, L>
 {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn rate(&self, time: T, y: &Y) -> Y {
         let (state_rate, friction) = self.evaluate(y);
         let mut rate = y.zeros_like();
@@ -279,7 +279,7 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>, L: StatefulLaw<T, V> + ?Sized> System<
         self.linearised::<Y>(&self.state(y), &self.mechanics.velocity(y))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn error(&self, step: &Step<T, Y>, estimate: &Y, allowed: &Y, response: &Y::Matrix) -> T {
         let error = self.mechanics.error_with_creep(
             step,
@@ -345,15 +345,9 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>, L: StatefulLaw<T, V> + ?Sized> System<
         let turn =
             if start.inner(&end) < T::zero() { slowest_share(&start, &end) } else { T::zero() };
         let probes = if turn.is_zero() { &[][..] } else { &TOWARDS_A_TURN };
-        // A rate may jump at the trigger with no mode to show it. Steps across such a jump can end
-        // short of it, and meet it again for ever.
-        let is_armed = trigger(&step.start).is_some_and(|value| value < T::zero());
         step.first_switch(
             probes.iter().map(|&share| turn * real(share)),
-            |y| {
-                is_armed && trigger(y).is_some_and(|value| value > T::zero())
-                    || self.switch_modes(y)
-            },
+            |y| self.switch_modes(y),
             trigger,
         )
     }

@@ -6,6 +6,7 @@ mod constraint;
 mod hostile;
 mod implicit;
 mod joints;
+mod one_answer;
 mod plane;
 mod scenes;
 mod singular;

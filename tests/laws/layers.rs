@@ -121,3 +121,26 @@ fn pointers_forward_every_method() {
         assert!(forgotten.is_empty(), "src/law/forward.rs lacks {forgotten:?} of `{name}`");
     }
 }
+
+/// The methods of the four traits whose doc begins with the mark `kind`.
+pub fn methods_marked(kind: &str) -> BTreeSet<String> {
+    let files = ["model", "memoryless", "dry", "stateful"];
+    let read = |file: &str| std::fs::read_to_string(source().join(format!("law/{file}.rs")));
+    let text = files.map(|file| read(file).unwrap()).concat();
+    let docs = text.split(&format!("    /// *{kind}:* ")).skip(1).collect::<Vec<_>>();
+    docs.iter().map(|doc| first_word(doc.split_once("\n    fn ").unwrap().1).to_owned()).collect()
+}
+
+#[test]
+fn every_trait_method_is_marked_as_describing_or_derived() {
+    let (traits, mut marked) = (code(&source().join("law")), methods_marked("Describes"));
+    marked.append(&mut methods_marked("Derived"));
+    for name in ["Model", "Law", "DryLaw", "StatefulLaw"] {
+        let (_, declared) = traits.split_once(&format!("pub trait {name}<")).unwrap();
+        // The kernels are hidden, and no part of the contract.
+        for method in methods(declared, "\n}").into_iter().filter(|name| !name.ends_with("kernel"))
+        {
+            assert!(marked.contains(method), "`{name}::{method}` has no mark");
+        }
+    }
+}

@@ -3,14 +3,17 @@
 mod at_load;
 mod bad_input;
 mod call_sites;
+mod check;
 mod combinators;
 mod curves;
 mod derivatives;
 mod elastic;
+mod forwarding;
 mod hostile;
 mod layers;
 mod lift_off;
 mod memory;
+mod own_laws;
 mod potential;
 mod properties;
 mod rate_state;

@@ -5,8 +5,8 @@ use super::motion::Motion;
 use super::quick::QuickStep;
 use super::slide::Slide;
 use crate::error::{Error, Result};
-use crate::law::DryLaw;
-use crate::law::dry_step::{LocalLaw, check_law};
+use crate::law::grip::{Grip, check_law};
+use crate::law::{DryLaw, DynDry};
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps, sum_by};
 use crate::numerics::scalar::Real;
@@ -50,7 +50,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     }
 
     /// The two common steps, on valid input: staying stuck, and sliding on.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn step_quickly(&mut self, law: &(impl DryLaw<T, V> + ?Sized), force: &V, dt: T) -> Option<V> {
         let (start, axes) = (self.slip_velocity.clone(), self.velocity.dim());
         if !(force.dim() == axes && dt > T::zero() && self.surface_is_steady()) {
@@ -72,14 +72,14 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     }
 
     #[inline(never)]
-    fn step_or_spoil(&mut self, law: &dyn DryLaw<T, V>, force: V, dt: T) -> V {
+    fn step_or_spoil(&mut self, law: &DynDry<'_, T, V>, force: V, dt: T) -> V {
         self.step_generally(law, force, dt).unwrap_or_else(|error| {
             assert!(!matches!(error, Error::Length { .. } | Error::SumOfEllipsoids), "{error}");
             self.spoil()
         })
     }
 
-    fn step_generally(&mut self, world_law: &dyn DryLaw<T, V>, force: V, dt: T) -> Result<V> {
+    fn step_generally(&mut self, world_law: &DynDry<'_, T, V>, force: V, dt: T) -> Result<V> {
         self.check_vector("force", &force)?;
         Rule::Finite.check_each("surface velocity", self.surface_velocity.components())?;
         if Rule::NonNegative.check("dt", dt)?.is_zero() {
@@ -89,7 +89,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         Rule::Finite.check_each("velocity", self.velocity.components())?;
         let load = Rule::Finite.check("load", self.normal_load)?;
 
-        let (law, relative) = (LocalLaw::new(world_law, load, T::one()), self.relative_velocity());
+        let (law, relative) = (Grip::new(world_law, load, T::one()), self.relative_velocity());
         let (previous, start) = (law.to_local(&self.slip_velocity), law.to_local(&relative));
         let slide = Slide { law: &law, mass: self.mass, force: law.to_local(&force), dt };
         let local = if !law.is_box(force.dim()) {

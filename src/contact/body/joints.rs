@@ -4,8 +4,9 @@ use super::motion::Motion;
 use super::slide::Slide;
 use crate::contact::held::axis_bit;
 use crate::error::Result;
-use crate::law::dry_step::LocalLaw;
-use crate::law::{ContactStep, DryLaw, Model};
+use crate::law::dry_step::resolve_generally;
+use crate::law::grip::Grip;
+use crate::law::{ContactStep, DryLaw, DynDry, Model};
 use crate::numerics::coords::{Coords, VectorOps, sum_by};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, epsilon, is_float, nan, real};
@@ -15,7 +16,7 @@ const MAX_TURNS: usize = 32;
 
 /// One axis of a law, as a law of its own.
 struct Axis<'a, T: Real, V: Coords<T>> {
-    law: &'a LocalLaw<'a, T, V>,
+    law: &'a Grip<'a, T, V>,
     index: usize,
     axes: usize,
 }
@@ -65,11 +66,11 @@ impl<T: Real, V: Coords<T>> Slide<'_, T, V> {
         let (axes, zeros, damping) = (start.dim(), start.zeros_like(), self.law.damping(start));
         let mut whole = Motion::new(start.scaled(self.dt), zeros.clone(), zeros, true);
         for _ in 0..MAX_TURNS {
-            let (before, mut has_friction) = (whole.slip.clone(), false);
-            (whole.stuck, whole.held_axes) = (true, 0);
+            let (before, mut held) = (whole.slip.clone(), start.zeros_like());
+            whole.held_axes = 0;
             for index in 0..axes {
                 let axis = Axis { law: self.law, index, axes };
-                let law = LocalLaw::new(&axis, T::one(), T::one());
+                let law = Grip::new(&axis, T::one(), T::one());
                 let pull = |other| {
                     if other == index {
                         T::zero()
@@ -93,15 +94,14 @@ impl<T: Real, V: Coords<T>> Slide<'_, T, V> {
                 whole.velocity.components_mut()[index] = part.velocity;
                 whole.friction.components_mut()[index] = part.friction - drag;
                 whole.held_axes |= if part.stuck { axis_bit(index) } else { 0 };
-                let is_free = law.breakaway(&T::zero())?.is_zero();
-                has_friction |= !is_free;
-                whole.stuck &= part.stuck || is_free;
+                held.components_mut()[index] = if part.stuck { T::one() } else { T::zero() };
             }
             let rounding = epsilon::<T>() * real(8.0) * whole.slip.length();
             if (is_float::<T>() && damping.is_diagonal())
                 || whole.slip.minus(&before).length() <= rounding
             {
-                return Ok(Some(Motion { stuck: whole.stuck && has_friction, ..whole }));
+                let stuck = self.law.bounds(axes)?.are_stuck(|axis| !held.at(axis).is_zero());
+                return Ok(Some(Motion { stuck, ..whole }));
             }
         }
         Ok(None)
@@ -111,7 +111,7 @@ impl<T: Real, V: Coords<T>> Slide<'_, T, V> {
     /// same law in world coordinates.
     pub(super) fn run_coupled(
         &self,
-        law: &dyn DryLaw<T, V>,
+        law: &DynDry<'_, T, V>,
         load: T,
         previous: &V,
         start: &V,
@@ -123,13 +123,18 @@ impl<T: Real, V: Coords<T>> Slide<'_, T, V> {
                 start.dim(),
                 |axis| if is_held(axis) { T::zero() } else { previous.at(axis) },
             );
-        let hit = law.resolve(&ContactStep {
-            previous_velocity: self.law.to_world(&previous),
-            free_velocity: self.law.to_world(&start.add_scaled(self.dt / self.mass, &self.force)),
-            inverse_mass: V::Matrix::uniform(start.dim(), T::one() / self.mass),
-            load,
-            dt: self.dt,
-        })?;
+        let hit = resolve_generally(
+            law,
+            &ContactStep {
+                previous_velocity: self.law.to_world(&previous),
+                free_velocity: self
+                    .law
+                    .to_world(&start.add_scaled(self.dt / self.mass, &self.force)),
+                inverse_mass: V::Matrix::uniform(start.dim(), T::one() / self.mass),
+                load,
+                dt: self.dt,
+            },
+        )?;
         let (velocity, impulse) =
             (self.law.to_local(&hit.velocity), self.law.to_local(&hit.impulse));
         let still = (0..start.dim()).filter(|&axis| velocity.at(axis).is_zero());

@@ -6,12 +6,12 @@
 use super::drag::{Response, on_one_axis};
 use super::motion::Motion;
 use crate::law::DryLaw;
-use crate::law::dry_step::{InlinedLaw, unit};
-use crate::numerics::coords::{Coords, VectorOps, sum_by};
+use crate::law::grip::{Grip, unit};
+use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::ellipsoid::radius;
 use crate::numerics::impulse::InverseMass;
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{Real, huge, in_safe_range, tiny};
+use crate::numerics::scalar::{Real, huge, tiny};
 
 pub(super) struct QuickStep<'a, L: ?Sized, T, V> {
     pub(super) law: &'a L,
@@ -25,25 +25,16 @@ impl<L: DryLaw<T, V> + ?Sized, T: Real, V: Coords<T>> QuickStep<'_, L, T, V> {
     #[inline(always)]
     pub(super) fn stay_stuck(&self) -> Option<Motion<V>> {
         let (force, zeros) = (self.force, self.force.zeros_like());
-        let limits =
-            InlinedLaw::new(self.law, force.dim(), self.load)?.breakaway(&unit(force).0)?;
-        let holds = match radius(&limits) {
-            Some(limit) => force.inner(force) <= limit * limit && in_safe_range(limit * limit),
-            // A frictionless axis makes this infinite or NaN.
-            None => {
-                let local = self.to_local(force);
-                sum_by(force.dim(), |axis| (local.at(axis) / limits.at(axis)).powi(2)) <= T::one()
-            }
-        };
+        let holds = Grip::quick(self.law, force.dim(), self.load)?.surely_holds(force);
         holds.then(|| Motion::new(zeros.clone(), zeros.clone(), zeros.minus(force), true))
     }
 
     #[inline(always)]
     pub(super) fn slide_on(&self, start: &V) -> Option<Motion<V>> {
         let Self { force, dt, .. } = *self;
-        let law = InlinedLaw::new(self.law, force.dim(), self.load)?;
+        let law = Grip::quick(self.law, force.dim(), self.load)?;
         let ((heading, speed), gain) = (unit(start), dt / self.mass);
-        let (limits, drag) = law.sliding(&heading, speed)?;
+        let (limits, drag) = law.sliding_quickly(&heading, speed)?;
         // Written so that the compiler drops the drag of a law that has none.
         let Response { decay, phi1, phi2 } =
             on_one_axis(if drag.is_zero() { drag } else { drag * gain });
@@ -68,14 +59,13 @@ impl<L: DryLaw<T, V> + ?Sized, T: Real, V: Coords<T>> QuickStep<'_, L, T, V> {
             }
             None => {
                 let mass = InverseMass::<T, V>::new(V::Matrix::uniform(force.dim(), mobility));
-                let hit = mass.solve_quickly(&limits, &self.to_local(&free))?;
-                let before = self.to_local(start);
+                let hit = mass.solve_quickly(&limits, &law.to_local_quickly(&free))?;
+                let before = law.to_local_quickly(start);
                 if !(before.inner(&hit.velocity) > tiny() && before.inner(&hit.impulse) < T::zero())
                 {
                     return None;
                 }
-                let dry = self.law.frame().map(|frame| hit.impulse.transformed(&frame));
-                (dry.unwrap_or(hit.impulse), unit(&hit.velocity).1)
+                (law.to_world(&hit.impulse), unit(&hit.velocity).1)
             }
         };
         if !law.keeps(&heading, &limits, speed, end_speed) {
@@ -90,10 +80,5 @@ impl<L: DryLaw<T, V> + ?Sized, T: Real, V: Coords<T>> QuickStep<'_, L, T, V> {
             friction,
             false,
         ))
-    }
-
-    #[inline(always)]
-    fn to_local(&self, world: &V) -> V {
-        self.law.frame().map_or_else(|| world.clone(), |frame| world.transformed_back(&frame))
     }
 }

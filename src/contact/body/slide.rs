@@ -7,12 +7,10 @@
 use super::drag::{Response, stopping_time};
 use super::motion::Motion;
 use crate::error::Result;
-use crate::law::dry_step::LocalLaw;
 use crate::law::dry_step::sliding::Curve;
+use crate::law::grip::Grip;
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::ellipsoid::{
-    has_free_axis, in_units_of, opposing_force, with_friction, without_friction,
-};
+use crate::numerics::ellipsoid::{has_free_axis, opposing_force, with_friction, without_friction};
 use crate::numerics::impulse::InverseMass;
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, clamp, epsilon, positive_part, real};
@@ -26,7 +24,7 @@ const SPEED_ROUNDING: f64 = 64.0;
 
 /// One step of a body, in the law's own axes.
 pub(super) struct Slide<'a, T: Real, V: Coords<T>> {
-    pub(super) law: &'a LocalLaw<'a, T, V>,
+    pub(super) law: &'a Grip<'a, T, V>,
     pub(super) mass: T,
     pub(super) force: V,
     pub(super) dt: T,
@@ -81,7 +79,7 @@ impl<T: Real, V: Coords<T>> Slide<'_, T, V> {
     /// The motion from the relative velocity `start`. That differs from `previous`, with which the
     /// last step ended, by as much as the surface's velocity has changed.
     pub(super) fn run(&self, previous: &V, start: &V, was_stuck: bool) -> Result<Motion<V>> {
-        let (zeros, mask) = (start.zeros_like(), self.friction_axes(start)?);
+        let (zeros, mask) = (start.zeros_like(), self.law.friction_axes(&self.force, start)?);
         let mut path = Path {
             time_left: self.dt,
             slip: zeros.clone(),
@@ -107,33 +105,14 @@ impl<T: Real, V: Coords<T>> Slide<'_, T, V> {
             }
         }
         let (_, leg) = self.trial(&path, &mask)?;
-        // A sliding level above the breakaway level holds too.
-        let stuck = leg.stops && path.time_left > T::zero() && start == previous;
         path.extend(leg);
-        Ok(path.finish(self.dt, stuck))
-    }
-
-    /// Zero on the axes without friction.
-    fn friction_axes(&self, velocity: &V) -> Result<V> {
-        if velocity.dim() == 1 {
-            // The other direction may have friction, or another drag, where this one has none.
-            return Ok(V::filled(1, T::one()));
-        }
-        let limits = self.law.breakaway(&self.force)?;
-        if !has_free_axis(&limits) {
-            return Ok(limits);
-        }
-        Ok(limits.added(&self.law.sliding(velocity, &self.force)?))
-    }
-
-    fn holds(&self, force: &V) -> Result<bool> {
-        let limits = self.law.breakaway(force)?;
-        Ok(!limits.all_zero() && in_units_of(&limits, force).length() <= T::one())
+        Ok(path.finish(self.dt, false))
     }
 
     /// Whether friction at rest can hold the applied force, and take `velocity` away within `time`.
     fn holds_with(&self, velocity: &V, time: T) -> Result<bool> {
-        self.holds(&self.force.zipped(velocity, |force, part| force + self.mass * (part / time)))
+        self.law
+            .holds(&self.force.zipped(velocity, |force, part| force + self.mass * (part / time)))
     }
 
     /// Ends the step stuck, if the breakaway limit allows. Frictionless axes glide on.
@@ -171,7 +150,7 @@ impl<T: Real, V: Coords<T>> Slide<'_, T, V> {
             };
             push = push.minus(&mean.transformed(&damping));
         }
-        if !self.holds(&push)? {
+        if !self.law.holds(&push)? {
             return Ok(false);
         }
         path.halt(mask, self.mass);
@@ -197,7 +176,7 @@ impl<T: Real, V: Coords<T>> Slide<'_, T, V> {
             // A body that turns back passes so close to rest that the breakaway limit may catch it.
             let is_caught = turns_back
                 && !trial.stops
-                && self.holds(&self.force)?
+                && self.law.holds(&self.force)?
                 && self.holds_with(&slip, path.time_left)?;
             let slowest = self.slowest_time(&resistance, &path.velocity, mask);
             // A stop at the very end of the step still counts, for the sake of its derivative.

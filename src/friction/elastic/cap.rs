@@ -1,7 +1,7 @@
 //! The closest point inside the slider's limits, and its derivative.
 
 use crate::numerics::coords::{Coords, VectorOps, sum_by};
-use crate::numerics::ellipsoid::{in_units_of, opposing_force, radius, with_friction};
+use crate::numerics::ellipsoid::{in_units_of, level, opposing_force, radius, with_friction};
 use crate::numerics::impulse::InverseMass;
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, huge, is_nan, nan, product, saturated, sign, tiny};
@@ -38,7 +38,7 @@ pub(super) fn capped<T: Real, V: Coords<T>>(limits: &V, trial: &V, velocity: &V)
         return Capped { force: trial.scaled(nan()), slips: true };
     }
     let (limits, trial) = (limits.mapped(saturated), limits.zipped(trial, with_friction));
-    if in_units_of(&limits, &trial).length() <= T::one() {
+    if level(&limits, &trial) <= T::one() {
         return Capped { force: trial, slips: false };
     }
     if !trial.length().is_finite() {

@@ -1,95 +1,20 @@
 //! The step of a law whose axes have a limit each, coupled by a full inverse mass.
 
-use super::{DampedMass, LocalLaw};
+use super::DampedMass;
 use crate::error::{Error, Result};
+use crate::law::grip::{Bounds, Grip};
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::impulse::Impulse;
 use crate::numerics::root;
-use crate::numerics::scalar::{Real, epsilon, nan, positive_part, real, sign};
+use crate::numerics::scalar::{Real, epsilon, nan, positive_part, sign};
 
 /// Joints on rising curves are settled one at a time. That takes one or two rounds, unless several
 /// strongly coupled joints are all far stiffer than the step.
 const MAX_ROUNDS: usize = 1000;
 
-/// Each joint's limit against a motion forwards and against one backwards.
-#[derive(Clone)]
-pub(crate) struct Bounds<V> {
-    forward: V,
-    backward: V,
-}
-
-impl<V> Bounds<V> {
-    /// The limits that `read` gives for all joints moving forwards, and for all moving backwards.
-    fn both_ways<T: Real>(axes: usize, read: impl Fn(&V) -> Result<V>) -> Result<Self>
-    where
-        V: Coords<T>,
-    {
-        let share = T::one() / real::<T>(axes as f64).sqrt();
-        Ok(Self {
-            forward: read(&V::filled(axes, share))?,
-            backward: read(&V::filled(axes, -share))?,
-        })
-    }
-
-    pub(crate) fn breakaway<T: Real>(law: &LocalLaw<'_, T, V>, axes: usize) -> Result<Self>
-    where
-        V: Coords<T>,
-    {
-        Self::both_ways(axes, |heading| law.breakaway_along(heading))
-    }
-
-    /// These bounds, with the sliding limit against each joint's motion in `velocity`.
-    pub(crate) fn while_moving<T: Real>(
-        &self,
-        law: &LocalLaw<'_, T, V>,
-        velocity: &V,
-    ) -> Result<Self>
-    where
-        V: Coords<T>,
-    {
-        let mut bounds = self.clone();
-        if !velocity.all_zero() {
-            let sliding = law.sliding(velocity, velocity)?;
-            for axis in (0..velocity.dim()).filter(|&axis| !velocity.at(axis).is_zero()) {
-                bounds.set(axis, velocity.at(axis), sliding.at(axis));
-            }
-        }
-        Ok(bounds)
-    }
-
-    fn get<T: Real>(&self, axis: usize, direction: T) -> T
-    where
-        V: Coords<T>,
-    {
-        if direction > T::zero() { self.forward.at(axis) } else { self.backward.at(axis) }
-    }
-
-    fn set<T: Real>(&mut self, axis: usize, direction: T, limit: T)
-    where
-        V: Coords<T>,
-    {
-        let side = if direction > T::zero() { &mut self.forward } else { &mut self.backward };
-        side.components_mut()[axis] = limit;
-    }
-
-    /// The dry impulse for a `free` velocity that drag has not yet relaxed.
-    fn solve<T: Real>(&self, mass: &DampedMass<T, V>, free: &V) -> Result<Impulse<V>>
-    where
-        V: Coords<T>,
-    {
-        let lower = self.forward.mapped(|limit| T::zero() - limit);
-        let hit = mass.relaxed().solve_in_box(&lower, &self.backward, &mass.relax(free))?;
-        let is_free = |axis| self.forward.at(axis).is_zero() && self.backward.at(axis).is_zero();
-        let mut gripping = (0..free.dim()).filter(|&axis| !is_free(axis)).peekable();
-        let stuck =
-            gripping.peek().is_some() && gripping.all(|axis| hit.velocity.at(axis).is_zero());
-        Ok(Impulse { stuck, ..hit })
-    }
-}
-
 /// Solves with the drag of the direction in which each joint ends up moving.
 pub(crate) fn with_own_damping<T: Real, V: Coords<T>>(
-    law: &LocalLaw<'_, T, V>,
+    law: &Grip<'_, T, V>,
     mass: &mut DampedMass<T, V>,
     free: &V,
     mut solve: impl FnMut(&DampedMass<T, V>) -> Result<Impulse<V>>,
@@ -119,13 +44,13 @@ pub(crate) fn with_own_damping<T: Real, V: Coords<T>>(
 /// One step by the breakaway rule, joint by joint. A joint has its breakaway limit against every
 /// motion but the one that it has, until it is found to slip that way.
 pub(super) fn resolve<T: Real, V: Coords<T>>(
-    law: &LocalLaw<'_, T, V>,
+    law: &Grip<'_, T, V>,
     mass: &DampedMass<T, V>,
     previous: &V,
     free: &V,
 ) -> Result<Impulse<V>> {
     let axes = free.dim();
-    let breakaway = Bounds::breakaway(law, axes)?;
+    let breakaway = law.bounds(axes)?;
     let mut bounds = breakaway.while_moving(law, previous)?;
     let mut hit = solve_on_curves(law, mass, &bounds, previous, free)?;
     let mut can_rest = true;
@@ -138,10 +63,11 @@ pub(super) fn resolve<T: Real, V: Coords<T>>(
             let stopped = V::from_axes(axes, |i| if stops(i) { previous.at(i) } else { T::zero() });
             let mut at_rest = bounds.clone();
             for axis in (0..axes).filter(|&axis| stops(axis)) {
-                at_rest.set(axis, T::one(), breakaway.forward.at(axis));
-                at_rest.set(axis, -T::one(), breakaway.backward.at(axis));
+                for direction in [T::one(), -T::one()] {
+                    at_rest.set(axis, direction, breakaway.get(axis, direction));
+                }
             }
-            let next = at_rest.solve(mass, &free.minus(&stopped))?.velocity;
+            let next = at_rest.solve(mass.relaxed(), &mass.relax(&free.minus(&stopped)))?.velocity;
             can_rest = (0..axes).all(|axis| !stops(axis) || next.at(axis).is_zero());
             slips =
                 V::from_axes(axes, |axis| if stops(axis) { next.at(axis) } else { slips.at(axis) });
@@ -173,12 +99,13 @@ pub(super) fn resolve<T: Real, V: Coords<T>>(
 /// The dry impulse within `explicit`, except that each joint whose curve rises has the limit of its
 /// speed after the step.
 pub(crate) fn solve_on_curves<T: Real, V: Coords<T>>(
-    law: &LocalLaw<'_, T, V>,
+    law: &Grip<'_, T, V>,
     mass: &DampedMass<T, V>,
     explicit: &Bounds<V>,
     previous: &V,
     free: &V,
 ) -> Result<Impulse<V>> {
+    let (mass, free) = (mass.relaxed(), &mass.relax(free));
     let mut hit = explicit.solve(mass, free)?;
     if law.is_constant() {
         return Ok(hit);

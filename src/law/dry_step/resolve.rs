@@ -1,16 +1,17 @@
 //! The impulse of one contact over one step, with the breakaway rule.
 
-use super::{ContactStep, DampedMass, InlinedLaw, LocalLaw, check_law, joints, sliding, unit};
+use super::{ContactStep, DampedMass, joints, sliding};
 use crate::error::Result;
-use crate::law::DryLaw;
+use crate::law::grip::{Grip, ball_holds, check_law, unit};
+use crate::law::{DryLaw, DynDry};
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::ellipsoid::{radius, with_friction};
+use crate::numerics::ellipsoid::with_friction;
 use crate::numerics::impulse::{Impulse, InverseMass, round_mobility};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, huge, tiny};
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn resolve<T: Real, V: Coords<T>>(
     law: &(impl DryLaw<T, V> + ?Sized),
     step: &ContactStep<T, V>,
@@ -38,7 +39,7 @@ fn resolve_round<T: Real, V: Coords<T>>(
     if previous.dim() != axes || !step.inverse_mass.has_size(axes) {
         return None;
     }
-    let law = InlinedLaw::new(law, axes, *load)?;
+    let law = Grip::quick(law, axes, *load)?;
     let mobility = round_mobility(&step.inverse_mass)?;
     let ((before, start_speed), (coming, free_speed)) = (unit(previous), unit(free));
     let heading = if axes == 1 || start_speed.is_zero() { &coming } else { &before };
@@ -55,9 +56,8 @@ fn resolve_round<T: Real, V: Coords<T>>(
     let stops = free_square <= reach * reach;
     if stops || agreement <= T::zero() {
         let push = free.minus(previous);
-        let grip = (radius(&law.breakaway(&unit(&push).0)?)? * gain).powi(2);
-        let holds = push.inner(&push) <= grip && free_square <= grip && grip > T::zero();
-        if holds {
+        let grip = law.round_breakaway(&push)? * gain;
+        if ball_holds(grip, &push) && ball_holds(grip, free) && grip * grip > T::zero() {
             let impulse = free.mapped(|velocity| (T::zero() - velocity) / mobility);
             return Some(Impulse { impulse, velocity: free.zeros_like(), stuck: true });
         }
@@ -74,8 +74,8 @@ fn resolve_round<T: Real, V: Coords<T>>(
 }
 
 #[inline(never)]
-fn resolve_generally<T: Real, V: Coords<T>>(
-    law: &dyn DryLaw<T, V>,
+pub(crate) fn resolve_generally<T: Real, V: Coords<T>>(
+    law: &DynDry<'_, T, V>,
     step: &ContactStep<T, V>,
 ) -> Result<Impulse<V>> {
     let axes = step.free_velocity.dim();
@@ -86,7 +86,7 @@ fn resolve_generally<T: Real, V: Coords<T>>(
     Rule::NonNegative.check("dt", step.dt)?;
     let world = InverseMass::<T, V>::checked(axes, &step.inverse_mass)?;
 
-    let law = LocalLaw::new(law, step.load, step.dt);
+    let law = Grip::new(law, step.load, step.dt);
     let (previous, free) =
         (law.to_local(&step.previous_velocity), law.to_local(&step.free_velocity));
     let mut mass = DampedMass::new(InverseMass::new(law.matrix_to_local(world.matrix)), step.dt);
@@ -105,17 +105,16 @@ fn resolve_generally<T: Real, V: Coords<T>>(
 /// The breakaway limit applies to a contact at rest, and to one that the step would stop or
 /// reverse. It sticks if the applied force is inside that limit, and only then.
 fn resolve_in_ellipsoid<T: Real, V: Coords<T>>(
-    law: &LocalLaw<'_, T, V>,
+    law: &Grip<'_, T, V>,
     mass: &DampedMass<T, V>,
     previous: &V,
     free: &V,
 ) -> Result<Impulse<V>> {
-    let (breakaway, speed) = (law.breakaway(&free.minus(previous))?, previous.length());
-    let hold = |free: &V| mass.relaxed().hold(&breakaway, &mass.relax(free), speed);
-    // On one axis, the other direction may have friction where this one has none.
-    let mask = if free.dim() == 1 { free.mapped(|_| T::one()) } else { breakaway.clone() };
+    let (push, speed) = (free.minus(previous), previous.length());
+    let hold = |free: &V| law.stop(mass.relaxed(), &push, &mass.relax(free), speed);
+    let mask = law.friction_axes(&push, previous)?;
     let at_rest = law.is_at_rest(&mask, previous);
-    if at_rest && let Some(held) = hold(free) {
+    if at_rest && let Some(held) = hold(free)? {
         return Ok(held);
     }
     let slid =
@@ -126,7 +125,7 @@ fn resolve_in_ellipsoid<T: Real, V: Coords<T>>(
     if at_rest || (!stops && slip.heading().inner(&slid.velocity) > T::zero()) {
         return Ok(Impulse { stuck: stops, ..slid });
     }
-    let can_rest = hold(&free.minus(&slip)).is_some();
-    let caught = (can_rest && !stops).then(|| hold(free)).flatten();
+    let can_rest = hold(&free.minus(&slip))?.is_some();
+    let caught = if can_rest && !stops { hold(free)? } else { None };
     Ok(caught.unwrap_or(Impulse { stuck: stops && can_rest, ..slid }))
 }

@@ -4,8 +4,9 @@
 //! several roots. A rising one would overshoot that way once `slope·dt/mass` passes 2, so it is read
 //! at the speed after the step.
 
-use super::{DampedMass, LocalLaw};
+use super::DampedMass;
 use crate::error::Result;
+use crate::law::grip::Grip;
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::ellipsoid::{with_friction, without_friction};
 use crate::numerics::impulse::Impulse;
@@ -14,7 +15,7 @@ use crate::numerics::scalar::{Real, nan};
 
 /// A law's curve along the direction in which a contact slides.
 pub(crate) struct Curve<'a, T: Real, V: Coords<T>> {
-    law: &'a LocalLaw<'a, T, V>,
+    law: &'a Grip<'a, T, V>,
     /// The velocity along the frictionless axes, which stays as it is.
     glide: V,
     direction: V,
@@ -24,7 +25,7 @@ pub(crate) struct Curve<'a, T: Real, V: Coords<T>> {
 
 impl<'a, T: Real, V: Coords<T>> Curve<'a, T, V> {
     /// `mask` is zero on the frictionless axes. A contact at rest sets off along `coming`.
-    pub(crate) fn new(law: &'a LocalLaw<'a, T, V>, mask: &V, before: &V, coming: &V) -> Self {
+    pub(crate) fn new(law: &'a Grip<'a, T, V>, mask: &V, before: &V, coming: &V) -> Self {
         let slip = mask.zipped(before, with_friction);
         let direction =
             if slip.all_zero() { mask.zipped(coming, with_friction) } else { slip.clone() };
@@ -68,7 +69,7 @@ impl<'a, T: Real, V: Coords<T>> Curve<'a, T, V> {
 ///
 /// `free` has been relaxed by the drag, and `mask` is zero on the frictionless axes.
 pub(crate) fn slide<T: Real, V: Coords<T>>(
-    law: &LocalLaw<'_, T, V>,
+    law: &Grip<'_, T, V>,
     mass: &DampedMass<T, V>,
     [previous, free]: [&V; 2],
     [mask, floor]: [&V; 2],

@@ -12,7 +12,7 @@ use super::{Impulse, InverseMass};
 use crate::error::{Error, Result};
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps, peak_by};
-use crate::numerics::ellipsoid::{in_units_of, opposing_force, with_friction, without_friction};
+use crate::numerics::ellipsoid::{level, opposing_force, with_friction, without_friction};
 use crate::numerics::linear::{Cholesky, MatrixOps};
 use crate::numerics::scalar::{Real, epsilon, positive_part, real, saturated, tiny};
 
@@ -80,7 +80,7 @@ impl<T: Real, V: Coords<T>> InverseMass<T, V> {
                 limits.zipped(&problem.on_axes(shares), |limit, share| limit * share)
             }
         };
-        (in_units_of(limits, &impulse).length() <= T::one()).then(|| {
+        (level(limits, &impulse) <= T::one()).then(|| {
             let held = self.outcome(impulse.mapped(|value| T::zero() - value), free);
             Impulse {
                 velocity: limits.zipped(&held.velocity, without_friction),

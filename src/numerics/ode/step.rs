@@ -64,8 +64,8 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
         })
     }
 
-    /// The first share of the step at which `switch` changes the discrete modes of the solution.
-    /// It looks at the middle, the end, the `probes`, and where `trigger` peaks.
+    /// The first share of the step at which `switch` changes the discrete modes of the solution, or
+    /// `trigger` turns positive. It looks at the middle, the end, the `probes`, and where `trigger` peaks.
     ///
     /// Where `trigger` has a root there, it gives a dual number the share's derivative.
     #[inline]
@@ -75,7 +75,13 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
         switch: impl Fn(&mut Y) -> bool,
         trigger: impl Fn(&Y) -> Option<T>,
     ) -> Option<T> {
-        let switches = |share: T| switch(&mut self.at(share));
+        // A rate may jump at the trigger with no mode to show it. Steps across such a jump can end
+        // short of it, and meet it again for ever.
+        let is_armed = trigger(&self.start).is_some_and(|value| value < T::zero());
+        let switches = |share: T| {
+            let mut y = self.at(share);
+            is_armed && trigger(&y).is_some_and(|value| value > T::zero()) || switch(&mut y)
+        };
         let (mut no, mut first) = (T::zero(), None);
         let mut probe = |share: T| {
             if switches(share) && first.is_none_or(|first| share < first) {

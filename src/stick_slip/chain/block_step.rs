@@ -5,7 +5,7 @@ use core::ops::Range;
 use super::Chain;
 use crate::error::Result;
 use crate::law::DryLaw;
-use crate::law::line::{LineFriction, past_rest};
+use crate::law::grip::line::{LineFriction, past_rest};
 use crate::numerics::root;
 use crate::numerics::scalar::{
     Real, epsilon, plain, positive_part, real, sign, tiny, with_root_derivative,

@@ -1,46 +1,54 @@
-//! A law as the quick paths of hot calls read it: inlined, and with no errors to report.
+//! A law as the quick paths of hot calls read it: inlined, in world coordinates, and with no errors.
+//!
+//! Each answer is `None` where the law is not of the kind asked for, or is not valid. The caller then
+//! takes its general path.
 
-use super::check_law;
+use super::{Grip, check_law};
 use crate::law::DryLaw;
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::ellipsoid::radius;
 use crate::numerics::impulse::round_mobility;
 use crate::numerics::scalar::{Real, is_float, sign};
 
-/// Each answer is `None` where the law is not of the kind asked for, or is not valid, and the caller
-/// then takes its general path. For a law of known type, most of these tests fold away.
-pub(crate) struct InlinedLaw<'a, L: ?Sized, T> {
-    law: &'a L,
-    load: T,
-}
-
-impl<'a, L: ?Sized, T: Real> InlinedLaw<'a, L, T> {
+impl<'a, T: Real, V: Coords<T>, L: DryLaw<T, V> + ?Sized> Grip<'a, T, V, L> {
     /// A law whose limits span an ellipsoid. Dual numbers always take the general path, since
     /// parameters that are equal or zero in value may differ in derivative.
     #[inline(always)]
-    pub(crate) fn new<V: Coords<T>>(law: &'a L, axes: usize, load: T) -> Option<Self>
-    where
-        L: DryLaw<T, V>,
-    {
-        let is_ellipsoid =
-            check_law(law, axes).is_ok() && (axes == 1 || !law.axes_are_independent());
-        (is_float::<T>() && is_ellipsoid).then_some(Self { law, load })
+    pub(crate) fn quick(law: &'a L, axes: usize, load: T) -> Option<Self> {
+        let is_ellipsoid = is_float::<T>()
+            && check_law(law, axes).is_ok()
+            && (axes == 1 || !law.axes_are_independent());
+        if is_ellipsoid {
+            Some(Self { law, frame: law.frame(), load, duration: T::one() })
+        } else {
+            None
+        }
     }
 
     #[inline(always)]
-    pub(crate) fn breakaway<V: Coords<T>>(&self, heading: &V) -> Option<V>
-    where
-        L: DryLaw<T, V>,
-    {
-        valid(self.law.breakaway_limits(heading, self.load), heading.dim())
+    pub(crate) fn to_local_quickly(&self, world: &V) -> V {
+        self.frame.as_ref().map_or_else(|| world.clone(), |frame| world.transformed_back(frame))
+    }
+
+    #[inline(always)]
+    pub(crate) fn to_world(&self, local: &V) -> V {
+        self.frame.as_ref().map_or_else(|| local.clone(), |frame| local.transformed(frame))
+    }
+
+    #[inline(always)]
+    pub(super) fn breakaway_quickly(&self, push: &V) -> Option<V> {
+        valid(self.law.breakaway_limits(&unit(push).0, self.load), push.dim())
+    }
+
+    /// The one breakaway limit of a round law.
+    #[inline(always)]
+    pub(crate) fn round_breakaway(&self, push: &V) -> Option<T> {
+        radius(&self.breakaway_quickly(push)?)
     }
 
     /// The sliding limits, and a drag that is the same in all directions.
     #[inline(always)]
-    pub(crate) fn sliding<V: Coords<T>>(&self, heading: &V, speed: T) -> Option<(V, T)>
-    where
-        L: DryLaw<T, V>,
-    {
+    pub(crate) fn sliding_quickly(&self, heading: &V, speed: T) -> Option<(V, T)> {
         let mut damping = V::Matrix::zeroed(heading.dim());
         self.law.add_damping(heading, damping.entries_mut());
         valid(self.law.limits(heading, speed, self.load), heading.dim())
@@ -49,21 +57,15 @@ impl<'a, L: ?Sized, T: Real> InlinedLaw<'a, L, T> {
 
     /// The one sliding limit of a round law without drag.
     #[inline(always)]
-    pub(crate) fn round_sliding<V: Coords<T>>(&self, heading: &V, speed: T) -> Option<T>
-    where
-        L: DryLaw<T, V>,
-    {
-        let (limits, drag) = self.sliding(heading, speed)?;
+    pub(crate) fn round_sliding(&self, heading: &V, speed: T) -> Option<T> {
+        let (limits, drag) = self.sliding_quickly(heading, speed)?;
         radius(&limits).filter(|_| drag.is_zero())
     }
 
     /// Whether a step from the speed `start` to `end` may keep the limits that it started with. It
     /// may unless the curve rises.
     #[inline(always)]
-    pub(crate) fn keeps<V: Coords<T>>(&self, heading: &V, limits: &V, start: T, end: T) -> bool
-    where
-        L: DryLaw<T, V>,
-    {
+    pub(crate) fn keeps(&self, heading: &V, limits: &V, start: T, end: T) -> bool {
         self.law.limits_are_constant() || {
             let rises = self.law.limits(heading, end, self.load).minus(limits);
             rises.components().iter().all(|&rise| rise * (end - start) <= T::zero())

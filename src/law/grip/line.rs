@@ -1,14 +1,14 @@
-//! The rule by which a contact on one axis leaves rest and reaches it.
+//! A [`Grip`] on one axis, read once for a whole run.
 //!
-//! It leaves rest when the force exceeds the breakaway limit of that direction, and not when the
-//! force equals it. It reaches rest when its velocity passes through zero, and not when the
-//! velocity only touches zero. The spring-block's methods and the chain all ask here, so that they
-//! agree.
+//! A contact reaches rest when its velocity passes through zero, and not when the velocity only
+//! touches zero.
 
-use super::DryLaw;
+use super::Grip;
+use super::hold::reserve;
 use crate::error::Result;
+use crate::law::DynDry;
 use crate::numerics::check::Rule;
-use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::scalar::{Real, sign};
 
 /// What a one-axis law does against one direction of motion.
@@ -22,19 +22,21 @@ pub(crate) struct Resistance<T> {
 impl<T: Real> Resistance<T> {
     /// Reads the law at the given speed.
     pub(crate) fn of<V: Coords<T>>(
-        law: &dyn DryLaw<T, V>,
+        law: &DynDry<'_, T, V>,
         direction: T,
         speed: T,
         load: T,
     ) -> Result<Self> {
-        let (heading, valid) = (V::filled(1, direction), Rule::NonNegative);
-        let kinetic = valid.check("the law's limit", law.limits(&heading, speed, load).at(0))?;
-        let breakaway = law.breakaway_limits(&heading, load).at(0);
-        // A force that beats breakaway but not the sliding level could not move the body.
-        let breakaway = valid.check("the law's breakaway limit", breakaway)?.max(kinetic);
-        let mut viscous = [T::zero()];
-        law.add_damping(&heading, &mut viscous);
-        Ok(Self { breakaway, kinetic, viscous: valid.check("the law's damping", viscous[0])? })
+        let (grip, heading) = (Grip::new(law, load, T::one()), V::filled(1, direction));
+        let heading = grip.to_local(&heading);
+        let kinetic = grip.sliding_along(&heading, speed)?.at(0);
+        let breakaway = grip.breakaway_along(&heading)?.at(0).max(kinetic);
+        let viscous = grip.damping(&heading).entries()[0];
+        Ok(Self {
+            breakaway,
+            kinetic,
+            viscous: Rule::NonNegative.check("the law's damping", viscous)?,
+        })
     }
 }
 
@@ -46,7 +48,7 @@ pub(crate) struct LineFriction<T> {
 }
 
 impl<T: Real> LineFriction<T> {
-    pub(crate) fn of<V: Coords<T>>(law: &dyn DryLaw<T, V>, load: T) -> Result<Self> {
+    pub(crate) fn of<V: Coords<T>>(law: &DynDry<'_, T, V>, load: T) -> Result<Self> {
         let against = |direction: T| Resistance::of(law, direction, T::zero(), load);
         Ok(Self { forward: against(T::one())?, backward: against(-T::one())? })
     }
@@ -59,7 +61,7 @@ impl<T: Real> LineFriction<T> {
     /// How much more force in `direction` a stuck contact could take. Below zero it breaks away.
     #[inline(always)]
     pub(crate) fn reserve(&self, direction: T, force: T) -> T {
-        self.against(direction).breakaway - direction * force
+        reserve(self.against(direction).breakaway, direction * force)
     }
 
     /// The direction in which a contact at rest sets off under `force`, or zero if it holds.

@@ -1,0 +1,120 @@
+//! A law that gives only the required methods is right in every call.
+
+use friction_models::Real;
+use friction_models::law::Check;
+use friction_models::prelude::*;
+use nalgebra::convert;
+
+use crate::common::*;
+
+/// Dahl's law with a level of 0.5 and a stiffness of 1e5. Its steady deflection is 5e-6.
+struct OwnDahl;
+
+impl<T: Real> Model<T> for OwnDahl {}
+impl<T: Real> StatefulLaw<T> for OwnDahl {
+    type State = T;
+
+    fn rest_state(&self) -> T {
+        T::zero()
+    }
+
+    fn rates(&self, z: &[T], v: &[T], load: T, rate: &mut [T], force: &mut [T]) {
+        rate[0] = v[0] - v[0].abs() * z[0] / convert(5e-6);
+        force[0] = -load.max(T::zero()) * z[0] * convert(1e5);
+    }
+}
+
+/// The same force as the state, which reaches 0.5·load over 5e-6. Its rate divides by the load.
+struct ForceAsState;
+
+impl Model<f32> for ForceAsState {}
+impl StatefulLaw<f32> for ForceAsState {
+    type State = f32;
+
+    fn rest_state(&self) -> f32 {
+        0.0
+    }
+
+    fn rates(&self, held: &[f32], v: &[f32], load: f32, rate: &mut [f32], force: &mut [f32]) {
+        rate[0] = 1e5 * load * (v[0] - v[0].abs() * held[0] / (0.5 * load));
+        force[0] = -held[0];
+    }
+}
+
+/// Bristles whose level falls with the distance slid. Lift-off clears the bristles alone.
+struct Wearing;
+
+impl Model<f64> for Wearing {}
+impl StatefulLaw<f64> for Wearing {
+    type State = [f64; 2];
+
+    fn rest_state(&self) -> [f64; 2] {
+        [0.0; 2]
+    }
+
+    fn rates(&self, state: &[f64], v: &[f64], load: f64, rate: &mut [f64], force: &mut [f64]) {
+        OwnDahl.rates(&state[..1], v, load / (1.0 + state[1]), &mut rate[..1], force);
+        rate[1] = v[0].abs();
+    }
+
+    fn switch_modes_under(&self, state: &mut [f64], velocity: &[f64], load: f64) -> bool {
+        OwnDahl.switch_modes_under(&mut state[..1], velocity, load)
+    }
+}
+
+#[test]
+fn a_contact_that_moved_in_the_air_lands_with_no_force() -> Outcome {
+    fn check(law: &impl StatefulLaw<f64, State = f64>) {
+        for load in [0.0, -3.0] {
+            let mut state = law.rest_state();
+            assert_relative(law.step_under(&mut state, 0.1, 10.0, 0.1), -5.0, 1e-8);
+            assert_eq!(law.step_under(&mut state, 0.1, load, 0.1), 0.0);
+            assert_eq!(law.step_under(&mut state, 0.0, 10.0, 0.1), 0.0);
+            assert_eq!(law.steady_state_under(0.1, load), 0.0);
+        }
+    }
+    check(&OwnDahl);
+    check(&OwnDahl.rotated(-1.0)?);
+
+    let mut held = 2.0;
+    assert_eq!(ForceAsState.step_under(&mut held, 0.1, 0.0, 0.1), 0.0);
+    Ok(())
+}
+
+#[test]
+fn a_block_in_the_air_swings_freely() -> Outcome {
+    let block = SpringBlock::new(1.0, 4.0, 0.0)?.with_normal_load(0.0)?;
+    let run = block.with_initial_velocity(2.0)?.simulate_stateful(&OwnDahl, 3.0)?;
+    assert_within(run.at(3.0)?.position, 6_f64.sin(), 1e-5);
+    Ok(())
+}
+
+#[test]
+fn what_an_override_keeps_through_lift_off_goes_on_evolving() {
+    let mut state = Wearing.rest_state();
+    Wearing.step_under(&mut state, 1.0, 10.0, 0.5);
+    Wearing.step_under(&mut state, 1.0, 0.0, 0.25);
+    assert_all_within(&state, &[0.0, 0.75], 1e-12);
+}
+
+#[test]
+fn a_state_of_any_size_is_integrated_to_its_own_scale() {
+    for travel in [0.1_f32, 1.0, 3.0, 100.0 / 3.0, 1e4] {
+        let (dt, share) = (travel * 5e-6 / 0.01, f64::from(-(-travel).exp_m1()));
+        assert_within(OwnDahl.step(&mut 0.0, 0.01, dt).into(), -0.5 * share, 1e-4);
+        for load in [1e-9, 1.0, 1e7] {
+            let force = ForceAsState.step_under(&mut 0.0, 0.01, load, dt);
+            assert_within((force / load).into(), -0.5 * share, 1e-4);
+        }
+    }
+    assert_relative(OwnDahl.state_scale_under(7.0), 5e-6, 1e-12);
+    assert_relative(ForceAsState.state_scale_under(8e6).into(), 4e6, 1e-5);
+    assert_all_within(&Wearing.state_scale(), &[5e-6, 1.0], 1e-15);
+}
+
+#[test]
+fn they_pass_the_check() {
+    assert_eq!(Check::new().stateful::<f64, f64>(&OwnDahl), Ok(()));
+    assert_eq!(Check::new().stateful::<f32, f32>(&OwnDahl), Ok(()));
+    assert_eq!(Check::new().stateful(&Wearing), Ok(()));
+}
