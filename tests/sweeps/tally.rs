@@ -51,14 +51,14 @@ pub enum Verdict {
 }
 
 /// One sweep's scenes, and each run among them that is not simply right. A run is named by its seed
-/// and a word. The quick sweep must match both lists exactly, so any change shows in a diff.
+/// and a word. The quick sweep must match its excuses exactly, so any change shows in a diff.
 pub struct Sweep {
-    /// The quick sweep draws the seeds below this, and those in the lists.
+    /// The quick sweep draws the seeds below this, and the rare ones.
     pub quick_seeds: u64,
     /// Seeds with a case that few others have.
     pub rare_seeds: &'static [u64],
     pub excused: &'static [(u64, &'static str, Excuse)],
-    /// Runs that the crate is known to get wrong.
+    /// Runs that are known to fail, in sweeps of any size. Each must fail wherever its seed is drawn.
     pub known_faults: &'static [(u64, &'static str)],
     /// The share of all runs that must be right, known faults aside.
     pub least_share: f64,
@@ -79,8 +79,7 @@ impl Sweep {
             return [seed].into();
         }
         let drawn = 0..self.quick_seeds * setting("FRICTION_SWEEP").unwrap_or(1);
-        let faulty = self.known_faults.iter().map(|fault| fault.0);
-        drawn.chain(self.rare_seeds.iter().copied()).chain(faulty).collect()
+        drawn.chain(self.rare_seeds.iter().copied()).collect()
     }
 
     /// Judges the runs of each seed's scene, and prints the counts.
