@@ -1,5 +1,6 @@
-//! A quarter car on a hill, at 60 Hz. It drives off, brakes until the wheel locks, and stays parked.
-//! One tyre law does all of it, with no special case for low speed.
+//! A quarter car on a hill, at 60 Hz. It drives off, brakes until the wheel locks, and stays parked. On
+//! a level road it then brakes while it steers. One tyre law does all of it, with no special case for
+//! low speed.
 
 mod support;
 
@@ -24,63 +25,92 @@ const CRUISE: f64 = 20.0;
 /// The first axis lies along the wheel, and the second across it.
 type PlanarTyre = Tyre<f64, [f64; 2]>;
 
+/// Vectors are along the wheel, and then across it.
 #[derive(Clone, Copy, Default)]
 struct Car {
+    /// The road's slope, in radians.
+    slope: f64,
     position: f64,
-    velocity: f64,
+    velocity: [f64; 2],
     /// The wheel's spin times its radius.
     rim_speed: f64,
     /// The tyre's state.
     tread: [f64; 2],
-    friction: f64,
+    friction: [f64; 2],
 }
 
 fn main() -> ExitCode {
     support::exit_code(run())
 }
 
-fn load() -> f64 {
-    MASS * GRAVITY * SLOPE.cos()
+fn tyre() -> Outcome<PlanarTyre> {
+    let curve = Stribeck::new([1.2, 1.1], [0.75, 0.7], 8.0)?.with_shape(1.0)?;
+    Ok(Tyre::new(LuGre::new(curve, 250.0)?.with_bristle_damping(2.0)?, 0.2)?)
 }
 
-/// The tyre's force and its next state. The slip moves as a `Body` of this mass under this force,
-/// and stepping it implicitly keeps the stiff tread stable at any rate.
-fn grip(
-    tyre: &PlanarTyre,
-    car: &Car,
-    rolling: f64,
-    slip: f64,
-    mass: f64,
-    force: f64,
-) -> Outcome<(f64, [f64; 2])> {
-    let (mut body, mut tread) =
-        (Body::new(mass, [slip, 0.0])?.with_normal_load(load())?, car.tread);
-    let [friction, _] = body.step_stateful(&tyre.rolling_at(rolling), &mut tread, [force, 0.0], DT);
-    Ok((friction, tread))
-}
-
-/// One step under the engine's torque, with a brake that holds up to `brake`.
-fn step(tyre: &PlanarTyre, car: &Car, engine: f64, brake: f64) -> Outcome<Car> {
-    // The wheel's inertia and its torques, as a mass and forces at the rim.
-    let (rim_mass, drive, brake) =
-        (WHEEL_INERTIA / RADIUS.powi(2), engine / RADIUS, brake / RADIUS);
-    let downhill = -MASS * GRAVITY * SLOPE.sin();
-
-    // Suppose that the brake holds the wheel. Then the slip is the car's own velocity.
-    let (mut friction, mut tread) = grip(tyre, car, 0.0, car.velocity, MASS, downhill)?;
-    let needed = friction - drive - rim_mass * car.rim_speed / DT;
-    let mut rim_speed = 0.0;
-    if needed.abs() > brake {
-        // It cannot, so the tyre acts between the car and the turning wheel.
-        let on_rim = drive + brake.copysign(needed);
-        let mass = 1.0 / (1.0 / MASS + 1.0 / rim_mass);
-        let force = mass * (downhill / MASS - on_rim / rim_mass);
-        (friction, tread) =
-            grip(tyre, car, car.rim_speed, car.velocity - car.rim_speed, mass, force)?;
-        rim_speed = car.rim_speed + (on_rim - friction) / rim_mass * DT;
+impl Car {
+    fn load(&self) -> f64 {
+        MASS * GRAVITY * self.slope.cos()
     }
-    let velocity = car.velocity + (friction + downhill) / MASS * DT;
-    Ok(Car { position: car.position + velocity * DT, velocity, rim_speed, tread, friction })
+
+    /// One step under the engine's torque, with a brake that holds up to `brake`.
+    fn step(&self, tyre: &PlanarTyre, engine: f64, brake: f64) -> Outcome<Self> {
+        // The wheel's inertia and its torques, as a mass and forces at the rim.
+        let (rim_mass, drive, brake) =
+            (WHEEL_INERTIA / RADIUS.powi(2), engine / RADIUS, brake / RADIUS);
+
+        // Suppose that the brake holds the wheel, which no impulse can then turn.
+        let locked = self.roll(tyre, 0.0, 0.0)?;
+        let needed = locked.friction[0] - drive - rim_mass * self.rim_speed / DT;
+        if needed.abs() <= brake {
+            return Ok(locked);
+        }
+        // It cannot, so the tyre acts between the car and the turning wheel.
+        self.roll(
+            tyre,
+            self.rim_speed + (drive + brake.copysign(needed)) / rim_mass * DT,
+            1.0 / rim_mass,
+        )
+    }
+
+    /// The step in which the rim, without the road, would reach `free_rim`. An implicit step keeps the
+    /// stiff tread stable at any rate.
+    fn roll(&self, tyre: &PlanarTyre, free_rim: f64, rim_mobility: f64) -> Outcome<Self> {
+        let ([along, across], mut tread) = (self.velocity, self.tread);
+        let free = along - GRAVITY * self.slope.sin() * DT;
+        let rolling = tyre.rolling_at(if rim_mobility > 0.0 { self.rim_speed } else { 0.0 });
+        let hit = rolling.resolve_stateful(
+            &mut tread,
+            &ContactStep {
+                previous_velocity: [along - self.rim_speed, across],
+                free_velocity: [free - free_rim, across],
+                // An impulse along the wheel moves the car and turns the wheel. One across it moves the car.
+                inverse_mass: [[1.0 / MASS + rim_mobility, 0.0], [0.0, 1.0 / MASS]],
+                load: self.load(),
+                dt: DT,
+            },
+        )?;
+        let velocity = [free + hit.impulse[0] / MASS, hit.velocity[1]];
+        Ok(Self {
+            position: self.position + velocity[0] * DT,
+            velocity,
+            rim_speed: free_rim - hit.impulse[0] * rim_mobility,
+            tread,
+            friction: hit.impulse.map(|impulse| impulse / DT),
+            ..*self
+        })
+    }
+}
+
+/// A quarter of a second on a level road, from `speed`. The wheel is steered by 5 % against the car's
+/// path, and braked with 600 N·m.
+fn brake_and_steer(tyre: &PlanarTyre, speed: f64) -> Outcome<Vec<Car>> {
+    let mut cars =
+        vec![Car { velocity: [speed, 0.05 * speed], rim_speed: speed, ..Car::default() }];
+    for tick in 0..RATE as usize / 4 {
+        cars.push(cars[tick].step(tyre, 0.0, 600.0)?);
+    }
+    Ok(cars)
 }
 
 /// The engine's torque and the brake's limit, in N·m.
@@ -116,34 +146,55 @@ fn steady_panels(tyre: &PlanarTyre) -> [Panel; 2] {
 }
 
 fn run() -> Outcome {
-    let curve = Stribeck::new([1.2, 1.1], [0.75, 0.7], 8.0)?.with_shape(1.0)?;
-    let tyre = Tyre::new(LuGre::new(curve, 250.0)?.with_bristle_damping(2.0)?, 0.2)?;
-
-    let (mut car, mut history) = (Car::default(), Vec::new());
+    let tyre = tyre()?;
+    let (mut car, mut history) = (Car { slope: SLOPE, ..Car::default() }, Vec::new());
     for tick in 0..70 * RATE {
         let time = f64::from(tick) * DT;
         history.push((time, car));
         let (engine, brake) = pedals(time);
-        car = step(&tyre, &car, engine, brake)?;
+        car = car.step(&tyre, engine, brake)?;
     }
 
     let at = |seconds: u32| history[(seconds * RATE) as usize].1;
     let locked = history.iter().find(|(time, car)| *time > 6.0 && car.rim_speed == 0.0);
     let (lock_time, locked) = locked.ok_or("the wheel never locked")?;
-    let (top, slip) = (at(6).velocity, 100.0 * (at(6).rim_speed / at(6).velocity - 1.0));
+    let (top, slip) = (at(6).velocity[0], 100.0 * (at(6).rim_speed / at(6).velocity[0] - 1.0));
     println!("A quarter car on a {:.0} % hill, at {RATE} Hz:", 100.0 * SLOPE.tan());
     println!("  it reaches {top:.1} m/s, with the wheel {slip:.1} % faster");
-    println!("  the wheel locks at {lock_time:.2} s and {:.1} m/s", locked.velocity);
+    println!("  the wheel locks at {lock_time:.2} s and {:.1} m/s", locked.velocity[0]);
     println!("  parked, it moves {:.1e} m in a minute", (car.position - at(10).position).abs());
 
     let shown = &history[..=(10 * RATE) as usize];
     let trace = |value: fn(&Car) -> f64| shown.iter().map(move |(time, car)| (*time, value(car)));
     let speeds = Panel::new("Drive off, lock and park", "time (s)", "speed (m/s)")
-        .line("car", trace(|car| car.velocity))
+        .line("car", trace(|car| car.velocity[0]))
         .line("rim", trace(|car| car.rim_speed));
     let forces = Panel::new("The tyre's force", "time (s)", "force / load")
-        .line("tyre", trace(|car| car.friction / load()))
+        .line("tyre", trace(|car| car.friction[0] / car.load()))
         .dashed("what holds the car on the hill", trace(|_| SLOPE.tan()));
+
+    println!("Braking with 600 N·m at a side slip of 5 %, after 0.25 s:");
+    let mut side = Panel::new("Braking while steering", "time (s)", "side speed / its start");
+    let mut braking = Panel::new("The braking force meanwhile", "time (s)", "force (N)");
+    for speed in [CRUISE, 2.0] {
+        let (cars, label) = (brake_and_steer(&tyre, speed)?, format!("from {speed} m/s"));
+        let Car { velocity: [_, across], friction: [force, _], .. } = cars[cars.len() - 1];
+        println!("  {label}, the side speed is {across:.3} m/s and the tyre's force {force:.0} N");
+        let timed = || (0..).map(|tick| f64::from(tick) * DT).zip(&cars);
+        side = side
+            .line(&label, timed().map(|(time, car)| (time, car.velocity[1] / cars[0].velocity[1])));
+        braking = braking.line(&label, timed().map(|(time, car)| (time, car.friction[0])));
+    }
+
     let [curves, ellipse] = steady_panels(&tyre);
-    plot::save(&support::plot_path("wheel"), 2, &[speeds, forces, curves, ellipse])
+    plot::save(&support::plot_path("wheel"), 2, &[speeds, forces, side, braking, curves, ellipse])
+}
+
+/// The expected values are those of the same equations, integrated in fine steps.
+#[test]
+fn braking_while_steering_is_close_at_60_hz() -> Outcome {
+    let (fast, slow) = (brake_and_steer(&tyre()?, 20.0)?[15], brake_and_steer(&tyre()?, 2.0)?[15]);
+    assert!((fast.velocity[1] / 0.160 - 1.0).abs() < 0.15, "{}", fast.velocity[1]);
+    assert!((slow.friction[0] / -1922.0 - 1.0).abs() < 0.02, "{}", slow.friction[0]);
+    Ok(())
 }

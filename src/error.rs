@@ -70,10 +70,11 @@ pub enum Error {
         deviation: f64,
     },
 
-    /// Two dry laws were summed in more than one dimension and then asked to stick.
+    /// Two dry laws of different shapes were summed in more than one dimension and then asked to stick.
     #[error(
-        "a sum of dry laws can stick in one dimension only, because a sum of ellipsoids is no \
-         ellipsoid; give one law the combined limits"
+        "a sum of dry laws can stick in several dimensions only if their limits have the same \
+         proportions along the same axes, because any other sum of ellipsoids is no ellipsoid; give \
+         one law the combined limits"
     )]
     SumOfEllipsoids,
 
@@ -83,6 +84,18 @@ pub enum Error {
          `resolve`, or take the axes one at a time"
     )]
     IndependentAxes,
+
+    /// A law that is chosen at run time has a wrong name or key, or does not suit its use. The message
+    /// lists what is possible.
+    #[cfg(feature = "alloc")]
+    #[error("{message}")]
+    #[non_exhaustive]
+    Setting {
+        /// The key at fault, as for an editor to point at.
+        key: alloc::boxed::Box<str>,
+        /// What is wrong with it.
+        message: alloc::boxed::Box<str>,
+    },
 
     /// An iteration ended without an answer.
     #[error("the search for the {name} did not converge; take a shorter step")]

@@ -34,6 +34,7 @@
 //! |---|---|
 //! | [`contact`] | make things truly stick in your own loop or engine |
 //! | [`law`] | combine laws, run them in batches, or write your own |
+//! | [`config`] | choose a law at run time, as from a settings file |
 //! | [`rate_state`] | model rock, ice or paper |
 //! | [`gear`] | model a gearbox |
 //! | [`compensation`] | cancel friction in a controller |
@@ -56,7 +57,7 @@
 //! | Feature | Gives |
 //! |---|---|
 //! | `std` (default) | all of `alloc`, SIMD batches and [`fit`] |
-//! | `alloc` | dynamic vectors and the simulations |
+//! | `alloc` | dynamic vectors, the simulations, [`config`] and [`law::Check`] |
 //! | `libm` | float functions without `std`; one of the two is required |
 //! | `rayon` | batches and sweeps on several threads |
 //! | `serde` | storing laws, states and results, checked on loading |
@@ -79,6 +80,8 @@ extern crate self as friction_models;
 #[cfg(feature = "approx")]
 mod approximate;
 pub mod compensation;
+#[cfg(feature = "alloc")]
+pub mod config;
 pub mod contact;
 mod error;
 #[cfg(feature = "std")]

@@ -111,6 +111,11 @@ impl<T: Real, V: Coords<T>> DryLaw<T, V> for Viscous<T, V> {
         self.coefficient.zeros_like()
     }
 
+    #[inline]
+    fn proportions(&self, _: usize) -> Option<V> {
+        Some(self.coefficient.zeros_like())
+    }
+
     fn limits_are_constant(&self) -> bool {
         true
     }

@@ -6,7 +6,9 @@ use crate::law::check_law;
 use crate::law::{DryLaw, Model};
 use crate::numerics::check::{Rule, assert_length};
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::scalar::{Real, clamp, decay, epsilon, forward_time, huge, product};
+use crate::numerics::scalar::{
+    Real, clamp, decay, epsilon, forward_time, huge, nan, product, sign,
+};
 
 /// Feed-forward that starts each move at a dry law's breakaway level, and fades to its sliding one.
 ///
@@ -16,7 +18,8 @@ use crate::numerics::scalar::{Real, clamp, decay, epsilon, forward_time, huge, p
 ///
 /// The *travel* is the length of the reference's path since the move began, so a slow start gets
 /// its push for longer. A move begins when the reference leaves the dead band or turns back. Use
-/// this where starts are late, and choose the distance that the joint takes to break free.
+/// this where starts are late, and choose the distance that the joint takes to break free. Each joint of a
+/// [`PerAxis`](crate::law::PerAxis) has moves and a travel of its own.
 ///
 /// ```
 /// use friction_models::prelude::*;
@@ -40,8 +43,8 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> BreakawayFeedforward<L, T, V> {
     /// Adds the push to `feedforward`, whose gain, limit and dead band apply to the whole effort.
     ///
     /// # Errors
-    /// The distance is not positive and finite, or the law sums dry laws in more than one
-    /// dimension.
+    /// The distance is not positive and finite, or the law sums dry laws of different
+    /// shapes.
     pub fn new(feedforward: Feedforward<L, T, V>, fade_distance: T) -> Result<Self> {
         check_law(feedforward.law(), feedforward.law().axes().unwrap_or(1))?;
         Ok(Self {
@@ -63,7 +66,7 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> BreakawayFeedforward<L, T, V> {
     /// The effort for the coming `dt`, over which it then advances `travel`.
     ///
     /// `travel` is the state: start it at zero. It holds the path's length, pointing along the
-    /// last reference. NaN in gives NaN out, and a negative `dt` counts as NaN; the next idle
+    /// last reference, or each joint's own. NaN in gives NaN out, and a negative `dt` counts as NaN; the next idle
     /// reference clears it.
     ///
     /// # Panics
@@ -78,18 +81,32 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> BreakawayFeedforward<L, T, V> {
     /// A dynamic vector has the wrong length.
     pub fn step_under(&self, travel: &mut V, reference: V, load: T, dt: T) -> V {
         assert_length("travel", reference.dim(), travel.dim());
-        if self.feedforward.is_idle(&reference) {
-            *travel = reference.zeros_like();
-            return reference.zeros_like();
-        }
-        let heading = reference.heading();
-        let turned_back = travel.inner(&heading) < T::zero();
-        let distance = if turned_back { T::zero() } else { travel.length() };
-        let advanced = distance + product(reference.length(), forward_time(dt));
-        *travel = heading.scaled(capped(advanced));
-
-        let push =
-            if travel.all_finite() { decay(distance / self.fade_distance) } else { advanced };
+        let (axes, assist) = (reference.dim(), &self.feedforward);
+        let are_joints = assist.law().axes_are_joints();
+        let heading = if are_joints { reference.mapped(sign) } else { reference.heading() };
+        // How far each axis's move has come. All axes of one contact share a move.
+        let distance = V::from_axes(axes, |axis| {
+            let onward = if are_joints {
+                travel.at(axis) * heading.at(axis)
+            } else {
+                travel.inner(&heading)
+            };
+            if onward < T::zero() { T::zero() } else { assist.size_for(axis, travel) }
+        });
+        *travel = V::from_axes(axes, |axis| {
+            let advanced =
+                distance.at(axis) + product(assist.size_for(axis, &reference), forward_time(dt));
+            if assist.is_idle(axis, &reference) {
+                T::zero()
+            } else {
+                heading.at(axis) * capped(advanced)
+            }
+        });
+        let push = V::from_axes(axes, |axis| match assist.is_idle(axis, &reference) {
+            true => T::zero(),
+            false if travel.at(axis).is_finite() => decay(distance.at(axis) / self.fade_distance),
+            false => nan(),
+        });
         let friction = Pushed { law: self.feedforward.law(), push };
         self.feedforward.cancel(&friction.sliding_force(reference.clone(), load), &reference)
     }
@@ -100,24 +117,26 @@ fn capped<T: Real>(magnitude: T) -> T {
     clamp(magnitude, T::zero(), huge::<T>() / epsilon())
 }
 
-/// A law whose sliding limits are moved towards its breakaway limits by the share `push`.
-struct Pushed<'a, L, T> {
+/// A law whose sliding limits are moved towards its breakaway limits by a share `push` on each axis.
+struct Pushed<'a, L, V> {
     law: &'a L,
-    push: T,
+    push: V,
 }
 
-impl<T: Real, V: Coords<T>, L: Model<T, V>> Model<T, V> for Pushed<'_, L, T> {
+impl<T: Real, V: Coords<T>, L: Model<T, V>> Model<T, V> for Pushed<'_, L, V> {
     fn axes(&self) -> Option<usize> {
         self.law.axes()
     }
 }
 
-impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> DryLaw<T, V> for Pushed<'_, L, T> {
+impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> DryLaw<T, V> for Pushed<'_, L, V> {
     fn limits(&self, heading: &V, speed: T, load: T) -> V {
-        let breakaway = self.law.breakaway_limits(heading, load);
-        self.law.limits(heading, speed, load).zipped(&breakaway, |sliding, breakaway| {
+        let (breakaway, sliding) =
+            (self.law.breakaway_limits(heading, load), self.law.limits(heading, speed, load));
+        V::from_axes(sliding.dim(), |axis| {
+            let push = self.push.at(axis);
             // An infinite limit would lose the direction, which a capped effort still needs.
-            capped(product(T::one() - self.push, sliding) + product(self.push, breakaway))
+            capped(product(T::one() - push, sliding.at(axis)) + product(push, breakaway.at(axis)))
         })
     }
 

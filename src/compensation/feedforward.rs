@@ -1,12 +1,10 @@
 //! The effort that cancels a law.
 
-use core::marker::PhantomData;
-
 use crate::error::Result;
 use crate::law::{Law, Model, StatefulLaw};
-use crate::numerics::check::Rule;
+use crate::numerics::check::{self, Rule, assert_length};
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::scalar::{Real, is_nan, product, sign};
+use crate::numerics::scalar::{Real, clamp, is_nan, product, sign};
 
 /// The effort that a drive must add to cancel a law's friction: the negative of its force.
 ///
@@ -24,7 +22,11 @@ use crate::numerics::scalar::{Real, is_nan, product, sign};
 /// |---|---|---|
 /// | `gain` | none | ≥ 0; 1 by default |
 /// | `limit` | force | ≥ 0; none by default |
+/// | `axis_limits` | force | ≥ 0 on each axis; none by default |
 /// | `dead_band` | velocity | ≥ 0; 0 by default |
+///
+/// The joints of a [`PerAxis`](crate::law::PerAxis) are treated one by one, so each has the dead band
+/// to itself. Any other law is one contact, whose speed is that of all its axes together.
 ///
 /// ```
 /// use friction_models::prelude::*;
@@ -46,13 +48,13 @@ pub struct Feedforward<L, T, V = T> {
     gain: T,
     limit: Option<T>,
     dead_band: T,
-    vector: PhantomData<V>,
+    axis_limits: Option<V>,
 }
 
 impl<T: Real, V: Coords<T>, L: Model<T, V>> Feedforward<L, T, V> {
     /// Cancels all of a law's friction.
     pub fn new(law: L) -> Self {
-        Self { law, gain: T::one(), limit: None, dead_band: T::zero(), vector: PhantomData }
+        Self { law, gain: T::one(), limit: None, dead_band: T::zero(), axis_limits: None }
     }
 
     /// Sets the share of the friction to cancel. A little under 1 allows for a law that
@@ -70,6 +72,17 @@ impl<T: Real, V: Coords<T>, L: Model<T, V>> Feedforward<L, T, V> {
     /// The limit is negative or not finite.
     pub fn with_limit(self, limit: T) -> Result<Self> {
         Ok(Self { limit: Some(Rule::NonNegative.check("limit", limit)?), ..self })
+    }
+
+    /// Caps each axis's effort by itself, as each joint's motor does. It acts after the gain, and
+    /// before [`with_limit`](Self::with_limit).
+    ///
+    /// # Errors
+    /// The law has another number of axes, or a limit is negative or not finite.
+    pub fn with_axis_limits(self, limits: V) -> Result<Self> {
+        check::length("axis limits", self.law.axes().unwrap_or(limits.dim()), limits.dim())?;
+        Rule::NonNegative.check_each("axis limits", limits.components())?;
+        Ok(Self { axis_limits: Some(limits), ..self })
     }
 
     /// Sets the reference speed up to which the effort is zero.
@@ -95,22 +108,39 @@ impl<T: Real, V: Coords<T>, L: Model<T, V>> Feedforward<L, T, V> {
         self.limit
     }
 
+    /// The largest effort on each axis, if there are such limits.
+    pub fn axis_limits(&self) -> Option<&V> {
+        self.axis_limits.as_ref()
+    }
+
     /// The reference speed up to which the effort is zero.
     pub fn dead_band(&self) -> T {
         self.dead_band
     }
 
-    pub(super) fn is_idle(&self, reference: &V) -> bool {
-        reference.length() <= self.dead_band
+    /// The size of `vector` as one axis sees it: its own part for a joint, and else the whole length.
+    #[inline]
+    pub(super) fn size_for(&self, axis: usize, vector: &V) -> T {
+        if self.law.axes_are_joints() { vector.at(axis).abs() } else { vector.length() }
     }
 
-    /// The effort against `friction`, after the dead band, the gain and the limit.
+    #[inline]
+    pub(super) fn is_idle(&self, axis: usize, reference: &V) -> bool {
+        self.size_for(axis, reference) <= self.dead_band
+    }
+
+    /// The effort against `friction`, after the dead band, the gain and the limits.
     #[inline]
     pub(super) fn cancel(&self, friction: &V, reference: &V) -> V {
-        if self.is_idle(reference) {
-            return reference.zeros_like();
+        let mut effort =
+            V::from_axes(reference.dim(), |axis| match self.is_idle(axis, reference) {
+                true => T::zero(),
+                false => T::zero() - product(self.gain, friction.at(axis)),
+            });
+        if let Some(limits) = &self.axis_limits {
+            assert_length("reference", limits.dim(), reference.dim());
+            effort = effort.zipped(limits, |part, limit| clamp(part, T::zero() - limit, limit));
         }
-        let effort = friction.mapped(|force| T::zero() - product(self.gain, force));
         match self.limit {
             Some(limit) if effort.length() > limit => direction(&effort).scaled(limit),
             _ => effort,

@@ -165,8 +165,8 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
     ///
     /// # Errors
     /// A length is wrong, a number is not finite, `dt` is not positive, the inverse mass is not
-    /// symmetric and positive semi-definite, or the law's limits are not valid or sum dry laws in
-    /// more than one dimension. The constraint is then unchanged.
+    /// symmetric and positive semi-definite, or the law's limits are not valid or sum dry laws of
+    /// different shapes. The constraint is then unchanged.
     pub fn prepare(
         &mut self,
         law: &(impl DryLaw<T, V> + ?Sized),

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | [`Body`] | you step one mass on one surface, under any applied force |
 //! | [`DryLaw::resolve`](crate::law::DryLaw::resolve) | you move the bodies yourself, and they have one contact, or are the joints of one arm |
+//! | [`resolve_smooth`](crate::law::Law::resolve_smooth), [`resolve_stateful`](crate::law::StatefulLaw::resolve_stateful) | the same, with a smooth law or one with memory |
 //! | [`DryBatch`](crate::law::DryBatch) | you step thousands of particles, each with one contact |
 //! | [`FrictionConstraint`] | your engine sweeps over many contacts that share bodies |
 //! | [`ContactPlane`] | a contact has a normal in space, and a planar law needs axes across it |

@@ -167,6 +167,11 @@ impl<T: Real, V: Coords<T>> DryLaw<T, V> for Coulomb<T, V> {
         self.kinetic.scaled(positive_part(load))
     }
 
+    #[inline]
+    fn proportions(&self, _: usize) -> Option<V> {
+        Some(self.kinetic.clone())
+    }
+
     fn limits_are_constant(&self) -> bool {
         true
     }

@@ -4,6 +4,7 @@ use crate::error::Result;
 use crate::law::{DryLaw, Model};
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::ellipsoid::sum_of_one_shape;
 use crate::numerics::scalar::{Real, positive_part};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
@@ -84,6 +85,11 @@ impl<T: Real, V: Coords<T>> DryLaw<T, V> for StaticKinetic<T, V> {
     #[inline]
     fn breakaway_limits(&self, _: &V, load: T) -> V {
         self.breakaway.scaled(positive_part(load))
+    }
+
+    #[inline]
+    fn proportions(&self, _: usize) -> Option<V> {
+        sum_of_one_shape(&self.breakaway, &self.kinetic)
     }
 
     fn limits_are_constant(&self) -> bool {

@@ -24,7 +24,7 @@ use crate::simd::Kernel;
 /// ```
 ///
 /// Such a law never lifts off. It answers whatever the law within does, and keeps its SIMD batches
-/// of forces and of steps with memory. Two dry parts can stick together on one axis only; see
+/// of forces and of steps with memory. Beside a dry part of the same shape it is cohesion; see
 /// [`Sum`](super::Sum).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AtLoad<L, T> {
@@ -46,6 +46,12 @@ impl<L, T: Real> AtLoad<L, T> {
     pub fn load(&self) -> T {
         self.load
     }
+
+    #[inline]
+    fn pinned<V: Coords<T>>(&self, step: &ContactStep<T, V>) -> Result<ContactStep<T, V>> {
+        Rule::Finite.check("load", step.load)?;
+        Ok(ContactStep { load: self.load, ..step.clone() })
+    }
 }
 
 impl<T: Real, V: Coords<T>, L: Model<T, V>> Model<T, V> for AtLoad<L, T> {
@@ -56,6 +62,10 @@ impl<T: Real, V: Coords<T>, L: Model<T, V>> Model<T, V> for AtLoad<L, T> {
     #[inline]
     fn check_axes(&self, axes: usize) -> Result<()> {
         self.law.check_axes(axes)
+    }
+
+    fn axes_are_joints(&self) -> bool {
+        self.law.axes_are_joints()
     }
 }
 
@@ -72,6 +82,10 @@ impl<T: Real, V: Coords<T>, L: Law<T, V>> Law<T, V> for AtLoad<L, T> {
 
     fn add_forces(&self, velocity: &[&[T]], loads: &[T], out: &mut [&mut [T]]) {
         batch::add_forces_at_load(&self.law, self.load, velocity, loads, out);
+    }
+
+    fn resolve_smooth(&self, step: &ContactStep<T, V>) -> Result<Impulse<V>> {
+        self.law.resolve_smooth(&self.pinned(step)?)
     }
 
     fn dissipation_potential_under(&self, velocity: V, _: T) -> Option<T> {
@@ -113,6 +127,11 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> DryLaw<T, V> for AtLoad<L, T> {
         self.law.add_damping(heading, out);
     }
 
+    #[inline]
+    fn proportions(&self, axes: usize) -> Option<V> {
+        self.law.proportions(axes)
+    }
+
     fn ellipsoid_count(&self) -> usize {
         self.law.ellipsoid_count()
     }
@@ -124,8 +143,7 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> DryLaw<T, V> for AtLoad<L, T> {
 
     #[inline]
     fn resolve(&self, step: &ContactStep<T, V>) -> Result<Impulse<V>> {
-        Rule::Finite.check("load", step.load)?;
-        self.law.resolve(&ContactStep { load: self.load, ..step.clone() })
+        self.law.resolve(&self.pinned(step)?)
     }
 }
 
@@ -182,6 +200,14 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V>> StatefulLaw<T, V> for AtLoad<L
     #[inline]
     fn step_under(&self, state: &mut L::State, velocity: V, _: T, dt: T) -> V {
         self.law.step_under(state, velocity, self.load, dt)
+    }
+
+    fn resolve_stateful(
+        &self,
+        state: &mut L::State,
+        step: &ContactStep<T, V>,
+    ) -> Result<Impulse<V>> {
+        self.law.resolve_stateful(state, &self.pinned(step)?)
     }
 
     #[cfg(feature = "std")]

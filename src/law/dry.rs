@@ -1,13 +1,12 @@
 //! Laws that truly stick.
 
-use super::Model;
-use super::dry_step::{self, ContactStep};
+use super::{ContactStep, DynDry, Model, dry_step};
 use crate::error::Result;
 use crate::numerics::check::assert_length;
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::ellipsoid;
 use crate::numerics::impulse::Impulse;
-use crate::numerics::scalar::{Real, saturated, sign};
+use crate::numerics::scalar::{Real, real, saturated, sign};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 
@@ -65,10 +64,10 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     }
 
     /// *Describes:* whether each axis has its limit to itself, as the joints of an arm do. The limits then span
-    /// a box, and not an ellipsoid.
+    /// a box, and not an ellipsoid. By default, whether the [axes are joints](Model::axes_are_joints).
     #[inline]
     fn axes_are_independent(&self) -> bool {
-        false
+        self.axes_are_joints()
     }
 
     /// *Describes:* the law's axes as columns in world coordinates, or `None` for the world's own.
@@ -81,8 +80,18 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     #[inline]
     fn add_damping(&self, _heading: &V, _out: &mut [T]) {}
 
-    /// *Describes:* how many ellipsoids the law adds up: none for a viscous law, and two for dry plus dry,
-    /// which can stick in one dimension only.
+    /// *Describes:* limits on this many `axes`, of any size, that are in the proportions which the law's
+    /// limits always have. It is `None` where those change with the speed, the heading or the load.
+    /// Two laws with the same proportions can stick as a [`Sum`](super::Sum).
+    ///
+    /// The default compares the limits at some twenty points, and a sum asks at every step. So override
+    /// it where you know the answer.
+    fn proportions(&self, axes: usize) -> Option<V> {
+        probed_proportions(&self, axes)
+    }
+
+    /// *Describes:* how many ellipsoids the law adds up: none for a viscous law, and two for dry laws of
+    /// different shapes, which can stick together in one dimension only.
     #[inline]
     fn ellipsoid_count(&self) -> usize {
         1
@@ -145,8 +154,8 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     ///
     /// # Errors
     /// A length is wrong, a number is not finite, `dt` is negative, the inverse mass is not
-    /// symmetric and positive semi-definite, the result overflows, or the law sums dry laws in
-    /// more than one dimension. Joints on rising curves can fail to settle; see
+    /// symmetric and positive semi-definite, the result overflows, or the law sums dry laws of
+    /// different shapes. Joints on rising curves can fail to settle; see
     /// [`PerAxis`](super::PerAxis).
     #[inline(always)]
     fn resolve(&self, step: &ContactStep<T, V>) -> Result<Impulse<V>> {
@@ -159,4 +168,18 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     fn resolve_kernel(&self, _dt: T) -> Option<Kernel<T>> {
         None
     }
+}
+
+/// The proportions that a law's limits keep at rest and over twelve decades of speed, if they do.
+fn probed_proportions<T: Real, V: Coords<T>>(law: &DynDry<'_, T, V>, axes: usize) -> Option<V> {
+    let mut shape = V::filled(axes, T::zero());
+    for (tilt, load) in [(1.0, 1.0), (-0.5, 10.0), (-3.0, 0.1)] {
+        let heading = V::from_axes(axes, |axis| real::<T>(tilt).powi(axis as i32 + 1)).heading();
+        shape = ellipsoid::sum_of_one_shape(&shape, &law.breakaway_limits(&heading, real(load)))?;
+        for speed in [0.0, 1e-6, 1e-4, 1e-2, 1.0, 1e2, 1e6] {
+            let limits = law.limits(&heading, real(speed), real(load));
+            shape = ellipsoid::sum_of_one_shape(&shape, &limits)?;
+        }
+    }
+    Some(shape)
 }

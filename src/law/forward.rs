@@ -26,6 +26,7 @@ macro_rules! forward_laws {
             forward! {
                 fn axes() -> Option<usize>;
                 fn check_axes(axes: usize) -> Result<()>;
+                fn axes_are_joints() -> bool;
             }
         }
 
@@ -46,6 +47,7 @@ macro_rules! forward_laws {
                 fn try_force_under(velocity: V, load: T) -> Result<V>;
                 fn jacobian(velocity: V) -> V::Matrix;
                 fn jacobian_under(velocity: V, load: T) -> V::Matrix;
+                fn resolve_smooth(step: &ContactStep<T, V>) -> Result<Impulse<V>>;
                 fn dissipation_potential(velocity: V) -> Option<T>;
                 fn dissipation_potential_under(velocity: V, load: T) -> Option<T>;
                 fn dissipated_power(velocity: V) -> T;
@@ -61,6 +63,7 @@ macro_rules! forward_laws {
                 fn axes_are_independent() -> bool;
                 fn frame() -> Option<V::Matrix>;
                 fn add_damping(heading: &V, out: &mut [T]);
+                fn proportions(axes: usize) -> Option<V>;
                 fn ellipsoid_count() -> usize;
                 fn sliding_force(velocity: V, load: T) -> V;
                 fn resolve(step: &ContactStep<T, V>) -> Result<Impulse<V>>;
@@ -86,6 +89,7 @@ macro_rules! forward_laws {
                 fn switch_trigger(state: &[T], velocity: &[T], load: T) -> Option<T>;
                 fn step(state: &mut L::State, velocity: V, dt: T) -> V;
                 fn step_under(state: &mut L::State, velocity: V, load: T, dt: T) -> V;
+                fn resolve_stateful(state: &mut L::State, step: &ContactStep<T, V>) -> Result<Impulse<V>>;
                 #[cfg(feature = "std")]
                 fn step_kernel(dt: T) -> Option<Kernel<T>>;
             }

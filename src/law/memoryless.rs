@@ -1,6 +1,6 @@
 //! Laws that give a force for a velocity.
 
-use super::{Model, batch};
+use super::{ContactStep, Impulse, Model, batch, implicit_step};
 use crate::error::Result;
 use crate::numerics::check::{self, Rule, assert_length};
 use crate::numerics::coords::{Coords, Square, VectorOps};
@@ -40,7 +40,7 @@ use crate::simd::Kernel;
 /// ```
 ///
 /// # Panics
-/// All methods but the `try_` forms panic, naming both lengths, when a slice or a dynamic vector
+/// All methods but `resolve_smooth` and the `try_` forms panic, naming both lengths, when a slice or a dynamic vector
 /// has the wrong length.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a force as a function of the velocity, on `{V}`",
@@ -157,6 +157,44 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
         let mut jacobian = V::Matrix::zeroed(velocity.dim());
         self.add_jacobian(velocity.components(), load, jacobian.entries_mut());
         jacobian
+    }
+
+    /// *Derived:* the friction impulse over one step of a contact, and the velocity after it.
+    ///
+    /// This is [`resolve`](crate::DryLaw::resolve) for a smooth law, by the backward Euler method:
+    ///
+    /// ```text
+    /// v⁺ = v_free + W·P        P = dt·force(v⁺)
+    /// ```
+    ///
+    /// So any `dt` is stable, however steep the transition. `W` may be singular. Where a falling curve
+    /// gives several solutions, you get the one that the contact reaches first from its previous
+    /// velocity. The contact creeps, so `stuck` is never true. Nothing allocates at fixed sizes.
+    ///
+    /// ```
+    /// use friction_models::prelude::*;
+    ///
+    /// // A hinged body can move along the first axis only, and is pushed with half its limit.
+    /// let floor = Coulomb::new([0.5_f64, 0.5])?.with_transition_velocity(1e-6)?;
+    /// let hit = floor.resolve_smooth(&ContactStep {
+    ///     previous_velocity: [0.0, 0.0],
+    ///     free_velocity: [0.025, 0.0],
+    ///     inverse_mass: [[1.0, 0.0], [0.0, 0.0]],
+    ///     load: 10.0,
+    ///     dt: 0.01,
+    /// })?;
+    /// assert!((hit.velocity[0] - 0.5e-6).abs() < 1e-10);
+    /// # Ok::<(), friction_models::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// A length is wrong, a number is not finite, `dt` is negative, the inverse mass is not symmetric
+    /// and positive semi-definite, the result overflows, or no solution is found.
+    fn resolve_smooth(&self, step: &ContactStep<T, V>) -> Result<Impulse<V>> {
+        self.check_axes(step.free_velocity.dim())?;
+        let friction = |velocity: &V| self.force_under(velocity.clone(), step.load);
+        let jacobian = |velocity: &V| self.jacobian_under(velocity.clone(), step.load);
+        implicit_step::resolve_smooth(step, &friction, &jacobian)
     }
 
     /// *Derived:* the function of the velocity whose gradient is minus the force, if the law has one. It is

@@ -1,10 +1,10 @@
 //! The traits that laws implement, and the combinators that build laws from laws.
 //!
-//! | You ask | Trait | At rest | For many contacts |
-//! |---|---|---|---|
-//! | What force acts at this velocity? | [`Law`] | zero, so a loaded body creeps | [`Batch`] |
-//! | Does it hold, and if not, what then? | [`DryLaw`] | any force inside the breakaway limit | [`DryBatch`] |
-//! | What force acts after this history? | [`StatefulLaw`] | a stiff spring | [`StatefulBatch`] |
+//! | You ask | Trait | At rest | One contact's step | For many contacts |
+//! |---|---|---|---|---|
+//! | What force acts at this velocity? | [`Law`] | zero, so a loaded body creeps | [`Law::resolve_smooth`] | [`Batch`] |
+//! | Does it hold, and if not, what then? | [`DryLaw`] | any force inside the breakaway limit | [`DryLaw::resolve`] | [`DryBatch`] |
+//! | What force acts after this history? | [`StatefulLaw`] | a stiff spring | [`StatefulLaw::resolve_stateful`] | [`StatefulBatch`] |
 //!
 //! All three build on [`Model`], work behind `dyn`, and are open to laws of your own.
 //!
@@ -48,11 +48,13 @@ mod at_load;
 mod batch;
 #[cfg(feature = "alloc")]
 mod check;
+mod contact_step;
 mod description;
 mod dry;
 pub(crate) mod dry_step;
 mod forward;
 pub(crate) mod grip;
+pub(crate) mod implicit_step;
 mod integrated;
 mod jacobians;
 pub(crate) mod lift_off;
@@ -71,20 +73,20 @@ pub use batch::sweep;
 pub use batch::{Batch, DryBatch, StatefulBatch};
 #[cfg(feature = "alloc")]
 pub use check::{Check, Violation};
+pub use contact_step::ContactStep;
 pub(crate) use description::DynDry;
 pub use dry::DryLaw;
-pub use dry_step::ContactStep;
 pub(crate) use grip::check_law;
 pub(crate) use integrated::integrated_step;
 pub use jacobians::StateJacobians;
 pub use memoryless::Law;
 pub use model::Model;
-pub use per_axis::PerAxis;
+pub use per_axis::{JointState, PerAxis};
 pub use rotated::Rotated;
 pub use stateful::StatefulLaw;
 #[cfg(feature = "alloc")]
 pub(crate) use stateful::linearise;
-pub(crate) use stateful::rate_and_force;
+pub(crate) use stateful::{rate_and_force, state_size};
 pub use sum::Sum;
 
 pub use crate::numerics::impulse::Impulse;

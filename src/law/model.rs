@@ -24,6 +24,13 @@ pub trait Model<T: Real, V: Coords<T> = T> {
         check::length("velocity", self.axes().unwrap_or(axes), axes)
     }
 
+    /// *Describes:* whether each axis of the world is a joint of its own, as in a
+    /// [`PerAxis`](super::PerAxis). Compensators then treat the axes one by one.
+    #[inline]
+    fn axes_are_joints(&self) -> bool {
+        false
+    }
+
     /// *Derived:* this law and another acting together. See [`Sum`].
     fn plus<B: Model<T, V>>(self, other: B) -> Sum<Self, B>
     where

@@ -1,6 +1,6 @@
 //! A law in a turned frame.
 
-use super::{DryLaw, Law, Model, StateJacobians, StatefulLaw};
+use super::{ContactStep, DryLaw, Impulse, Law, Model, StateJacobians, StatefulLaw};
 use crate::error::{Error, Result};
 use crate::numerics::check::{self, assert_length};
 use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
@@ -75,6 +75,26 @@ impl<L: Model<T, V>, T: Real, V: Coords<T>> Rotated<L, T, V> {
         V::copied_from(world).transformed_back(&self.rotation)
     }
 
+    /// Takes an implicit step in the law's own axes. There an axis that holds keeps all the digits of its
+    /// slow creep, however fast another one slides.
+    fn resolve_locally(
+        &self,
+        step: &ContactStep<T, V>,
+        resolve: impl FnOnce(&ContactStep<T, V>) -> Result<Impulse<V>>,
+    ) -> Result<Impulse<V>> {
+        self.check_axes(step.free_velocity.dim())?;
+        let inverse_mass = step.checked()?.matrix;
+        let Impulse { impulse, velocity, stuck } = resolve(&ContactStep {
+            previous_velocity: self.to_local(step.previous_velocity.components()),
+            free_velocity: self.to_local(step.free_velocity.components()),
+            inverse_mass: inverse_mass.in_frame(&self.rotation),
+            ..*step
+        })?;
+        let [impulse, velocity] =
+            [impulse, velocity].map(|local| local.transformed(&self.rotation));
+        Ok(Impulse { impulse, velocity, stuck })
+    }
+
     /// Turns a matrix from the law's axes to the world's, and adds it to `out`.
     fn add_in_world(&self, local: &V::Matrix, out: &mut [T]) {
         accumulate(local.conjugated(&self.rotation).entries(), out);
@@ -93,6 +113,11 @@ impl<L: Model<T, V>, T: Real, V: Coords<T>> Model<T, V> for Rotated<L, T, V> {
     fn axes(&self) -> Option<usize> {
         Some(self.rotation.row_count())
     }
+
+    /// A turned joint no longer lies along an axis of the world.
+    fn axes_are_joints(&self) -> bool {
+        self.law.axes_are_joints() && self.rotation.is_diagonal()
+    }
 }
 
 impl<L: Law<T, V>, T: Real, V: Coords<T>> Law<T, V> for Rotated<L, T, V> {
@@ -108,6 +133,10 @@ impl<L: Law<T, V>, T: Real, V: Coords<T>> Law<T, V> for Rotated<L, T, V> {
 
     fn add_jacobian(&self, velocity: &[T], load: T, out: &mut [T]) {
         self.add_in_world(&self.law.jacobian_under(self.to_local(velocity), load), out);
+    }
+
+    fn resolve_smooth(&self, step: &ContactStep<T, V>) -> Result<Impulse<V>> {
+        self.resolve_locally(step, |local| self.law.resolve_smooth(local))
     }
 }
 
@@ -144,6 +173,11 @@ impl<L: DryLaw<T, V>, T: Real, V: Coords<T>> DryLaw<T, V> for Rotated<L, T, V> {
         let mut local = V::Matrix::zeroed(heading.dim());
         self.law.add_damping(&self.to_local(heading.components()), local.entries_mut());
         self.add_in_world(&local, out);
+    }
+
+    #[inline]
+    fn proportions(&self, axes: usize) -> Option<V> {
+        self.law.proportions(axes)
     }
 
     fn ellipsoid_count(&self) -> usize {
@@ -231,5 +265,13 @@ impl<L: StatefulLaw<T, V>, T: Real, V: Coords<T>> StatefulLaw<T, V> for Rotated<
         self.law
             .step_under(state, self.to_local(velocity.components()), load, dt)
             .transformed(&self.rotation)
+    }
+
+    fn resolve_stateful(
+        &self,
+        state: &mut L::State,
+        step: &ContactStep<T, V>,
+    ) -> Result<Impulse<V>> {
+        self.resolve_locally(step, |local| self.law.resolve_stateful(state, local))
     }
 }

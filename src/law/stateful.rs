@@ -1,8 +1,11 @@
 //! Laws with memory.
 
 use super::lift_off::{self, is_lifted};
-use super::{Model, StateJacobians, integrated_step, state_scale};
-use crate::numerics::check::assert_length;
+use super::{
+    ContactStep, Impulse, Model, StateJacobians, implicit_step, integrated_step, state_scale,
+};
+use crate::error::Result;
+use crate::numerics::check::{self, assert_length};
 use crate::numerics::coords::{Coords, VectorOps, peak_by};
 use crate::numerics::ode::default_tolerance;
 use crate::numerics::scalar::{Real, is_float, real};
@@ -17,8 +20,8 @@ const SETTLING_TIME: f64 = 1e15;
 /// The state is a plain value that you own, copy and roll back. There are two ways in:
 ///
 /// - [`step`](Self::step), for a controller or a fixed-step loop. It is stable for any `dt`. To
-///   move a mass with it, use [`Body::step_stateful`](crate::Body::step_stateful), which keeps
-///   the mass stable too.
+///   move masses with it, use [`resolve_stateful`](Self::resolve_stateful) or
+///   [`Body::step_stateful`](crate::Body::step_stateful), which keep those stable too.
 /// - [`rates`](Self::rates) and [`jacobians`](Self::jacobians), for your own ODE solver.
 ///
 /// ```
@@ -35,7 +38,7 @@ const SETTLING_TIME: f64 = 1e15;
 /// and find the size of its state. Test it with [`Check`](super::Check).
 ///
 /// # Panics
-/// Every method panics, naming both lengths, when a slice or a dynamic vector has the wrong
+/// Every method but `resolve_stateful` panics, naming both lengths, when a slice or a dynamic vector has the wrong
 /// length.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a law with memory, on `{V}`",
@@ -126,7 +129,8 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     ///
     /// Your own ODE solver should call [`switch_modes_under`](Self::switch_modes_under) after each
     /// step; this form makes only the switches that need no load. Of this crate's laws only
-    /// [`MaxwellSlip`](crate::MaxwellSlip) has modes; `step` and the simulations see to them.
+    /// [`MaxwellSlip`](crate::MaxwellSlip) has modes. The [bristle laws](crate::lugre) also cap a state
+    /// that holds more than they can. `step` and the simulations see to both.
     #[inline]
     fn switch_modes(&self, _state: &mut [T], _velocity: &[T]) -> bool {
         false
@@ -186,12 +190,63 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         integrated_step(&self, state, &velocity, load, dt)
     }
 
+    /// *Derived:* the friction impulse over one step of a contact, and the velocity after it. It
+    /// advances the state too.
+    ///
+    /// This is [`resolve`](crate::DryLaw::resolve) for a law with memory, by the backward Euler method:
+    ///
+    /// ```text
+    /// v⁺ = v_free + W·P        P = dt·step(state, v⁺, dt)
+    /// ```
+    ///
+    /// So stiff bristles are stable at any `dt`, on any mass. `W` may be singular. Of several
+    /// solutions, you get the one that the contact reaches first from its previous velocity. The
+    /// contact yields like a spring, so `stuck` is never true. Nothing allocates at fixed sizes.
+    ///
+    /// ```
+    /// use friction_models::{law::PerAxis, prelude::*};
+    ///
+    /// let joint = |level: f64| LuGre::new(Stribeck::new(1.5 * level, level, 1e-3)?, 1e5);
+    /// let (arm, mut bristles) = (PerAxis::new([joint(4.0)?, joint(1.0)?])?, [0.0; 2]);
+    /// let hit = arm.resolve_stateful(&mut bristles, &ContactStep {
+    ///     previous_velocity: [0.0, 0.0],
+    ///     free_velocity: [-0.02, 0.11], // what torques of 1 and 3 would do
+    ///     inverse_mass: [[1.0, -1.0], [-1.0, 4.0]],
+    ///     load: 1.0,
+    ///     dt: 0.01,
+    /// })?;
+    /// assert!(hit.velocity[0].abs() < 0.01); // the shoulder only yields, while the elbow slides
+    /// assert!((hit.impulse[1] + 0.01).abs() < 1e-12);
+    /// # Ok::<(), friction_models::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`resolve_smooth`](crate::Law::resolve_smooth), or the state has the wrong length or is not
+    /// finite. The state is then unchanged.
+    fn resolve_stateful(
+        &self,
+        state: &mut Self::State,
+        step: &ContactStep<T, V>,
+    ) -> Result<Impulse<V>> {
+        self.check_axes(step.free_velocity.dim())?;
+        check::vector("state", state_size(self), state.components())?;
+        let advance = |state: &mut Self::State, velocity: &V| {
+            self.step_under(state, velocity.clone(), step.load, step.dt)
+        };
+        implicit_step::resolve_stateful(step, &advance, state, self.sliding_start())
+    }
+
     /// The SIMD form of a step of one of this crate's laws. It is no part of the public API.
     #[cfg(feature = "std")]
     #[doc(hidden)]
     fn step_kernel(&self, _dt: T) -> Option<Kernel<T>> {
         None
     }
+}
+
+/// How many numbers the law's state has.
+pub(crate) fn state_size<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized>(law: &L) -> usize {
+    L::State::AXES.unwrap_or_else(|| law.rest_state().dim())
 }
 
 /// The rate and the force as a solver must follow them: with no rate where lift-off holds the state.

@@ -3,16 +3,19 @@
 use super::{DryLaw, Law, Model, StateJacobians, StatefulLaw};
 use crate::error::Result;
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::scalar::Real;
+use crate::numerics::ellipsoid::sum_of_one_shape;
+use crate::numerics::linear::MatrixOps;
+use crate::numerics::scalar::{Real, epsilon};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 
 /// Two laws acting together, built by [`Model::plus`].
 ///
 /// - Two [`Law`]s sum to a `Law`.
-/// - As a [`DryLaw`], dry plus viscous works in any dimension. Dry plus dry works in one, because
-///   a sum of ellipsoids is no ellipsoid; in more, solvers refuse it with
-///   [`Error::SumOfEllipsoids`](crate::Error::SumOfEllipsoids).
+/// - As a [`DryLaw`], dry plus viscous always works. Dry plus dry works on one axis, and on more where
+///   the parts have the same shape: limits in the same [proportions](DryLaw::proportions) along the same
+///   axes, or two [`PerAxis`](super::PerAxis). Any other sum of ellipsoids is no ellipsoid, and solvers
+///   refuse it with [`Error::SumOfEllipsoids`](crate::Error::SumOfEllipsoids).
 /// - A [`StatefulLaw`] plus a `Law`, in that order, is a `StatefulLaw`.
 ///
 /// ```
@@ -21,8 +24,15 @@ use crate::simd::Kernel;
 /// let joint = Coulomb::new(1.0)?.plus(Viscous::new(0.5)?);
 /// assert_eq!(joint.force(2.0), -2.0);
 /// assert_eq!(joint.force_under(2.0, 10.0), -11.0);
+///
+/// // Cohesion: the contact holds 1 under no load, and 0.6 more for each unit of load.
+/// let soil = Coulomb::new([1.0, 1.0])?.at_load(1.0)?.plus(Coulomb::new([0.6, 0.6])?);
+/// let mut clod = Body::new(1.0, [0.0, 0.0])?.with_normal_load(10.0)?;
+/// clod.step(&soil, [4.1, 5.6], 0.01);
+/// assert!(clod.is_stuck());
 /// # Ok::<(), friction_models::Error>(())
 /// ```
+#[doc(alias("cohesion", "adhesion"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sum<A, B> {
     first: A,
@@ -54,6 +64,10 @@ impl<T: Real, V: Coords<T>, A: Model<T, V>, B: Model<T, V>> Model<T, V> for Sum<
     fn check_axes(&self, axes: usize) -> Result<()> {
         self.first.check_axes(axes)?;
         self.second.check_axes(axes)
+    }
+
+    fn axes_are_joints(&self) -> bool {
+        self.first.axes_are_joints() || self.second.axes_are_joints()
     }
 }
 
@@ -87,6 +101,34 @@ impl<T: Real, V: Coords<T>, A: Law<T, V>, B: Law<T, V>> Law<T, V> for Sum<A, B> 
     #[cfg(feature = "std")]
     fn kernel(&self) -> Option<Kernel<T>> {
         self.first.kernel()?.plus(self.second.kernel()?)
+    }
+}
+
+impl<A, B> Sum<A, B> {
+    /// Whether the limits of the two parts add up to limits of the same kind.
+    #[inline]
+    fn has_one_shape<T: Real, V: Coords<T>>(&self, axes: usize) -> bool
+    where
+        A: DryLaw<T, V>,
+        B: DryLaw<T, V>,
+    {
+        let share_a_frame = || {
+            let frames = [self.first.frame(), self.second.frame()];
+            let [first, second] =
+                frames.map(|frame| frame.unwrap_or_else(|| V::Matrix::uniform(axes, T::one())));
+            // An axis may point either way, since limits are the same in both directions.
+            let (turn, noise) = (first.transposed().times(&second), epsilon::<T>().sqrt());
+            (0..axes).all(|i| (0..axes).all(|j| i == j || turn.entry(i, j).abs() <= noise))
+        };
+        let is_round = |shape: &V| sum_of_one_shape(shape, &V::filled(axes, T::one())).is_some();
+        match (self.first.axes_are_independent(), self.second.axes_are_independent()) {
+            _ if self.check_axes(axes).is_err() => false,
+            (true, true) => share_a_frame(),
+            (false, false) => {
+                self.proportions(axes).is_some_and(|shape| is_round(&shape) || share_a_frame())
+            }
+            _ => false,
+        }
     }
 }
 
@@ -127,8 +169,17 @@ impl<T: Real, V: Coords<T>, A: DryLaw<T, V>, B: DryLaw<T, V>> DryLaw<T, V> for S
     }
 
     #[inline]
+    fn proportions(&self, axes: usize) -> Option<V> {
+        sum_of_one_shape(&self.first.proportions(axes)?, &self.second.proportions(axes)?)
+    }
+
+    #[inline]
     fn ellipsoid_count(&self) -> usize {
-        self.first.ellipsoid_count() + self.second.ellipsoid_count()
+        let counts = (self.first.ellipsoid_count(), self.second.ellipsoid_count());
+        // Two axes show the shape of a law that takes any number of them.
+        let axes = self.axes().unwrap_or(2);
+        let is_one = counts == (1, 1) && axes > 1 && self.has_one_shape(axes);
+        if is_one { 1 } else { counts.0 + counts.1 }
     }
 
     #[inline]

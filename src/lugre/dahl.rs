@@ -212,6 +212,11 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Dahl<T, V> {
         self.bristles.steady_state(velocity)
     }
 
+    #[inline]
+    fn switch_modes(&self, state: &mut [T], _: &[T]) -> bool {
+        self.bristles.cap(state)
+    }
+
     deflection_ignores_load!(V);
 
     #[inline]
@@ -219,6 +224,9 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Dahl<T, V> {
         let Some(shape) = self.nonlinear_shape() else {
             return self.bristles.step_in(Fixed, state, &velocity, load, dt, T::zero());
         };
+        if dt > T::zero() {
+            self.bristles.cap(state.components_mut());
+        }
         let (deflection, speed) = (state.at(0), velocity.at(0));
         let distance = speed * forward_time(dt);
         let gap = self.gap(deflection, speed);

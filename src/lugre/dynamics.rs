@@ -114,6 +114,9 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         let (axes, velocity, dt) = (velocity.dim(), velocity.components(), forward_time(dt));
         assert_length("velocity", self.curve().kinetic().dim(), axes);
         assert_length("state", axes, state.dim());
+        if dt > T::zero() {
+            self.cap(state.components_mut());
+        }
         let damping = match self.damping_velocity() {
             None => self.bristle_damping(),
             Some(_) => self.damping_at(self.curve().ramp().speed(velocity)),
@@ -313,6 +316,11 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
 
     fn steady_state(&self, velocity: V) -> V {
         self.steady_state_in(Fixed, velocity)
+    }
+
+    #[inline]
+    fn switch_modes(&self, state: &mut [T], _: &[T]) -> bool {
+        self.cap(state)
     }
 
     deflection_ignores_load!(V);

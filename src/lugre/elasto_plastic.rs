@@ -241,9 +241,17 @@ impl<T: Real> StatefulLaw<T> for ElastoPlastic<T> {
         self.bristles.steady_state(velocity)
     }
 
+    #[inline]
+    fn switch_modes(&self, state: &mut [T], _: &[T]) -> bool {
+        self.bristles.cap(state)
+    }
+
     deflection_ignores_load!(T);
 
     fn step_under(&self, state: &mut T, velocity: T, load: T, dt: T) -> T {
+        if dt > T::zero() {
+            self.bristles.cap(core::slice::from_mut(state));
+        }
         let (yielding, direction) = (self.yielding_at(velocity), sign(velocity));
         let distance = velocity * forward_time(dt);
         *state = if distance.is_zero() {

@@ -1,6 +1,7 @@
 //! The generalized Maxwell slip model.
 
 use super::Elements;
+use super::cap::is_beyond;
 use super::lift_off::{clear_after_step, deflection_ignores_load};
 use crate::error::Result;
 use crate::law::lift_off::is_lifted;
@@ -118,6 +119,17 @@ impl<T: Real, E: Elements<T>> MaxwellSlip<T, E> {
         self.weights.at(element) * level / self.stiffnesses.at(element)
     }
 
+    /// Brings an element back within its share of the breakaway limit, and tells whether it had to.
+    fn cap(&self, element: usize, deflection: &mut T) -> bool {
+        let limit = self.weights.at(element) * *self.curve.breakaway();
+        let is_over = is_beyond(self.stiffnesses.at(element) * *deflection, limit);
+        if is_over {
+            *deflection =
+                sign(*deflection) * self.slip_deflection(element, *self.curve.breakaway());
+        }
+        is_over
+    }
+
     fn element_rate(&self, element: usize, deflection: T, mode: T, velocity: T, level: T) -> T {
         if slips(mode) {
             let steady = sign(mode) * self.slip_deflection(element, level);
@@ -221,6 +233,7 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
         let level = self.curve.level_at(velocity[0].abs());
         let mut changed = false;
         for i in 0..count {
+            changed |= self.cap(i, &mut state[i]);
             let mode = self.next_mode(i, state[i], state[count + i], direction, level);
             changed |= mode != rounded(state[count + i]);
             state[count + i] = mode;
@@ -252,6 +265,7 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
                 state[i] += product(self.element_rate(i, state[i], mode, velocity, level), dt);
                 continue;
             }
+            self.cap(i, &mut state[i]);
             let steady = direction * self.slip_deflection(i, level);
             let stretched = state[i] + velocity * dt;
             (state[i], state[count + i]) = if slips(mode) {

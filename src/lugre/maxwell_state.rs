@@ -28,6 +28,11 @@ impl<T: Real> Elements<T> for DVector<T> {
     type State = DVector<T>;
 }
 
+#[cfg(feature = "alloc")]
+impl<T: Real, const N: usize> crate::law::JointState<T> for MaxwellState<T, N> {
+    type Joined<V: Coords<T>> = DVector<T>;
+}
+
 /// The state of `N` Maxwell slip elements. As [`Coords`], it is the deflections, then the modes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MaxwellState<T, const N: usize>([[T; N]; 2]);

@@ -173,6 +173,11 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for RollingTyre<T, V> {
         self.tyre.bristles.steady_state_in(self.patch(), velocity)
     }
 
+    #[inline]
+    fn switch_modes(&self, state: &mut [T], _: &[T]) -> bool {
+        self.tyre.bristles.cap(state)
+    }
+
     deflection_ignores_load!(V);
 
     #[inline(always)]

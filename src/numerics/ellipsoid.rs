@@ -1,7 +1,7 @@
 //! The friction ellipsoid: its frictionless axes, and its point that dissipates the most.
 
 use crate::numerics::coords::{Coords, VectorOps, norm_by, peak_by};
-use crate::numerics::scalar::{Real, is_float, nan};
+use crate::numerics::scalar::{Real, epsilon, is_float, nan};
 
 /// `value` on an axis whose limit is `limit`, or zero if that axis is frictionless. Such an axis
 /// carries no force, and its speed does not count as sliding.
@@ -81,4 +81,25 @@ pub(crate) fn in_units_of<T: Real, V: Coords<T>>(limits: &V, vector: &V) -> V {
 /// The size of `vector` in units of the limits: 1 on the ellipsoid, and less inside.
 pub(crate) fn level<T: Real, V: Coords<T>>(limits: &V, vector: &V) -> T {
     in_units_of(limits, vector).length()
+}
+
+/// Bristles may hold this share more than their limit before they are capped. It is above the errors
+/// of an ODE solver, which would otherwise restart at every step of a slide.
+pub(crate) const STRAIN_MARGIN: f64 = 1e-3;
+
+/// The sum of two sets of limits, if they are in the same proportions. Zero is in any proportion.
+///
+/// Two ellipsoids of one shape add up to a third. Where the shapes differ by a small share, the sum is
+/// off by the square of that share, so they need agree in half their digits only.
+#[inline]
+pub(crate) fn sum_of_one_shape<T: Real, V: Coords<T>>(first: &V, second: &V) -> Option<V> {
+    let peaks = [first, second].map(|limits| peak_by(limits.dim(), |axis| limits.at(axis)));
+    let agrees = |axis: usize| {
+        let (a, b) = (first.at(axis) / peaks[0], second.at(axis) / peaks[1]);
+        (a - b).abs() <= epsilon::<T>().sqrt() * a
+    };
+    let are_round = radius(first).is_some() && radius(second).is_some();
+    let is_alike = first.dim() == second.dim()
+        && (are_round || peaks[0].is_zero() || peaks[1].is_zero() || (0..first.dim()).all(agrees));
+    is_alike.then(|| first.added(second))
 }

@@ -96,10 +96,33 @@ pub(crate) trait MatrixOps<T: Real>: Square<T> {
         self.set(row, column, self.entry(row, column) - amount);
     }
 
+    /// For a matrix that maps given quantities to unknown ones: swaps the two on one axis.
+    #[inline]
+    fn exchange(&mut self, axis: usize) {
+        let (n, inverse) = (self.row_count(), T::one() / self.entry(axis, axis));
+        (0..n).for_each(|row| self.set(row, axis, self.entry(row, axis) * inverse));
+        self.set(axis, axis, inverse);
+        for column in (0..n).filter(|&column| column != axis) {
+            let factor = self.entry(axis, column);
+            self.set(axis, column, T::zero());
+            (0..n).for_each(|row| self.reduce(row, column, self.entry(row, axis) * factor));
+        }
+    }
+
     /// `frame · self · frameᵀ`.
     #[inline]
     fn conjugated(&self, frame: &Self) -> Self {
         frame.times(self).times(&frame.transposed())
+    }
+
+    /// A symmetric matrix along the columns of `frame`, without the entries that are only rounding. Those
+    /// would couple axes that are apart, or let an axis move that cannot.
+    fn in_frame(&self, frame: &Self) -> Self {
+        let mut local = self.conjugated(&frame.transposed());
+        let noise = frame_noise::<T>(local.row_count()) * local.largest_diagonal();
+        let is_noise = |entry: &&mut T| is_float::<T>() && entry.abs() < noise;
+        local.entries_mut().iter_mut().filter(is_noise).for_each(|entry| *entry = T::zero());
+        local
     }
 
     /// The inverse, by Gauss-Jordan elimination with row pivoting. A singular matrix gives

@@ -1,5 +1,6 @@
 //! A law's parameters in the form that the formulas read.
 
+use crate::numerics::ellipsoid::STRAIN_MARGIN;
 use crate::numerics::scalar::{Real, huge, real};
 
 /// The most axes that a kernel takes.
@@ -68,8 +69,8 @@ pub(super) struct Terms<T> {
     pub(super) damping: T,
     pub(super) fade_gains: Option<[T; MAX_AXES]>,
     pub(super) dt: T,
-    /// Twice the largest steady deflection, which no step reaches. The update of a deflection
-    /// far beyond it would lose digits to cancellation, so the scalar law takes such lanes.
+    /// A little more than the largest steady deflection, which no step passes. A deflection beyond it
+    /// may need the cap, so the scalar law takes such lanes.
     pub(super) deflection_bounds: [T; MAX_AXES],
     /// `σ0/k²` at the breakaway level.
     pub(super) relaxations: [T; MAX_AXES],
@@ -172,7 +173,8 @@ impl<T: Real> Terms<T> {
             let relaxation = moderate(stiffness / self.breakaway[axis].powi(2))?;
             moderate(relaxation * dt)?;
             moderate(relaxation * dt * self.breakaway[axis])?;
-            self.deflection_bounds[axis] = self.breakaway[axis] * self.compliance * real(2.0);
+            self.deflection_bounds[axis] =
+                self.breakaway[axis] * self.compliance * real(1.0 + 0.5 * STRAIN_MARGIN);
             self.relaxations[axis] = relaxation;
         }
         self.is_isotropic = (1..self.axes).all(|axis| {

@@ -13,7 +13,7 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
     ///
     /// # Errors
     /// The duration is negative or not finite; the law has other axes than the block, or sums
-    /// dry laws or has independent axes in several dimensions;
+    /// unlike dry laws or has independent axes in several dimensions;
     /// the run passes its limit on events or steps; memory runs out; the motion
     /// overflows; or the tolerance cannot be met.
     pub fn simulate(&self, law: &(impl DryLaw<T, V> + ?Sized), duration: T) -> Result<Run<T, V>> {

@@ -1,5 +1,6 @@
 //! The stored form of gears and compensators.
 
+use super::vector::{List, list};
 use super::with;
 use crate::numerics::check::Rule;
 use crate::{Backlash, Drivetrain, Gear, GearMode, Train, Transmission};
@@ -78,9 +79,11 @@ stored! {
         gain: Option<T> = Some(assist.gain()),
         limit: Option<T> = assist.limit(),
         dead_band: Option<T> = Some(assist.dead_band()),
+        axis_limits: Option<List<T, V>> = assist.axis_limits().map(list::<T, V>),
     } => {
         let assist = with(Self::new(law), gain, Self::with_gain)?;
         let assist = with(assist, limit, Self::with_limit)?;
+        let assist = with(assist, axis_limits.map(|limits| limits.0), Self::with_axis_limits)?;
         with(assist, dead_band, Self::with_dead_band)
     }
 }

@@ -41,6 +41,8 @@ macro_rules! stored {
 
 #[cfg(feature = "alloc")]
 mod chain;
+#[cfg(feature = "alloc")]
+mod config;
 mod drivetrain;
 mod laws;
 mod motion;

@@ -241,6 +241,11 @@ impl<T: Real, V: Coords<T>> DryLaw<T, V> for Stribeck<T, V> {
         self.levels.breakaway_limits(heading, load)
     }
 
+    #[inline]
+    fn proportions(&self, axes: usize) -> Option<V> {
+        self.levels.proportions(axes)
+    }
+
     fn limits_are_constant(&self) -> bool {
         // Dual numbers that compare equal may still differ in their derivatives.
         is_float::<T>() && self.breakaway() == self.kinetic()

@@ -152,6 +152,11 @@ impl<T: Real, V: Coords<T>, S: AsRef<[T]>> DryLaw<T, V> for Tabulated<T, S> {
         V::filled(heading.dim(), self.breakaway * positive_part(load))
     }
 
+    #[inline]
+    fn proportions(&self, axes: usize) -> Option<V> {
+        Some(V::filled(axes, T::one()))
+    }
+
     fn limits_are_constant(&self) -> bool {
         // Dual numbers that compare equal may still differ in their derivatives.
         let levels = self.levels();

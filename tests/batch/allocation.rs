@@ -5,8 +5,9 @@ use std::cell::Cell;
 use std::hint::black_box;
 
 use friction_models::Result;
+use friction_models::config::AnyLaw;
 use friction_models::friction::ElasticCoulomb;
-use friction_models::law::DryBatch;
+use friction_models::law::{DryBatch, PerAxis};
 use friction_models::lugre::Tyre;
 use friction_models::prelude::*;
 use nalgebra::dvector;
@@ -94,6 +95,8 @@ fn single_calls_allocate_nothing() -> Result<()> {
         .plus(Viscous::new(dvector![0.4, 0.4, 0.4])?)
         .plus(Coulomb::new(dvector![1.0, 0.2, 0.0])?);
     let (mut body, mut bristles) = (Body::new(1.0, [0.0; 3])?, lugre.rest_state());
+    let joints = PerAxis::new([elastic; 3])?;
+    let mut chosen = [AnyLaw::from(lugre), AnyLaw::from(curve)].map(|law| (law.rest_state(), law));
 
     let before = ALLOCATIONS.get();
     for v in [[0.0; 3], [0.3, -0.2, 0.1], [1e200, 1.0, 0.0]].map(black_box) {
@@ -109,6 +112,18 @@ fn single_calls_allocate_nothing() -> Result<()> {
             maxwell.step(&mut maxwell.rest_state(), v[0], 0.01),
             elastic.step(&mut 0.0, v[0], 1e-4),
         ));
+        let inverse_mass = [[1.0, 0.1, 0.0], [0.1, 2.0, 0.0], [0.0, 0.0, 0.0]];
+        let step = ContactStep {
+            previous_velocity: [0.0; 3],
+            free_velocity: v,
+            inverse_mass,
+            load: 1.0,
+            dt: 0.01,
+        };
+        black_box((law.resolve_smooth(&step)?, joints.resolve_stateful(&mut [0.0; 3], &step)?));
+        for (state, law) in &mut chosen {
+            black_box(law.resolve(state, &step)?);
+        }
         black_box(rock.step(&mut rock.rest_state(), 2.0 + v[1], 0.5));
     }
     assert_eq!(ALLOCATIONS.get(), before);

@@ -225,7 +225,8 @@ fn bad_input_is_refused_or_gives_nan_for_one_step() -> Outcome {
     assert!(grip.solve(&floor, [1.0; 2], 1.0)[0].is_nan());
     assert_refused(grip.prepare(&floor, [0.0; 2], &identity, 0.0), "dt is 0.0");
     assert_refused(grip.prepare(&floor, [0.0, f64::NAN], &identity, DT), "previous velocity[1]");
-    assert_refused(grip.prepare(&floor.plus(floor), [0.0; 2], &identity, DT), "sum of ellipsoids");
+    let unlike = floor.plus(Coulomb::new([0.5, 0.1])?);
+    assert_refused(grip.prepare(&unlike, [0.0; 2], &identity, DT), "sum of ellipsoids");
     assert_eq!(grip, FrictionConstraint::new(1e-3)?);
     for (velocity, normal_impulse) in
         [(f64::NAN, 1.0), (1.0, f64::NAN), (f64::INFINITY, 1.0), (1.0, f64::INFINITY)]

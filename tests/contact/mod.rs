@@ -1,12 +1,16 @@
 //! Contacts in real scenes: bodies through stops and reversals, engines, hinges and joints.
 
+mod backward_euler;
 mod body;
 mod body_sweeps;
+mod cohesion;
 mod constraint;
 mod hostile;
 mod implicit;
 mod joints;
+mod modes;
 mod one_answer;
 mod plane;
+mod resolve_implicit;
 mod scenes;
 mod singular;

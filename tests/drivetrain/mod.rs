@@ -5,6 +5,7 @@ mod capstan;
 mod compensation;
 mod gears;
 mod hostile;
+mod joint_compensation;
 mod rolling;
 mod stepper;
 

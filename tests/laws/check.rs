@@ -50,6 +50,9 @@ fn built_in_laws_with_memory_pass() -> Checked {
     let plane =
         LuGre::new(Stribeck::new([0.75, 0.3], [0.5, 0.2], 0.01)?, 1e4)?.with_viscous(0.4)?;
     check.stateful(&line)?;
+    check.stateful::<_, Plane>(&PerAxis::new([line, line.with_viscous(0.4)?])?)?;
+    let elements = |stiffnesses| MaxwellSlip::new(*line.curve(), stiffnesses, [0.4, 0.6], 100.0);
+    check.stateful::<_, Plane>(&PerAxis::new([elements([4e4, 1e4])?, elements([3e3, 2e4])?])?)?;
     check.stateful(&line.with_damping_velocity(0.01)?)?;
     check.stateful(&plane.plus(Viscous::new([0.4, 0.1])?).rotated(TURN)?)?;
     check.with_preload().stateful(&line.at_load(2.0)?)?;
@@ -88,7 +91,9 @@ enum Mistake {
     PlainFormDiffers,
     WrongPotential,
     ClaimsConstantLimits,
+    ClaimsToBeRound,
     SkewedFrame,
+    ExplicitResolve,
     NegativeDamping,
     LeavesForceUnwritten,
     KeepsStateInTheAir,
@@ -160,6 +165,15 @@ impl Law<f64, Plane> for Planted {
         self.force_under(velocity, self.factor(Mistake::PlainFormDiffers, 9.81))
     }
 
+    fn resolve_smooth(&self, step: &ContactStep<f64, Plane>) -> Result<Impulse<Plane>, Error> {
+        let mut hit = curve().resolve_smooth(step)?;
+        if self.makes(Mistake::ExplicitResolve) {
+            hit.impulse =
+                self.force_under(step.previous_velocity, step.load).map(|force| force * step.dt);
+        }
+        Ok(hit)
+    }
+
     fn dissipation_potential_under(&self, velocity: Plane, load: f64) -> Option<f64> {
         self.makes(Mistake::WrongPotential).then(|| self.dissipated_power_under(velocity, load))
     }
@@ -172,6 +186,10 @@ impl DryLaw<f64, Plane> for Planted {
 
     fn limits_are_constant(&self) -> bool {
         self.makes(Mistake::ClaimsConstantLimits)
+    }
+
+    fn proportions(&self, _: usize) -> Option<Plane> {
+        self.makes(Mistake::ClaimsToBeRound).then_some([1.0; 2])
     }
 
     fn frame(&self) -> Option<[Plane; 2]> {
@@ -262,6 +280,7 @@ fn mistakes_in_a_smooth_law_are_named() {
         (Mistake::JacobianOffByAThousandth, "add_jacobian", "slopes"),
         (Mistake::OtherPhysics, "force_under", "agree"),
         (Mistake::PlainFormDiffers, "force", "agree"),
+        (Mistake::ExplicitResolve, "resolve_smooth", "agree"),
         (Mistake::WrongPotential, "dissipation_potential_under", "gradient"),
     ];
     assert_found(|law| Check::new().smooth(law), &cases);
@@ -278,6 +297,7 @@ fn mistakes_in_a_dry_law_are_named() {
         (Mistake::PullsUnderNegativeLoad, "limits", "below zero"),
         (Mistake::IgnoresLoad, "limits", "no dry friction"),
         (Mistake::ClaimsConstantLimits, "limits_are_constant", "ignore the speed"),
+        (Mistake::ClaimsToBeRound, "proportions", "those of the limits"),
         (Mistake::SkewedFrame, "frame", "orthonormal"),
         (Mistake::OverwritesOut, "add_damping", "overwrite"),
         (Mistake::NegativeDamping, "add_damping", "power"),

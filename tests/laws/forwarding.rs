@@ -48,6 +48,9 @@ impl<V: Coords<f64>> Model<f64, V> for Marked {
     fn check_axes(&self, axes: usize) -> Result<(), Error> {
         if axes == 1 { Ok(()) } else { Err(Error::IndependentAxes) }
     }
+    fn axes_are_joints(&self) -> bool {
+        true
+    }
 }
 impl<V: Coords<f64>> Law<f64, V> for Marked {
     fn add_force(&self, velocity: &[f64], load: f64, out: &mut [f64]) {
@@ -77,6 +80,9 @@ impl<V: Coords<f64>> DryLaw<f64, V> for Marked {
     }
     fn add_damping(&self, heading: &V, out: &mut [f64]) {
         out[0] += 4.0 + heading.components()[0];
+    }
+    fn proportions(&self, _: usize) -> Option<V> {
+        Some(one(9.0))
     }
     fn ellipsoid_count(&self) -> usize {
         5
@@ -134,7 +140,7 @@ fn changed<R>(call: impl FnOnce(&mut [f64]) -> R) -> (R, f64) {
 }
 
 fn model<V: Coords<f64>>(law: &impl Model<f64, V>) -> Answers {
-    answers! { axes: law.axes(), check_axes: law.check_axes(2), }
+    answers! { axes: law.axes(), check_axes: law.check_axes(2), axes_are_joints: law.axes_are_joints(), }
 }
 
 fn smooth<V: Coords<f64>>(law: &impl Law<f64, V>) -> Answers {
@@ -152,6 +158,7 @@ fn dry<V: Coords<f64>>(law: &impl DryLaw<f64, V>) -> Answers {
         axes_are_independent: law.axes_are_independent(),
         frame: law.frame(),
         add_damping: changed(|out| law.add_damping(&one(-1.0), out)),
+        proportions: law.proportions(1),
         ellipsoid_count: law.ellipsoid_count(),
     }
 }
@@ -223,15 +230,22 @@ fn pointers_and_combinators_that_change_nothing_change_no_answer() -> Outcome {
 }
 
 /// One axis has no shape, and a mirror leaves its limit as it is. So these two give their own frame
-/// and say themselves whether axes are independent.
+/// and proportions, and say themselves whether axes are independent.
 #[test]
 fn combinators_of_single_axes_pass_on_all_that_one_axis_has() -> Outcome {
     let (two_way, joint) = (Asymmetric::new(Marked, Marked), PerAxis::new([Marked])?);
     assert_eq!(smooth::<f64>(&two_way), smooth::<f64>(&Marked));
     assert_eq!(smooth::<f64>(&joint), smooth::<f64>(&Marked));
     let expected = dry::<f64>(&Marked);
-    assert_eq!(differing(&dry::<f64>(&two_way), &expected), ["axes_are_independent", "frame"]);
+    assert_eq!(
+        differing(&dry::<f64>(&two_way), &expected),
+        ["axes_are_independent", "frame", "proportions"]
+    );
     // Limits on one axis add up to one limit, so the joints have a single box.
-    assert_eq!(differing(&dry::<f64>(&joint), &expected), ["ellipsoid_count", "frame"]);
+    assert_eq!(
+        differing(&dry::<f64>(&joint), &expected),
+        ["ellipsoid_count", "frame", "proportions"]
+    );
+    assert_eq!(stateful::<f64>(&joint), stateful::<f64>(&Marked));
     Ok(())
 }

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// A module may import from earlier layers, and from its own as long as that makes no cycle.
-const LAYERS: [&[&str]; 7] = [
+const LAYERS: [&[&str]; 8] = [
     &["error", "numerics"],
     &["simd"],
     &["law"],
     &["friction", "stribeck", "viscous", "lugre", "rate_state", "contact"],
+    &["config"],
     &["gear", "compensation", "stick_slip"],
     &["fit"],
     &["stored", "approximate"],

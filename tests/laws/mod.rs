@@ -1,8 +1,10 @@
 //! The laws, one call at a time.
 
+mod any_law;
 mod at_load;
 mod bad_input;
 mod call_sites;
+mod cap;
 mod check;
 mod combinators;
 mod curves;

@@ -165,9 +165,9 @@ fn bad_steps_leave_the_body_or_turn_it_to_nan() -> Outcome {
 
 #[test]
 #[should_panic(expected = "sum of ellipsoids")]
-fn two_dry_laws_cannot_stick_in_a_plane() {
-    let law = Coulomb::new([1.0, 0.5]).unwrap();
-    Body::new(1.0, [0.0; 2]).unwrap().step(&law.plus(law), [1.0; 2], 0.1);
+fn two_unlike_dry_laws_cannot_stick_in_a_plane() {
+    let [law, other] = [[1.0, 0.5], [0.5, 1.0]].map(|limits| Coulomb::new(limits).unwrap());
+    Body::new(1.0, [0.0; 2]).unwrap().step(&law.plus(other), [1.0; 2], 0.1);
 }
 
 #[test]

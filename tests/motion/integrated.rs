@@ -240,7 +240,8 @@ fn failures_say_what_and_when() -> Outcome {
         plane.simulate(&Coulomb::new(DVector::repeat(3, 1.0))?, 1.0),
         "must have length 3",
     );
-    assert_refused(plane.simulate(&(&floor).plus(&floor), 1.0), "sum of ellipsoids");
+    let unlike = floor.plus(Coulomb::new(nalgebra::dvector![0.5, 0.1])?);
+    assert_refused(plane.simulate(&unlike, 1.0), "sum of ellipsoids");
     Ok(())
 }
 

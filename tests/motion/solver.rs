@@ -226,7 +226,7 @@ fn bad_steps_are_refused() -> Outcome {
             assert_refused(law.resolve(&ContactStep { load: bad, ..step }), "load");
         }
         assert_refused(law.resolve(&ContactStep { dt: -0.1, ..step }), "dt is -0.1");
-        assert_refused(law.plus(law).resolve(&step), "sum of ellipsoids");
+        assert_refused(law.plus(Coulomb::new([0.1, 0.7])?).resolve(&step), "sum of ellipsoids");
         let lifted = law.impulse([1.0; 2], &identity, -3.0)?;
         assert_eq!((lifted.impulse, lifted.velocity, lifted.stuck), ([0.0; 2], [1.0; 2], false));
     }

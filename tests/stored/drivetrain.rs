@@ -33,6 +33,8 @@ fn compensators_are_stored_exactly() -> Outcome {
     let tuned = plain.with_gain(0.9)?.with_limit(5.0)?.with_dead_band(0.01)?;
     assert_round_trips(&plain);
     assert_stored("feedforward", tuned);
+    let blade = Feedforward::new(Coulomb::new([1.0, 2.0])?);
+    assert_stored("feedforward_axis_limits", blade.with_axis_limits([0.5, 3.0])?);
     assert_stored("breakaway_feedforward", BreakawayFeedforward::new(tuned, 0.1)?);
     Ok(())
 }

@@ -4,6 +4,7 @@
 mod common;
 
 mod chain;
+mod config;
 mod contact;
 mod drivetrain;
 mod laws;

@@ -42,6 +42,7 @@ fn everything(speed: f32, dt: f32) -> Result<f32, Error> {
     let results = [
         plane.to_world(grip.solve(&skate, slip, dt))[0],
         PerAxis::new([curve; 2])?.resolve(&step)?.impulse[0],
+        PerAxis::new([lugre; 2])?.resolve_stateful(&mut [0.0; 2], &step)?.impulse[0],
         StaticKinetic::disc(0.5, 0.3, speed)?.sliding_force([speed; 3], 1.0)[2],
         Body::new(1.0, [speed; 2])?.step_smooth(&skate, [0.0; 2], dt)[0],
         forces[3],

@@ -7,7 +7,7 @@ use super::slide::Slide;
 use crate::error::{Error, Result};
 use crate::law::grip::{Grip, check_law};
 use crate::law::{DryLaw, DynDry};
-use crate::numerics::check::{self, Rule};
+use crate::numerics::check;
 use crate::numerics::coords::{Coords, VectorOps, sum_by};
 use crate::numerics::scalar::Real;
 
@@ -30,7 +30,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     /// the force, position and velocity become NaN.
     ///
     /// # Panics
-    /// A dynamic vector has the wrong length, or the law sums dry laws in more than one dimension.
+    /// A dynamic vector has the wrong length, or the law sums dry laws of different shapes.
     #[inline(always)]
     pub fn step(&mut self, law: &(impl DryLaw<T, V> + ?Sized), force: V, dt: T) -> V {
         match self.step_quickly(law, &force, dt) {
@@ -43,7 +43,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     ///
     /// # Errors
     /// A length is wrong, a number is not finite, `dt` is negative, the motion overflows, or the
-    /// law sums dry laws in more than one dimension. The body is then unchanged.
+    /// law sums dry laws of different shapes. The body is then unchanged.
     #[inline]
     pub fn try_step(&mut self, law: &(impl DryLaw<T, V> + ?Sized), force: V, dt: T) -> Result<V> {
         self.step_quickly(law, &force, dt).map_or_else(|| self.step_generally(&law, force, dt), Ok)
@@ -80,15 +80,12 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     }
 
     fn step_generally(&mut self, world_law: &DynDry<'_, T, V>, force: V, dt: T) -> Result<V> {
-        self.check_vector("force", &force)?;
-        Rule::Finite.check_each("surface velocity", self.surface_velocity.components())?;
-        if Rule::NonNegative.check("dt", dt)?.is_zero() {
+        self.check_step(&force, dt)?;
+        if dt.is_zero() {
             return Ok(force.zeros_like());
         }
         check_law(world_law, force.dim())?;
-        Rule::Finite.check_each("velocity", self.velocity.components())?;
-        let load = Rule::Finite.check("load", self.normal_load)?;
-
+        let load = self.normal_load;
         let (law, relative) = (Grip::new(world_law, load, T::one()), self.relative_velocity());
         let (previous, start) = (law.to_local(&self.slip_velocity), law.to_local(&relative));
         let slide = Slide { law: &law, mass: self.mass, force: law.to_local(&force), dt };

@@ -1,17 +1,19 @@
 //! The steps with smooth laws and with laws that have memory, by the backward Euler method.
 
 use super::Body;
-use super::coupling::{Balance, Coupling, Jacobian};
 use super::motion::Motion;
-use crate::law::{Law, StatefulLaw};
-use crate::numerics::check::assert_length;
+use crate::error::{Error, Result};
+use crate::law::implicit_step::{Balance, ImplicitStep};
+use crate::law::{ContactStep, Impulse, Law, StatefulLaw, state_size};
+use crate::numerics::check::{self, assert_length};
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::scalar::{Real, forward_time, nan, product};
+use crate::numerics::linear::MatrixOps;
+use crate::numerics::scalar::{Real, nan, product};
 
 impl<T: Real, V: Coords<T>> Body<T, V> {
     /// Advances by `dt` with a smooth law, transition and all, and returns the friction force.
     ///
-    /// The velocity is solved for by the backward Euler method, so the steepest transition stays
+    /// This is [`resolve_smooth`](Law::resolve_smooth) for one mass, so the steepest transition stays
     /// stable at any `dt`. The position advances by the final velocity, which is first order in
     /// `dt`. NaN in gives NaN out, and a negative `dt` counts as NaN. So does a law for which no
     /// velocity can be found.
@@ -33,16 +35,29 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     /// A dynamic vector has the wrong length.
     #[inline]
     pub fn step_smooth(&mut self, law: &(impl Law<T, V> + ?Sized), force: V, dt: T) -> V {
-        let load = self.normal_load;
-        let trial = |velocity: &V| (law.force_under(velocity.clone(), load), ());
-        let jacobian = |velocity: &V| law.jacobian_under(velocity.clone(), load);
-        self.step_implicitly(trial, Some(&jacobian), None, &force, dt)
-            .map_or_else(|| self.spoil(), |end| end.0)
+        assert_length("force", self.velocity.dim(), force.dim());
+        self.advance_smooth(law, &force, dt).unwrap_or_else(|_| self.spoil())
+    }
+
+    /// [`step_smooth`](Self::step_smooth), for input that you do not trust.
+    ///
+    /// # Errors
+    /// A length is wrong, a number is not finite, `dt` is negative, the motion overflows, or no
+    /// velocity can be found. The body is then unchanged.
+    pub fn try_step_smooth(
+        &mut self,
+        law: &(impl Law<T, V> + ?Sized),
+        force: V,
+        dt: T,
+    ) -> Result<V> {
+        law.check_axes(self.velocity.dim())?;
+        self.check_step(&force, dt)?;
+        self.advance_smooth(law, &force, dt)
     }
 
     /// Advances by `dt` with a law that has memory, and returns the friction force at the end.
     ///
-    /// The velocity and the law's state are solved for together, by the backward Euler method, so
+    /// This is [`resolve_stateful`](StatefulLaw::resolve_stateful) for one mass, so
     /// stiff bristles stay stable at any `dt`; an explicit loop needs `dt` below both
     /// `2·√(m/(σ0·N))` and `2·m/(σ1·N)`. The position advances by the final velocity. NaN in gives
     /// NaN out, and a negative `dt` counts as NaN. So does a law for which no velocity can be found.
@@ -69,46 +84,109 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         force: V,
         dt: T,
     ) -> V {
-        let load = self.normal_load;
-        let trial = |velocity: &V| {
-            let mut next = state.clone();
-            (law.step_under(&mut next, velocity.clone(), load, dt), next)
-        };
-        let end = self.step_implicitly(trial, None, law.sliding_start(), &force, dt);
-        let friction;
-        (friction, *state) = end.unwrap_or_else(|| (self.spoil(), state.scaled(nan())));
-        friction
+        assert_length("force", self.velocity.dim(), force.dim());
+        self.advance_stateful(law, state, &force, dt).unwrap_or_else(|_| {
+            *state = state.scaled(nan());
+            self.spoil()
+        })
     }
 
-    /// Takes the step, and returns the friction with what `trial` gave beside it. Only a smooth law has
-    /// a `jacobian`. A law that has no force at the body's velocity is first tried at `sliding_start`.
-    #[inline(always)]
-    fn step_implicitly<S>(
+    /// [`step_stateful`](Self::step_stateful), for input that you do not trust.
+    ///
+    /// # Errors
+    /// As [`try_step_smooth`](Self::try_step_smooth). The body and the state are then unchanged.
+    pub fn try_step_stateful<L: StatefulLaw<T, V> + ?Sized>(
         &mut self,
-        trial: impl Fn(&V) -> (V, S),
-        jacobian: Jacobian<'_, T, V>,
-        sliding_start: Option<V>,
+        law: &L,
+        state: &mut L::State,
+        force: V,
+        dt: T,
+    ) -> Result<V> {
+        law.check_axes(self.velocity.dim())?;
+        check::vector("state", state_size(law), state.components())?;
+        self.check_step(&force, dt)?;
+        self.advance_stateful(law, state, &force, dt)
+    }
+
+    #[inline(always)]
+    fn advance_smooth(&mut self, law: &(impl Law<T, V> + ?Sized), force: &V, dt: T) -> Result<V> {
+        let load = self.normal_load;
+        let friction = |velocity: &V| law.force_under(velocity.clone(), load);
+        let jacobian = |velocity: &V| law.jacobian_under(velocity.clone(), load);
+        if dt.is_zero() {
+            return Ok(friction(&self.relative_velocity()));
+        }
+        let (friction, ()) = self.advance(
+            force,
+            dt,
+            |step| Ok((step.smooth(friction, &jacobian)?, ())),
+            |step| Ok((law.resolve_smooth(step)?, ())),
+        )?;
+        Ok(friction)
+    }
+
+    #[inline(always)]
+    fn advance_stateful<L: StatefulLaw<T, V> + ?Sized>(
+        &mut self,
+        law: &L,
+        state: &mut L::State,
         force: &V,
         dt: T,
-    ) -> Option<(V, S)> {
-        assert_length("force", self.velocity.dim(), force.dim());
-        let (start, gain) = (self.relative_velocity(), forward_time(dt) / self.mass);
-        let free = start.zipped(force, |velocity, force| velocity + product(force, gain));
+    ) -> Result<V> {
+        let load = self.normal_load;
+        let advance =
+            |state: &mut L::State, velocity: &V| law.step_under(state, velocity.clone(), load, dt);
         if dt.is_zero() {
-            return Some(trial(&start));
+            return Ok(advance(state, &self.relative_velocity()));
         }
-        if !(free.all_finite() && self.normal_load.is_finite()) {
-            return None;
+        let friction;
+        (friction, *state) = self.advance(
+            force,
+            dt,
+            |step| step.stateful(advance, state, law.sliding_start()),
+            |step| {
+                let mut next = state.clone();
+                Ok((law.resolve_stateful(&mut next, step)?, next))
+            },
+        )?;
+        Ok(friction)
+    }
+
+    /// Takes a step, and returns the friction with whatever else the solver gave.
+    ///
+    /// Several axes go through the law's own `resolve`, which may know better axes to search in.
+    /// One axis has no such choice, so `on_a_line` skips the checks and the indirect calls.
+    #[inline(always)]
+    fn advance<S>(
+        &mut self,
+        force: &V,
+        dt: T,
+        on_a_line: impl FnOnce(ImplicitStep<'_, T, V>) -> Result<(Balance<V>, S)>,
+        resolve: impl FnOnce(&ContactStep<T, V>) -> Result<(Impulse<V>, S)>,
+    ) -> Result<(V, S)> {
+        let (previous, gain) = (self.relative_velocity(), dt / self.mass);
+        let free = previous.zipped(force, |velocity, force| velocity + product(force, gain));
+        // The `try_` forms have named any bad input by now, so for them only an overflow is left.
+        if !(dt > T::zero() && free.all_finite() && self.normal_load.is_finite()) {
+            return Err(Error::Overflow { name: "velocity" });
         }
-        let guess = sliding_start.filter(|_| !trial(&start).0.all_finite());
-        let Balance { velocity, friction, state } =
-            Coupling { free: &free, gain, may_steepen: jacobian.is_some() }.balance(
-                trial,
-                jacobian,
-                guess.unwrap_or_else(|| start.clone()),
-            )?;
+        let (Balance { velocity, friction }, rest) = if force.dim() == 1 {
+            let gain = &V::Matrix::uniform(1, gain);
+            on_a_line(ImplicitStep { previous: &previous, free: &free, gain })?
+        } else {
+            let (Impulse { impulse, velocity, .. }, rest) = resolve(&ContactStep {
+                previous_velocity: previous.clone(),
+                free_velocity: free,
+                inverse_mass: V::Matrix::uniform(force.dim(), self.mass.recip()),
+                load: self.normal_load,
+                dt,
+            })?;
+            (Balance { velocity, friction: impulse.mapped(|impulse| impulse / dt) }, rest)
+        };
         let motion = Motion::new(velocity.scaled(dt), velocity, friction, false);
-        *self = self.after(&start, &motion, force, dt);
-        Some((motion.friction, state))
+        let next = self.after(&previous, &motion, force, dt);
+        check::no_overflow("position", next.position.components())?;
+        *self = next;
+        Ok((motion.friction, rest))
     }
 }

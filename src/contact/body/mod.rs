@@ -1,13 +1,11 @@
 //! A mass for the user's own fixed-step loop.
 
-mod coupling;
 mod drag;
 mod dry;
 mod implicit;
 mod joints;
 mod motion;
 mod quick;
-mod search;
 mod slide;
 mod state;
 

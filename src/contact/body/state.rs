@@ -125,6 +125,17 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         check::vector(name, self.velocity.dim(), vector.components())
     }
 
+    /// Checks a step's input, and all that the setters have let through.
+    pub(super) fn check_step(&self, force: &V, dt: T) -> Result<()> {
+        self.check_vector("force", force)?;
+        Rule::Finite.check_each("surface velocity", self.surface_velocity.components())?;
+        if !Rule::NonNegative.check("dt", dt)?.is_zero() {
+            Rule::Finite.check_each("velocity", self.velocity.components())?;
+            Rule::Finite.check("load", self.normal_load)?;
+        }
+        Ok(())
+    }
+
     /// Changes the load for the coming steps. They check it.
     pub fn set_normal_load(&mut self, load: T) {
         self.normal_load = load;

@@ -2,7 +2,7 @@
 
 use super::{check_by_axis, check_dims, check_slices, check_vectors};
 use crate::error::Result;
-use crate::law::StatefulLaw;
+use crate::law::{StatefulLaw, state_size};
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::Real;
@@ -157,10 +157,6 @@ pub trait StatefulBatch<T: Real, V: Coords<T> = T>: StatefulLaw<T, V> {
 }
 
 impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBatch<T, V> for L {}
-
-fn state_size<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized>(law: &L) -> usize {
-    L::State::AXES.unwrap_or_else(|| law.rest_state().dim())
-}
 
 fn check_step_by_axis<T: Real, V: Coords<T>>(
     law: &(impl StatefulLaw<T, V> + ?Sized),

@@ -58,7 +58,7 @@ pub trait DryBatch<T: Real, V: Coords<T> = T>: DryLaw<T, V> {
     ///
     /// # Errors
     /// `N` is not the law's number of axes, the slices differ in length, `dt` is not positive and
-    /// finite, or the law sums dry laws in more than one dimension. Nothing is written.
+    /// finite, or the law sums dry laws of different shapes. Nothing is written.
     #[cfg_attr(not(feature = "std"), expect(unused_mut, reason = "only the kernels need it"))]
     fn resolve_batch<const N: usize>(
         &self,

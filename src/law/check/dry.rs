@@ -1,10 +1,11 @@
 //! The contract of a [`DryLaw`].
 
 use super::point::{NO_FRICTION, Outcome, Point, peak};
-use crate::law::{ContactStep, DryLaw, DynDry, Impulse, check_law};
+use crate::law::{ContactStep, DryLaw, DynDry, check_law};
 use crate::numerics::coords::{Coords, Square, VectorOps};
+use crate::numerics::ellipsoid::sum_of_one_shape;
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{Real, epsilon, nan, real};
+use crate::numerics::scalar::{Real, real};
 
 /// The pushes that `resolve` is given, in breakaway limits: well inside them, just inside, just
 /// outside, and against the motion.
@@ -38,6 +39,11 @@ pub(super) fn check<T: Real, V: Coords<T>>(law: &dyn DryLaw<T, V>, point: &Point
         point.ignores_pull(method, read)?;
         if point.lifts_off {
             point.under(T::zero()).same((method, NO_FRICTION), unloaded, zeros)?;
+        }
+        if let Some(shape) = law.proportions(axes) {
+            let is_alike = sum_of_one_shape(&shape, &read(load)).is_some();
+            let demand = ("proportions", "be those of the limits at every speed, heading and load");
+            point.require(is_alike, demand, shape.components(), limits)?;
         }
         if law.ellipsoid_count() == 0 {
             point.same(("ellipsoid_count", "be zero only where the limits are"), limits, zeros)?;
@@ -98,20 +104,7 @@ fn check_derived<T: Real, V: Coords<T>>(
                 load,
                 dt: change.length() / limit,
             };
-            let lost = velocity.scaled(nan());
-            let lost = Impulse { impulse: lost.clone(), velocity: lost, stuck: false };
-            let Ok(expected) = described.resolve(&step) else { continue };
-            let found = law.resolve(&step).unwrap_or(lost);
-            let allowed = change.length() * epsilon::<T>().sqrt() * real(8.0);
-            let flag = |hit: &Impulse<V>| [if hit.stuck { T::one() } else { T::zero() }];
-            let numbers =
-                |hit: &Impulse<V>| [hit.impulse.components(), hit.velocity.components()].concat();
-            point.close(("resolve", AGREE), &numbers(&found), &numbers(&expected), &|_| allowed)?;
-            point.same(
-                ("resolve", "be stuck where the limits hold"),
-                &flag(&found),
-                &flag(&expected),
-            )?;
+            point.same_step(("resolve", AGREE), law.resolve(&step), described.resolve(&step))?;
         }
     }
     Ok(())

@@ -2,7 +2,9 @@
 
 use alloc::vec::Vec;
 
+use crate::law::{ContactStep, Impulse};
 use crate::numerics::coords::{Coords, VectorOps, peak_by};
+use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, epsilon, is_nan, real, tiny, to_f64};
 
 /// Twice the speed must give this many times the force, or the force counts as dry friction. Drag that
@@ -152,6 +154,37 @@ impl<T: Real, V: Coords<T>> Point<T, V> {
             }
         }
         self.close(demand, given, &expected, &|index| allowed[index])
+    }
+
+    /// A step of a unit mass from this velocity, of which `force` would take away a third.
+    pub(super) fn braking_step(&self, force: &V) -> ContactStep<T, V> {
+        let force = if force.all_zero() { self.load } else { force.length() };
+        ContactStep {
+            previous_velocity: self.velocity.clone(),
+            free_velocity: self.velocity.clone(),
+            inverse_mass: V::Matrix::uniform(self.velocity.dim(), T::one()),
+            load: self.load,
+            dt: self.velocity.length() / (force * real(3.0)),
+        }
+    }
+
+    /// Where the default finds a step from this velocity, an override must find the same.
+    pub(super) fn same_step(
+        &self,
+        demand: Demand,
+        found: crate::error::Result<Impulse<V>>,
+        expected: crate::error::Result<Impulse<V>>,
+    ) -> Outcome {
+        let Ok(expected) = expected else { return Ok(()) };
+        let numbers = |hit: &Impulse<V>| {
+            let stuck = if hit.stuck { T::one() } else { T::zero() };
+            [hit.impulse.components(), hit.velocity.components(), &[stuck]].concat()
+        };
+        let (found, expected) = (found.as_ref().map_or(Vec::new(), numbers), numbers(&expected));
+        let size = self.velocity.length().max(peak(&expected[..expected.len() - 1]));
+        self.close(demand, &found, &expected, &|_| {
+            (size * epsilon::<T>().sqrt() * real(16.0)).min(real(0.5))
+        })
     }
 
     /// `result` must be the same under a negative load as under none.

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::point::{Outcome, Point};
-use crate::law::Law;
+use crate::law::{Law, implicit_step};
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::scalar::{Real, nan};
 
@@ -80,6 +80,11 @@ fn check_derived<T: Real, V: Coords<T>>(
         law.add_forces(&velocity, &[load], &mut out.chunks_mut(1).collect::<Vec<_>>());
     })?;
     point.same(("add_forces", AGREE), &batch, force)?;
+    let step = point.braking_step(&V::copied_from(force));
+    let friction = |velocity: &V| law.force_under(velocity.clone(), load);
+    let slopes = |velocity: &V| law.jacobian_under(velocity.clone(), load);
+    let expected = implicit_step::resolve_smooth(&step, &friction, &slopes);
+    point.same_step(("resolve_smooth", AGREE), law.resolve_smooth(&step), expected)?;
     if load != T::one() {
         return Ok(());
     }

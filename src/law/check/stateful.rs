@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::point::{Outcome, Point, Violation, peak};
 use crate::law::description::DynStateful;
 use crate::law::stateful::own_rates;
-use crate::law::{StateJacobians, StatefulLaw, state_scale};
+use crate::law::{StateJacobians, StatefulLaw, implicit_step, state_scale};
 use crate::numerics::coords::{Coords, VectorOps, peak_by};
 use crate::numerics::scalar::{Real, nan, real, tiny};
 
@@ -62,6 +62,7 @@ pub(super) fn check<T: Real, V: Coords<T>, S: Coords<T>>(
         state = trial.step(&start, point)?;
         trial.jacobians(&state, point)?;
         trial.lift_off(&state, point)?;
+        trial.resolve(&state, point)?;
     }
     if point.load == T::one() { trial.plain_step(&state, point) } else { Ok(()) }
 }
@@ -175,6 +176,29 @@ impl<T: Real, V: Coords<T>, S: Coords<T>> Trial<'_, T, V, S> {
         lands_softly("step_under", &|state, load| {
             self.law.step_under(state, velocity(), load, self.time)
         })
+    }
+
+    fn resolve(&self, state: &S, point: &Point<T, V>) -> Outcome {
+        let step = point.braking_step(&own_rates(self.law, state, &point.velocity, point.load).1);
+        let advance = |state: &mut S, velocity: &V| {
+            self.law.step_under(state, velocity.clone(), step.load, step.dt)
+        };
+        let (mut found, mut expected) = (state.clone(), state.clone());
+        let default = implicit_step::resolve_stateful(
+            &step,
+            &advance,
+            &mut expected,
+            self.law.sliding_start(),
+        );
+        let (demand, is_known) = (("resolve_stateful", "agree with `step_under`"), default.is_ok());
+        point.same_step(demand, self.law.resolve_stateful(&mut found, &step), default)?;
+        let allowed =
+            |index: usize| self.scale.at(index).max(expected.at(index).abs()) * real(STEP_ERROR);
+        if is_known {
+            point.close(demand, found.components(), expected.components(), &allowed)
+        } else {
+            Ok(())
+        }
     }
 
     fn plain_step(&self, state: &S, point: &Point<T, V>) -> Outcome {

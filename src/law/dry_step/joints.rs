@@ -41,61 +41,6 @@ pub(crate) fn with_own_damping<T: Real, V: Coords<T>>(
     }
 }
 
-/// One step by the breakaway rule, joint by joint. A joint has its breakaway limit against every
-/// motion but the one that it has, until it is found to slip that way.
-pub(super) fn resolve<T: Real, V: Coords<T>>(
-    law: &Grip<'_, T, V>,
-    mass: &DampedMass<T, V>,
-    previous: &V,
-    free: &V,
-) -> Result<Impulse<V>> {
-    let axes = free.dim();
-    let breakaway = law.bounds(axes)?;
-    let mut bounds = breakaway.while_moving(law, previous)?;
-    let mut hit = solve_on_curves(law, mass, &bounds, previous, free)?;
-    let mut can_rest = true;
-    // Limits only fall, and each at most once, so this ends.
-    loop {
-        let mut slips = hit.velocity.clone();
-        let stops = |axis| hit.velocity.at(axis).is_zero() && !previous.at(axis).is_zero();
-        if (0..axes).any(stops) {
-            // A joint that comes to rest stays there only if it can hold the applied force.
-            let stopped = V::from_axes(axes, |i| if stops(i) { previous.at(i) } else { T::zero() });
-            let mut at_rest = bounds.clone();
-            for axis in (0..axes).filter(|&axis| stops(axis)) {
-                for direction in [T::one(), -T::one()] {
-                    at_rest.set(axis, direction, breakaway.get(axis, direction));
-                }
-            }
-            let next = at_rest.solve(mass.relaxed(), &mass.relax(&free.minus(&stopped)))?.velocity;
-            can_rest = (0..axes).all(|axis| !stops(axis) || next.at(axis).is_zero());
-            slips =
-                V::from_axes(axes, |axis| if stops(axis) { next.at(axis) } else { slips.at(axis) });
-        }
-        let sets_off = |&axis: &usize| {
-            !slips.at(axis).is_zero() && sign(slips.at(axis)) != sign(previous.at(axis))
-        };
-        if !(0..axes).any(|axis| sets_off(&axis)) {
-            break;
-        }
-        let (kinetic, mut has_fallen) =
-            (law.sliding_along(&slips.mapped(sign).heading(), T::zero())?, false);
-        for axis in (0..axes).filter(sets_off) {
-            has_fallen |= kinetic.at(axis) < bounds.get(axis, slips.at(axis));
-            bounds.set(
-                axis,
-                slips.at(axis),
-                kinetic.at(axis).min(bounds.get(axis, slips.at(axis))),
-            );
-        }
-        if !has_fallen {
-            break;
-        }
-        hit = solve_on_curves(law, mass, &bounds, previous, free)?;
-    }
-    Ok(Impulse { stuck: hit.stuck && can_rest, ..hit })
-}
-
 /// The dry impulse within `explicit`, except that each joint whose curve rises has the limit of its
 /// speed after the step.
 pub(crate) fn solve_on_curves<T: Real, V: Coords<T>>(

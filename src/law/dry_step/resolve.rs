@@ -1,10 +1,9 @@
 //! The impulse of one contact over one step, with the breakaway rule.
 
-use super::{ContactStep, DampedMass, joints, sliding};
+use super::{DampedMass, joints, modes, sliding};
 use crate::error::Result;
 use crate::law::grip::{Grip, ball_holds, check_law, unit};
-use crate::law::{DryLaw, DynDry};
-use crate::numerics::check::{self, Rule};
+use crate::law::{ContactStep, DryLaw, DynDry};
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::ellipsoid::with_friction;
 use crate::numerics::impulse::{Impulse, InverseMass, round_mobility};
@@ -80,11 +79,7 @@ pub(crate) fn resolve_generally<T: Real, V: Coords<T>>(
 ) -> Result<Impulse<V>> {
     let axes = step.free_velocity.dim();
     check_law(law, axes)?;
-    check::vector("previous velocity", axes, step.previous_velocity.components())?;
-    Rule::Finite.check_each("free velocity", step.free_velocity.components())?;
-    Rule::Finite.check("load", step.load)?;
-    Rule::NonNegative.check("dt", step.dt)?;
-    let world = InverseMass::<T, V>::checked(axes, &step.inverse_mass)?;
+    let world = step.checked()?;
 
     let law = Grip::new(law, step.load, step.dt);
     let (previous, free) =
@@ -92,7 +87,7 @@ pub(crate) fn resolve_generally<T: Real, V: Coords<T>>(
     let mut mass = DampedMass::new(InverseMass::new(law.matrix_to_local(world.matrix)), step.dt);
     let dry = if law.is_box(axes) {
         joints::with_own_damping(&law, &mut mass, &free, |mass| {
-            joints::resolve(&law, mass, &previous, &free)
+            modes::resolve(&law, mass, &previous, &free)
         })?
     } else {
         mass.set_damping(law.damping(&free))?;

@@ -16,12 +16,25 @@ pub(crate) struct Bounds<V> {
 impl<T: Real, V: Coords<T>> Grip<'_, T, V> {
     /// The limits of each axis at rest.
     pub(crate) fn bounds(&self, axes: usize) -> Result<Bounds<V>> {
-        let share = T::one() / real::<T>(axes as f64).sqrt();
-        Ok(Bounds {
-            forward: self.breakaway_along(&V::filled(axes, share))?,
-            backward: self.breakaway_along(&V::filled(axes, -share))?,
-        })
+        both_ways(axes, &|heading| self.breakaway_along(heading))
     }
+
+    /// The limits of each axis once it has set off, while its speed is still zero.
+    pub(crate) fn sliding_bounds(&self, axes: usize) -> Result<Bounds<V>> {
+        both_ways(axes, &|heading| self.sliding_along(heading, T::zero()))
+    }
+}
+
+/// The limits that `read` gives for all axes moving forwards, and for all moving backwards.
+fn both_ways<T: Real, V: Coords<T>>(
+    axes: usize,
+    read: &dyn Fn(&V) -> Result<V>,
+) -> Result<Bounds<V>> {
+    let share = T::one() / real::<T>(axes as f64).sqrt();
+    Ok(Bounds {
+        forward: read(&V::filled(axes, share))?,
+        backward: read(&V::filled(axes, -share))?,
+    })
 }
 
 impl<V> Bounds<V> {

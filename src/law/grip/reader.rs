@@ -56,12 +56,7 @@ impl<'a, T: Real, V: Coords<T>> Grip<'a, T, V> {
     /// A symmetric matrix in the law's axes.
     pub(crate) fn matrix_to_local(&self, world: V::Matrix) -> V::Matrix {
         let Some(frame) = self.frame.as_ref().filter(|_| !world.vanishes()) else { return world };
-        let mut local = world.conjugated(&frame.transposed());
-        // Rounding would couple axes that are apart, which costs their closed forms.
-        let noise = frame_noise::<T>(local.row_count()) * local.largest_diagonal();
-        let is_noise = |entry: &&mut T| is_float::<T>() && entry.abs() < noise;
-        local.entries_mut().iter_mut().filter(is_noise).for_each(|entry| *entry = T::zero());
-        local
+        world.in_frame(frame)
     }
 
     /// The rounding in each part of a vector that has passed through the frame a few times.

@@ -5,17 +5,15 @@
 //! its motion, with the held axes kept still, until it stops or meets its limit. A held axis that
 //! meets its limit on the way lets go. Every such move lowers the energy, so the method ends.
 
+use super::mobile::ROUNDING_GROWTH;
 use super::{Impulse, InverseMass};
 use crate::error::{Error, Result};
-use crate::numerics::coords::{Coords, Square, VectorOps};
+use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{Real, clamp, is_float, real};
+use crate::numerics::scalar::{Real, clamp, is_float, may_be_dual, real};
 
 /// An axis typically changes its role once or twice. The limit only guards against a hang.
 const MAX_PASSES_PER_AXIS: usize = 50;
-
-/// How much the exchanges may have magnified the matrix's rounding.
-const ROUNDING_GROWTH: f64 = 16.0;
 
 struct ActiveSet<'a, T: Real, V: Coords<T>> {
     lower: &'a V,
@@ -50,6 +48,9 @@ impl<T: Real, V: Coords<T>> InverseMass<T, V> {
                 is_optimal &= !set.improve(axis, rounding, self.matrix.entry(axis, axis));
             }
             if is_optimal {
+                if const { may_be_dual::<T>() } {
+                    set.press_against_limits();
+                }
                 let velocity = V::from_axes(axes, |axis| {
                     let is_still = set.is_held(axis) || set.is_still(axis, rounding);
                     let has_friction = lower.at(axis) < upper.at(axis);
@@ -121,6 +122,18 @@ impl<T: Real, V: Coords<T>> ActiveSet<'_, T, V> {
         true
     }
 
+    /// Gives each moving axis the very limit that it has met. An impulse of zero meets a limit of zero
+    /// without having moved, and so lacks that limit's derivative.
+    fn press_against_limits(&mut self) {
+        for axis in 0..self.held.dim() {
+            let (velocity, impulse) = (self.velocity.at(axis), self.impulse.at(axis));
+            let limit = self.limit(axis, -velocity);
+            if !velocity.is_zero() && impulse == limit {
+                self.apply(axis, limit - impulse);
+            }
+        }
+    }
+
     #[inline(always)]
     fn apply(&mut self, axis: usize, change: T) {
         for other in 0..self.held.dim() {
@@ -135,22 +148,10 @@ impl<T: Real, V: Coords<T>> ActiveSet<'_, T, V> {
         }
     }
 
-    /// Swaps the given and the unknown quantity of one axis, which holds it or lets it go.
+    /// Holds an axis, or lets it go.
     #[inline(always)]
     fn exchange(&mut self, axis: usize) {
-        let (axes, inverse) = (self.held.dim(), T::one() / self.tableau.entry(axis, axis));
-        let mut pivot_column = V::copied_from(self.tableau.column(axis)).scaled(inverse);
-        pivot_column.components_mut()[axis] = inverse;
-        for (index, column) in self.tableau.entries_mut().chunks_exact_mut(axes).enumerate() {
-            if index != axis {
-                let factor = core::mem::replace(&mut column[axis], T::zero());
-                column
-                    .iter_mut()
-                    .zip(pivot_column.components())
-                    .for_each(|(entry, &pivot)| *entry -= pivot * factor);
-            }
-        }
-        self.tableau.set_column(axis, pivot_column.components());
+        self.tableau.exchange(axis);
         self.held.components_mut()[axis] = T::one() - self.held.at(axis);
         self.velocity.components_mut()[axis] = T::zero();
     }

@@ -5,10 +5,12 @@
 mod in_box;
 mod in_ellipsoid;
 mod inverse_mass;
+mod mobile;
 mod outcome;
 mod quick;
 mod singular;
 
 pub(crate) use in_ellipsoid::solve_unchecked;
 pub(crate) use inverse_mass::{InverseMass, round_mobility};
+pub(crate) use mobile::MobileAxes;
 pub use outcome::Impulse;

@@ -2,7 +2,7 @@
 
 use core::f64::consts::LOG2_E;
 
-use nalgebra::ComplexField;
+use nalgebra::{ComplexField, RealField};
 
 use super::ball::{lowest_radicand, radicand_floor};
 use super::slip::{levels, motion, slip};
@@ -49,6 +49,12 @@ impl<const FALLS: bool> Formula for Bristles<FALLS> {
         let [low, high] = if N == 1 { [bounds[0].sqrt(), bounds[1].sqrt()] } else { bounds };
         let is_faint = slip_size.falls_short(low) & motion(terms, velocity).is_nonzero();
         rejected = rejected | is_faint | (slip_size + load).exceeds(high);
+        // A deflection that may need the cap is left to the scalar law.
+        if const { N > 1 } {
+            let largest: R::Scalar =
+                terms.deflection_bounds.into_iter().fold(real(0.0), RealField::max);
+            rejected = rejected | square_sum(*state).exceeds(largest * largest);
+        }
         let inverse_slip = (slip_squared + radicand_floor(load)).over_root(load.constant(1.0));
 
         let mut damping = load.splat(terms.damping);

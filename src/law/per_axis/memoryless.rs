@@ -1,7 +1,7 @@
-//! One law for each axis.
+//! The joints' laws, as a smooth law and as a dry one.
 
-use super::{DryLaw, Law, Model};
 use crate::error::{Error, Result};
+use crate::law::{DryLaw, Law, Model};
 use crate::numerics::check::{self, assert_length};
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::{Real, product, sign};
@@ -13,6 +13,10 @@ use crate::numerics::scalar::{Real, product, sign};
 ///
 /// The laws are an array, for arrays and `SVector`s, or a `Vec`, for `DVector`s. For laws of
 /// several types, use `&dyn DryLaw<T>` or a `Box`. All axes feel the same load.
+///
+/// Joints with smooth laws are a [`Law`], and dry ones a [`DryLaw`]. Joints with memory are a
+/// [`StatefulLaw`](crate::StatefulLaw), whose state has the form that [`JointState`](super::JointState)
+/// gives.
 ///
 /// ```
 /// use friction_models::law::PerAxis;
@@ -38,6 +42,10 @@ use crate::numerics::scalar::{Real, product, sign};
 /// that all joints with friction hold. Where the matrix is singular, the velocity is unique but the
 /// joints may share the impulse in any way.
 ///
+/// Where it is open which joints break away, as many as possible stay stuck, and by preference those
+/// that were. That choice is exact while at most eight joints are at rest or come to it in the step.
+/// With more, you get a consistent choice in which joints that turn round let go first.
+///
 /// Joints on rising curves are settled one at a time, which is slow where several are strongly
 /// coupled and `slope·dt` is far above their inertia. Put a steady rise into
 /// [`Viscous`](crate::Viscous) then, which costs nothing of the kind.
@@ -46,7 +54,7 @@ use crate::numerics::scalar::{Real, product, sign};
 /// creep is lost in the rounding.
 ///
 /// [`Body`](crate::Body) and [`FrictionConstraint`](crate::contact::FrictionConstraint) take it too.
-/// A spring-block takes it as a smooth [`Law`] only.
+/// A spring-block takes it as a smooth law or with memory, but not as a dry law.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PerAxis<S> {
     laws: S,
@@ -86,6 +94,10 @@ macro_rules! per_axis {
             fn check_axes(&self, axes: usize) -> Result<()> {
                 check::length("velocity", self.laws.len(), V::AXES.unwrap_or(axes))?;
                 check::length("velocity", self.laws.len(), axes)
+            }
+
+            fn axes_are_joints(&self) -> bool {
+                true
             }
         }
 
@@ -137,10 +149,6 @@ macro_rules! per_axis {
 
             fn limits_are_constant(&self) -> bool {
                 self.laws.iter().all(|law| law.limits_are_constant())
-            }
-
-            fn axes_are_independent(&self) -> bool {
-                true
             }
 
             #[inline]

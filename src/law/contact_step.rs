@@ -1,0 +1,39 @@
+//! The input of one contact's step.
+
+use crate::error::Result;
+use crate::numerics::check::{self, Rule};
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::impulse::InverseMass;
+use crate::numerics::scalar::Real;
+
+/// One step of a contact, as [`resolve`](crate::DryLaw::resolve),
+/// [`resolve_smooth`](crate::Law::resolve_smooth) and
+/// [`resolve_stateful`](crate::StatefulLaw::resolve_stateful) take it. Velocities are relative and tangential.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ContactStep<T: Real, V: Coords<T> = T> {
+    /// The velocity before the step. It tells a contact at rest from a sliding one, so pass zero
+    /// if the last step ended stuck.
+    pub previous_velocity: V,
+    /// The velocity that the step would end with if there were no friction.
+    pub free_velocity: V,
+    /// The change in velocity per unit of impulse: symmetric and positive semi-definite.
+    pub inverse_mass: V::Matrix,
+    /// The normal load: the normal impulse divided by `dt`.
+    pub load: T,
+    /// The length of the step.
+    pub dt: T,
+}
+
+impl<T: Real, V: Coords<T, Matrix: Copy> + Copy> Copy for ContactStep<T, V> {}
+
+impl<T: Real, V: Coords<T>> ContactStep<T, V> {
+    /// The inverse mass, once every field is seen to be valid.
+    pub(super) fn checked(&self) -> Result<InverseMass<T, V>> {
+        let axes = self.free_velocity.dim();
+        check::vector("previous velocity", axes, self.previous_velocity.components())?;
+        Rule::Finite.check_each("free velocity", self.free_velocity.components())?;
+        Rule::Finite.check("load", self.load)?;
+        Rule::NonNegative.check("dt", self.dt)?;
+        InverseMass::checked(axes, &self.inverse_mass)
+    }
+}

@@ -1,0 +1,41 @@
+//! The equation of a backward Euler step, and what counts as meeting it.
+
+use crate::numerics::coords::{Coords, VectorOps, sum_by};
+use crate::numerics::linear::MatrixOps;
+use crate::numerics::scalar::{Real, epsilon, real, tiny};
+
+/// A residual of this many epsilons of its terms is rounding.
+const ROUNDING: f64 = 4.0;
+
+/// `v = free + gain·friction(v)`.
+pub(super) struct Equation<'a, T: Real, V: Coords<T>> {
+    pub(super) free: &'a V,
+    /// The inverse mass times `dt`, which turns a force into a change of velocity.
+    pub(super) gain: &'a V::Matrix,
+}
+
+impl<T: Real, V: Coords<T>> Equation<'_, T, V> {
+    #[inline(always)]
+    pub(super) fn exact_residual(&self, velocity: &V, friction: &V) -> V {
+        velocity.minus(self.free).minus(&friction.transformed(self.gain))
+    }
+
+    /// The sum of the sizes of the terms in one axis's residual.
+    #[inline(always)]
+    pub(super) fn size(&self, velocity: &V, friction: &V, axis: usize) -> T {
+        let term = |other: usize| (self.gain.entry(axis, other) * friction.at(other)).abs();
+        velocity.at(axis).abs() + self.free.at(axis).abs() + sum_by(velocity.dim(), term)
+    }
+
+    /// The residual, with zero on each axis where it is only rounding. A body that coasts to rest
+    /// slows all the way down to underflow, hence the floor.
+    #[inline(always)]
+    pub(super) fn residual(&self, velocity: &V, friction: &V) -> V {
+        let exact = self.exact_residual(velocity, friction);
+        V::from_axes(exact.dim(), |axis| {
+            let rounding = epsilon::<T>() * real(ROUNDING) * self.size(velocity, friction, axis);
+            // An infinite force fails this test by giving NaN.
+            if exact.at(axis).abs() - rounding <= tiny() { T::zero() } else { exact.at(axis) }
+        })
+    }
+}

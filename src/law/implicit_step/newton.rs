@@ -1,0 +1,361 @@
+//! The search on several axes: Newton's method, held back so that it follows the contact.
+//!
+//! Friction saturates within a tiny range of velocity, across which plain Newton steps would jump to
+//! and fro, and a falling curve gives several balances. So each step from the old velocity onwards
+//!
+//! 1. points the way that the net force pushes, for which inertia is added where friction weakens,
+//! 2. ends where an axis comes to rest, and short of a peak that it could pass over, and
+//! 3. ends sooner if the net force along it turns round, at the point where it does.
+//!
+//! Where friction has a potential, each such step lowers the energy that backward Euler minimises.
+
+use super::equation::Equation;
+use super::line::{safe_growth, slowest_share};
+use super::slopes::{self, Friction, Jacobian};
+use crate::numerics::coords::{Coords, VectorOps, peak_by, sum_by};
+use crate::numerics::impulse::MobileAxes;
+use crate::numerics::linear::MatrixOps;
+use crate::numerics::root;
+use crate::numerics::scalar::{Real, epsilon, huge, plain, real, sign};
+
+/// A few steps are usual, and some thirty where an axis leaves rest on a smooth curve.
+const MAX_STEPS_PER_AXIS: usize = 200;
+
+/// After this many steps in a row that change next to nothing, only rounding is left.
+const IDLE_STEPS: usize = 3;
+
+/// A velocity is known to this many epsilons.
+const LAST_BITS: f64 = 32.0;
+
+/// A step may end with this share of the net force along it, since the next step is cheaper than a
+/// precise search.
+const LINE_TOLERANCE: f64 = 0.01;
+
+/// Inertia is added by factors of 4, of which this many cover the range of `f64`.
+const MAX_SHIFTS: usize = 500;
+
+/// Each correction of a dual number's derivative gains at least a third of the digits.
+const CORRECTIONS: usize = 3;
+
+pub(super) struct Newton<'a, T: Real, V: Coords<T>> {
+    equation: &'a Equation<'a, T, V>,
+    friction: Friction<'a, V>,
+    jacobian: Option<Jacobian<'a, T, V>>,
+    mobile: MobileAxes<T, V>,
+}
+
+#[derive(Clone)]
+struct Point<V> {
+    velocity: V,
+    friction: V,
+    /// The applied force, friction and inertia together, on the mobile axes. Zero is the balance.
+    net_force: V,
+}
+
+impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
+    pub(super) fn new(
+        equation: &'a Equation<'a, T, V>,
+        friction: Friction<'a, V>,
+        jacobian: Option<Jacobian<'a, T, V>>,
+    ) -> Self {
+        Self { equation, friction, jacobian, mobile: MobileAxes::of(equation.gain) }
+    }
+
+    /// The velocity at which the forces balance, or `None` if none was found.
+    pub(super) fn solve(&mut self, start: &V) -> Option<V> {
+        let mut point = self.at(self.mobile.reachable(start, self.equation.free));
+        let (mut least, mut idle_steps, mut is_stalled) = (point.net_force.length(), 0, false);
+        for _ in 0..MAX_STEPS_PER_AXIS * start.dim() {
+            if !point.net_force.all_finite() {
+                return None;
+            }
+            if point.net_force.all_zero() || idle_steps == IDLE_STEPS {
+                return Some(point.velocity);
+            }
+            // A step that got nowhere may have met a jump, which the law's Jacobian does not show.
+            let (slopes, step) = self.newton_step(&point, is_stalled)?;
+            let (share, stopped_axis) = self.safe_share(&point, &step, &slopes);
+            let mut next = self.advance(&point, &step.scaled(share), stopped_axis);
+            if share == T::one() {
+                next = self.stretch(&point, next, step.clone(), &slopes);
+            }
+            let has_gained = next.net_force.length() < least * real(0.5);
+            let is_cut_short = share < T::one()
+                && stopped_axis.is_none_or(|axis| next.velocity.at(axis).is_zero());
+            is_stalled = !is_cut_short && !has_gained && self.is_at_its_last_bits(&point, &next);
+            idle_steps = if is_stalled && self.is_balanced(&next) { idle_steps + 1 } else { 0 };
+            (least, point) = (least.min(next.net_force.length()), next);
+        }
+        // Steps can circle round a small jump for ever, within the velocity's last bits.
+        self.is_balanced(&point).then_some(point.velocity)
+    }
+
+    /// The balance `velocity`, with the derivative that the implicit function theorem gives a dual
+    /// number. A search that compares and bisects leaves that to chance.
+    pub(super) fn with_derivative(&mut self, velocity: &V) -> V {
+        let point = self.at(velocity.mapped(plain));
+        let stiffness = self.slopes(&point, self.jacobian, &point.net_force);
+        let inverse = self.mobile.with_inertia(&stiffness, T::one()).inverted();
+        // These Newton steps leave the value alone.
+        let moved = |velocity: &V, change: V| velocity.zipped(&change, |v, d| v + (d - plain(d)));
+        let mut corrected =
+            moved(&point.velocity, self.mobile.reachable(&point.velocity, self.equation.free));
+        for _ in 0..CORRECTIONS {
+            let residual = self.equation.exact_residual(&corrected, &(self.friction)(&corrected));
+            let excess =
+                residual.transformed(&self.mobile.mass).mapped(|force| plain(force) - force);
+            corrected =
+                moved(&corrected, excess.transformed(&inverse).transformed(&self.mobile.motion));
+        }
+        if corrected.all_finite() { corrected } else { velocity.clone() }
+    }
+
+    /// The friction that momentum implies at `velocity`, where the law's own is not exact. That is so on
+    /// a jump, or between two neighbouring velocities. The axes where it is steepest take the difference.
+    #[cold]
+    pub(super) fn implied_friction(&mut self, velocity: &V) -> V {
+        let point = self.at(velocity.clone());
+        let change = self.newton_step(&point, true).map(|(slopes, step)| step.transformed(&slopes));
+        let friction =
+            change.map_or(point.friction.clone(), |change| point.friction.minus(&change));
+        friction.added(
+            &self.equation.exact_residual(velocity, &friction).transformed(&self.mobile.mass),
+        )
+    }
+
+    fn at(&mut self, velocity: V) -> Point<V> {
+        let friction = (self.friction)(&velocity);
+        let residual = self.equation.residual(&velocity, &friction);
+        let net_force = residual.transformed(&self.mobile.mass).scaled(-T::one());
+        Point { velocity, friction, net_force }
+    }
+
+    /// `−∂friction/∂velocity`, which is positive where friction grows with the speed.
+    fn slopes(
+        &mut self,
+        point: &Point<V>,
+        jacobian: Option<Jacobian<'_, T, V>>,
+        towards: &V,
+    ) -> V::Matrix {
+        let Point { velocity, friction, .. } = point;
+        let slopes = match jacobian {
+            Some(jacobian) => jacobian(velocity),
+            None => {
+                slopes::differences(self.equation, self.friction, [velocity, friction], towards)
+            }
+        };
+        slopes.multiplied(-T::one())
+    }
+
+    /// The slopes at a point, and the step that they give.
+    fn newton_step(&mut self, point: &Point<V>, by_differences: bool) -> Option<(V::Matrix, V)> {
+        let jacobian = self.jacobian.filter(|_| !by_differences);
+        let towards = point.net_force.transformed(&self.mobile.motion);
+        let slopes = self.slopes(point, jacobian, &towards);
+        let step = self.downhill_step(point, &slopes)?;
+        // The two sides of rest may differ, and the others may drag an axis to the side that was not tried.
+        let takes_other_side = |axis: usize| {
+            !self.is_moving(point, axis)
+                && (step.at(axis) < T::zero()) != (towards.at(axis) < T::zero())
+        };
+        if jacobian.is_some() || !(0..step.dim()).any(takes_other_side) {
+            return Some((slopes, step));
+        }
+        let slopes = self.slopes(point, None, &step);
+        self.downhill_step(point, &slopes).map(|step| (slopes, step))
+    }
+
+    fn is_moving(&self, point: &Point<V>, axis: usize) -> bool {
+        point.velocity.at(axis).abs() > self.rest_speed(point, axis)
+    }
+
+    fn rest_speed(&self, point: &Point<V>, axis: usize) -> T {
+        slopes::rest_speed(self.equation.size(&point.velocity, &point.friction, axis))
+    }
+
+    /// Newton's step. Where friction weakens faster than inertia resists, that would lead to an
+    /// unstable balance or against the net force, so the inertia is raised until it does not.
+    fn downhill_step(&self, point: &Point<V>, slopes: &V::Matrix) -> Option<V> {
+        let mut inertia = T::one();
+        for _ in 0..MAX_SHIFTS {
+            let step = solve_if_stable(self.mobile.with_inertia(slopes, inertia), &point.net_force);
+            if let Some(step) =
+                step.filter(|step| step.heading().inner(&point.net_force) >= T::zero())
+            {
+                return Some(step.transformed(&self.mobile.motion));
+            }
+            inertia *= real(4.0);
+        }
+        None
+    }
+
+    /// The share of `step` that passes neither rest nor a peak, and the axis that it brings to rest.
+    fn safe_share(&self, point: &Point<V>, step: &V, slopes: &V::Matrix) -> (T, Option<usize>) {
+        let (axes, mut safest) = (step.dim(), (T::one(), None));
+        for axis in (0..axes).filter(|&axis| !step.at(axis).is_zero()) {
+            let (part, change) = (point.velocity.at(axis), step.at(axis).abs());
+            // A joint's curve goes by its own speed, and a sliding contact's by that of all axes.
+            let is_apart = |other| {
+                other == axis
+                    || (slopes.entry(axis, other).is_zero() && slopes.entry(other, axis).is_zero())
+            };
+            let speed = if (0..axes).all(is_apart) { part.abs() } else { point.velocity.length() };
+            // An axis that has little of that speed does not bring the contact to rest.
+            let comes_to_rest = self.is_moving(point, axis)
+                && part.abs() * real(axes as f64) >= speed
+                && (part < T::zero()) != (step.at(axis) < T::zero());
+            let room = if comes_to_rest {
+                part.abs()
+            } else if self.jacobian.is_some() {
+                let resistance = T::one() / self.equation.gain.entry(axis, axis)
+                    + slopes.entry(axis, axis).abs();
+                speed.max(change * slowest_share())
+                    * (safe_growth(point.friction.at(axis), change * resistance) - T::one())
+            } else {
+                continue;
+            };
+            if room < safest.0 * change {
+                safest = (room / change, comes_to_rest.then_some(axis));
+            }
+        }
+        safest
+    }
+
+    /// The end of `step`, or the point before it at which the net force along it turns round.
+    fn advance(&mut self, start: &Point<V>, step: &V, stopped_axis: Option<usize>) -> Point<V> {
+        let mut end = start.velocity.added(step);
+        stopped_axis.into_iter().for_each(|axis| end.components_mut()[axis] = T::zero());
+        let heading = step.heading();
+        let tolerance = start.net_force.inner(&heading) * real(LINE_TOLERANCE);
+        let braking = |point: &Point<V>| match -point.net_force.inner(&heading) {
+            // A velocity outside the law's domain counts as too far.
+            force if !force.is_finite() => huge::<T>() * huge(),
+            force if force.abs() <= tolerance => T::zero(),
+            force => force,
+        };
+        let mut last = self.at(end.clone());
+        if braking(&last) <= T::zero() {
+            return last;
+        }
+        // Shares count from the end that is nearer to rest, where a velocity has the most digits.
+        let (origin, offset) =
+            if stopped_axis.is_some() { (&end, -T::one()) } else { (&start.velocity, T::zero()) };
+        let (before, beyond) = ((offset, braking(start)), (offset + T::one(), braking(&last)));
+        let mut nearest = start.clone();
+        let along = |share: T| {
+            let point = self.at(origin.add_scaled(share, step));
+            let force = braking(&point);
+            *(if force < T::zero() { &mut nearest } else { &mut last }) = point;
+            force
+        };
+        root::bracketed(along, before, beyond);
+        if last.net_force.all_finite() { last } else { nearest }
+    }
+
+    /// Doubles a step that has left most of the net force along it, for as long as that force keeps its
+    /// direction. Rounding in a stiff direction can make a soft one look stiff too.
+    fn stretch(
+        &mut self,
+        start: &Point<V>,
+        mut end: Point<V>,
+        mut step: V,
+        slopes: &V::Matrix,
+    ) -> Point<V> {
+        let heading = step.heading();
+        let along = |point: &Point<V>| point.net_force.inner(&heading);
+        while along(&end) > along(start) * real(0.5) {
+            step = step.scaled(real(2.0));
+            if self.safe_share(start, &step, slopes).0 < T::one() {
+                break;
+            }
+            let further = self.at(start.velocity.added(&step));
+            let keeps_sign = |axis: usize| {
+                self.is_small(&further, axis)
+                    || (further.net_force.at(axis) < T::zero())
+                        == (start.net_force.at(axis) < T::zero())
+            };
+            if !(along(&further) > T::zero() && (0..step.dim()).all(keeps_sign)) {
+                break;
+            }
+            end = further;
+        }
+        end
+    }
+
+    /// Whether an axis's net force is zero to half the digits of its friction.
+    fn is_small(&self, point: &Point<V>, axis: usize) -> bool {
+        let Point { velocity, friction, net_force } = point;
+        let inertia = |other| {
+            self.mobile.mass.entry(axis, other).abs()
+                * self.equation.size(velocity, friction, other)
+        };
+        let terms =
+            peak_by(friction.dim(), |axis| friction.at(axis)) + sum_by(friction.dim(), inertia);
+        net_force.at(axis).abs()
+            <= epsilon::<T>().sqrt() * friction.at(axis).abs() + last_bits::<T>() * terms
+    }
+
+    /// The change in an axis's velocity that rounding alone can make. A turned frame mixes in the
+    /// rounding of the fastest axis.
+    fn resolution(&self, point: &Point<V>, axis: usize) -> T {
+        let fastest = peak_by(point.velocity.dim(), |axis| point.velocity.at(axis));
+        let size = self.equation.size(&point.velocity, &point.friction, axis);
+        last_bits::<T>() * (fastest + size) + slopes::rest_speed(size)
+    }
+
+    /// Whether each axis that still has a net force has moved by rounding alone. One that is gathering
+    /// speed has not, however slow it still is.
+    fn is_at_its_last_bits(&self, before: &Point<V>, after: &Point<V>) -> bool {
+        (0..after.velocity.dim()).all(|axis| {
+            let (old, new) = (before.velocity.at(axis), after.velocity.at(axis));
+            let rest_speed = self.rest_speed(after, axis);
+            let gathers_speed = new.abs() > old.abs() * real(1.5) + rest_speed;
+            let has_moved = gathers_speed || (new - old).abs() > self.resolution(after, axis);
+            self.is_small(after, axis) || !has_moved
+        })
+    }
+
+    /// Whether each net force that is left turns round within the velocity's last bits.
+    fn is_balanced(&mut self, point: &Point<V>) -> bool {
+        let axes = point.velocity.dim();
+        let mut reach = point.net_force.zeros_like();
+        for (axis, side) in (0..axes).flat_map(|axis| [(axis, T::one()), (axis, -T::one())]) {
+            let mut nudged = point.velocity.clone();
+            nudged.components_mut()[axis] += side * self.resolution(point, axis);
+            let change = (self.friction)(&nudged)
+                .minus(&point.friction)
+                .transformed_back(&self.mobile.motion);
+            let against = change.zipped(&point.net_force, |change, net| -change * sign(net));
+            reach = reach.zipped(
+                &against,
+                |reach, part| if part > T::zero() { reach + part } else { reach },
+            );
+        }
+        (0..axes).all(|axis| {
+            self.is_small(point, axis) || point.net_force.at(axis).abs() <= reach.at(axis)
+        })
+    }
+}
+
+fn last_bits<T: Real>() -> T {
+    epsilon::<T>() * real(LAST_BITS)
+}
+
+/// The solution of `matrix·x = right` by elimination, largest diagonal first, if every pivot is positive.
+/// For a symmetric matrix that means that it is positive definite.
+fn solve_if_stable<T: Real, V: Coords<T>>(mut matrix: V::Matrix, right: &V) -> Option<V> {
+    let (axes, mut solution, mut pivots) = (right.dim(), right.clone(), right.zeros_like());
+    let x = solution.components_mut();
+    for _ in 0..axes {
+        let open = (0..axes).filter(|&k| pivots.at(k).is_zero());
+        let k = open.reduce(|a, b| if matrix.entry(b, b) > matrix.entry(a, a) { b } else { a })?;
+        pivots.components_mut()[k] = Some(matrix.entry(k, k)).filter(|&pivot| pivot > T::zero())?;
+        for row in (0..axes).filter(|&row| row != k) {
+            let factor = matrix.entry(row, k) / pivots.at(k);
+            let open = (0..axes).filter(|&column| pivots.at(column).is_zero());
+            open.for_each(|column| matrix.reduce(row, column, factor * matrix.entry(k, column)));
+            x[row] -= factor * x[k];
+        }
+    }
+    Some(solution.zipped(&pivots, |x, pivot| x / pivot)).filter(V::all_finite)
+}
