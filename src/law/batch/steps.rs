@@ -4,7 +4,9 @@ use super::{check_by_axis, check_dims, check_slices, check_vectors};
 use crate::error::Result;
 use crate::law::{StatefulLaw, state_size};
 use crate::numerics::check::{self, Rule};
-use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::coords::Coords;
+#[cfg(feature = "std")]
+use crate::numerics::coords::VectorOps;
 use crate::numerics::scalar::Real;
 #[cfg(feature = "std")]
 use crate::simd::{Kernel, Streams};
