@@ -11,7 +11,7 @@ pub(crate) fn is_lifted<T: Real>(load: T) -> bool {
 }
 
 /// Sets `state` to `rest`, and tells whether that changed it. NaN stays NaN.
-pub(super) fn return_to<T: Real>(rest: &[T], state: &mut [T]) -> bool {
+pub(crate) fn return_to<T: Real>(rest: &[T], state: &mut [T]) -> bool {
     assert_length("state", rest.len(), state.len());
     let mut changed = false;
     for (value, &rest) in state.iter_mut().zip(rest).filter(|(value, _)| !is_nan(**value)) {

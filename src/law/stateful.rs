@@ -129,8 +129,7 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     ///
     /// Your own ODE solver should call [`switch_modes_under`](Self::switch_modes_under) after each
     /// step; this form makes only the switches that need no load. Of this crate's laws only
-    /// [`MaxwellSlip`](crate::MaxwellSlip) has modes. The [bristle laws](crate::lugre) also cap a state
-    /// that holds more than they can. `step` and the simulations see to both.
+    /// [`MaxwellSlip`](crate::MaxwellSlip) has modes. `step` and the simulations see to them.
     #[inline]
     fn switch_modes(&self, _state: &mut [T], _velocity: &[T]) -> bool {
         false
@@ -141,7 +140,8 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     ///
     /// It also makes the jumps that a load causes, which no rate can. By default lift-off returns the
     /// state to [`rest_state`](Self::rest_state), unless the law has a `sliding_start`. Override this
-    /// method to keep some of it, such as wear. Whatever it clears stays clear until the load is back.
+    /// method to keep some of it, such as wear. Whatever it clears stays clear until the load is back. The
+    /// [bristle laws](crate::lugre) also cap a state that holds more than they can.
     ///
     /// Restart a multistep solver on `true`. That comes at every step while a falling load caps an
     /// [`ElasticCoulomb`](crate::friction::ElasticCoulomb), so prefer a one-step method there.
@@ -201,7 +201,9 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     ///
     /// So stiff bristles are stable at any `dt`, on any mass. `W` may be singular. Of several
     /// solutions, you get the one that the contact reaches first from its previous velocity. The
-    /// contact yields like a spring, so `stuck` is never true. Nothing allocates at fixed sizes.
+    /// contact yields like a spring, so `stuck` is never true. Where the force jumps, as Maxwell slip's does at
+    /// rest, the contact may end on the jump, with an impulse between those of its two sides. Nothing
+    /// allocates at fixed sizes.
     ///
     /// ```
     /// use friction_models::{law::PerAxis, prelude::*};

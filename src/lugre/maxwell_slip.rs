@@ -4,7 +4,7 @@ use super::Elements;
 use super::cap::is_beyond;
 use super::lift_off::{clear_after_step, deflection_ignores_load};
 use crate::error::Result;
-use crate::law::lift_off::is_lifted;
+use crate::law::lift_off::{is_lifted, return_to};
 use crate::law::{Model, StateJacobians, StatefulLaw};
 use crate::numerics::check::{self, Rule, assert_length};
 use crate::numerics::coords::{Coords, VectorOps, sum_by};
@@ -233,12 +233,20 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
         let level = self.curve.level_at(velocity[0].abs());
         let mut changed = false;
         for i in 0..count {
-            changed |= self.cap(i, &mut state[i]);
             let mode = self.next_mode(i, state[i], state[count + i], direction, level);
             changed |= mode != rounded(state[count + i]);
             state[count + i] = mode;
         }
         changed
+    }
+
+    fn switch_modes_under(&self, state: &mut [T], velocity: &[T], load: T) -> bool {
+        if is_lifted(load) {
+            return return_to(self.rest_state().components(), state);
+        }
+        let count = self.checked_count(state, velocity);
+        let was_capped = (0..count).fold(false, |any, i| self.cap(i, &mut state[i]) | any);
+        self.switch_modes(state, velocity) | was_capped
     }
 
     fn switch_trigger(&self, state: &[T], velocity: &[T], _: T) -> Option<T> {

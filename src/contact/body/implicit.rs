@@ -36,7 +36,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     #[inline]
     pub fn step_smooth(&mut self, law: &(impl Law<T, V> + ?Sized), force: V, dt: T) -> V {
         assert_length("force", self.velocity.dim(), force.dim());
-        self.advance_smooth(law, &force, dt).unwrap_or_else(|_| self.spoil())
+        self.advance_smooth::<false>(law, &force, dt).unwrap_or_else(|_| self.spoil())
     }
 
     /// [`step_smooth`](Self::step_smooth), for input that you do not trust.
@@ -52,7 +52,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     ) -> Result<V> {
         law.check_axes(self.velocity.dim())?;
         self.check_step(&force, dt)?;
-        self.advance_smooth(law, &force, dt)
+        self.advance_smooth::<true>(law, &force, dt)
     }
 
     /// Advances by `dt` with a law that has memory, and returns the friction force at the end.
@@ -85,7 +85,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         dt: T,
     ) -> V {
         assert_length("force", self.velocity.dim(), force.dim());
-        self.advance_stateful(law, state, &force, dt).unwrap_or_else(|_| {
+        self.advance_stateful::<false, L>(law, state, &force, dt).unwrap_or_else(|_| {
             *state = state.scaled(nan());
             self.spoil()
         })
@@ -105,18 +105,23 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         law.check_axes(self.velocity.dim())?;
         check::vector("state", state_size(law), state.components())?;
         self.check_step(&force, dt)?;
-        self.advance_stateful(law, state, &force, dt)
+        self.advance_stateful::<true, L>(law, state, &force, dt)
     }
 
     #[inline(always)]
-    fn advance_smooth(&mut self, law: &(impl Law<T, V> + ?Sized), force: &V, dt: T) -> Result<V> {
+    fn advance_smooth<const IS_CHECKED: bool>(
+        &mut self,
+        law: &(impl Law<T, V> + ?Sized),
+        force: &V,
+        dt: T,
+    ) -> Result<V> {
         let load = self.normal_load;
         let friction = |velocity: &V| law.force_under(velocity.clone(), load);
         let jacobian = |velocity: &V| law.jacobian_under(velocity.clone(), load);
         if dt.is_zero() {
             return Ok(friction(&self.relative_velocity()));
         }
-        let (friction, ()) = self.advance(
+        let (friction, ()) = self.advance::<IS_CHECKED, _>(
             force,
             dt,
             |step| Ok((step.smooth(friction, &jacobian)?, ())),
@@ -126,7 +131,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     }
 
     #[inline(always)]
-    fn advance_stateful<L: StatefulLaw<T, V> + ?Sized>(
+    fn advance_stateful<const IS_CHECKED: bool, L: StatefulLaw<T, V> + ?Sized>(
         &mut self,
         law: &L,
         state: &mut L::State,
@@ -140,7 +145,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
             return Ok(advance(state, &self.relative_velocity()));
         }
         let friction;
-        (friction, *state) = self.advance(
+        (friction, *state) = self.advance::<IS_CHECKED, _>(
             force,
             dt,
             |step| step.stateful(advance, state, law.sliding_start()),
@@ -157,7 +162,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     /// Several axes go through the law's own `resolve`, which may know better axes to search in.
     /// One axis has no such choice, so `on_a_line` skips the checks and the indirect calls.
     #[inline(always)]
-    fn advance<S>(
+    fn advance<const IS_CHECKED: bool, S>(
         &mut self,
         force: &V,
         dt: T,
@@ -185,7 +190,10 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         };
         let motion = Motion::new(velocity.scaled(dt), velocity, friction, false);
         let next = self.after(&previous, &motion, force, dt);
-        check::no_overflow("position", next.position.components())?;
+        // The force is right even so, and only a `try_` form can name the cause.
+        if IS_CHECKED {
+            check::no_overflow("position", next.position.components())?;
+        }
         *self = next;
         Ok((motion.friction, rest))
     }
