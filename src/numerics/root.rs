@@ -39,7 +39,8 @@ fn narrow<T: Real>(function: &mut dyn FnMut(T) -> T, before: (T, T), beyond: (T,
         }
         let stalled = iteration % 4 == 0 && width > half * checkpoint;
         if iteration % 4 == 0 {
-            checkpoint = width;
+            // The bisection itself must not count as the progress of the next three steps.
+            checkpoint = if stalled { half * width } else { width };
         }
         let share = fa / (fa - fb);
         let margin = resolution / width;
@@ -113,5 +114,10 @@ mod tests {
         assert!((solve(|x| x.exp() - 1e-6, 20.0, -30.0) - 1e-6f64.ln()).abs() < 1e-14);
         let jump = solve(|x| if x < 0.3 { -1.0 } else { 5.0 }, 0.0, 1.0);
         assert!((0.3..0.3 + 1e-15).contains(&jump));
+        for step in 1..100 {
+            let at = f64::from(step) / 100.0;
+            let found = solve(|x| 1e-4 * x + if x < at { -0.6 } else { 0.5 }, 0.0, 1.0);
+            assert!((at..at + 1e-14).contains(&found), "{at}: {found}");
+        }
     }
 }

@@ -241,3 +241,27 @@ fn bad_input_is_named_and_leaves_the_state_alone() -> Outcome {
     assert_eq!((body, age), (Body::new(1.0, 1.0)?, 0.25));
     Ok(())
 }
+
+#[test]
+fn a_velocity_near_overflow_is_not_taken_for_a_balance() -> Outcome {
+    let step = ContactStep {
+        previous_velocity: 0.1,
+        free_velocity: 3e38,
+        inverse_mass: 1.0,
+        load: 1.0,
+        dt: 0.01,
+    };
+    let hit = Coulomb::new(1.0_f32)?.resolve_smooth(&step)?;
+    assert_within(f64::from(hit.velocity) / 3e38, 1.0, 1e-6);
+    Ok(())
+}
+
+#[test]
+fn a_balance_on_a_curved_cliff_lies_at_the_speed_of_the_cliff() -> Outcome {
+    let curve = Stribeck::new([2.83, 1.44], [0.1, 0.86], 0.8)?.with_shape(1e9)?;
+    let law = LuGre::new(curve, 0.47)?.with_bristle_damping(1.44)?.with_damping_velocity(0.86)?;
+    let mut body = Body::new(1.0, [0.0; 2])?;
+    body.try_step_stateful(&law.with_viscous(1.44)?, &mut [-3.25, 0.0], [0.0, 2.5], 1.08)?;
+    assert_within(Vector2::from(body.velocity()).norm(), 0.8, 1e-7);
+    Ok(())
+}

@@ -2,7 +2,7 @@
 
 use crate::numerics::coords::{Coords, VectorOps, sum_by};
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{Real, epsilon, real, tiny};
+use crate::numerics::scalar::{Real, epsilon, real, saturated, tiny};
 
 /// A residual of this many epsilons of its terms is rounding.
 const ROUNDING: f64 = 4.0;
@@ -33,8 +33,8 @@ impl<T: Real, V: Coords<T>> Equation<'_, T, V> {
     pub(super) fn residual(&self, velocity: &V, friction: &V) -> V {
         let exact = self.exact_residual(velocity, friction);
         V::from_axes(exact.dim(), |axis| {
-            let rounding = epsilon::<T>() * real(ROUNDING) * self.size(velocity, friction, axis);
-            // An infinite force fails this test by giving NaN.
+            let rounding =
+                epsilon::<T>() * real(ROUNDING) * saturated(self.size(velocity, friction, axis));
             if exact.at(axis).abs() - rounding <= tiny() { T::zero() } else { exact.at(axis) }
         })
     }

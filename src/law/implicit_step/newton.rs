@@ -4,6 +4,7 @@
 //! and fro, and a falling curve gives several balances. So each step from the old velocity onwards
 //!
 //! 1. points the way that the net force pushes, for which inertia is added where friction weakens,
+//!    and where coupled joints climb their curves together,
 //! 2. ends where an axis comes to rest, and short of a peak that it could pass over, and
 //! 3. ends sooner if the net force along it turns round, at the point where it does.
 //!
@@ -33,6 +34,18 @@ const LINE_TOLERANCE: f64 = 0.01;
 
 /// Inertia is added by factors of 4, of which this many cover the range of `f64`.
 const MAX_SHIFTS: usize = 500;
+
+/// The share of its speed that a coupled joint may gain in one step on the way to its peak.
+const CLIMB: f64 = 0.25;
+
+/// That way takes some thirty steps for each joint. After this many the search only seeks a balance.
+const CLIMBING_STEPS: usize = 100;
+
+/// A search that has taken this many steps is crawling along a cliff.
+const CRAWLING_STEPS: usize = 250;
+
+/// Strides round a bend are tried down to a thousandth of the first.
+const BEND_STRIDES: usize = 20;
 
 /// Each correction of a dual number's derivative gains at least a third of the digits.
 const CORRECTIONS: usize = 3;
@@ -65,7 +78,7 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
     pub(super) fn solve(&mut self, start: &V) -> Option<V> {
         let mut point = self.at(self.mobile.reachable(start, self.equation.free));
         let (mut least, mut idle_steps, mut is_stalled) = (point.net_force.length(), 0, false);
-        for _ in 0..MAX_STEPS_PER_AXIS * start.dim() {
+        for count in 0..MAX_STEPS_PER_AXIS * start.dim() {
             if !point.net_force.all_finite() {
                 return None;
             }
@@ -73,16 +86,27 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
                 return Some(point.velocity);
             }
             // A step that got nowhere may have met a jump, which the law's Jacobian does not show.
-            let (slopes, step) = self.newton_step(&point, is_stalled)?;
+            let (slopes, mut step) = self.newton_step(&point, is_stalled)?;
+            let inertia = self.climbing_inertia(&point, &step, &slopes);
+            let is_climbing = count < CLIMBING_STEPS && inertia > T::one();
+            if is_climbing {
+                step = self.downhill_step(&point, &slopes, inertia)?;
+            }
             let (share, stopped_axis) = self.safe_share(&point, &step, &slopes);
             let mut next = self.advance(&point, &step.scaled(share), stopped_axis);
-            if share == T::one() {
+            if share == T::one() && !is_climbing {
                 next = self.stretch(&point, next, step.clone(), &slopes);
+            }
+            if count >= CRAWLING_STEPS {
+                next = self.round_the_bend(&point, &slopes).unwrap_or(next);
             }
             let has_gained = next.net_force.length() < least * real(0.5);
             let is_cut_short = share < T::one()
                 && stopped_axis.is_none_or(|axis| next.velocity.at(axis).is_zero());
-            is_stalled = !is_cut_short && !has_gained && self.is_at_its_last_bits(&point, &next);
+            is_stalled = !is_cut_short
+                && !is_climbing
+                && !has_gained
+                && self.is_at_its_last_bits(&point, &next);
             idle_steps = if is_stalled && self.is_balanced(&next) { idle_steps + 1 } else { 0 };
             (least, point) = (least.min(next.net_force.length()), next);
         }
@@ -152,7 +176,7 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         let jacobian = self.jacobian.filter(|_| !by_differences);
         let towards = point.net_force.transformed(&self.mobile.motion);
         let slopes = self.slopes(point, jacobian, &towards);
-        let step = self.downhill_step(point, &slopes)?;
+        let step = self.downhill_step(point, &slopes, T::one())?;
         // The two sides of rest may differ, and the others may drag an axis to the side that was not tried.
         let takes_other_side = |axis: usize| {
             !self.is_moving(point, axis)
@@ -162,7 +186,7 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
             return Some((slopes, step));
         }
         let slopes = self.slopes(point, None, &step);
-        self.downhill_step(point, &slopes).map(|step| (slopes, step))
+        self.downhill_step(point, &slopes, T::one()).map(|step| (slopes, step))
     }
 
     fn is_moving(&self, point: &Point<V>, axis: usize) -> bool {
@@ -175,8 +199,7 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
 
     /// Newton's step. Where friction weakens faster than inertia resists, that would lead to an
     /// unstable balance or against the net force, so the inertia is raised until it does not.
-    fn downhill_step(&self, point: &Point<V>, slopes: &V::Matrix) -> Option<V> {
-        let mut inertia = T::one();
+    fn downhill_step(&self, point: &Point<V>, slopes: &V::Matrix, mut inertia: T) -> Option<V> {
         for _ in 0..MAX_SHIFTS {
             let step = solve_if_stable(self.mobile.with_inertia(slopes, inertia), &point.net_force);
             if let Some(step) =
@@ -187,6 +210,24 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
             inertia *= real(4.0);
         }
         None
+    }
+
+    /// Newton's `step` would take coupled joints up their smooth curves together, although the first to pass
+    /// its peak may relieve the others. More inertia stands for a shorter time, in which each gains speed as
+    /// its net force says. This is the inertia that lets none gain more than [`CLIMB`] of its speed.
+    fn climbing_inertia(&self, point: &Point<V>, step: &V, slopes: &V::Matrix) -> T {
+        if self.jacobian.is_none() || !slopes.is_diagonal() || self.equation.gain.is_diagonal() {
+            return T::one();
+        }
+        let gained = point.net_force.transformed(self.equation.gain);
+        peak_by(step.dim(), |axis| {
+            let (velocity, friction) = (point.velocity.at(axis), point.friction.at(axis));
+            let is_near_its_peak = safe_growth(friction, point.net_force.at(axis)) <= real(2.0);
+            let climbs =
+                slopes.entry(axis, axis) > T::zero() && step.at(axis) / velocity > real(CLIMB);
+            let counts = is_near_its_peak && climbs && self.is_moving(point, axis);
+            if counts { gained.at(axis) / (velocity * real(CLIMB)) } else { T::zero() }
+        })
     }
 
     /// The share of `step` that passes neither rest nor a peak, and the axis that it brings to rest.
@@ -250,6 +291,35 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         };
         root::bracketed(along, before, beyond);
         if last.net_force.all_finite() { last } else { nearest }
+    }
+
+    /// A straight step soon leaves a curved cliff in the force, such as a Stribeck curve of very high shape
+    /// has in a plane, and so only crawls along it. This strides along the cliff, either way and ever
+    /// shorter, and goes back onto it. It gives the point with the least net force, if that is a gain.
+    fn round_the_bend(&mut self, start: &Point<V>, slopes: &V::Matrix) -> Option<Point<V>> {
+        let row =
+            |axis: usize| V::from_axes(start.velocity.dim(), |other| slopes.entry(axis, other));
+        let rows = (0..start.velocity.dim()).map(row);
+        let across = rows.reduce(|a, b| if b.length() > a.length() { b } else { a })?.heading();
+        let (jump, gained) =
+            (across.transformed(slopes).heading(), start.net_force.transformed(self.equation.gain));
+        let mut stride = gained.add_scaled(-gained.inner(&across), &across);
+        let mut best: Option<Point<V>> = None;
+        for _ in 0..BEND_STRIDES {
+            let (end, reach) = (start.velocity.added(&stride), stride.length());
+            let mut along =
+                |offset: T| self.at(end.add_scaled(offset, &across)).net_force.inner(&jump);
+            let (before, beyond) = ((-reach, along(-reach)), (reach, along(reach)));
+            if before.1 > T::zero() && beyond.1 < T::zero() {
+                let offset = root::bracketed(along, before, beyond);
+                let found = self.at(end.add_scaled(offset, &across));
+                if found.net_force.length() < best.as_ref().unwrap_or(start).net_force.length() {
+                    best = Some(found);
+                }
+            }
+            stride = stride.scaled(real(-0.7));
+        }
+        best
     }
 
     /// Doubles a step that has left most of the net force along it, for as long as that force keeps its
