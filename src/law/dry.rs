@@ -77,6 +77,7 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     }
 
     /// *Describes:* adds the viscous part's damping matrix, in world coordinates, to `out`, column by column.
+    /// The drag is minus this matrix times the velocity, so its diagonal is positive.
     #[inline]
     fn add_damping(&self, _heading: &V, _out: &mut [T]) {}
 
@@ -84,8 +85,8 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// limits always have. It is `None` where those change with the speed, the heading or the load.
     /// Two laws with the same proportions can stick as a [`Sum`](super::Sum).
     ///
-    /// The default compares the limits at some twenty points, and a sum asks at every step. So override
-    /// it where you know the answer.
+    /// The default compares the limits at some twenty points, at speeds up to 1e6 and under loads from 1e-6
+    /// to 1e9. A sum asks at every step, so override it where you know the answer.
     fn proportions(&self, axes: usize) -> Option<V> {
         probed_proportions(&self, axes)
     }
@@ -173,7 +174,7 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
 /// The proportions that a law's limits keep at rest and over twelve decades of speed, if they do.
 fn probed_proportions<T: Real, V: Coords<T>>(law: &DynDry<'_, T, V>, axes: usize) -> Option<V> {
     let mut shape = V::filled(axes, T::zero());
-    for (tilt, load) in [(1.0, 1.0), (-0.5, 10.0), (-3.0, 0.1)] {
+    for (tilt, load) in [(1.0, 1.0), (-0.5, 1e9), (-3.0, 1e-6)] {
         let heading = V::from_axes(axes, |axis| real::<T>(tilt).powi(axis as i32 + 1)).heading();
         shape = ellipsoid::sum_of_one_shape(&shape, &law.breakaway_limits(&heading, real(load)))?;
         for speed in [0.0, 1e-6, 1e-4, 1e-2, 1.0, 1e2, 1e6] {

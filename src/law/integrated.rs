@@ -4,13 +4,17 @@ use super::description::DynStateful;
 use super::stateful::rate_and_force;
 use crate::error::Result;
 use crate::numerics::check::{Rule, assert_length};
-use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::coords::{Coords, VectorOps, peak_by};
 use crate::numerics::ode::{Integrator, Step, System, default_tolerance};
-use crate::numerics::scalar::{Real, nan};
+use crate::numerics::scalar::{Real, nan, real};
 
 /// A smooth law crosses every decade of time in some hundred substeps. One that needs this many is
 /// chattering, and would stall the caller's loop.
 const MAX_SUBSTEPS: usize = 10_000;
+
+/// The most that a substep may move a state variable, over its scale. A step that has overshot by
+/// decades would otherwise be judged against its own result, and could pass.
+const LONGEST_MOVE: f64 = 16.0;
 
 /// Integrates the law's rates over `dt`, and returns the force at the end.
 pub(crate) fn integrated_step<T: Real, V: Coords<T>, S: Coords<T>>(
@@ -60,6 +64,14 @@ impl<T: Real, V: Coords<T>, S: Coords<T>> System<T, S> for AtConstantVelocity<'_
 
     fn scale(&self, state: &S) -> S {
         state.zipped(&self.scale, |value, scale| value.abs().max(scale))
+    }
+
+    fn nonlinearity(&self, start: &S, end: &S) -> T {
+        let scale = self.scale(start);
+        let moved = |i: usize| {
+            if scale.at(i).is_zero() { T::zero() } else { (end.at(i) - start.at(i)) / scale.at(i) }
+        };
+        peak_by(start.dim(), moved) / real(LONGEST_MOVE)
     }
 
     /// The law's modes change.

@@ -55,10 +55,9 @@ impl<T: Real> StateJacobians<'_, T> {
     ) {
         self.reset(state.dim(), velocity.dim());
         let size = |index: usize| state_scale.at(index).max(state.at(index).abs());
-        let speed = |_| difference::speed_scale(velocity);
         difference::jacobian(|z| rates(z, velocity).0, state, size, self.rate_by_state);
         difference::jacobian(|z| rates(z, velocity).1, state, size, self.force_by_state);
-        difference::jacobian(|v| rates(state, v).0, velocity, speed, self.rate_by_velocity);
-        difference::jacobian(|v| rates(state, v).1, velocity, speed, self.force_by_velocity);
+        difference::by_velocity(&|v| rates(state, v).0, velocity, self.rate_by_velocity);
+        difference::by_velocity(&|v| rates(state, v).1, velocity, self.force_by_velocity);
     }
 }

@@ -60,10 +60,9 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
         let axes = velocity.len();
         assert_length("velocity", V::AXES.unwrap_or(axes), axes);
         assert_length("the Jacobian", axes * axes, out.len());
-        let point = V::copied_from(velocity);
-        let scale = difference::speed_scale(&point);
+        let mut slopes = V::Matrix::zeroed(axes);
         let force = |velocity: &V| self.force_under(velocity.clone(), load);
-        let slopes = difference::square_jacobian(force, &point, |_| scale);
+        difference::by_velocity(&force, &V::copied_from(velocity), slopes.entries_mut());
         out.iter_mut().zip(slopes.entries()).for_each(|(total, &slope)| *total += slope);
     }
 

@@ -1,15 +1,44 @@
 //! Jacobians by central differences.
 
-use crate::numerics::coords::{Coords, Square, VectorOps};
+use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
 use crate::numerics::scalar::{Real, epsilon, real};
 
 /// The speed over which a force is taken to bend at rest, where the velocity gives no scale. It is
 /// the default transition velocity.
 const SPEED_AT_REST: f64 = 1e-6;
 
-/// The scale for differences by a velocity.
-pub(crate) fn speed_scale<T: Real>(velocity: &impl Coords<T>) -> T {
-    if velocity.all_zero() { real(SPEED_AT_REST) } else { velocity.length() }
+/// A slope is taken again over a step this many times shorter, to see whether the force bends within it.
+const REFINEMENT: f64 = 8.0;
+
+/// The two must agree to this share, beside their rounding.
+const SLOPE_AGREEMENT: f64 = 1e-6;
+
+/// [`jacobian`] by a velocity.
+///
+/// A sliding contact's force bends over the speed of all its axes, and a joint's over that of its own,
+/// which may be far slower. So a slow axis's step is shortened for as long as that changes its slopes.
+pub(crate) fn by_velocity<T: Real, V: Coords<T>, Y: Coords<T>>(
+    function: &dyn Fn(&V) -> Y,
+    velocity: &V,
+    out: &mut [T],
+) {
+    let speed = if velocity.all_zero() { real(SPEED_AT_REST) } else { velocity.length() };
+    for axis in 0..velocity.dim() {
+        let slowest = velocity
+            .at(axis)
+            .abs()
+            .max(speed.min(real(SPEED_AT_REST)) / real(REFINEMENT * REFINEMENT));
+        let (mut scale, (mut slopes, _)) = (speed, column(&function, velocity, axis, speed));
+        while scale > slowest * real(REFINEMENT) {
+            scale /= real(REFINEMENT);
+            let (finer, rounding) = column(&function, velocity, axis, scale);
+            if finer.minus(&slopes).length() <= finer.length() * real(SLOPE_AGREEMENT) + rounding {
+                break;
+            }
+            slopes = finer;
+        }
+        out[axis * slopes.dim()..][..slopes.dim()].copy_from_slice(slopes.components());
+    }
 }
 
 /// [`jacobian`] as a matrix, for a function from a space to itself.
@@ -31,23 +60,29 @@ pub(crate) fn jacobian<T: Real, X: Coords<T>, Y: Coords<T>>(
     scale: impl Fn(usize) -> T,
     out: &mut [T],
 ) {
-    let mut probe = point.clone();
-    // This step balances the truncation error against the rounding error.
-    let relative_step = epsilon::<T>().cbrt();
-    for column in 0..point.dim() {
-        let step = scale(column) * relative_step;
-        let (low, high) = (point.at(column) - step, point.at(column) + step);
-        probe.components_mut()[column] = low;
-        let below = function(&probe);
-        probe.components_mut()[column] = high;
-        let above = function(&probe);
-        probe.components_mut()[column] = point.at(column);
-        for row in 0..above.dim() {
-            out[column * above.dim() + row] = if high == low {
-                T::zero()
-            } else {
-                (above.at(row) - below.at(row)) / (high - low)
-            };
-        }
+    for index in 0..point.dim() {
+        let slopes = column(&function, point, index, scale(index)).0;
+        out[index * slopes.dim()..][..slopes.dim()].copy_from_slice(slopes.components());
     }
+}
+
+/// The slopes by one argument, and their rounding.
+#[inline]
+fn column<T: Real, X: Coords<T>, Y: Coords<T>>(
+    function: &impl Fn(&X) -> Y,
+    point: &X,
+    index: usize,
+    scale: T,
+) -> (Y, T) {
+    // This step balances the truncation error against the rounding error.
+    let step = scale * epsilon::<T>().cbrt();
+    let (low, high) = (point.at(index) - step, point.at(index) + step);
+    let mut probe = point.clone();
+    probe.components_mut()[index] = low;
+    let below = function(&probe);
+    probe.components_mut()[index] = high;
+    let above = function(&probe);
+    let slope = |rise: T| if high == low { T::zero() } else { rise / (high - low) };
+    let rounding = slope(peak_by(above.dim(), |row| above.at(row)) * epsilon() * real(16.0));
+    (above.zipped(&below, |above, below| slope(above - below)), rounding)
 }

@@ -100,6 +100,12 @@ enum Mistake {
     StepKeepsStateInTheAir,
     ExplicitStep,
     ScaleOfOne,
+    WrongSign,
+    PushesAtRest,
+    BatchSharesOneLoad,
+    NegativeDampingOnOneAxis,
+    NegativeLimitAtSpeed,
+    HidesItsSwitch,
 }
 
 /// A correct law of each kind in the plane, but for one mistake.
@@ -114,6 +120,7 @@ impl Planted {
         match self.0 {
             Mistake::PullsUnderNegativeLoad => load,
             Mistake::IgnoresLoad => 1.0,
+            Mistake::WrongSign => -load.max(0.0),
             _ => load.max(0.0),
         }
     }
@@ -143,7 +150,8 @@ impl Model<f64, Plane> for Planted {}
 
 impl Law<f64, Plane> for Planted {
     fn add_force(&self, velocity: &[f64], load: f64, out: &mut [f64]) {
-        let force = curve().force([velocity[0], velocity[1]]);
+        let pushes = self.makes(Mistake::PushesAtRest) && velocity == [0.0; 2];
+        let force = curve().force(if pushes { [1.0; 2] } else { [velocity[0], velocity[1]] });
         let is_lost = self.makes(Mistake::NanAtRest) && velocity == [0.0; 2];
         for axis in 0..2 {
             out[axis] *= self.factor(Mistake::OverwritesOut, 0.0);
@@ -155,6 +163,12 @@ impl Law<f64, Plane> for Planted {
         let mut slopes = curve().jacobian_under([velocity[0], velocity[1]], load);
         self.spoil(slopes.as_flattened_mut());
         out.iter_mut().zip(slopes.as_flattened()).for_each(|(total, slope)| *total += slope);
+    }
+
+    fn add_forces(&self, velocity: &[&[f64]], loads: &[f64], out: &mut [&mut [f64]]) {
+        let shared = vec![loads[0]; loads.len()];
+        let loads = if self.makes(Mistake::BatchSharesOneLoad) { &shared } else { loads };
+        curve().add_forces(velocity, loads, out);
     }
 
     fn force_under(&self, velocity: Plane, load: f64) -> Plane {
@@ -181,7 +195,8 @@ impl Law<f64, Plane> for Planted {
 
 impl DryLaw<f64, Plane> for Planted {
     fn limits(&self, heading: &Plane, speed: f64, load: f64) -> Plane {
-        curve().limits(heading, speed, 1.0).map(|limit| limit * self.load(load))
+        let sign = if speed > 6.0 { self.factor(Mistake::NegativeLimitAtSpeed, -1.0) } else { 1.0 };
+        curve().limits(heading, speed, 1.0).map(|limit| sign * limit * self.load(load))
     }
 
     fn limits_are_constant(&self) -> bool {
@@ -199,6 +214,7 @@ impl DryLaw<f64, Plane> for Planted {
     fn add_damping(&self, _: &Plane, out: &mut [f64]) {
         out[0] *= self.factor(Mistake::OverwritesOut, 0.0);
         out[0] += 0.5 * self.factor(Mistake::NegativeDamping, -1.0);
+        out[3] += 0.01 * (self.factor(Mistake::NegativeDampingOnOneAxis, 0.0) - 1.0);
     }
 
     fn resolve(&self, step: &ContactStep<f64, Plane>) -> Result<Impulse<Plane>, Error> {
@@ -234,6 +250,7 @@ impl StatefulLaw<f64, Plane> for Planted {
     fn switch_modes_under(&self, state: &mut [f64], velocity: &[f64], load: f64) -> bool {
         !self.makes(Mistake::KeepsStateInTheAir)
             && bristles().switch_modes_under(state, velocity, load)
+            && !self.makes(Mistake::HidesItsSwitch)
     }
 
     fn step_under(&self, state: &mut Plane, velocity: Plane, load: f64, dt: f64) -> Plane {
@@ -275,6 +292,9 @@ fn mistakes_in_a_smooth_law_are_named() {
         (Mistake::PullsUnderNegativeLoad, "add_force", "below zero"),
         (Mistake::IgnoresLoad, "add_jacobian", "slopes"),
         (Mistake::OverwritesOut, "add_force", "overwrite"),
+        (Mistake::WrongSign, "add_force", "oppose"),
+        (Mistake::PushesAtRest, "add_force", "zero at rest"),
+        (Mistake::BatchSharesOneLoad, "add_forces", "agree"),
         (Mistake::NanAtRest, "add_force", "finite"),
         (Mistake::TransposedJacobian, "add_jacobian", "slopes"),
         (Mistake::JacobianOffByAThousandth, "add_jacobian", "slopes"),
@@ -298,6 +318,8 @@ fn mistakes_in_a_dry_law_are_named() {
         (Mistake::IgnoresLoad, "limits", "no dry friction"),
         (Mistake::ClaimsConstantLimits, "limits_are_constant", "ignore the speed"),
         (Mistake::ClaimsToBeRound, "proportions", "those of the limits"),
+        (Mistake::NegativeLimitAtSpeed, "limits", "not negative"),
+        (Mistake::NegativeDampingOnOneAxis, "add_damping", "power"),
         (Mistake::SkewedFrame, "frame", "orthonormal"),
         (Mistake::OverwritesOut, "add_damping", "overwrite"),
         (Mistake::NegativeDamping, "add_damping", "power"),
@@ -319,6 +341,7 @@ fn mistakes_in_a_law_with_memory_are_named() {
         (Mistake::OtherPhysics, "step_under", "follow `rates`"),
         (Mistake::ExplicitStep, "step_under", "stable"),
         (Mistake::PlainFormDiffers, "step", "agree"),
+        (Mistake::HidesItsSwitch, "switch_modes_under", "return true"),
         (Mistake::ScaleOfOne, "state_scale_under", "size of the state"),
     ];
     assert_found(|law| Check::new().stateful(law), &cases);

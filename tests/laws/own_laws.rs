@@ -118,3 +118,79 @@ fn they_pass_the_check() {
     assert_eq!(Check::new().stateful::<f32, f32>(&OwnDahl), Ok(()));
     assert_eq!(Check::new().stateful(&Wearing), Ok(()));
 }
+
+/// Bouc and Wen's law with an exponent of 2 and the given sign of its force. From rest its state is
+/// the `tanh` of 1e4 times the slip.
+struct BoucWen(f64);
+
+impl Model<f64> for BoucWen {}
+impl StatefulLaw<f64> for BoucWen {
+    type State = f64;
+
+    fn rest_state(&self) -> f64 {
+        0.0
+    }
+
+    fn rates(&self, z: &[f64], v: &[f64], load: f64, rate: &mut [f64], force: &mut [f64]) {
+        let (z, v) = (z[0], v[0]);
+        rate[0] = 1e4 * (v - 0.5 * v.abs() * z * z.abs() - 0.5 * v * z * z);
+        force[0] = self.0 * 0.5 * load.max(0.0) * z;
+    }
+}
+
+#[test]
+fn a_step_of_any_length_saturates_a_law_whose_rate_is_flat_at_rest() {
+    for decade in -6..=15 {
+        let dt = 10_f64.powi(decade);
+        assert_within(BoucWen(-1.0).step(&mut 0.0, 0.1, dt), -0.5 * (1e3 * dt).tanh(), 1e-8);
+    }
+    assert_within(BoucWen(-1.0).steady_state(-10.0), -1.0, 1e-8);
+    assert_eq!(Check::new().stateful(&BoucWen(-1.0)), Ok(()));
+    assert!(Check::new().stateful(&BoucWen(1.0)).unwrap_err().rule.contains("opposes"));
+}
+
+/// Two joints, each with a level of 0.5 and a transition of this width.
+struct TwoJoints<T>(T);
+
+impl<T: Real> Model<T, [T; 2]> for TwoJoints<T> {}
+impl<T: Real> Law<T, [T; 2]> for TwoJoints<T> {
+    fn add_force(&self, velocity: &[T], load: T, out: &mut [T]) {
+        for (out, &part) in out.iter_mut().zip(velocity) {
+            *out -= load.max(T::zero()) * convert(0.5) * (part / self.0).tanh();
+        }
+    }
+}
+
+#[test]
+fn the_default_jacobian_resolves_a_slow_joint_beside_a_fast_one() -> Outcome {
+    for slow in [0.0, 1e-9, 7e-7, -3e-6] {
+        let slope = -0.5e6 / (slow / 1e-6_f64).cosh().powi(2);
+        assert_within(TwoJoints(1e-6).jacobian([5.0, slow])[1][1] / slope, 1.0, 1e-5);
+    }
+    let mut body = Body::new(1.0_f32, [1.0, 0.0])?.with_normal_load(10.0)?;
+    body.try_step_smooth(&TwoJoints(1e-4), [0.0, 0.1], 0.01)?;
+    // The slow joint's friction, 5·v/1e-4, and its inertia, v/0.01, share the push.
+    assert_within(f64::from(body.velocity()[0]), 0.95, 1e-6);
+    assert_within(f64::from(body.velocity()[1]) * 50_100.0 / 0.1, 1.0, 1e-3);
+    Ok(())
+}
+
+/// A ramp as textbooks write it, with a potential that cancels near rest, plus this constant.
+struct Softened(f64);
+
+impl Model<f64> for Softened {}
+impl Law<f64> for Softened {
+    fn add_force(&self, velocity: &[f64], load: f64, out: &mut [f64]) {
+        out[0] -= load.max(0.0) * velocity[0] / velocity[0].hypot(0.01);
+    }
+
+    fn dissipation_potential_under(&self, velocity: f64, load: f64) -> Option<f64> {
+        Some(load.max(0.0) * (velocity.hypot(0.01) - 0.01 + self.0))
+    }
+}
+
+#[test]
+fn the_check_allows_for_the_rounding_in_a_potential_but_not_for_an_offset() {
+    assert_eq!(Check::new().smooth(&Softened(0.0)), Ok(()));
+    assert!(Check::new().smooth(&Softened(0.01)).unwrap_err().rule.contains("zero at rest"));
+}

@@ -4,6 +4,7 @@ use super::point::{NO_FRICTION, Outcome, Point, peak};
 use crate::law::{ContactStep, DryLaw, DynDry, check_law};
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::ellipsoid::sum_of_one_shape;
+use crate::numerics::impulse::InverseMass;
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, real};
 
@@ -66,8 +67,14 @@ pub(super) fn check<T: Real, V: Coords<T>>(law: &dyn DryLaw<T, V>, point: &Point
     let mut damping = V::Matrix::zeroed(axes);
     let entries = point.added("add_damping", axes * axes, &|out| law.add_damping(&heading, out))?;
     damping.entries_mut().copy_from_slice(&entries);
-    let power = [velocity.transformed(&damping).inner(velocity)];
-    point.valid(("add_damping", "take power out, and put none in"), &power, Some(T::zero()))?;
+    let demand = ("add_damping", "be symmetric, and put no power in at any velocity");
+    let is_passive = InverseMass::<T, V>::checked(axes, &damping).is_ok();
+    let mended =
+        V::Matrix::tabulated(
+            axes,
+            |i, j| if i == j { damping.entry(i, i).abs() } else { T::zero() },
+        );
+    point.require(is_passive, demand, &entries, mended.entries())?;
     // A sum of unlike ellipsoids has a sliding force, but no description from which to derive one.
     if check_law(law, axes).is_err() {
         return Ok(());
@@ -82,11 +89,11 @@ fn check_derived<T: Real, V: Coords<T>>(
 ) -> Outcome {
     let Point { velocity, load, .. } = point;
     let (heading, axes, load) = (velocity.heading(), velocity.dim(), *load);
-    let [found, expected] = [
-        law.sliding_force(velocity.clone(), load),
-        described.sliding_force(velocity.clone(), load),
-    ];
-    point.same(("sliding_force", AGREE), found.components(), expected.components())?;
+    for point in [point, &point.at_rest()] {
+        let found = law.sliding_force(point.velocity.clone(), load);
+        let expected = described.sliding_force(point.velocity.clone(), load);
+        point.same(("sliding_force", AGREE), found.components(), expected.components())?;
+    }
 
     // On this unit mass, the breakaway limit changes the velocity by twice its size in one step.
     let limit = peak(law.breakaway_limits(&heading, load).components());

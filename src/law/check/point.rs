@@ -45,6 +45,8 @@ pub(super) struct Point<T, V> {
     pub(super) load: T,
     /// Whether dry friction must vanish with the load.
     pub(super) lifts_off: bool,
+    /// The highest speed of the whole check.
+    pub(super) fastest: T,
 }
 
 pub(super) fn peak<T: Real>(values: &[T]) -> T {
@@ -54,6 +56,21 @@ pub(super) fn peak<T: Real>(values: &[T]) -> T {
 impl<T: Real, V: Coords<T>> Point<T, V> {
     pub(super) fn under(&self, load: T) -> Self {
         Self { load, ..self.clone() }
+    }
+
+    pub(super) fn at_rest(&self) -> Self {
+        Self { velocity: self.velocity.zeros_like(), ..self.clone() }
+    }
+
+    /// The velocity of this heading at the check's highest speed.
+    pub(super) fn at_top_speed(&self) -> V {
+        self.velocity.heading().scaled(self.fastest)
+    }
+
+    /// `force` must do no work on the body.
+    pub(super) fn opposes(&self, demand: Demand, force: &V) -> Outcome {
+        let holds = force.inner(&self.velocity) <= T::zero();
+        self.require(holds, demand, force.components(), force.scaled(-T::one()).components())
     }
 
     pub(super) fn require(
@@ -124,19 +141,21 @@ impl<T: Real, V: Coords<T>> Point<T, V> {
     }
 
     /// `given` must hold the slopes of `function` at `at`, column by column. `scales` has the change
-    /// of each argument over which the function may bend.
+    /// of each argument over which the function may bend. `largest` is the function's size at top speed:
+    /// near rest a formula such as `ln cosh v` is a small difference of terms that large.
     pub(super) fn slopes(
         &self,
         demand: Demand,
         given: &[T],
         function: &dyn Fn(&[T]) -> Vec<T>,
         at: &[T],
-        scales: &[T],
+        (scales, largest): (&[T], T),
     ) -> Outcome {
         let (middle, share) = (function(at), epsilon::<T>().cbrt());
         let column = |index: usize| &given[index * middle.len()..][..middle.len()];
         // The terms that went into the function set its rounding, even where they cancel.
-        let terms = (0..at.len()).fold(peak(&middle), |sum, j| sum + peak(column(j)) * at[j].abs());
+        let terms = (0..at.len())
+            .fold(peak(&middle).max(largest), |sum, j| sum + peak(column(j)) * at[j].abs());
         let (mut expected, mut allowed) = (Vec::new(), Vec::new());
         for (index, &scale) in scales.iter().enumerate() {
             let [ahead, behind] = [share, -share].map(|share| {
@@ -195,7 +214,7 @@ impl<T: Real, V: Coords<T>> Point<T, V> {
             unloaded.components(),
             None,
         )?;
-        let demand = (method, "treat a load below zero as no load");
+        let demand = (method, NO_PULL);
         self.under(-self.load).same(demand, pulled.components(), unloaded.components())
     }
 
@@ -216,3 +235,5 @@ impl<T: Real, V: Coords<T>> Point<T, V> {
 
 pub(super) const NO_FRICTION: &str =
     "give no dry friction under no load (or else use `Check::with_preload`)";
+
+pub(super) const NO_PULL: &str = "treat a load below zero as no load";

@@ -20,6 +20,7 @@ const SPEEDS: u8 = 12;
 /// | It finds | Such as |
 /// |---|---|
 /// | friction after lift-off | a level times `load` where `load.max(0.0)` belongs; a state that kicks on landing |
+/// | a force that does work | a wrong sign, on any axis; `signum`, which is 1 at rest; negative damping |
 /// | a wrong Jacobian | a wrong sign, a missing term, rows in the place of columns |
 /// | a derived method that disagrees | a `resolve` or a `step_under` with other physics than `limits` or `rates` |
 /// | a false description | `limits_are_constant` on a curve; a potential whose gradient is not the force |
@@ -135,9 +136,9 @@ impl Check {
     ) -> Vec<Point<T, V>> {
         let (slowest, fastest) = (real::<T>(self.slowest), real::<T>(self.fastest));
         let mut points = Vec::new();
-        for index in 0..SPEEDS {
+        for index in 0..=SPEEDS {
             // The odd offset misses the round speeds at which a law may have a kink.
-            let share = (f64::from(index) + 0.43) / f64::from(SPEEDS);
+            let share = ((f64::from(index) + 0.43) / f64::from(SPEEDS)).min(0.9997);
             let speed = slowest * (fastest / slowest).powf(real(share));
             // Each part has a size of its own, and none is near zero.
             let oblique = V::from_axes(axes.unwrap_or(2), |axis| {
@@ -148,7 +149,12 @@ impl Check {
             {
                 let heading = along.clone().unwrap_or_else(|| oblique.scaled(real(direction)));
                 let velocity = heading.heading().scaled(speed);
-                points.push(Point { velocity, load: real(load), lifts_off: self.lifts_off });
+                points.push(Point {
+                    velocity,
+                    load: real(load),
+                    lifts_off: self.lifts_off,
+                    fastest,
+                });
             }
         }
         points

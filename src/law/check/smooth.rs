@@ -2,10 +2,10 @@
 
 use alloc::vec::Vec;
 
-use super::point::{Outcome, Point};
+use super::point::{NO_PULL, Outcome, Point, peak};
 use crate::law::{Law, implicit_step};
 use crate::numerics::coords::{Coords, Square, VectorOps};
-use crate::numerics::scalar::{Real, nan};
+use crate::numerics::scalar::{Real, epsilon, nan, real};
 
 const AGREE: &str = "agree with `add_force`";
 
@@ -18,9 +18,13 @@ pub(super) fn check<T: Real, V: Coords<T>>(law: &dyn Law<T, V>, point: &Point<T,
         force
     };
     let force = point.added("add_force", axes, &|out| law.add_force(at, load, out))?;
-    let at_rest = Point { velocity: velocity.zeros_like(), ..point.clone() };
-    at_rest
-        .added("add_force", axes, &|out| law.add_force(at_rest.velocity.components(), load, out))?;
+    point.opposes(("add_force", "oppose the velocity"), &V::copied_from(&force))?;
+    let at_rest = point.at_rest();
+    let zeros = at_rest.velocity.components();
+    let still = at_rest.added("add_force", axes, &|out| law.add_force(zeros, load, out))?;
+    let top_force = force_at(point.at_top_speed().components(), load).length();
+    let rounding = top_force * epsilon() * real(16.0);
+    at_rest.close(("add_force", "be zero at rest"), &still, zeros, &|_| rounding)?;
     point.ignores_pull("add_force", &|load| force_at(at, load))?;
     point.is_only_drag("add_force", &|velocity| force_at(velocity.components(), T::zero()))?;
 
@@ -29,7 +33,11 @@ pub(super) fn check<T: Real, V: Coords<T>>(law: &dyn Law<T, V>, point: &Point<T,
         point.added("add_jacobian", axes * axes, &|out| law.add_jacobian(at, load, out))?;
     let forces = |velocity: &[T]| force_at(velocity, load).components().to_vec();
     let demand = ("add_jacobian", "give the slopes of `add_force`");
-    point.slopes(demand, &jacobian, &forces, at, scales.components())?;
+    point.slopes(demand, &jacobian, &forces, at, (scales.components(), top_force))?;
+    at_rest.added("add_jacobian", axes * axes, &|out| law.add_jacobian(zeros, load, out))?;
+    let [pulled, unloaded] =
+        [-load, T::zero()].map(|load| law.jacobian_under(velocity.clone(), load));
+    point.under(-load).same(("add_jacobian", NO_PULL), pulled.entries(), unloaded.entries())?;
 
     if law.dissipation_potential_under(velocity.clone(), load).is_some() {
         let negated = |velocity: &[T]| {
@@ -37,7 +45,10 @@ pub(super) fn check<T: Real, V: Coords<T>>(law: &dyn Law<T, V>, point: &Point<T,
             alloc::vec![-potential.unwrap_or_else(nan)]
         };
         let demand = ("dissipation_potential_under", "have minus the force as its gradient");
-        point.slopes(demand, &force, &negated, at, scales.components())?;
+        let largest = peak(&negated(point.at_top_speed().components()));
+        point.slopes(demand, &force, &negated, at, (scales.components(), largest))?;
+        let (demand, rounding) = ((demand.0, "be zero at rest"), largest * epsilon() * real(16.0));
+        at_rest.close(demand, &[-negated(zeros)[0]], &[T::zero()], &|_| rounding)?;
     }
     check_derived(law, point, &force, &jacobian)
 }
@@ -75,11 +86,15 @@ fn check_derived<T: Real, V: Coords<T>>(
         &[law.dissipated_power_under(v(), load)],
         &power,
     )?;
-    let batch = point.added("add_forces", force.len(), &|out| {
-        let velocity: Vec<&[T]> = point.velocity.components().chunks(1).collect();
-        law.add_forces(&velocity, &[load], &mut out.chunks_mut(1).collect::<Vec<_>>());
+    // The second contact of the batch has another velocity and another load.
+    let batch = point.added("add_forces", 2 * force.len(), &|out| {
+        let pairs: Vec<[T; 2]> = v().components().iter().map(|&part| [part, -part]).collect();
+        let velocity: Vec<&[T]> = pairs.iter().map(|pair| &pair[..]).collect();
+        law.add_forces(&velocity, &[load, load + load], &mut out.chunks_mut(2).collect::<Vec<_>>());
     })?;
-    point.same(("add_forces", AGREE), &batch, force)?;
+    let second = law.force_under(v().scaled(-T::one()), load + load);
+    let both: Vec<T> = (0..force.len()).flat_map(|axis| [force[axis], second.at(axis)]).collect();
+    point.same(("add_forces", AGREE), &batch, &both)?;
     let step = point.braking_step(&V::copied_from(force));
     let friction = |velocity: &V| law.force_under(velocity.clone(), load);
     let slopes = |velocity: &V| law.jacobian_under(velocity.clone(), load);

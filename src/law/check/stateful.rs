@@ -113,12 +113,24 @@ impl<T: Real, V: Coords<T>, S: Coords<T>> Trial<'_, T, V, S> {
                 real(STEP_ERROR),
             )?;
         }
-        compare("be stable for any `dt`", in_parts(long, 4), &in_parts(long, 1), T::one())?;
+        let (settled, at_once) = (in_parts(long, 4), in_parts(long, 1));
+        let rule = "stay finite over a long `dt` (the default needs rates whose slopes are finite)";
+        point.valid(("step_under", rule), at_once.0.components(), None)?;
+        let sliding_force = settled.1.clone();
+        compare(
+            "be stable for any `dt`, and give the force at its end",
+            settled,
+            &at_once,
+            T::one(),
+        )?;
+        point.opposes(("rates", "give a force that opposes a long slide"), &sliding_force)?;
 
-        let mut read = end.clone();
-        self.law.step_under(&mut read, velocity(), load, T::zero());
-        let demand = ("step_under", "leave the state alone where `dt` is zero");
-        point.same(demand, read.components(), end.components())?;
+        for load in [load, T::zero()] {
+            let mut read = end.clone();
+            self.law.step_under(&mut read, velocity(), load, T::zero());
+            let demand = ("step_under", "leave the state alone where `dt` is zero");
+            point.under(load).same(demand, read.components(), end.components())?;
+        }
         Ok(end)
     }
 
@@ -144,9 +156,9 @@ impl<T: Real, V: Coords<T>, S: Coords<T>> Trial<'_, T, V, S> {
         let rate = |at: &[T]| -> Vec<T> { rates(at).0.components().into() };
         let force = |at: &[T]| -> Vec<T> { rates(at).1.components().into() };
         let rule = "give the rate's slopes, by the state and then by the velocity";
-        point.slopes(("jacobians", rule), &of_rate, &rate, &at, &scales)?;
+        point.slopes(("jacobians", rule), &of_rate, &rate, &at, (&scales, T::zero()))?;
         let rule = "give the force's slopes, by the state and then by the velocity";
-        point.slopes(("jacobians", rule), &of_force, &force, &at, &scales)
+        point.slopes(("jacobians", rule), &of_force, &force, &at, (&scales, T::zero()))
     }
 
     /// Lifts a contact in the state `held`, moves it through the air, and sets it down at rest.
@@ -159,12 +171,25 @@ impl<T: Real, V: Coords<T>, S: Coords<T>> Trial<'_, T, V, S> {
         }
         let (still, size) =
             (point.velocity.zeros_like(), own_rates(self.law, held, &point.velocity, point.load).1);
+        let resting = own_rates(self.law, &self.law.rest_state(), &still, point.load).1;
+        let allowed = peak(size.components()) * real(1e-6);
+        let demand = ("rest_state", "hold no force");
+        point.at_rest().close(demand, resting.components(), still.components(), &|_| allowed)?;
+        let mut cleared = held.clone();
+        let told =
+            self.law.switch_modes_under(cleared.components_mut(), still.components(), T::zero());
+        let demand = ("switch_modes_under", "return true where it changes the state");
+        point.under(T::zero()).require(
+            told || cleared == *held,
+            demand,
+            cleared.components(),
+            held.components(),
+        )?;
         let lands_softly = |method: &'static str, step: &dyn Fn(&mut S, T) -> V| {
             [T::zero(), -point.load].into_iter().try_for_each(|load| {
                 let mut state = held.clone();
                 step(&mut state, load);
                 let kick = own_rates(self.law, &state, &still, point.load).1;
-                let allowed = peak(size.components()) * real(1e-6);
                 let demand = (method, "forget at lift-off, so that a landing at rest has no force");
                 point.under(load).close(demand, kick.components(), still.components(), &|_| allowed)
             })
