@@ -108,7 +108,13 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> BreakawayFeedforward<L, T, V> {
             false => nan(),
         });
         let friction = Pushed { law: self.feedforward.law(), push };
-        self.feedforward.cancel(&friction.sliding_force(reference.clone(), load), &reference)
+        // One joint's lost reference would spoil the heading, and so the force of all.
+        let unless_lost =
+            |part: T, value: T, lost: T| if are_joints && !part.is_finite() { lost } else { value };
+        let force = friction
+            .sliding_force(reference.mapped(|part| unless_lost(part, part, T::zero())), load);
+        let force = reference.zipped(&force, |part, force| unless_lost(part, force, nan()));
+        self.feedforward.cancel(&force, &reference)
     }
 }
 

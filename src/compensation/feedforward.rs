@@ -75,7 +75,7 @@ impl<T: Real, V: Coords<T>, L: Model<T, V>> Feedforward<L, T, V> {
     }
 
     /// Caps each axis's effort by itself, as each joint's motor does. It acts after the gain, and
-    /// before [`with_limit`](Self::with_limit).
+    /// before [`with_limit`](Self::with_limit). For an axis with no cap, give the scalar's `MAX`.
     ///
     /// # Errors
     /// The law has another number of axes, or a limit is negative or not finite.

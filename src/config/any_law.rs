@@ -12,14 +12,14 @@ use crate::contact::Body;
 use crate::error::{Error, Result};
 use crate::law::{ContactStep, DryLaw, Impulse, Law, StatefulLaw};
 use crate::numerics::coords::Coords;
-use crate::numerics::scalar::Real;
+use crate::numerics::scalar::{Real, is_float};
 
 /// Any built-in law, with one type of state and one `resolve`. The [module](super) lists the laws and
 /// their keys.
 ///
 /// Get one from a file with the `serde` feature, from [`new`](Self::new), or with `From` out of a built-in
 /// law, alone or plus [`Viscous`](crate::Viscous). A law that can stick is a dry one unless `smooth` is
-/// set. Its results are those of the law itself, to the last bit.
+/// set. Its results are those of the law itself, to the last bit, except that two drags are added into one.
 ///
 /// | To | Call |
 /// |---|---|
@@ -108,7 +108,16 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
     }
 
     pub(super) fn of(parts: Parts<T, V>, is_smooth: bool) -> Self {
-        let settings = Settings { name: parts.core.name(), pairs: parts.describe(is_smooth) };
+        let mut settings = Settings { name: parts.core.name(), pairs: parts.describe(is_smooth) };
+        // These defaults follow other keys, and must go on doing so through an edit. A dual number that
+        // equals its default in value may differ in derivative.
+        for key in ["breakaway", "transition_velocity"].into_iter().filter(|_| is_float::<T>()) {
+            let pairs = settings.pairs.iter().filter(|pair| pair.0 != key).cloned().collect();
+            let fewer = Settings { name: settings.name, pairs };
+            if fewer.build::<V>().is_ok_and(|built| built.core == parts.core) {
+                settings = fewer;
+            }
+        }
         Self { settings, kind: Kind::of(parts, is_smooth) }
     }
 
@@ -146,8 +155,9 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
 
     /// The law with one key changed, through its constructors.
     ///
-    /// A state stays usable, and the next step caps one that now holds more than the law can. A bare
-    /// number stands for every axis.
+    /// A state stays usable, and the next step caps one that now holds more than the law can. That of
+    /// rate-and-state counts from `reference_velocity` and `slip_distance`, so an edit of those changes the
+    /// age that it stands for. A bare number stands for every axis.
     ///
     /// ```
     /// use friction_models::config::{AnyLaw, Value};

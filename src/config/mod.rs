@@ -53,7 +53,8 @@
 //!
 //! Names of laws, keys and words ignore case, `_`, `-` and spaces, so `LuGre` and `StaticKinetic` work
 //! too. With the `serde` feature a law loads from such a table, and saves the keys that it was given.
-//! That needs a format that describes itself, such as TOML or JSON.
+//! That needs a format that describes itself, such as TOML or JSON. It is not the stored form of a law's
+//! own type, which nests its parts: load that type, and convert it with `From`.
 
 mod any_law;
 mod build;

@@ -58,3 +58,14 @@ fn each_axis_is_capped_by_itself_and_then_the_whole() -> Outcome {
     assert_refused(dynamic.with_axis_limits(nalgebra::dvector![1.0]), "must have length 2");
     Ok(())
 }
+
+#[test]
+fn a_lost_reference_on_one_joint_leaves_the_others_their_push() -> Outcome {
+    let arm = PerAxis::new([StaticKinetic::new(3.0, 2.0)?, StaticKinetic::new(1.0, 0.5)?])?;
+    let assist = BreakawayFeedforward::new(Feedforward::new(arm), 1e-3)?;
+    for lost in [f64::NAN, f64::INFINITY] {
+        let effort = assist.step(&mut [0.0; 2], [lost, 1.0], 1e-3);
+        assert!(effort[0].is_nan() && effort[1] == 1.0, "{effort:?}");
+    }
+    Ok(())
+}

@@ -227,3 +227,15 @@ fn errors_list_what_is_possible() -> Outcome {
     assert_eq!(body.velocity(), 1.0);
     Ok(())
 }
+
+#[test]
+fn a_converted_table_keeps_following_its_first_level() -> Outcome {
+    let table = friction_models::Tabulated::new([0.0, 1.0], [2.0, 1.0])?;
+    for (law, first, breakaway) in
+        [(table, 1.0, 1.0), (table, 3.0, 3.0), (table.with_breakaway(2.5)?, 1.0, 2.5)]
+    {
+        let edited = AnyLaw::<f64>::from(law).with_parameter("levels", [first, 0.5])?;
+        assert_eq!(edited.dry()?.breakaway_limits(&1.0, 1.0), breakaway);
+    }
+    Ok(())
+}
