@@ -98,7 +98,11 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
                 next = self.stretch(&point, next, step.clone(), &slopes);
             }
             if count >= CRAWLING_STEPS {
-                next = self.round_the_bend(&point, &slopes).unwrap_or(next);
+                match self.round_the_bend(&point, &slopes) {
+                    Some(better) => next = better,
+                    None if self.is_balanced(&point) => return Some(point.velocity),
+                    None => {}
+                }
             }
             let has_gained = next.net_force.length() < least * real(0.5);
             let is_cut_short = share < T::one()
