@@ -76,6 +76,7 @@ impl<T: Real, V: Coords<T>, L: Model<T, V>> Feedforward<L, T, V> {
 
     /// Caps each axis's effort by itself, as each joint's motor does. It acts after the gain, and
     /// before [`with_limit`](Self::with_limit). For an axis with no cap, give the scalar's `MAX`.
+    /// With `serde`, these limits can be stored in text formats only.
     ///
     /// # Errors
     /// The law has another number of axes, or a limit is negative or not finite.

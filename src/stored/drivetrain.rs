@@ -79,7 +79,8 @@ stored! {
         gain: Option<T> = Some(assist.gain()),
         limit: Option<T> = assist.limit(),
         dead_band: Option<T> = Some(assist.dead_band()),
-        axis_limits: Option<List<T, V>> = assist.axis_limits().map(list::<T, V>),
+    } added {
+        axis_limits: List<T, V> = assist.axis_limits().map(list::<T, V>),
     } => {
         let assist = with(Self::new(law), gain, Self::with_gain)?;
         let assist = with(assist, limit, Self::with_limit)?;

@@ -6,7 +6,62 @@
 /// Implements `Serialize` and `Deserialize` from a list of fields, each with its stored type and
 /// how to read it, and an expression that builds the value from them. `storing` names the type
 /// parameters that must be storable. `Option` fields may be left out; unknown ones are refused.
+///
+/// A binary format may go by position, and then could not open what was stored before a field was added.
+/// So a field after `added` is stored in text formats only, and others refuse a value that has it set.
 macro_rules! stored {
+    (
+        impl[$($generics:tt)*] $kind:ty, storing[$($part:ident),*] |$value:ident| {
+            $($field:ident: $stored:ty = $read:expr,)*
+        } added {
+            $added:ident: $added_stored:ty = $added_read:expr,
+        } => $build:expr
+    ) => {
+        #[allow(non_camel_case_types)]
+        const _: () = {
+            #[derive(serde::Serialize, serde::Deserialize)]
+            #[serde(deny_unknown_fields)]
+            struct Fields<$($field),*> {
+                $($field: $field,)*
+            }
+
+            #[derive(serde::Serialize, serde::Deserialize)]
+            #[serde(deny_unknown_fields, rename = "Fields")]
+            struct Whole<$($field,)* $added> {
+                $($field: $field,)*
+                $added: Option<$added>,
+            }
+
+            impl<$($generics)*> serde::Serialize for $kind where $($part: serde::Serialize,)* {
+                fn serialize<Z: serde::Serializer>(&self, serializer: Z) -> Result<Z::Ok, Z::Error> {
+                    let $value = self;
+                    match $added_read {
+                        None => Fields { $($field: $read,)* }.serialize(serializer),
+                        $added if serializer.is_human_readable() => {
+                            Whole { $($field: $read,)* $added }.serialize(serializer)
+                        }
+                        Some(_) => Err(serde::ser::Error::custom(concat!(
+                            stringify!($added),
+                            " can be stored only in a text format, such as TOML or JSON"
+                        ))),
+                    }
+                }
+            }
+
+            impl<'de, $($generics)*> serde::Deserialize<'de> for $kind where $($part: serde::Deserialize<'de>,)* {
+                fn deserialize<Z: serde::Deserializer<'de>>(deserializer: Z) -> Result<Self, Z::Error> {
+                    let Whole { $($field,)* $added } = if deserializer.is_human_readable() {
+                        Whole::<$($stored,)* $added_stored>::deserialize(deserializer)?
+                    } else {
+                        let Fields { $($field,)* } = Fields::deserialize(deserializer)?;
+                        Whole { $($field,)* $added: None }
+                    };
+                    let build = move || -> $crate::Result<Self> { $build };
+                    build().map_err(serde::de::Error::custom)
+                }
+            }
+        };
+    };
     (
         impl[$($generics:tt)*] $kind:ty, storing[$($part:ident),*] |$value:ident| {
             $($field:ident: $stored:ty = $read:expr,)*

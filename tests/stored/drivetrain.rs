@@ -58,3 +58,18 @@ fn loading_takes_the_defaults_and_checks_the_rest() -> Outcome {
     );
     Ok(())
 }
+
+#[test]
+fn a_format_that_goes_by_position_keeps_its_released_layout()
+-> Result<(), Box<dyn std::error::Error>> {
+    let assist = Feedforward::new(Viscous::new(2.0_f64)?).with_limit(3.0)?;
+    // The law, the gain, the limit and the dead band, and then whatever the user stores next.
+    let released = postcard::to_allocvec(&(assist.law(), Some(1.0), Some(3.0), Some(0.0), 7_u8))?;
+    assert_eq!(postcard::to_allocvec(&(&assist, 7_u8))?, released);
+    assert_eq!(
+        postcard::from_bytes::<(Feedforward<Viscous<f64>, f64>, u8)>(&released)?,
+        (assist, 7)
+    );
+    assert!(postcard::to_allocvec(&assist.with_axis_limits(1.0)?).is_err());
+    Ok(())
+}
