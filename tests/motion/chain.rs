@@ -312,3 +312,28 @@ fn hostile_numbers_end_in_an_error_or_a_finite_state() {
         Ok(())
     });
 }
+
+#[test]
+fn slips_that_follow_each_other_closely_are_separate_events_however_often_one_looks()
+-> crate::common::Outcome {
+    let chain = Chain::new(SpringBlock::new(1.0_f64, 1.0, 0.1)?, 2, 1.2)?
+        .with_initial_positions([0.0, -0.2])?;
+    let watched = |looks: u32| -> Result<_, friction_models::Error> {
+        let (mut run, mut events) = (chain.start(StaticKinetic::new(1.0, 0.6)?)?, Vec::new());
+        for time in (1..=looks).map(|look| 60.0 * f64::from(look) / f64::from(looks)) {
+            for event in run.events_until(time) {
+                let event = event?;
+                assert!(event.start + event.duration <= time + 1e-12);
+                events.push(event);
+            }
+            assert_eq!(run.time(), time);
+            assert!(run.energy().imbalance().abs() < 1e-5, "{:?}", run.energy());
+        }
+        Ok((events, run.positions().collect::<Vec<_>>()))
+    };
+    let once = watched(1)?;
+    assert_eq!(once.0.len(), 19);
+    assert_eq!(watched(1000)?, once);
+    assert_eq!(watched(7919)?, once);
+    Ok(())
+}

@@ -3,16 +3,16 @@
 use core::ops::Range;
 
 use super::Chain;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::law::DryLaw;
 use crate::law::grip::line::{LineFriction, past_rest};
 use crate::numerics::root;
 use crate::numerics::scalar::{
-    Real, epsilon, plain, positive_part, real, sign, tiny, with_root_derivative,
+    Real, epsilon, plain, positive_part, real, sign, tiny, to_f64, with_root_derivative,
 };
 
 /// The force of a block's springs, from the time and the slip since the step began.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct SpringForce<T> {
     /// The force without slip, as a cubic in the time, constant term first.
     pub(super) cubic: [T; 4],
@@ -56,8 +56,10 @@ impl<T: Real> Point<T> {
 #[derive(Clone, Debug)]
 pub(super) struct BlockStep<T> {
     pub(super) end: Point<T>,
-    /// From the first to the last moment of sliding, if there was any.
+    /// The times of the last slip, if there was any.
     pub(super) sliding: Option<Range<T>>,
+    /// The times and the distance of any sliding before that, from which a stick parts it.
+    pub(super) earlier: Option<(Range<T>, T)>,
     /// The mean jerk if the block slid throughout, and otherwise zero.
     pub(super) jerk: T,
     pub(super) substeps: usize,
@@ -67,6 +69,16 @@ pub(super) struct BlockStep<T> {
 pub(super) enum Failure {
     TooManySubsteps,
     TooAbrupt,
+}
+
+impl Failure {
+    pub(super) fn at<T: Real>(self, time: T, limit: usize) -> Error {
+        let time = to_f64(time);
+        match self {
+            Self::TooManySubsteps => Error::TooManySteps { limit, time, ringing_period: None },
+            Self::TooAbrupt => Error::ToleranceNotMet { time },
+        }
+    }
 }
 
 /// One Runge-Kutta substep, which takes no notice of a stop.
@@ -124,6 +136,7 @@ impl<T: Real, L: DryLaw<T>> BlockSolver<L, T> {
             dissipated: zero,
         };
         let mut sliding: Option<Range<T>> = None;
+        let mut earlier: Option<(Range<T>, T)> = None;
         let (mut length, mut substeps) = (span, 0);
         let (mut rested, mut first_acceleration) = (false, None);
         while point.time < span {
@@ -157,6 +170,12 @@ impl<T: Real, L: DryLaw<T>> BlockSolver<L, T> {
                 self.stop_within(springs, &point, direction, &substep).unwrap_or(substep.end);
             let moved = reached.slip != point.slip || !reached.velocity.is_zero();
             if moved || !point.velocity.is_zero() {
+                if let Some(over) = sliding.take_if(|so_far| so_far.end < point.time) {
+                    earlier = Some((
+                        earlier.map_or(over.start, |first| first.0.start)..over.end,
+                        point.slip,
+                    ));
+                }
                 sliding = Some(sliding.map_or(point.time, |so_far| so_far.start)..reached.time);
             }
             point = reached;
@@ -166,7 +185,7 @@ impl<T: Real, L: DryLaw<T>> BlockSolver<L, T> {
         let jerk = first_acceleration
             .filter(|_| smooth)
             .map_or(zero, |first| (point.acceleration - first) / span);
-        Ok(BlockStep { end: point, sliding, jerk, substeps })
+        Ok(BlockStep { end: point, sliding, earlier, jerk, substeps })
     }
 
     /// When, and in which direction, a stuck block breaks away before `span`.

@@ -6,7 +6,10 @@ use core::ops::Range;
 
 use crate::error::Result;
 use crate::numerics::memory;
-use crate::numerics::scalar::Real;
+use crate::numerics::scalar::{Real, real};
+
+/// Two events end together if they do so within this share of their duration.
+const SAME_END: f64 = 1e-4;
 
 /// An earthquake of a [`Chain`](crate::Chain): slips that touch in space and time.
 ///
@@ -47,6 +50,9 @@ pub(super) struct BlockSlip<T> {
     pub(super) distance: T,
     pub(super) goes_on: bool,
 }
+
+/// The start, the end and the rupture of each of a block's slips in one step.
+type Touching<T> = [Option<(T, T, usize)>; 2];
 
 /// An event that is under way, or a part that has been merged into one.
 #[derive(Clone, Debug)]
@@ -95,37 +101,59 @@ impl<T: Real> Catalogue<T> {
         memory::reserve(&mut self.spare, slips, "the chain")
     }
 
-    pub(super) fn take_finished(&mut self) -> Option<SlipEvent<T>> {
+    /// The earliest event that is over, unless it ends after the time `by`.
+    pub(super) fn take_finished(&mut self, by: Option<T>) -> Option<SlipEvent<T>> {
+        let event = self.finished.front()?;
+        if by.is_some_and(|time| event.start + event.duration > time) {
+            return None;
+        }
         self.finished.pop_front()
     }
 
-    /// Takes all the slips of one step, in the blocks' order. Their times count from `epoch`.
+    /// Takes all the slips of one step, in the blocks' order and at most two for each. Their times count from `epoch`.
     pub(super) fn record(&mut self, slips: impl Iterator<Item = BlockSlip<T>>, epoch: T) {
         let mut earlier = core::mem::take(&mut self.spare);
         core::mem::swap(&mut earlier, &mut self.members);
         let mut known = earlier.drain(..).peekable();
-        let mut last: Option<(usize, usize)> = None;
+        // The slips of the latest block and of the one before it, each with its rupture.
+        let (mut latest, mut slips_of): (usize, [Touching<T>; 2]) =
+            (usize::MAX, Default::default());
         let mut any_stopped = false;
         for BlockSlip { block, times, distance, goes_on } in slips {
-            let (blocks, parent) = (block..block + 1, self.ruptures.len());
-            let part = Rupture { times, epicenter: block, blocks, moment: distance, parent };
-            let own = known.next_if(|member| member.0 == block).map(|member| self.root(member.1));
-            let adjacent = last.filter(|last| last.0 + 1 == block).map(|last| last.1);
-            let rupture = adjacent.or(own).unwrap_or(parent);
+            if block != latest {
+                let before = core::mem::take(&mut slips_of[1]);
+                slips_of[0] =
+                    if block == latest.wrapping_add(1) { before } else { Default::default() };
+            }
+            let mut joined =
+                known.next_if(|member| member.0 == block).map(|member| self.root(member.1));
+            for &(start, end, other) in slips_of[0].iter().flatten() {
+                if start <= times.end && times.start <= end {
+                    let other = self.root(other);
+                    if let Some(own) = joined.replace(other).filter(|&own| own != other) {
+                        self.ruptures[own].parent = other;
+                        let met = self.ruptures[own].clone();
+                        self.ruptures[other].absorb(&met);
+                    }
+                }
+            }
+            let rupture = joined.unwrap_or(self.ruptures.len());
+            slips_of[1][usize::from(block == latest)] = Some((times.start, times.end, rupture));
+            let part = Rupture {
+                times,
+                epicenter: block,
+                blocks: block..block + 1,
+                moment: distance,
+                parent: rupture,
+            };
             match self.ruptures.get_mut(rupture) {
                 Some(rupture) => rupture.absorb(&part),
                 None => self.ruptures.push(part),
             }
-            if let Some(met) = own.filter(|&own| own != rupture) {
-                self.ruptures[met].parent = rupture;
-                let met = self.ruptures[met].clone();
-                self.ruptures[rupture].absorb(&met);
-            }
             if goes_on {
                 self.members.push((block, rupture));
             }
-            any_stopped |= !goes_on;
-            last = Some((block, rupture));
+            (any_stopped, latest) = (any_stopped | !goes_on, block);
         }
         drop(known);
         self.spare = earlier;
@@ -159,7 +187,18 @@ impl<T: Real> Catalogue<T> {
             if rupture.parent == index && new_index[index].is_none() {
                 let Rupture { times, epicenter, blocks, moment, .. } = rupture;
                 let (start, duration) = (epoch + times.start, times.end - times.start);
-                self.finished.push_back(SlipEvent { start, duration, epicenter, blocks, moment });
+                // Events go out in the order of their ends, and those that end together in that of their blocks.
+                let latest = start + duration * real(1.0 + SAME_END);
+                let later = self
+                    .finished
+                    .iter()
+                    .rev()
+                    .take_while(|other| other.start + other.duration > latest)
+                    .count();
+                self.finished.insert(
+                    self.finished.len() - later,
+                    SlipEvent { start, duration, epicenter, blocks, moment },
+                );
             }
         }
     }

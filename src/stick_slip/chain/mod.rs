@@ -2,6 +2,7 @@
 
 mod block_step;
 mod catalogue;
+mod glance;
 mod run;
 mod schedule;
 mod settings;

@@ -1,17 +1,19 @@
 //! A chain in motion: which blocks are awake, the shared step, and the energy account.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::Chain;
 use super::block_step::{BlockSolver, BlockStep, Failure, SpringForce};
 use super::catalogue::{BlockSlip, Catalogue, SlipEvent};
+use super::glance::{Glance, Start, Totals};
 use super::schedule::{Schedule, never};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::law::DryLaw;
 use crate::numerics::check;
 use crate::numerics::coords::sum_by;
 use crate::numerics::memory;
-use crate::numerics::scalar::{Real, epsilon, positive_part, real, to_f64};
+use crate::numerics::scalar::{Real, epsilon, real};
 use crate::stick_slip::{Energy, SpringBlock};
 
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +28,8 @@ struct Block<T> {
 
 /// A [`Chain`] in motion. It hands out each event as it ends, and keeps none.
 ///
-/// Clone it to branch or roll back. To sample the motion, run to each time in turn:
+/// Clone it to branch or roll back. To sample the motion, run to each time in turn. The steps do not depend
+/// on those times, so looking at a run does not change it.
 ///
 /// ```
 /// use friction_models::prelude::*;
@@ -58,17 +61,17 @@ pub struct ChainRun<L, T> {
     outcomes: Vec<BlockStep<T>>,
     catalogue: Catalogue<T>,
 
+    /// The end of the last step.
     time: T,
+    /// What the caller is shown, where that step has gone past the time that was asked for.
+    glance: Option<Glance<T>>,
     /// When the chain last stood still, and the time since. Late in a run with a slow drive, a
     /// step can be too short to change the time itself.
     epoch: T,
     elapsed: T,
     block_steps: u64,
 
-    /// The sum of the extensions of the drive's springs.
-    total_stretch: T,
-    drive_work: T,
-    dissipated: T,
+    totals: Totals<T>,
     initial_stored: T,
     initial_kinetic: T,
 }
@@ -78,7 +81,7 @@ impl<T: Real> Chain<T> {
     ///
     /// # Errors
     /// The law's limits are not valid, or the system refuses the memory: 64 bytes a block in `f64`,
-    /// and about 130 more for each one that slides.
+    /// and about 160 more for each one that slides.
     pub fn start<L: DryLaw<T>>(&self, law: L) -> Result<ChainRun<L, T>> {
         ChainRun::new(self, law)
     }
@@ -111,12 +114,15 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
             outcomes: Vec::new(),
             catalogue: Catalogue::new(),
             time: zero,
+            glance: None,
             epoch: zero,
             elapsed: zero,
             block_steps: 0,
-            total_stretch: -sum_by(count, position),
-            drive_work: zero,
-            dissipated: zero,
+            totals: Totals {
+                stretch: -sum_by(count, position),
+                drive_work: zero,
+                dissipated: zero,
+            },
             initial_stored: zero,
             initial_kinetic: zero,
         };
@@ -135,11 +141,22 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
     /// overflows, memory runs out, or the tolerance cannot be met. The run then stands at its last
     /// whole step.
     pub fn next_event(&mut self, until: T) -> Result<Option<SlipEvent<T>>> {
-        let lies_ahead = until.is_finite() && until >= self.time;
+        let lies_ahead = until.is_finite() && until >= self.time();
         check::require(lies_ahead, "time", until, "finite and not before the run's time")?;
         let mut steps_left = self.step_limit;
         loop {
-            let event = self.catalogue.take_finished();
+            match &mut self.glance {
+                Some(glance) if until < self.time => glance.show(
+                    until,
+                    &self.solver,
+                    &self.block,
+                    self.blocks.len(),
+                    self.step_limit,
+                )?,
+                glance => *glance = None,
+            }
+            let event =
+                self.catalogue.take_finished(self.glance.as_ref().map(|glance| glance.time));
             if event.is_some() || self.time >= until {
                 return Ok(event);
             }
@@ -164,17 +181,17 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
 
     /// The time reached.
     pub fn time(&self) -> T {
-        self.time
+        self.glance.as_ref().map_or(self.time, |glance| glance.time)
     }
 
     /// Each block's position.
     pub fn positions(&self) -> impl ExactSizeIterator<Item = T> {
-        self.blocks.iter().map(|block| block.position)
+        (0..self.blocks.len()).map(|index| self.shown(index).0)
     }
 
     /// Each block's velocity, which is exactly zero while it is stuck.
     pub fn velocities(&self) -> impl ExactSizeIterator<Item = T> {
-        self.blocks.iter().map(|block| block.velocity)
+        (0..self.blocks.len()).map(|index| self.shown(index).1)
     }
 
     /// The work done so far: the number of sliding blocks, summed over the shared steps.
@@ -184,20 +201,29 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
 
     /// Where the drive's work has gone so far. This visits every block.
     pub fn energy(&self) -> Energy<T> {
+        let Totals { drive_work, dissipated, .. } =
+            self.glance.as_ref().map_or(self.totals, |glance| glance.totals);
         Energy {
-            drive_work: self.drive_work,
+            drive_work,
             stored: self.stored_energy() - self.initial_stored,
             kinetic: self.kinetic_energy() - self.initial_kinetic,
-            dissipated: self.dissipated,
+            dissipated,
         }
+    }
+
+    /// A block's position and velocity at the time that the caller has reached.
+    #[inline]
+    fn shown(&self, index: usize) -> (T, T) {
+        let own = (self.blocks[index].position, self.blocks[index].velocity);
+        self.glance.as_ref().and_then(|glance| glance.block(index)).unwrap_or(own)
     }
 
     fn stored_energy(&self) -> T {
         let spring = |stiffness: T, stretch: T| stiffness * stretch * stretch * real(0.5);
         sum_by(self.blocks.len(), |index| {
-            let position = self.blocks[index].position;
-            spring(self.block.stiffness(), self.drive_position() - position)
-                + spring(self.coupling, self.blocks[index.saturating_sub(1)].position - position)
+            let position = self.shown(index).0;
+            spring(self.block.stiffness(), self.drive_velocity() * self.time() - position)
+                + spring(self.coupling, self.shown(index.saturating_sub(1)).0 - position)
         })
     }
 
@@ -215,36 +241,15 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
     }
 
     fn wait_until(&mut self, time: T) -> Result<()> {
-        self.account(time - self.time, [T::zero(); 3])?;
+        self.totals = self.totals.after(&self.block, self.blocks.len(), time - self.time, &[])?;
         (self.time, self.epoch, self.elapsed) = (time, time, T::zero());
-        Ok(())
-    }
-
-    /// Books a span of time, given the blocks' total slip, its integral, and their heat.
-    fn account(&mut self, span: T, [slip, slip_integral, heat]: [T; 3]) -> Result<()> {
-        let (velocity, count) = (self.drive_velocity(), real::<T>(self.blocks.len() as f64));
-        let travel = velocity * span;
-        let mean_stretch = self.total_stretch + count * travel * real(0.5);
-        let work = self.block.stiffness() * (mean_stretch * travel - slip_integral * velocity);
-        let totals = [
-            self.total_stretch + count * travel - slip,
-            self.drive_work + work,
-            self.dissipated + heat,
-        ];
-        check::no_overflow("chain's energy", &totals)?;
-        [self.total_stretch, self.drive_work, self.dissipated] = totals;
         Ok(())
     }
 
     /// Takes one shared step, and returns the most substeps that a block needed: 1 to `limit`.
     fn step(&mut self, until: T, limit: usize) -> Result<usize> {
-        let left = positive_part(until - self.epoch - self.elapsed);
-        let span = left.min(self.solver.shared_step);
-        let end = if span < left { until.min(self.epoch + (self.elapsed + span)) } else { until };
-        if span.is_zero() {
-            self.time = until;
-            return Ok(0);
-        }
+        let span = self.solver.shared_step;
+        let end = self.epoch + (self.elapsed + span);
         while self.schedule.next_time() <= end {
             self.wake(self.schedule.next_block());
         }
@@ -254,19 +259,20 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
         memory::reserve(&mut self.outcomes, self.awake.len(), "the chain")?;
         self.catalogue.reserve(self.awake.len())?;
 
-        let substeps = self.step_blocks(span, limit).map_err(|failure| {
-            let time = to_f64(self.time);
-            match failure {
-                Failure::TooManySubsteps => {
-                    Error::TooManySteps { limit: self.step_limit, time, ringing_period: None }
-                }
-                Failure::TooAbrupt => Error::ToleranceNotMet { time },
-            }
-        })?;
-        let totals = self.outcomes.iter().fold([T::zero(); 3], |sum, BlockStep { end, .. }| {
-            [sum[0] + end.slip, sum[1] + end.slip_integral, sum[2] + end.dissipated]
-        });
-        self.account(span, totals)?;
+        let substeps = self
+            .step_blocks(span, limit)
+            .map_err(|failure| failure.at(self.time, self.step_limit))?;
+        let totals = self.totals.after(&self.block, self.blocks.len(), span, &self.outcomes)?;
+        if end > until {
+            let start = |&index: &usize| {
+                let Block { position, velocity, .. } = self.blocks[index];
+                Start { index, springs: self.spring_force(index), position, velocity }
+            };
+            let starts = memory::collect(self.awake.iter().map(start), "the chain")?;
+            self.glance =
+                Some(Glance::new(self.time, (self.epoch, self.elapsed), self.totals, starts));
+        }
+        self.totals = totals;
         self.record_slips();
         (self.time, self.elapsed) = (end, self.elapsed + span);
         self.move_blocks();
@@ -286,13 +292,26 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
     }
 
     fn record_slips(&mut self) {
-        let slips = self.awake.iter().zip(&self.outcomes).filter_map(|(&block, outcome)| {
-            outcome.sliding.as_ref().map(|times| BlockSlip {
+        let slips = self.awake.iter().zip(&self.outcomes).flat_map(|(&block, outcome)| {
+            let elapsed = self.elapsed;
+            let slip = |times: &Range<T>, distance: T, goes_on: bool| BlockSlip {
                 block,
-                times: self.elapsed + times.start..self.elapsed + times.end,
-                distance: outcome.end.slip,
-                goes_on: !outcome.end.velocity.is_zero(),
-            })
+                times: elapsed + times.start..elapsed + times.end,
+                distance,
+                goes_on,
+            };
+            let (before, goes_on) = (
+                outcome.earlier.as_ref().map_or(T::zero(), |earlier| earlier.1),
+                !outcome.end.velocity.is_zero(),
+            );
+            let earlier =
+                outcome.earlier.as_ref().map(|(times, distance)| slip(times, *distance, false));
+            earlier.into_iter().chain(
+                outcome
+                    .sliding
+                    .as_ref()
+                    .map(|times| slip(times, outcome.end.slip - before, goes_on)),
+            )
         });
         self.catalogue.record(slips, self.epoch);
     }
