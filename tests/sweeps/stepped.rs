@@ -13,7 +13,7 @@ use super::trace::{is_dry, trace_f64};
 const SAMPLES: u32 = 50;
 
 /// The steps between two samples. Each loop takes four times as many as the one before.
-const REFINEMENTS: [u32; 5] = [1000, 4000, 16_000, 64_000, 256_000];
+const REFINEMENTS: [u32; 6] = [1000, 4000, 16_000, 64_000, 256_000, 1_024_000];
 
 /// The loop is of first order, so each refinement should cut its error fourfold. Where an event
 /// falls within a step is luck, so threefold will do.
@@ -25,15 +25,8 @@ const ALLOWED: f64 = 2e-3;
 /// An error below this may be the run's own, which no finer loop removes.
 const RUN_ERROR: f64 = 1e-5;
 
-const SWEEP: Sweep = Sweep {
-    quick_seeds: 16,
-    rare_seeds: &[],
-    excused: &[],
-    // Undamped Maxwell slip, which the finest loop misses by 2.1e-3, and an undamped spring on two
-    // axes, whose run stays 3e-5 from the loop's limit.
-    known_faults: &[(188, "stepped"), (282, "stepped")],
-    least_share: 1.0,
-};
+const SWEEP: Sweep =
+    Sweep { quick_seeds: 16, rare_seeds: &[], excused: &[], known_faults: &[], least_share: 1.0 };
 
 #[test]
 fn runs_agree_with_a_finely_stepped_body() {
