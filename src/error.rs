@@ -62,6 +62,12 @@ pub enum Error {
     #[error("the inverse mass matrix must be symmetric, and positive definite or semi-definite")]
     NotPositiveDefinite,
 
+    /// A mass matrix is not symmetric, or leaves some motion without inertia.
+    #[error(
+        "the mass matrix must be symmetric and positive definite, so that every motion has inertia"
+    )]
+    MassNotPositiveDefinite,
+
     /// A frame is no rotation or reflection.
     #[error("the frame's columns must be orthonormal, but are off by {deviation:.1e}")]
     #[non_exhaustive]
@@ -113,6 +119,18 @@ pub enum Error {
         name: &'static str,
         /// The least number that will do.
         needed: usize,
+        /// The number found.
+        found: usize,
+    },
+
+    /// A problem is larger than its stated limit.
+    #[error("too many {name}: found {found}, but the limit is {limit}")]
+    #[non_exhaustive]
+    TooMany {
+        /// What was counted.
+        name: &'static str,
+        /// The most that are allowed.
+        limit: usize,
         /// The number found.
         found: usize,
     },
@@ -170,6 +188,17 @@ pub enum Error {
         time: f64,
     },
 
+    /// A run's outcome hangs on less than the scalar resolves.
+    #[error(
+        "the block breaks away at t = {time:?}, but the drive is so slow that this scalar cannot tell \
+         whether the bristles would rather creep on; the run needs `f64`"
+    )]
+    #[non_exhaustive]
+    NeedsWiderScalar {
+        /// The time reached.
+        time: f64,
+    },
+
     /// A drive's function returned NaN or an infinity.
     #[error("the drive returned {value:?} at t = {time:?}, but its velocity must be finite")]
     #[non_exhaustive]
@@ -179,6 +208,40 @@ pub enum Error {
         /// The value that it returned.
         value: f64,
     },
+
+    /// Something went wrong in a [`Mechanism`](crate::stick_slip::Mechanism).
+    #[cfg(feature = "alloc")]
+    #[error("{}: {cause}", Place(*time, *contact))]
+    #[non_exhaustive]
+    InMechanism {
+        /// The time of the run, if it had begun.
+        time: Option<f64>,
+        /// The contact at fault, counted from zero, if there is one.
+        contact: Option<usize>,
+        /// What went wrong.
+        cause: alloc::boxed::Box<Error>,
+    },
+
+    /// No choice of modes lasts for any time.
+    #[error(
+        "the modes cannot be resolved, since events follow each other without end; look for a load or a \
+         force that jumps with the motion, and give it a ramp"
+    )]
+    EndlessEvents,
+
+    /// The steps of a mechanism have become too short to get on.
+    #[error(
+        "the steps have stalled; either the motion grows without bound, or one of your functions jumps to and \
+         fro with it, as a `signum`, a relay or an integrator that stops at a limit does, and needs a ramp"
+    )]
+    Stalled,
+
+    /// A spring and slider without damping was given a changing load.
+    #[error(
+        "under a changing load this law would switch between holding and sliding without end; give it some \
+         damping, such as 1e-4 of its stiffness times the period of the motion"
+    )]
+    NeedsDamping,
 
     /// A massless slider's velocity grows without bound.
     #[error(
@@ -196,6 +259,34 @@ pub enum Error {
         /// The stiffness below which steady sliding is unstable.
         critical_stiffness: f64,
     },
+}
+
+#[cfg(feature = "alloc")]
+impl Error {
+    /// This error, with where it arose.
+    #[cold]
+    pub(crate) fn in_mechanism<T: nalgebra::RealField>(
+        self,
+        time: Option<T>,
+        contact: Option<usize>,
+    ) -> Self {
+        let time = time.map(nalgebra::convert_unchecked);
+        Self::InMechanism { time, contact, cause: self.into() }
+    }
+}
+
+#[cfg(feature = "alloc")]
+struct Place(Option<f64>, Option<usize>);
+
+#[cfg(feature = "alloc")]
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.1 {
+            Some(contact) => write!(formatter, "in contact {contact}")?,
+            None => write!(formatter, "in the mechanism")?,
+        }
+        self.0.map_or(Ok(()), |time| write!(formatter, " at t = {time:?}"))
+    }
 }
 
 const STABLE_YET_RUNS_AWAY: &str = "the critical stiffness holds for small disturbances only, and a \

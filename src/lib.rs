@@ -154,4 +154,6 @@ mod manual {
     struct Drivetrains;
     #[doc = include_str!("../docs/integrating.md")]
     struct Integrating;
+    #[doc = include_str!("../docs/mechanisms.md")]
+    struct Mechanisms;
 }

@@ -5,7 +5,9 @@ use super::stateful::rate_and_force;
 use crate::error::Result;
 use crate::numerics::check::{Rule, assert_length};
 use crate::numerics::coords::{Coords, VectorOps, peak_by};
-use crate::numerics::ode::{Integrator, Step, System, default_tolerance};
+use crate::numerics::ode::{
+    Integrator, System, Trial, Verdict, default_tolerance, overreach, worse,
+};
 use crate::numerics::scalar::{Real, nan, real};
 
 /// A smooth law crosses every decade of time in some hundred substeps. One that needs this many is
@@ -66,22 +68,23 @@ impl<T: Real, V: Coords<T>, S: Coords<T>> System<T, S> for AtConstantVelocity<'_
         state.zipped(&self.scale, |value, scale| value.abs().max(scale))
     }
 
-    fn nonlinearity(&self, start: &S, end: &S) -> T {
-        let scale = self.scale(start);
+    /// A step ends where the law's modes change.
+    fn judge(&self, trial: &Trial<'_, T, S>) -> Verdict<T> {
+        let (step, scale) = (trial.step, self.scale(&trial.step.start));
         let moved = |i: usize| {
-            if scale.at(i).is_zero() { T::zero() } else { (end.at(i) - start.at(i)) / scale.at(i) }
+            if scale.at(i).is_zero() {
+                T::zero()
+            } else {
+                (step.end.at(i) - step.start.at(i)) / scale.at(i)
+            }
         };
-        peak_by(start.dim(), moved) / real(LONGEST_MOVE)
-    }
-
-    /// The law's modes change.
-    fn first_event(&self, step: &Step<T, S>) -> Option<T> {
-        step.first_switch(
-            [],
-            |state| self.switch_modes(state),
-            |state| {
-                self.law.switch_trigger(state.components(), self.velocity.components(), self.load)
-            },
-        )
+        let error =
+            worse(trial.error(), overreach(peak_by(scale.dim(), moved) / real(LONGEST_MOVE)));
+        let trigger = |_, state: &S| {
+            self.law.switch_trigger(state.components(), self.velocity.components(), self.load)
+        };
+        Verdict::by_error(error, || {
+            step.first_switch([], |_, state| self.switch_modes(state), trigger)
+        })
     }
 }

@@ -100,6 +100,12 @@ pub(crate) fn vector<T: Real>(name: &'static str, axes: usize, values: &[T]) -> 
     Rule::Finite.check_each(name, values)
 }
 
+/// [`vector`] for a list that may be empty.
+#[cfg(feature = "alloc")]
+pub(crate) fn any_vector<T: Real>(name: &'static str, count: usize, values: &[T]) -> Result<()> {
+    if count == 0 { length(name, 0, values.len()) } else { vector(name, count, values) }
+}
+
 /// Checks that `matrix` is `axes` by `axes` and finite.
 #[inline]
 pub(crate) fn square<T: Real>(

@@ -86,3 +86,20 @@ fn column<T: Real, X: Coords<T>, Y: Coords<T>>(
     let rounding = slope(peak_by(above.dim(), |row| above.at(row)) * epsilon() * real(16.0));
     (above.zipped(&below, |above, below| slope(above - below)), rounding)
 }
+
+/// The slope of `function` at `time`, from within the step of length `span` that starts there.
+#[cfg(feature = "alloc")]
+#[inline]
+pub(crate) fn onward_slope<T: Real, Y: Coords<T>>(
+    function: impl Fn(T) -> Y,
+    time: T,
+    span: T,
+) -> Y {
+    // A small part of the step resolves the function, and is still long against rounding.
+    let step = (time + span * epsilon::<T>().powf(real(0.2)) * real(0.5)) - time;
+    let start = function(time);
+    let [near, far] = [step, step + step].map(|ahead| function(time + ahead).minus(&start));
+    near.zipped(&far, |near, far| {
+        if step.is_zero() { T::zero() } else { (near + near - far * real(0.5)) / step }
+    })
+}

@@ -5,6 +5,9 @@
 use crate::numerics::coords::{Coords, Square, VectorOps, peak_by, sum_by};
 use crate::numerics::scalar::{Real, epsilon, is_float, real};
 
+/// Up to this size, looking for zeros costs more than working with them.
+const LARGEST_DENSE: usize = 10;
+
 /// Matrix arithmetic for the crate's own use.
 pub(crate) trait MatrixOps<T: Real>: Square<T> {
     #[inline(always)]
@@ -166,6 +169,9 @@ pub(crate) trait MatrixOps<T: Real>: Square<T> {
                     continue;
                 }
                 let factor = self.entry(row, k);
+                if n > LARGEST_DENSE && is_float::<T>() && factor.is_zero() {
+                    continue;
+                }
                 for column in 0..n {
                     self.reduce(row, column, factor * self.entry(k, column));
                     inverse.reduce(row, column, factor * inverse.entry(k, column));

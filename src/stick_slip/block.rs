@@ -16,7 +16,8 @@ const DEFAULT_EVENT_LIMIT: usize = 2_000_000;
 /// m·ẍ = k·(V·t − x) − c·ẋ + friction
 /// ```
 ///
-/// With a vector for the drive velocity, the block moves over a plane or through space.
+/// With a vector for the drive velocity, the block moves over a plane or through space. For a force in place
+/// of the spring's drive, a changing load or more masses, use a [`Mechanism`](super::Mechanism).
 ///
 /// ```
 /// use friction_models::prelude::*;
@@ -71,6 +72,7 @@ pub struct SpringBlock<T, V = T> {
     tolerance: T,
     event_limit: usize,
     step_limit: usize,
+    longest_step: Option<T>,
 }
 
 impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
@@ -99,6 +101,7 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
             tolerance: default_tolerance(),
             event_limit: DEFAULT_EVENT_LIMIT,
             step_limit: DEFAULT_STEP_LIMIT,
+            longest_step: None,
         })
     }
 
@@ -142,6 +145,16 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
     /// The tolerance is below 8 machine epsilons or above 0.01.
     pub fn with_tolerance(self, tolerance: T) -> Result<Self> {
         Ok(Self { tolerance: check_tolerance(tolerance)?, ..self })
+    }
+
+    /// Sets the longest integration step. By default that is 1/256 of the run for a drive given as a
+    /// function, which can miss a shorter pulse, and unlimited for any other. With `serde`, this setting can
+    /// be stored in text formats only.
+    ///
+    /// # Errors
+    /// The step is not positive and finite.
+    pub fn with_longest_step(self, step: T) -> Result<Self> {
+        Ok(Self { longest_step: Some(Rule::Positive.check("longest step", step)?), ..self })
     }
 
     /// Sets the most events that a run may have: by default 2,000,000.
@@ -194,6 +207,11 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
     /// The integrator's relative tolerance.
     pub fn tolerance(&self) -> T {
         self.tolerance
+    }
+
+    /// The longest integration step, if one was set.
+    pub fn longest_step(&self) -> Option<T> {
+        self.longest_step
     }
 
     /// The most events that a run may have.

@@ -1,11 +1,15 @@
 //! Design answers for a one-dimensional block: will it stick-slip, and what ends it?
 
+use nalgebra::DVector;
+
 use super::oscillator::Oscillator;
+use super::stateful::linearised;
 use super::{Drive, SpringBlock, dry};
 use crate::error::{Error, Result};
 use crate::law::grip::line::Resistance;
-use crate::law::{DryLaw, DynDry};
+use crate::law::{DryLaw, DynDry, StatefulLaw, rate_and_force};
 use crate::numerics::check::{self, Rule};
+use crate::numerics::ode::growth;
 use crate::numerics::scalar::{Real, is_float, plain, real, with_root_derivative};
 use crate::numerics::{difference, root};
 
@@ -121,6 +125,38 @@ impl<T: Real> SpringBlock<T> {
             if decay > natural { -natural * (natural / (decay + spread)) } else { spread - decay };
         check::no_overflow("growth rate", &[growth_rate, decay])?;
         Ok(Stability { net_damping, growth_rate, is_stable: net_damping > T::zero() })
+    }
+
+    /// [`stability`](Self::stability) for a law with memory.
+    ///
+    /// The memory can decide it alone, so `net_damping`, which has the slope of the steady curve, may be
+    /// positive for sliding that is unstable, or negative for sliding that is stable. A swing that neither
+    /// grows nor dies away has a `growth_rate` of zero, and is not stable.
+    ///
+    /// ```
+    /// use friction_models::prelude::*;
+    ///
+    /// let curve = |speed| Stribeck::new(0.5, 0.3, speed)?.with_shape(1.0);
+    /// let block = SpringBlock::new(1.0, 10.0, 1e-7)?.with_normal_load(10.0)?;
+    /// let bristles = |speed| LuGre::new(curve(speed)?, 3e4)?.with_bristle_damping(40.0);
+    /// assert!(!block.stability_stateful(&bristles(2e-3)?)?.is_stable);
+    /// assert!(block.stability_stateful(&bristles(1.0)?)?.is_stable);
+    /// # Ok::<(), friction_models::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The drive velocity is zero, or the law's slopes there are not finite.
+    pub fn stability_stateful(&self, law: &(impl StatefulLaw<T> + ?Sized)) -> Result<Stability<T>> {
+        let (speed, velocity, load) =
+            (self.drive_speed()?, self.drive_velocity(), self.normal_load());
+        let steady = |velocity: &T| law.steady_state_under(*velocity, load);
+        let force = |velocity: &T| rate_and_force(law, &steady(velocity), velocity, load).1;
+        let net_damping = self.damping() - difference::square_jacobian(force, velocity, |_| speed);
+        let jacobian = linearised::<T, T, DVector<T>, _>(self, law, &steady(velocity), velocity);
+        Rule::Finite.check_each("the law's slopes in steady sliding", jacobian.as_slice())?;
+        let growth_rate = growth::growth_rate(jacobian.as_slice(), jacobian.nrows())
+            .ok_or(Error::NotConverged { name: "eigenvalues" })?;
+        Ok(Stability { net_damping, growth_rate, is_stable: growth_rate < T::zero() })
     }
 
     fn net_damping(&self, law: &DynDry<'_, T>, speed: T) -> Result<T> {

@@ -6,16 +6,29 @@ use alloc::vec::Vec;
 use core::cell::OnceCell;
 use core::fmt;
 
+use super::settings::STEPS_PER_RUN;
 use crate::error::{Error, Result};
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::difference;
 use crate::numerics::ode::record::{NODES, WEIGHTS};
 use crate::numerics::ode::{Integrator, Step, System};
-use crate::numerics::scalar::{Real, nan, real, to_f64};
+use crate::numerics::scalar::{Real, nan, plain, real, to_f64};
 
 /// A drive's function is evaluated at least this many times a run, so that the long steps of a
 /// quiet stretch cannot jump over a pulse.
 const PROBES_PER_RUN: usize = 256;
+
+/// At this many of those times the function's rate of change is probed too.
+const PROBES_OF_CHANGE: usize = 8;
+
+/// A drive's speed counts as lasting this many times as long as its quickest change would take to undo it.
+const LASTING: f64 = 10.0;
+
+/// The golden ratio spreads the times of the probes unevenly, since even ones can all fall on the zeros of a sine.
+fn golden<T: Real>(duration: T, probe: usize) -> T {
+    duration * real((probe as f64 * 0.618_033_988_749_895) % 1.0)
+}
 
 type Function<'a, T, V> = dyn Fn(T) -> V + Send + Sync + 'a;
 
@@ -77,7 +90,9 @@ impl<'a, T: Real, V: Coords<T>> Drive<'a, T, V> {
     /// Your own velocity as a function of time.
     ///
     /// The solver follows it to its tolerance, but may miss a feature shorter than 1/256 of the
-    /// run. Jumps are cheaper and exact with [`piecewise`](Self::piecewise).
+    /// run, unless you set a [longest step](super::SpringBlock::with_longest_step). Jumps are cheaper and
+    /// exact with [`piecewise`](Self::piecewise). To apply a force, rather than move a very soft spring very
+    /// far, use a [`Mechanism`](super::Mechanism).
     pub fn from_fn(velocity: impl Fn(T) -> V + Send + Sync + 'a) -> Self {
         Self(Kind::Function(Box::new(velocity)))
     }
@@ -101,17 +116,14 @@ impl<'a, T: Real, V: Coords<T>> Drive<'a, T, V> {
                 Ok(begun.iter().enumerate().map(segment).collect())
             }
             Kind::Function(function) => {
-                // The golden ratio spreads the times unevenly, since even ones can all fall on
-                // the zeros of a sine. A bad answer is left for the run to meet, so that the
-                // error names the earliest one.
-                let golden =
-                    |probe: usize| duration * real((probe as f64 * 0.618_033_988_749_895) % 1.0);
-                let answers = (0..PROBES_PER_RUN)
-                    .filter_map(|probe| checked_velocity(&**function, golden(probe), axes).ok());
+                // A bad answer is left for the run to meet, so that the error names the earliest one.
+                let answers = (0..PROBES_PER_RUN).filter_map(|probe| {
+                    checked_velocity(&**function, golden(duration, probe), axes).ok()
+                });
                 Ok(vec![Segment {
                     end: duration,
                     speed: answers.fold(T::zero(), |top, velocity| top.max(velocity.length())),
-                    longest_step: duration / real(PROBES_PER_RUN as f64),
+                    longest_step: duration / real(STEPS_PER_RUN),
                     profile: Profile::Function {
                         function: &**function,
                         axes,
@@ -187,6 +199,21 @@ impl<T: Real, V: Coords<T>> Segment<'_, T, V> {
         }
     }
 
+    /// How long the drive's speed lasts, in radians of a swing at `frequency`, up to 1.
+    pub(super) fn persistence(&self, frequency: T) -> T {
+        let Profile::Function { function, axes, .. } = &self.profile else { return T::one() };
+        let velocity = |time: T| {
+            checked_velocity(*function, time, *axes).unwrap_or_else(|_| V::filled(*axes, nan()))
+        };
+        let change = |probe: usize| {
+            difference::onward_slope(velocity, golden(self.end, probe), self.longest_step).length()
+        };
+        let quickest =
+            (0..PROBES_OF_CHANGE).map(change).filter(T::is_finite).fold(T::zero(), T::max);
+        let radians = self.speed * frequency * real(LASTING);
+        if radians > T::zero() && radians < quickest { plain(radians / quickest) } else { T::one() }
+    }
+
     /// The acceleration at the start of a step, or `None` for a constant drive. The difference
     /// is one-sided, so that the function is never asked about times outside the run.
     #[inline]
@@ -194,16 +221,7 @@ impl<T: Real, V: Coords<T>> Segment<'_, T, V> {
         if self.constant_velocity().is_some() {
             return None;
         }
-        // A small part of the step resolves the drive, and is still long against rounding.
-        let step = (time + span * T::default_epsilon().powf(real(0.2)) * real(0.5)) - time;
-        let start = self.velocity(time);
-        let (near, far) = (
-            self.velocity(time + step).minus(&start),
-            self.velocity(time + step + step).minus(&start),
-        );
-        Some(near.zipped(&far, |near, far| {
-            if step.is_zero() { T::zero() } else { (near + near - far * real(0.5)) / step }
-        }))
+        Some(difference::onward_slope(|time| self.velocity(time), time, span))
     }
 
     /// Takes the integrator's next step within this segment, or gives `None` at its end.
@@ -212,8 +230,9 @@ impl<T: Real, V: Coords<T>> Segment<'_, T, V> {
         &self,
         integrator: &mut Integrator<T, Y>,
         system: &impl System<T, Y>,
+        longest: Option<T>,
     ) -> Result<Option<Step<T, Y>>> {
-        let step = integrator.step(system, self.end, self.longest_step);
+        let step = integrator.step(system, self.end, longest.unwrap_or(self.longest_step));
         self.check().and(step)
     }
 

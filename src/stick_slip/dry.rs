@@ -3,6 +3,7 @@
 use super::drive::Segment;
 use super::mechanics::Mechanics;
 use super::recorder::Recorder;
+use super::turn::{HEADING_TOLERANCE, LARGEST_VELOCITY_CHANGE, REST_MARGIN};
 use super::{EventKind, Run, SpringBlock};
 use crate::error::Result;
 use crate::law::grip::Grip;
@@ -12,19 +13,8 @@ use crate::numerics::check;
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::difference;
 use crate::numerics::ellipsoid::{self, in_units_of, with_friction};
-use crate::numerics::ode::{Step, System};
+use crate::numerics::ode::{Step, System, Trial, Verdict, overreach, worse};
 use crate::numerics::scalar::{Real, huge, nan, positive_part, real, sign};
-
-/// In several dimensions a path misses rest by its error, so anything within this many tolerances
-/// counts as rest.
-const REST_MARGIN: f64 = 10.0;
-
-/// The error allowed in the direction of sliding, in radians, which decides the force near rest.
-const HEADING_TOLERANCE: f64 = 1e-4;
-
-/// The most that a step may change the velocity, as a share of it. Below 1, no step can pass
-/// through rest, where friction turns round.
-const LARGEST_VELOCITY_CHANGE: f64 = 0.7;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode<T> {
@@ -121,16 +111,7 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
         grip.bounds(axes)?;
         let pull = grip.to_local(&segment.velocity(T::zero()));
         let breakaway = grip.breakaway(&pull)?;
-        // An axis that lets go entirely would leave the others to stick and slip on their own.
-        let oblique = V::filled(axes, T::one()).heading();
-        let kinetic = law.limits(&oblique, huge::<T>().sqrt(), block.normal_load());
-        check::length("the law's limits", axes, kinetic.dim())?;
-        if !kinetic.all_zero() {
-            let rule = "positive where breakaway is, to be simulated in several dimensions";
-            check::require_each("kinetic", kinetic.components(), rule, |axis, level| {
-                !level.is_zero() || breakaway.at(axis).is_zero()
-            })?;
-        }
+        check_kinetic_axes(law, &breakaway, block.normal_load())?;
         Ok(Self {
             mechanics: Mechanics::new(block, segment),
             law,
@@ -317,26 +298,39 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>> System<T, Y> for DryBlock<'_, T, V> {
         self.mechanics.time_slope(time, span, y)
     }
 
-    fn longest_step(&self, jacobian: &Y::Matrix, wanted: T) -> T {
-        self.mechanics.longest_step(jacobian, wanted)
-    }
-
-    fn nonlinearity(&self, start: &Y, end: &Y) -> T {
-        if !self.force_turns() {
-            return T::zero();
+    fn judge(&self, trial: &Trial<'_, T, Y>) -> Verdict<T> {
+        let Trial { step, response, .. } = trial;
+        let mut reach =
+            response.map_or(T::zero(), |it| self.mechanics.reach(it.jacobian, step.span));
+        if self.force_turns() {
+            let (before, after) = (self.slip_velocity(&step.start), self.slip_velocity(&step.end));
+            let speed = before.length().max(self.rest_speed(&step.start));
+            reach =
+                reach.max(after.minus(&before).length() / (speed * real(LARGEST_VELOCITY_CHANGE)));
         }
-        let (before, after) = (self.slip_velocity(start), self.slip_velocity(end));
-        let speed = before.length().max(self.rest_speed(start));
-        after.minus(&before).length() / (speed * real(LARGEST_VELOCITY_CHANGE))
-    }
-
-    /// The block breaks away or comes to rest.
-    fn first_event(&self, step: &Step<T, Y>) -> Option<T> {
+        // The block breaks away or comes to rest.
         let trigger = |y: &Y| match self.mode {
             Mode::Stuck => self.overload(&self.force_to_hold(y)),
             Mode::Along(direction) => past_rest(direction, y.at(1), self.rest_speed(y)),
             Mode::Sliding => self.rest_speed(y) - self.slip_velocity(y).length(),
         };
-        self.can_stick.then(|| step.first_crossing(trigger))?
+        let event = || self.can_stick.then(|| step.first_crossing(trigger))?;
+        Verdict::by_error(worse(trial.error(), overreach(reach)), event)
     }
+}
+
+/// Refuses a law with an axis that lets go entirely, which would leave the others to stick and slip on
+/// their own. `breakaway` has its limits at rest.
+pub(super) fn check_kinetic_axes<T: Real, V: Coords<T>>(
+    law: &DynDry<'_, T, V>,
+    breakaway: &V,
+    load: T,
+) -> Result<()> {
+    let oblique = breakaway.mapped(|_| T::one()).heading();
+    let kinetic = law.limits(&oblique, huge::<T>().sqrt(), load);
+    check::length("the law's limits", breakaway.dim(), kinetic.dim())?;
+    let rule = "positive where breakaway is, to be simulated in several dimensions";
+    check::require_each("kinetic", kinetic.components(), rule, |axis, level| {
+        kinetic.all_zero() || !level.is_zero() || breakaway.at(axis).is_zero()
+    })
 }

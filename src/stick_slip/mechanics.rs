@@ -4,33 +4,17 @@
 //! extension stays small where the position grows, so it is the better one to control errors on.
 
 use super::SpringBlock;
+use super::creep::{Creep, FORCE_ROUNDING};
 use super::drive::Segment;
 use crate::numerics::coords::{Coords, Square, VectorOps, peak_by, sum_by};
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::ode::Step;
-use crate::numerics::scalar::{Real, clamp, epsilon, real, to_f64};
-
-/// The rounding of the net force, in epsilons of the spring's force. The stages magnify it, and an
-/// error control that asked for less would shrink the step without end.
-const FORCE_ROUNDING: f64 = 50.0;
-
-/// The most relative error in a velocity, however small the force behind it. Bristles have a kink
-/// at rest, and steps across it with a larger error feed a jitter that keeps them short for ever.
-const LARGEST_CREEP_ERROR: f64 = 0.1;
+use crate::numerics::ode::growth::{LONGEST_GROWTH, SWING_RESOLUTION};
+use crate::numerics::ode::{Response, Step, Trial};
+use crate::numerics::scalar::{Real, epsilon, huge, real};
 
 /// The most error in a held force, as a share of the force that swings the block at the drive's speed.
 /// Under a slow drive that can be less than the tolerance, and it decides the swings after breakaway.
 const SWING_ERROR: f64 = 0.01;
-
-/// The longest step, in e-folding times of a growing disturbance. A much longer implicit step would
-/// damp the disturbance, and hide the runaway on a falling curve.
-const LONGEST_GROWTH: f64 = 2.0;
-
-/// While sliding is unstable, a radian of the block's swing counts as this many e-folding times.
-const SWING_RESOLUTION: f64 = 2.0;
-
-/// The error of a step that has outrun an instability. It shortens the next try about tenfold.
-const OUTRUN: f64 = 2e4;
 
 /// The block on one segment of its drive.
 pub(super) struct Mechanics<'a, T, V> {
@@ -44,17 +28,23 @@ pub(super) struct Mechanics<'a, T, V> {
     swing_force: T,
     /// The speed per extension below which the forces' rounding would pass the tolerance.
     noise_gain: T,
+    /// Whether the drive moves far faster than the block can follow.
+    pub(super) outruns_the_block: bool,
 }
 
 impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
     pub(super) fn new(block: &'a SpringBlock<T, V>, segment: &'a Segment<'a, T, V>) -> Self {
         let frequency = block.frequency();
-        let speed_floor = [segment.speed, block.released_speed()]
+        // A drive that turns round long before the spring has swung moves the block by the square of that
+        // share of its own speed.
+        let persistence = segment.persistence(frequency);
+        let speed_floor = [segment.speed * persistence * persistence, block.released_speed()]
             .into_iter()
             .find(|speed| *speed > T::zero())
             .unwrap_or_else(T::one);
-        let noise_gain =
-            frequency * (epsilon::<T>() * real(FORCE_ROUNDING) / block.tolerance()).min(T::one());
+        let noise_gain = frequency
+            * persistence
+            * (epsilon::<T>() * real(FORCE_ROUNDING) / block.tolerance()).min(T::one());
         Self {
             block,
             segment,
@@ -63,6 +53,7 @@ impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
             inverse_frequency: T::one() / frequency,
             swing_force: speed_floor * frequency * block.mass(),
             noise_gain,
+            outruns_the_block: persistence < T::one(),
         }
     }
 
@@ -136,59 +127,43 @@ impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
         self.block.stiffness() * self.extension_scale(y)
     }
 
-    /// [`System::error`](crate::numerics::ode::System::error) for a law that holds by creeping.
-    ///
-    /// A stiff contact creeps so slowly that an error far below the drive's speed can stand for all
-    /// of its force, and a step could pass breakaway unseen. So the velocity's error is also turned
-    /// into the force that would cause it within this step. It must be small either as a force or
-    /// against the creep itself, by `creep_tolerance`. Where that force is mere rounding, the error
-    /// does not count.
+    /// A step's error over the one allowed, for a law that holds by [creeping](Creep). Where the force
+    /// behind the velocity's error is mere rounding, that error does not count.
     #[inline(always)]
     pub(super) fn error_with_creep<Y: Coords<T>>(
         &self,
-        step: &Step<T, Y>,
-        estimate: &Y,
-        allowed: &Y,
-        response: &Y::Matrix,
+        trial: &Trial<'_, T, Y>,
+        response: &Response<'_, T, Y>,
         creep_tolerance: T,
     ) -> T {
-        let axes = self.block.axes();
-        let mobility = V::Matrix::tabulated(axes, |i, j| response.entry(axes + i, axes + j));
-        // A block that moves against a push has a disturbance growing faster than the step.
-        if has_negative_determinant(mobility.clone()) {
-            return real(OUTRUN);
-        }
-        let slip = self.velocity(estimate);
-        let push = slip.transformed(&mobility.inverted());
+        let (Trial { step, estimate, allowed, .. }, axes) = (trial, self.block.axes());
         let force_scale = self.force_scale(&step.start).max(self.force_scale(&step.end));
-        let force_error = push.length() / (force_scale * self.inverse_mass);
-        let along = |y: &Y| self.velocity(y).inner(&push).abs();
-        let creep_error = along(estimate) / along(&step.start).max(along(&step.end));
-        let over_rounding = force_error / (epsilon::<T>() * real(FORCE_ROUNDING));
+        let creep = Creep::of(
+            V::Matrix::tabulated(axes, |i, j| response.entry(axes + i, axes + j)),
+            [*estimate, &step.start, &step.end].map(|y| self.velocity(y)),
+            force_scale * self.inverse_mass,
+        );
+        let Some(creep) = creep else { return huge() };
+        let over_rounding = creep.over_rounding();
         let error = peak_by(estimate.dim(), |i| {
             let error = estimate.at(i).abs() / allowed.at(i);
             if i / axes == 1 && over_rounding < error { over_rounding } else { error }
         });
         let swing = self.swing_force * real(SWING_ERROR) / force_scale;
-        let held = (force_error / self.block.tolerance().min(creep_tolerance).min(swing))
-            .min(creep_error / creep_tolerance)
-            .max(creep_error / real(LARGEST_CREEP_ERROR))
-            .min(over_rounding);
+        let held = creep.error(self.block.tolerance().min(swing), creep_tolerance);
         if held > error { held } else { error }
     }
 
-    /// The longest step, up to `wanted`, for a force that depends on the velocity alone.
+    /// The length of a step over the longest that shows an instability, for a force that depends on the
+    /// velocity alone. This is [`Instability`](crate::numerics::ode::growth::Instability) in closed form.
     #[inline(always)]
-    pub(super) fn longest_step(&self, jacobian: &impl Square<T>, wanted: T) -> T {
+    pub(super) fn reach(&self, jacobian: &impl Square<T>, span: T) -> T {
         let axes = self.block.axes();
         let growth = sum_by(axes, |i| jacobian.entry(axes + i, axes + i));
         if growth * self.segment.end <= T::one() {
-            return wanted;
+            return T::zero();
         }
-        // A disturbance that swings as it grows is damped by a step that is long against its period.
-        let rate = growth.max(self.block.frequency() * real(SWING_RESOLUTION));
-        let is_too_long = rate * wanted > real(LONGEST_GROWTH);
-        if is_too_long { real(LONGEST_GROWTH / to_f64(rate)) } else { wanted }
+        span * growth.max(self.block.frequency() * real(SWING_RESOLUTION)) / real(LONGEST_GROWTH)
     }
 
     #[inline(always)]
@@ -198,31 +173,6 @@ impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
             if i < acceleration.dim() { acceleration.at(i) } else { T::zero() }
         }))
     }
-}
-
-/// The share of the straight way from one velocity to another at which the speed is least.
-pub(super) fn slowest_share<T: Real, V: Coords<T>>(from: &V, to: &V) -> T {
-    let change = to.minus(from);
-    if change.all_zero() {
-        return T::zero();
-    }
-    clamp(-from.inner(&change.heading()) / change.length(), T::zero(), T::one())
-}
-
-/// By elimination, whose pivots multiply to the determinant.
-#[inline(always)]
-fn has_negative_determinant<T: Real>(mut matrix: impl Square<T>) -> bool {
-    let (size, mut is_negative) = (matrix.row_count(), false);
-    for k in 0..size {
-        is_negative ^= matrix.entry(k, k) < T::zero();
-        for row in k + 1..size {
-            let factor = matrix.entry(row, k) / matrix.entry(k, k);
-            for column in k + 1..size {
-                matrix.reduce(row, column, factor * matrix.entry(k, column));
-            }
-        }
-    }
-    is_negative
 }
 
 /// An ODE state of `size` numbers, from its three parts.

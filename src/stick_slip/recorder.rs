@@ -70,7 +70,9 @@ impl<'a, T: Real, V: Coords<T>, Y: Coords<T>> Recorder<'a, T, V, Y> {
         friction: impl Fn(&Step<T, Y>, T, &Y) -> V,
     ) -> Result<Option<Step<T, Y>>> {
         let (block, segment) = (self.block, mechanics.segment);
-        let Some(step) = segment.step(&mut self.integrator, system)? else { return Ok(None) };
+        let Some(step) = segment.step(&mut self.integrator, system, block.longest_step())? else {
+            return Ok(None);
+        };
         let (span, axes) = (step.span * step.taken(), block.axes());
         let room = &mut self.history.record.open(step.time, span)?[..NODES.len() * FIELDS * axes];
         self.origin = self.position.clone();
@@ -161,6 +163,11 @@ fn position_within<T: Real, V: Coords<T>, Y: Coords<T>>(
     elapsed: T,
     y: &Y,
 ) -> V {
+    if mechanics.outruns_the_block {
+        // The difference of the drive's travel and the spring's would leave no digits.
+        let share = if step.span.is_zero() { T::zero() } else { elapsed / step.span };
+        return origin.added(&mechanics.velocity(&step.integral(share)));
+    }
     let (axes, travel) = (mechanics.block.axes(), mechanics.segment.travel(step.time, elapsed));
     V::from_axes(axes, |axis| {
         // The difference below would let a stuck axis drift by its rounding. A dual

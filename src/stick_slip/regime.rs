@@ -2,20 +2,11 @@
 
 use alloc::vec::Vec;
 
+use super::pattern::{LONGEST_PATTERN, SHOWINGS, shortest_pattern};
 use super::{Cycle, Run, Sample};
-use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::scalar::{Real, epsilon, real};
-
-/// The longest pattern looked for: six period doublings. The next ones come within so narrow a
-/// range of parameters that they cannot be told from chaos.
-const LONGEST_PATTERN: usize = 64;
-
-/// How often a pattern must be seen. Chaos may come close to repeating once, but hardly twice.
-const SHOWINGS: usize = 3;
-
-/// A pattern must repeat this much better than its parts do. A transient that alternates as it dies
-/// away would otherwise pass for a doubled period.
-const CONTRAST: f64 = 100.0;
+use crate::numerics::coords::{Coords, VectorOps, peak_by};
+use crate::numerics::root;
+use crate::numerics::scalar::{Real, epsilon, huge, real, with_root_derivative};
 
 /// The last part of a run, over which rest and steady sliding are judged.
 const CLOSING_SHARE: f64 = 0.1;
@@ -31,7 +22,7 @@ pub enum Regime<T> {
     AtRest,
     /// The block slides at the drive's constant velocity.
     SteadySliding,
-    /// Stick-slip repeats.
+    /// Stick-slip repeats, or else a limit cycle that never sticks does. [`Run::cycle`] is `None` for the latter.
     #[non_exhaustive]
     Periodic {
         /// After how many cycles: 1 for plain stick-slip, and 2 for a doubled period.
@@ -39,7 +30,7 @@ pub enum Regime<T> {
         /// The time that those cycles take together.
         period: T,
     },
-    /// The run shows none of these. It is too short, or chaotic, or oscillates without sticking.
+    /// The run shows none of these. It is too short, or chaotic, or swings with no damping at all.
     Unsettled,
 }
 
@@ -47,7 +38,8 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
     /// Whether the motion has settled, and after how many cycles it repeats.
     ///
     /// A pattern of up to 64 cycles counts once the run ends in three of them whose periods, stick
-    /// times and jumps agree. Rest and steady sliding must hold over the last tenth of the run.
+    /// times and jumps agree. A swing with no sticking is judged where the spring's force rises through the
+    /// middle of its range. Rest and steady sliding must hold over the last tenth of the run.
     /// Both are judged to the square root of the tolerance: 3e-5 by default, or 0.8 % in `f32`.
     ///
     /// ```
@@ -64,7 +56,10 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
     /// ```
     pub fn regime(&self) -> Regime<T> {
         let precision = self.tolerance.sqrt();
-        self.pattern(precision).or_else(|| self.steady(precision)).unwrap_or(Regime::Unsettled)
+        self.pattern(precision)
+            .or_else(|| self.steady(precision))
+            .or_else(|| self.swing(precision))
+            .unwrap_or(Regime::Unsettled)
     }
 
     fn pattern(&self, precision: T) -> Option<Regime<T>> {
@@ -79,33 +74,77 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
             let travel = a.peak_velocity.length() * a.slip_time + a.jump.length();
             ((times - tick) / a.period).max((a.jump.minus(&b.jump).length() - grain) / travel)
         };
-        let mismatch = |lag: usize, count: usize| {
-            let pairs = latest[..count].iter().zip(&latest[lag..count]);
-            pairs.fold(T::zero(), |worst, (a, b)| worst.max(difference(a, b)))
-        };
-        let (cycles, error) = (1..=latest.len() / SHOWINGS)
-            .map(|lag| (lag, mismatch(lag, SHOWINGS * lag)))
-            .find(|&(_, error)| error <= precision)?;
-        let is_distinct = (1..cycles)
-            .filter(|&lag| cycles.is_multiple_of(lag))
-            .all(|lag| mismatch(lag, SHOWINGS * cycles) > error * real(CONTRAST));
+        let cycles =
+            shortest_pattern(latest.len(), precision, &|a, b| difference(&latest[a], &latest[b]))?;
         // A breakaway is recorded only once its slip is under way.
         let (last, next) = (&latest[0], &latest[cycles - 1]);
         let due = last.start + last.period + next.period * (T::one() + precision) + next.slip_time;
         let period = last.start + last.period - next.start;
-        (is_distinct && end.time <= due + tick).then_some(Regime::Periodic { cycles, period })
+        (end.time <= due + tick).then_some(Regime::Periodic { cycles, period })
+    }
+
+    /// A pattern in the crossings of a Poincaré section, for a block that no longer sticks. A closed form
+    /// slides as a linear oscillator, which has no limit cycle.
+    fn swing(&self, precision: T) -> Option<Regime<T>> {
+        let (duration, axes) = (self.duration(), self.sample(T::zero()).position.dim());
+        let closing: Vec<Sample<T, V>> = self.closing_samples().collect();
+        let range = |value: &dyn Fn(&Sample<T, V>) -> T| {
+            closing.iter().map(value).fold((huge::<T>(), -huge::<T>()), |(low, high), value| {
+                (low.min(value), high.max(value))
+            })
+        };
+        let width = |(low, high): (T, T)| high - low;
+        let forces = (0..axes).map(|axis| (axis, range(&|at| at.spring_force.at(axis))));
+        let (axis, (low, high)) =
+            forces.reduce(|a, b| if width(b.1) > width(a.1) { b } else { a })?;
+        let speed = peak_by(axes, |axis| width(range(&|at| at.velocity.at(axis))));
+        let excess = |time: T| self.sample(time).spring_force.at(axis) - (low + high) * real(0.5);
+        let (mut later, mut crossings) = ((duration, excess(duration)), Vec::new());
+        for time in self.step_times_from_end() {
+            let earlier = (time, excess(time));
+            if earlier.1 < T::zero() && later.1 >= T::zero() {
+                crossings.push(self.sample(with_root_derivative(
+                    root::bracketed(excess, earlier, later),
+                    later.0 - time,
+                    excess,
+                )));
+            }
+            later = earlier;
+            if crossings.len() > SHOWINGS * LONGEST_PATTERN {
+                break;
+            }
+        }
+        let period = |index: usize| crossings[index].time - crossings[index + 1].time;
+        let difference = |a: usize, b: usize| {
+            let velocities = crossings[a].velocity.minus(&crossings[b].velocity).length() / speed;
+            velocities.max((period(a) - period(b)).abs() / period(a))
+        };
+        let cycles = shortest_pattern(
+            crossings.len().checked_sub(1).filter(|_| speed > T::zero())?,
+            precision,
+            &difference,
+        )?;
+        let (since, period) =
+            (crossings[SHOWINGS * cycles].time, crossings[0].time - crossings[cycles].time);
+        let never_sticks = self.cycles().all(|cycle| cycle.start < since);
+        let goes_on = duration - crossings[0].time <= period * (T::one() + precision);
+        (never_sticks && goes_on).then_some(Regime::Periodic { cycles, period })
+    }
+
+    /// Samples of the run's last part, from the end backwards.
+    fn closing_samples(&self) -> impl Iterator<Item = Sample<T, V>> {
+        let back = |index: usize| {
+            self.duration() * real(CLOSING_SHARE * index as f64 / CLOSING_SAMPLES as f64)
+        };
+        (1..=CLOSING_SAMPLES).map(move |index| self.sample(self.duration() - back(index)))
     }
 
     fn steady(&self, precision: T) -> Option<Regime<T>> {
         let (end, closing) = (self.sample(self.duration()), self.duration() * real(CLOSING_SHARE));
-        let samples = || {
-            (1..=CLOSING_SAMPLES).map(|index| {
-                self.sample(end.time - closing * real(index as f64 / CLOSING_SAMPLES as f64))
-            })
-        };
         let is_quiet = self.events().last().is_none_or(|event| event.time < end.time - closing);
         let is_constant = |value: fn(&Sample<T, V>) -> &V, scale: T| {
-            samples().all(|sample| value(&sample).minus(value(&end)).length() <= scale * precision)
+            self.closing_samples()
+                .all(|sample| value(&sample).minus(value(&end)).length() <= scale * precision)
         };
         if closing.is_zero() || !is_quiet {
             return None;

@@ -17,6 +17,10 @@ pub enum EventKind {
     Stop,
     /// The block comes to rest under a force beyond breakaway, and sets off again at once.
     Reversal,
+    /// The load on a [`Mechanism`](super::Mechanism)'s contact falls to zero.
+    LiftOff,
+    /// It rises above zero again.
+    Landing,
 }
 
 /// A change between sticking and sliding.

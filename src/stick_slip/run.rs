@@ -141,6 +141,18 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
         }
     }
 
+    /// The start of each step, from the last backwards. A closed form has none.
+    pub(super) fn step_times_from_end(&self) -> impl Iterator<Item = T> {
+        let record = if let History::Integrated(integrated) = &self.history {
+            Some(&integrated.record)
+        } else {
+            None
+        };
+        record
+            .into_iter()
+            .flat_map(|record| (0..record.len()).rev().map(|step| record.step(step).0))
+    }
+
     /// The velocity at the highest speed between two events.
     pub(super) fn peak_velocity(&self, from: T, to: T) -> V {
         match &self.history {

@@ -7,6 +7,9 @@ use crate::numerics::scalar::{Real, epsilon, real};
 /// The record of this many steps takes about 200 MB in one dimension.
 pub(super) const DEFAULT_STEP_LIMIT: usize = 1_000_000;
 
+/// By default no step is longer than a run over this number, where a function of the user's may hide a pulse.
+pub(super) const STEPS_PER_RUN: f64 = 256.0;
+
 /// Below this range rounding swamps the error estimate, and above it the estimate is no guide.
 pub(super) fn check_tolerance<T: Real>(tolerance: T) -> Result<T> {
     let holds = tolerance >= epsilon::<T>() * real(8.0) && tolerance <= real(0.01);

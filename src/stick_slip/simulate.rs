@@ -1,6 +1,6 @@
 //! The calls that run a spring-block, each of which picks its method.
 
-use super::smooth::Memoryless;
+use super::smooth::{Hook, Memoryless};
 use super::storage::{combined_size, with_storage};
 use super::{Drive, Run, SpringBlock, dry, exact, stateful};
 use crate::error::{Error, Result};
@@ -83,9 +83,10 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
     ) -> Result<Run<T, V>> {
         law.check_axes(self.axes())?;
         let segments = drive.segments(self.axes(), duration)?;
-        let law = Memoryless {
+        let law = Memoryless::<&Hook<'_, T>, &Hook<'_, T>> {
             add_force: &|velocity, load, out| law.add_force(velocity, load, out),
             add_jacobian: &|velocity, load, out| law.add_jacobian(velocity, load, out),
+            has_joints: law.axes_are_joints(),
         };
         with_storage!(combined_size(2, V::AXES, 0, Some(0)), [2, 4, 6], Y => stateful::simulate::<T, V, Y<T>, _>(self, &law, &segments))
     }

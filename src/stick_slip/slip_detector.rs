@@ -2,8 +2,9 @@
 
 use super::approach::{Approach, FAR, NEAR};
 use super::drive::Segment;
-use super::mechanics::{Mechanics, slowest_share};
+use super::mechanics::Mechanics;
 use super::recorder::Recorder;
+use super::turn::slowest_share;
 use super::{Event, EventKind, SpringBlock};
 use crate::error::Result;
 use crate::numerics::coords::{Coords, VectorOps};

@@ -123,6 +123,8 @@ mod simulations {
             tolerance: Option<T> = Some(block.tolerance()),
             event_limit: Option<usize> = Some(block.event_limit()),
             step_limit: Option<usize> = Some(block.step_limit()),
+        } added {
+            longest_step: T = block.longest_step(),
         } => {
             let block = Self::new(mass, stiffness, drive_velocity.0)?;
             let block = with(block, damping, Self::with_damping)?;
@@ -130,6 +132,7 @@ mod simulations {
             let block = with(block, initial_position.map(|x| x.0), Self::with_initial_position)?;
             let block = with(block, initial_velocity.map(|v| v.0), Self::with_initial_velocity)?;
             let block = with(block, tolerance, Self::with_tolerance)?;
+            let block = with(block, longest_step, Self::with_longest_step)?;
             let block = event_limit.into_iter().fold(block, Self::with_event_limit);
             Ok(step_limit.into_iter().fold(block, Self::with_step_limit))
         }

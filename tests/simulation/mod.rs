@@ -3,6 +3,7 @@
 mod creep;
 mod derivatives;
 mod errors;
+mod hard_runs;
 mod law_hooks;
 mod long_runs;
 mod regime;

@@ -4,6 +4,7 @@
 //! axes, and decides what the contact can hold. Each caller keeps its own time stepping.
 
 mod bounds;
+pub(crate) mod choice;
 mod hold;
 #[cfg(feature = "alloc")]
 pub(crate) mod line;

@@ -63,7 +63,7 @@ pub(super) fn entry_rounding<T: Real>(axes: usize) -> T {
 
 /// An engine's matrix is a product of others, and so is symmetric only to rounding.
 #[inline(always)]
-pub(super) fn is_symmetric<T: Real>(matrix: &impl Square<T>, i: usize, j: usize) -> bool {
+pub(crate) fn is_symmetric<T: Real>(matrix: &impl Square<T>, i: usize, j: usize) -> bool {
     (matrix.entry(i, j) - matrix.entry(j, i)).abs()
         <= epsilon::<T>().sqrt() * (matrix.entry(i, i) + matrix.entry(j, j)).abs()
 }

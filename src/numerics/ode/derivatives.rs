@@ -4,6 +4,7 @@
 //! an equilibrium it allows steps of any length, while the derivatives swing or decay unseen. And
 //! at a kink in the equations, the derivatives' own rates jump.
 
+use super::response::Response;
 use super::rodas::attempt;
 use super::step::Step;
 use super::system::System;
@@ -18,7 +19,7 @@ const STILL: f64 = 1e-3;
 const SLACK: f64 = 100.0;
 
 /// The power of the tolerance that a kink must meet. Its error is of first order in the step, so
-/// the full tolerance would be dear. At 2/3, the kinks of a long undamped ringing add up to 1e-3.
+/// the full tolerance would be dear.
 const KINK_POWER: f64 = 5.0 / 6.0;
 
 /// The error that a kink leaves in the derivatives, over the one allowed.
@@ -29,8 +30,7 @@ const KINK_POWER: f64 = 5.0 / 6.0;
 pub(super) fn kink_error<T: Real, Y: Coords<T>>(
     system: &impl System<T, Y>,
     step: &Step<T, Y>,
-    jacobian: &Y::Matrix,
-    response: &Y::Matrix,
+    response: &Response<'_, T, Y>,
     scale: &Y,
     tolerance: T,
 ) -> T {
@@ -40,8 +40,8 @@ pub(super) fn kink_error<T: Real, Y: Coords<T>>(
         return T::zero();
     }
     let allowed = size(&step.change) * tolerance.powf(real(KINK_POWER)) + tiny();
-    let error = |difference: &Y| size(&difference.transformed(response)) / allowed;
-    let start = step.change.transformed(jacobian);
+    let error = |difference: &Y| size(&response.to(difference)) / allowed;
+    let start = step.change.transformed(response.jacobian);
     let rise = |share: f64| {
         let there = system.jacobian(step.time + step.span * real(share), &step.at(real(share)));
         step.change.transformed(&there).minus(&start)
@@ -94,7 +94,7 @@ impl<Y> Disturbance<Y> {
     {
         let (start, rate) = (&self.0, self.0.transformed(jacobian));
         let (step, estimate, _) =
-            attempt(&Linearised(jacobian), T::zero(), start, span, &rate, jacobian);
+            attempt(&Linearised(jacobian), T::zero(), start, span, &rate, (jacobian, start.dim()));
         let size = |y: &Y| peak_by(y.dim(), |i| y.at(i) / (scale.at(i) + tiny()));
         // One that grows is scaled back, since only its shape matters.
         let growth = size(&step.end).max(T::one());

@@ -1,9 +1,9 @@
-//! The one driver of Rodas5P: the clock, the step size control, the limits and the events.
+//! The one driver of both methods: the clock, the step size control, the limits and the events.
 
 use super::derivatives::{Disturbance, kink_error};
-use super::rodas::attempt;
 use super::step::Step;
-use super::system::System;
+use super::system::{System, Trial, Verdict};
+use super::{dopri, response, rodas};
 use crate::error::{Error, Result};
 use crate::numerics::compensated::needs_compensation;
 use crate::numerics::coords::{Coords, Square, VectorOps};
@@ -45,6 +45,9 @@ const MAX_REJECTIONS: usize = 60;
 /// cancellation, so its rise in the next step is no trend.
 const SMALLEST_TELLING_ROOT: f64 = 0.4;
 
+/// After this many more steps at its limit of stability than within it, the explicit method gives way.
+const STIFF_STEPS: usize = 15;
+
 /// The default relative tolerance: 1e-9, or in a narrower scalar 500 epsilons, which keeps the
 /// error estimate clear of the stages' rounding.
 pub(crate) fn default_tolerance<T: Real>() -> T {
@@ -71,6 +74,10 @@ pub(crate) struct Integrator<T, Y> {
     /// For dual numbers: the `end` of the last step, and what stands in for their derivatives.
     last_end: Option<T>,
     disturbance: Option<Disturbance<Y>>,
+    /// How many stiff steps the explicit method may still take. At zero the implicit one is in use.
+    patience: usize,
+    /// The rate at `y`, where the last step has left it.
+    rate: Option<Y>,
 }
 
 impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
@@ -88,7 +95,23 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
             last: None,
             last_end: None,
             disturbance: None,
+            patience: 0,
+            rate: None,
         }
+    }
+
+    /// After a change of the equations, chooses the method. The explicit one costs far less a step,
+    /// and serves until the system proves stiff. Dual numbers need the implicit one's Jacobian.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn try_explicit(&mut self, is_wanted: bool) {
+        self.patience = if is_wanted && is_float::<T>() { STIFF_STEPS } else { 0 };
+        self.rate = None;
+    }
+
+    /// Forgets the rate that the last step ended with, since the equations jump there.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn expect_jump(&mut self) {
+        self.rate = None;
     }
 
     /// Forgets the step size, which suited the equations before an event.
@@ -136,13 +159,8 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
             self.disturbance =
                 Disturbance::where_still(&rate, &scale, left).or(self.disturbance.take());
         }
-        let mut step =
+        let step =
             self.find_step(system, left.min(longest)).ok_or(Error::ToleranceNotMet { time })?;
-        if needs_compensation::<T>() {
-            step.change = step.change.added(&self.remainder);
-            step.end = step.start.added(&step.change);
-        }
-        step.event = system.first_event(&step);
         if needs_compensation::<T>() {
             let lost = step.change.minus(&step.end.minus(&step.start));
             self.remainder = if step.event.is_none() { lost } else { lost.zeros_like() };
@@ -160,7 +178,7 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
     }
 
     /// A step of at most `max_span` that meets the tolerance, if there is one.
-    fn find_step(&mut self, system: &impl System<T, Y>, max_span: T) -> Option<Step<T, Y>> {
+    fn find_step<S: System<T, Y>>(&mut self, system: &S, mut max_span: T) -> Option<Step<T, Y>> {
         let (time, y) = (self.time, &self.y);
         if max_span < tiny() {
             // Too short to have a reciprocal, and to change anything but a dual number's derivative.
@@ -170,36 +188,70 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
             let dense = core::array::from_fn(|_| y.zeros_like());
             return Some(Step { time, span: max_span, start, end, event: None, change, dense });
         }
-        let (rate, jacobian) = (system.rate(time, y), system.jacobian(time, y));
+        let is_explicit = S::MAY_BE_EXPLICIT && self.patience > 0;
+        let known = if S::MAY_BE_EXPLICIT { self.rate.take() } else { None };
+        let rate = known.unwrap_or_else(|| system.rate(time, y));
+        let jacobian = if is_explicit { None } else { Some(system.jacobian(time, y)) };
         // An infinite slope would freeze its component, and the error estimate with it.
-        if !jacobian.entries().iter().all(|slope| slope.is_finite()) {
+        if jacobian
+            .as_ref()
+            .is_some_and(|it| !it.entries().iter().fold(true, |all, slope| all & slope.is_finite()))
+        {
             return None;
         }
-        let (scale, mut max_span) = (system.scale(y), system.longest_step(&jacobian, max_span));
-        let mut ends_at_kink = false;
+        let jacobian = jacobian.as_ref().map(|matrix| (matrix, response::border::<T, Y>(matrix)));
+        let (scale, mut ends_at_kink) = (system.scale(y), false);
         for rejections in 0..MAX_REJECTIONS {
             // In a tie this keeps the derivative of `max_span`, which may end the run.
             let span = max_span.min(self.next_span);
-            let (step, estimate, response) = attempt(system, time, y, span, &rate, &jacobian);
+            let (mut step, estimate, response, onward) = match jacobian {
+                Some(jacobian) => {
+                    let (step, estimate, response) =
+                        rodas::attempt(system, time, y, span, &rate, jacobian);
+                    (step, estimate, Some(response), None)
+                }
+                None if const { S::MAY_BE_EXPLICIT } => {
+                    let (step, estimate, onward) = dopri::attempt(system, time, y, span, &rate);
+                    (step, estimate, None, Some(onward))
+                }
+                None => return None,
+            };
+            if needs_compensation::<T>() {
+                step.change = step.change.added(&self.remainder);
+                step.end = step.start.added(&step.change);
+            }
             let allowed = scale.zipped(&system.scale(&step.end), |start, end| {
                 start.max(end) * self.tolerance + tiny()
             });
-            let mut error = system.error(&step, &estimate, &allowed, &response);
+            let trial = Trial {
+                step: &step,
+                estimate: &estimate,
+                allowed: &allowed,
+                response: response.as_ref(),
+            };
+            let (mut error, event, leap, kink) = match system.judge(&trial) {
+                Verdict::Accept { error, event } => (error, event, None, None),
+                Verdict::Idle { error, leap } => (error, None, Some(leap), None),
+                Verdict::Reject { error } => (error, None, None, None),
+                Verdict::RetryUpTo { error, share } => (error, None, None, Some(share)),
+            };
             let mut disturbed = None;
-            if const { may_be_dual::<T>() } && !is_float::<T>() && error <= T::one() {
-                let kink = kink_error(system, &step, &jacobian, &response, &scale, self.tolerance);
+            if const { may_be_dual::<T>() }
+                && !is_float::<T>()
+                && error <= T::one()
+                && let Some(response) = &response
+            {
+                let kink = kink_error(system, &step, response, &scale, self.tolerance);
                 error = error.max(kink);
                 if let Some(disturbance) = &self.disturbance {
-                    let (after, own) = disturbance.stepped(&jacobian, span, &scale, self.tolerance);
+                    let (after, own) =
+                        disturbance.stepped(response.jacobian, span, &scale, self.tolerance);
                     (disturbed, error) = (Some(after), error.max(own));
                 }
             }
             // The control is kept in plain numbers: a dual number's derivative must not steer it.
-            let error = if is_nan(error) || !step.end.all_finite() {
-                f64::INFINITY
-            } else {
-                to_f64(error.max(system.nonlinearity(y, &step.end).powi(5)))
-            };
+            let is_lost = is_nan(error) || !step.end.all_finite();
+            let error = if is_lost { f64::INFINITY } else { to_f64(error) };
             if error <= 1.0 {
                 if !is_float::<T>() {
                     self.disturbance = disturbed;
@@ -211,12 +263,20 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
                     self.plan_next_step(span, error, if rejections == 0 { GROWTH.1 } else { 1.0 });
                 }
                 if needs_compensation::<T>() {
-                    self.leap_if_idle(system.leap_from_idle(&step, &allowed));
+                    self.leap_if_idle(leap);
                 }
+                if let Some(onward) = onward {
+                    self.patience = match onward.is_stiff(&allowed, span) {
+                        true => self.patience - 1,
+                        false => STIFF_STEPS.min(self.patience + 1),
+                    };
+                    self.rate = event.is_none().then_some(onward.rate);
+                }
+                step.event = event;
                 return Some(step);
             }
             if rejections < KINK_TRIES
-                && let Some(share) = system.kink(&step).map(|share| to_f64(share) * PAST_A_KINK)
+                && let Some(share) = kink.map(|share| to_f64(share) * PAST_A_KINK)
                 && (EARLIEST_KINK..SHRINKING.1).contains(&share)
             {
                 (max_span, ends_at_kink) = (real(to_f64(span) * share), true);

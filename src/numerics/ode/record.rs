@@ -43,7 +43,17 @@ impl<T: Real> DenseRecord<T> {
         self.values[channel]
     }
 
-    fn step_at(&self, time: T) -> usize {
+    /// The number of steps.
+    pub(crate) fn len(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// The start and length of a step.
+    pub(crate) fn step(&self, step: usize) -> (T, T) {
+        self.steps[step]
+    }
+
+    pub(crate) fn step_at(&self, time: T) -> usize {
         self.steps.partition_point(|step| step.0 <= time).saturating_sub(1)
     }
 

@@ -2,10 +2,10 @@
 //!
 //! The coefficients are Gerd Steinebach's (2023). The tests check both orders.
 
+use super::response::Response;
 use super::step::Step;
 use super::system::System;
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, real};
 
 /// The method's diagonal coefficient.
@@ -67,20 +67,18 @@ const DENSE: [[f64; 8]; 3] = [
     [11.419903575922262, 2.8879645146136994, 72.92137995996029, 80.12511834622643, -52.072871366152654, -59.78993625266729, -0.15582684282751913, 4.883087185713722],
 ];
 
-/// One step of the method, its error estimate, and the response that [`System::error`] describes.
+/// One step of the method, its error estimate, and its response. `border` is that of the Jacobian.
 #[inline]
-pub(super) fn attempt<T: Real, Y: Coords<T>>(
+pub(super) fn attempt<'a, T: Real, Y: Coords<T>>(
     system: &impl System<T, Y>,
     time: T,
     y: &Y,
     span: T,
     rate: &Y,
-    jacobian: &Y::Matrix,
-) -> (Step<T, Y>, Y, Y::Matrix) {
+    (jacobian, border): (&'a Y::Matrix, usize),
+) -> (Step<T, Y>, Y, Response<'a, T, Y>) {
     let inverse_span = T::one() / span;
-    let shift = inverse_span * real(1.0 / GAMMA);
-    // At these sizes, eight products with the inverse beat eight pairs of triangular solves.
-    let solver = jacobian.multiplied(-T::one()).shifted(shift).inverted_in_any_units();
+    let solver = Response::new(jacobian, border, inverse_span * real(1.0 / GAMMA));
     let time_slope = system.time_slope(time, span, y);
     let mut stages: [Y; 8] = core::array::from_fn(|_| y.zeros_like());
     let mut change = y.zeros_like();
@@ -101,7 +99,7 @@ pub(super) fn attempt<T: Real, Y: Coords<T>>(
             if let Some(slope) = &time_slope {
                 right = right.add_scaled(span * real(TIME_WEIGHTS[$stage]), slope);
             }
-            stages[$stage] = right.transformed(&solver);
+            stages[$stage] = solver.to(&right);
         )*};
     }
     take_stages!(0 1 2 3 4 5 6 7);
@@ -117,20 +115,23 @@ pub(super) fn attempt<T: Real, Y: Coords<T>>(
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn combination<T: Real, Y: Coords<T>>(weights: &[f64], stages: &[Y; 8]) -> Y {
+pub(super) fn combination<T: Real, Y: Coords<T>>(weights: &[f64], stages: &[Y]) -> Y {
     let mut sum = stages[0].scaled(real(weights.first().copied().unwrap_or(0.0)));
     for (&weight, stage) in weights.iter().zip(stages).skip(1) {
-        sum = sum.add_scaled(real(weight), stage);
+        // In place, since a vector on the heap would be allocated anew for each term.
+        for (total, &part) in sum.components_mut().iter_mut().zip(stage.components()) {
+            *total += real::<T>(weight) * part;
+        }
     }
     sum
 }
 
 #[cfg(test)]
-mod tests {
-    use super::{System, attempt};
+pub(super) mod tests {
+    use super::{Step, System, attempt};
 
     /// `y' = −2·t·y²`, solved by `1 / (1 + t²)`: nonlinear and not autonomous.
-    struct Bell;
+    pub(crate) struct Bell;
 
     impl System<f64, f64> for Bell {
         fn rate(&self, time: f64, y: &f64) -> f64 {
@@ -151,20 +152,23 @@ mod tests {
         1.0 / (1.0 + time * time)
     }
 
-    /// The errors at the end of one step and within it.
-    fn local_errors(span: f64) -> (f64, f64) {
-        let (time, y) = (1.5, exact(1.5));
-        let (step, ..) =
-            attempt(&Bell, time, &y, span, &Bell.rate(time, &y), &Bell.jacobian(time, &y));
-        ((step.end - exact(time + span)).abs(), (step.at(0.4) - exact(time + 0.4 * span)).abs())
-    }
-
-    #[test]
-    fn steps_have_order_five_and_the_interpolant_order_four() {
-        let (coarse, fine) = (local_errors(0.04), local_errors(0.02));
+    /// Checks the orders of a method that takes a step from a time and a value.
+    pub(crate) fn assert_orders(method: impl Fn(f64, f64, f64) -> Step<f64, f64>) {
+        let errors = |span: f64| {
+            let step = method(1.5, exact(1.5), span);
+            ((step.end - exact(1.5 + span)).abs(), (step.at(0.4) - exact(1.5 + 0.4 * span)).abs())
+        };
+        let (coarse, fine) = (errors(0.04), errors(0.02));
         let (step_order, dense_order) =
             ((coarse.0 / fine.0).log2() - 1.0, (coarse.1 / fine.1).log2() - 1.0);
         assert!((step_order - 5.0).abs() < 0.3, "{step_order}");
         assert!((dense_order - 4.0).abs() < 0.3, "{dense_order}");
+    }
+
+    #[test]
+    fn steps_have_order_five_and_the_interpolant_order_four() {
+        assert_orders(|time, y, span| {
+            attempt(&Bell, time, &y, span, &Bell.rate(time, &y), (&Bell.jacobian(time, &y), 1)).0
+        });
     }
 }

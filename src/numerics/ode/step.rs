@@ -54,6 +54,15 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
         })
     }
 
+    /// The solution's integral over time, up to `share` of the step.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn integral(&self, share: T) -> Y {
+        let add = |sum: Y, (&node, weight): (&f64, f64)| {
+            sum.add_scaled(self.span * share * real(weight), &self.at(share * real(node)))
+        };
+        super::record::NODES.iter().zip(super::record::WEIGHTS).fold(self.start.zeros_like(), add)
+    }
+
     /// A bound on how far each component gets from its start within the step.
     #[cfg(feature = "alloc")]
     #[inline(always)]
@@ -66,21 +75,23 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
 
     /// The first share of the step at which `switch` changes the discrete modes of the solution, or
     /// `trigger` turns positive. It looks at the middle, the end, the `probes`, and where `trigger` peaks.
+    /// Both are given a share and the solution there.
     ///
     /// Where `trigger` has a root there, it gives a dual number the share's derivative.
     #[inline]
     pub(crate) fn first_switch(
         &self,
         probes: impl IntoIterator<Item = T>,
-        switch: impl Fn(&mut Y) -> bool,
-        trigger: impl Fn(&Y) -> Option<T>,
+        switch: impl Fn(T, &mut Y) -> bool,
+        trigger: impl Fn(T, &Y) -> Option<T>,
     ) -> Option<T> {
         // A rate may jump at the trigger with no mode to show it. Steps across such a jump can end
         // short of it, and meet it again for ever.
-        let is_armed = trigger(&self.start).is_some_and(|value| value < T::zero());
+        let is_armed = trigger(T::zero(), &self.start).is_some_and(|value| value < T::zero());
         let switches = |share: T| {
             let mut y = self.at(share);
-            is_armed && trigger(&y).is_some_and(|value| value > T::zero()) || switch(&mut y)
+            is_armed && trigger(share, &y).is_some_and(|value| value > T::zero())
+                || switch(share, &mut y)
         };
         let (mut no, mut first) = (T::zero(), None);
         let mut probe = |share: T| {
@@ -101,14 +112,14 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
             *(if switches(middle) { &mut yes } else { &mut no }) = middle;
         }
         Some(with_root_derivative(yes, T::one(), |share| {
-            trigger(&self.at(share)).unwrap_or_else(nan)
+            trigger(share, &self.at(share)).unwrap_or_else(nan)
         }))
     }
 
     /// About where `trigger` peaks within the step, if it comes near enough to zero to matter.
     #[inline]
-    fn summit(&self, trigger: &impl Fn(&Y) -> Option<T>) -> Option<T> {
-        let point = |share: T| Some((share, trigger(&self.at(share))?));
+    fn summit(&self, trigger: &impl Fn(T, &Y) -> Option<T>) -> Option<T> {
+        let point = |share: T| Some((share, trigger(share, &self.at(share))?));
         let [start, middle, end] = [T::zero(), real(0.5), T::one()].map(point);
         let (start, middle, end) = (start?, middle?, end?);
         let higher = |a: (T, T), b: (T, T)| if b.1 > a.1 { b } else { a };
@@ -118,13 +129,8 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
         if best.1 + spread < T::zero() {
             return None;
         }
-        let mut radius = real::<T>(0.5);
-        for _ in 0..SUMMIT_HALVINGS {
-            radius *= real(0.5);
-            for share in [(best.0 - radius).max(T::zero()), (best.0 + radius).min(T::one())] {
-                best = higher(best, point(share)?);
-            }
-        }
+        let height = |share: T| point(share).map_or_else(nan, |point| point.1);
+        best = climb(&height, best, real(0.5));
         Some(plain(best.0)).filter(|share| !share.is_zero())
     }
 
@@ -157,4 +163,18 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
             (top.1 > T::zero()).then(|| crossing(three[0], top))
         })
     }
+}
+
+/// The top of `height` within `radius` of the point `best`, among the shares of a step.
+pub(crate) fn climb<T: Real>(height: &dyn Fn(T) -> T, mut best: (T, T), mut radius: T) -> (T, T) {
+    for _ in 0..SUMMIT_HALVINGS {
+        radius *= real(0.5);
+        for share in [(best.0 - radius).max(T::zero()), (best.0 + radius).min(T::one())] {
+            let value = height(share);
+            if value > best.1 {
+                best = (share, value);
+            }
+        }
+    }
+    best
 }

@@ -1,5 +1,6 @@
 //! What the integrator needs to know of an equation.
 
+use super::response::Response;
 use super::step::Step;
 use crate::numerics::coords::{Coords, VectorOps, peak_by};
 use crate::numerics::difference;
@@ -7,6 +8,10 @@ use crate::numerics::scalar::Real;
 
 /// An ordinary differential equation `y' = rate(t, y)`, which holds until an event.
 pub(crate) trait System<T: Real, Y: Coords<T>> {
+    /// Whether [`Integrator::try_explicit`](super::Integrator::try_explicit) has any effect. Without
+    /// that, the explicit method is not even compiled.
+    const MAY_BE_EXPLICIT: bool = false;
+
     fn rate(&self, time: T, y: &Y) -> Y;
 
     /// The size against which each component's error and difference step are measured.
@@ -22,40 +27,68 @@ pub(crate) trait System<T: Real, Y: Coords<T>> {
         None
     }
 
-    /// The error of a step over the one allowed. Above 1 rejects the step.
-    ///
-    /// `response` is `(1/(γ·h) − J)⁻¹`: how far a push on one rate moves each component within
-    /// this step.
+    /// Whether a step stands. By default its error estimate decides.
     #[inline(always)]
-    fn error(&self, _step: &Step<T, Y>, estimate: &Y, allowed: &Y, _response: &Y::Matrix) -> T {
-        peak_by(estimate.dim(), |i| estimate.at(i) / allowed.at(i))
+    fn judge(&self, trial: &Trial<'_, T, Y>) -> Verdict<T> {
+        Verdict::by_error(trial.error(), || None)
     }
+}
 
-    /// The longest step, up to `wanted`, that would not damp away a real instability.
-    fn longest_step(&self, _jacobian: &Y::Matrix, wanted: T) -> T {
-        wanted
-    }
+/// A step that has been tried, and awaits its verdict.
+pub(crate) struct Trial<'a, T: Real, Y: Coords<T>> {
+    pub(crate) step: &'a Step<T, Y>,
+    /// The estimate of each component's error.
+    pub(crate) estimate: &'a Y,
+    /// The error that the tolerance allows in each component.
+    pub(crate) allowed: &'a Y,
+    /// What an implicit step was built on. An explicit one has none.
+    #[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "only simulations need it"))]
+    pub(crate) response: Option<&'a Response<'a, T, Y>>,
+}
 
-    /// The share of a rejected step at which it crosses a kink in the equations. Stepping just past
-    /// that costs less than shrinking the step until the kink no longer shows.
+impl<T: Real, Y: Coords<T>> Trial<'_, T, Y> {
+    /// The largest error over the one allowed.
     #[inline(always)]
-    fn kink(&self, _step: &Step<T, Y>) -> Option<T> {
-        None
+    pub(crate) fn error(&self) -> T {
+        peak_by(self.estimate.dim(), |i| self.estimate.at(i) / self.allowed.at(i))
     }
+}
 
-    /// Where a step in a narrow scalar only followed rounding, a much longer one that is safe to try.
-    fn leap_from_idle(&self, _step: &Step<T, Y>, _allowed: &Y) -> Option<T> {
-        None
-    }
+/// What becomes of a step. Each `error` is over the one allowed, and sets the next step's length.
+#[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "only simulations need them all"))]
+pub(crate) enum Verdict<T> {
+    /// The step stands, up to the share at which an `event` ends the equation.
+    Accept { error: T, event: Option<T> },
+    /// The step stands, but only followed rounding. One as long as `leap` is safe to try.
+    Idle { error: T, leap: T },
+    /// A shorter step must be tried.
+    Reject { error: T },
+    /// The step crosses a kink in the equations at this share. A step just past that costs less than
+    /// shrinking until the kink no longer shows.
+    RetryUpTo { error: T, share: T },
+}
 
-    /// How far a step went, over the distance within which the Jacobian at its start holds. The
-    /// error estimate trusts that Jacobian, and so cannot see this. Above 1 rejects the step.
-    fn nonlinearity(&self, _start: &Y, _end: &Y) -> T {
-        T::zero()
+impl<T: Real> Verdict<T> {
+    /// Accepts an error up to 1, and only then looks for an event.
+    #[inline(always)]
+    pub(crate) fn by_error(error: T, event: impl FnOnce() -> Option<T>) -> Self {
+        if error <= T::one() {
+            Self::Accept { error, event: event() }
+        } else {
+            Self::Reject { error }
+        }
     }
+}
 
-    /// The share of the step at which the equation stops holding, if it does.
-    fn first_event(&self, _step: &Step<T, Y>) -> Option<T> {
-        None
-    }
+/// The error of a step that went `reach` times as far as it may, for a reason that the estimate cannot
+/// see. Errors grow with the fifth power of a step's length, so this shortens the next by that factor.
+#[inline(always)]
+pub(crate) fn overreach<T: Real>(reach: T) -> T {
+    reach.powi(5)
+}
+
+/// The larger of two errors. NaN counts as the largest.
+#[inline(always)]
+pub(crate) fn worse<T: Real>(first: T, second: T) -> T {
+    peak_by(2, |index| [first, second][index])
 }

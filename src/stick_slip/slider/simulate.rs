@@ -72,7 +72,7 @@ impl<T: Real> Slider<T> {
             }
             let system = SliderEquations { law, segment, stiffness: self.stiffness() };
             loop {
-                let step = segment.step(&mut integrator, &system);
+                let step = segment.step(&mut integrator, &system, None);
                 segment.check()?;
                 let surge = system.velocity(&integrator.y).abs() / top_speed;
                 let is_stalled = step.is_err() && surge > real(RUNAWAY_SURGE);

@@ -1,0 +1,159 @@
+//! Instabilities that a long implicit step would damp unseen.
+//!
+//! At an equilibrium the error estimate allows steps of any length, and such steps damp every
+//! disturbance, even one that should grow. Only the Jacobian's eigenvalues tell.
+
+use alloc::vec::Vec;
+use core::cell::Cell;
+
+use nalgebra::linalg::{Schur, balancing};
+use nalgebra::{Complex, ComplexField, DMatrix};
+
+use crate::numerics::coords::Square;
+use crate::numerics::linear::MatrixOps;
+use crate::numerics::scalar::{Real, is_float, may_be_dual, plain, real, to_f64};
+
+/// The longest step, in e-folding times of a growing disturbance.
+pub(crate) const LONGEST_GROWTH: f64 = 2.0;
+
+/// For a disturbance that swings as it grows, a radian counts as this many e-folding times.
+pub(crate) const SWING_RESOLUTION: f64 = 2.0;
+
+/// Steps of one radian damp a swing by about 0.1 % a radian, and shorter ones by the fifth power of their
+/// length less. Ten times that must stay below the swing's own growth.
+const STEP_DAMPING: f64 = 0.01;
+
+/// The eigenvalues are found again after this many quiet steps, or once the steps have doubled in length.
+const STEPS_PER_LOOK: usize = 32;
+
+/// A step shorter than this share of every time constant in the Jacobian hides nothing.
+const SHORT_STEP: f64 = 0.05;
+
+/// A rate below this share of the largest eigenvalue is rounding.
+const ROUNDING: f64 = 1e-14;
+
+/// The QR method takes two or three sweeps for an eigenvalue. This limit only guards against a hang.
+const MAX_SWEEPS_EACH: usize = 100;
+
+/// The eigenvalues of a matrix with finite entries, unless the search for them fails.
+fn eigenvalues(mut matrix: DMatrix<f64>) -> Option<Vec<Complex<f64>>> {
+    // A deflection may be a micrometre and a speed a metre a second. Balancing evens that out.
+    balancing::balance_parlett_reinsch(&mut matrix);
+    // The method tells convergence by the diagonal, which for an undamped swing is all zero.
+    let (size, shift) = (matrix.nrows(), matrix.amax() * 1e-3);
+    if shift == 0.0 {
+        return Some(alloc::vec![Complex::new(0.0, 0.0); size]);
+    }
+    (0..size).for_each(|index| matrix[(index, index)] += shift);
+    let schur = Schur::try_new(matrix, f64::EPSILON, MAX_SWEEPS_EACH * size)?;
+    let values: Vec<Complex<f64>> =
+        schur.complex_eigenvalues().iter().map(|value| value - shift).collect();
+    let rounding =
+        ROUNDING * values.iter().fold(0.0, |largest, value| value.l1_norm().max(largest));
+    let cleaned = |part: f64| if part.abs() > rounding { part } else { 0.0 };
+    Some(values.iter().map(|value| Complex::new(cleaned(value.re), value.im)).collect())
+}
+
+/// The exponential rate of the slowest disturbance, from a Jacobian of finite entries. An unknown whose rate
+/// depends on nothing, such as a discrete mode, is no disturbance.
+pub(crate) fn growth_rate<T: Real>(entries: &[T], size: usize) -> Option<T> {
+    let moving: Vec<usize> =
+        (0..size).filter(|&i| (0..size).any(|j| !entries[j * size + i].is_zero())).collect();
+    let entry = |i: usize, j: usize| entries[moving[j] * size + moving[i]];
+    let matrix = DMatrix::from_fn(moving.len(), moving.len(), |i, j| to_f64(entry(i, j)));
+    let values = eigenvalues(matrix.clone())?;
+    let slowest = *values.iter().max_by(|a, b| a.re.total_cmp(&b.re))?;
+    let rate = real(slowest.re);
+    if const { !may_be_dual::<T>() } || is_float::<T>() {
+        return Some(rate);
+    }
+    let (weights, pairs) = (
+        sensitivity(&matrix, slowest)?,
+        (0..moving.len()).flat_map(|i| (0..moving.len()).map(move |j| (i, j))),
+    );
+    Some(pairs.fold(rate, |rate, (i, j)| {
+        rate + (entry(i, j) - plain(entry(i, j))) * real(weights[(j, i)])
+    }))
+}
+
+/// How the real part of an eigenvalue changes with each entry, transposed: the real part of its projector,
+/// which is the limit of `δ·(value + δ − matrix)⁻¹`.
+#[inline]
+fn sensitivity(matrix: &DMatrix<f64>, value: Complex<f64>) -> Option<DMatrix<f64>> {
+    let (size, gap) = (matrix.nrows(), value.l1_norm() * 1e-7);
+    // A complex matrix A + iB acts as the real one [A, −B; B, A].
+    let whole =
+        DMatrix::tabulated(2 * size, |i, j| match (i / size == j / size, i % size == j % size) {
+            (true, is_diagonal) => {
+                f64::from(is_diagonal) * (value.re + gap) - matrix[(i % size, j % size)]
+            }
+            (false, is_diagonal) => {
+                f64::from(is_diagonal) * if i > j { value.im } else { -value.im }
+            }
+        });
+    let inverse = whole.inverted();
+    Some(DMatrix::tabulated(size, |i, j| gap * inverse[(i, j)]))
+        .filter(|weights| weights.iter().all(|weight| weight.is_finite()))
+}
+
+/// Watches for disturbances that grow within a run.
+pub(crate) struct Instability {
+    /// A disturbance that grows more slowly than this does not even triple in the run.
+    slowest: f64,
+    /// The e-folding rate that a step must resolve, at the latest look.
+    rate: Cell<f64>,
+    /// The shortest step since then, and the number of quiet ones.
+    since: Cell<(f64, usize)>,
+}
+
+impl Instability {
+    pub(crate) fn within<T: Real>(duration: T) -> Self {
+        Self { slowest: 1.0 / to_f64(duration), rate: Cell::new(0.0), since: Cell::new((0.0, 0)) }
+    }
+
+    /// Whether the latest look found a disturbance that grows.
+    #[inline(always)]
+    pub(crate) fn is_found(&self) -> bool {
+        self.rate.get() > 0.0
+    }
+
+    /// Lets long steps damp any disturbance from now on.
+    pub(crate) fn ignore(&mut self) {
+        (self.slowest, self.rate) = (f64::INFINITY, Cell::new(0.0));
+    }
+
+    /// The length of a step over the longest that lets every such disturbance grow. Only a quiet step, in
+    /// which the solution hardly changes, needs that limit.
+    #[inline(always)]
+    pub(crate) fn reach<T: Real>(&self, jacobian: &impl Square<T>, span: T, is_quiet: bool) -> T {
+        let ((shortest, count), length) = (self.since.get(), to_f64(span));
+        self.since.set((shortest.min(length), count + usize::from(is_quiet)));
+        if !is_quiet {
+            return T::zero();
+        }
+        if length > shortest + shortest || count >= STEPS_PER_LOOK {
+            self.look(
+                jacobian.entries().iter().map(|&entry| to_f64(entry)).collect(),
+                jacobian.row_count(),
+                length,
+            );
+        }
+        span * real(self.rate.get() / LONGEST_GROWTH)
+    }
+
+    #[inline(never)]
+    fn look(&self, entries: Vec<f64>, size: usize, span: f64) {
+        let matrix = DMatrix::from_vec(size, size, entries);
+        let pace =
+            |i: usize| (0..size).map(|j| (matrix[(i, j)] * matrix[(j, i)]).abs()).sum::<f64>();
+        let is_short = (0..size).all(|i| pace(i) * span * span < SHORT_STEP * SHORT_STEP);
+        let values = if is_short { None } else { eigenvalues(matrix) };
+        let needed = |value: &Complex<f64>| {
+            let finer = ComplexField::powf(STEP_DAMPING * value.im.abs() / value.re, 0.2).max(1.0);
+            value.re.max(value.im.abs() * SWING_RESOLUTION * finer)
+        };
+        let growing = values.iter().flatten().filter(|value| value.re > self.slowest);
+        self.rate.set(growing.map(needed).fold(0.0, f64::max));
+        self.since.set((span, 0));
+    }
+}

@@ -1,0 +1,139 @@
+//! Bristles that are all but still: in a hold, or under a drive so slow that they only creep.
+//!
+//! There the error estimate sees nothing but rounding, which can keep the steps short for ever, or tip a
+//! balance.
+
+use super::{StatefulBlock, linearised};
+use crate::error::{Error, Result};
+use crate::law::StatefulLaw;
+use crate::numerics::coords::{Coords, Square, VectorOps};
+use crate::numerics::ode::growth::growth_rate;
+use crate::numerics::ode::{Integrator, Step};
+use crate::numerics::scalar::{Real, real, to_f64};
+use crate::stick_slip::mechanics::Mechanics;
+use crate::stick_slip::presliding::Presliding;
+
+/// The share of the drive's speed below which a block may be idle. A faster one may be swinging, and
+/// a long step would damp that unseen.
+const IDLE_SPEED: f64 = 0.1;
+
+/// The share of the tolerance by which a leap loads the spring, and so the most by which it can pass
+/// breakaway. An overshoot may set off a slip that should not happen.
+const LEAP: f64 = 0.1;
+
+/// A quiver changes the spring's force by less than this share.
+const QUIVER: f64 = 1e-4;
+
+/// A disturbance of 1 % is followed for this many e-folding times to see what it grows into, in at most this
+/// many steps.
+const QUIVER_GROWTH: f64 = 30.0;
+const QUIVER_STEPS: usize = 500_000;
+
+impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'_, T, V, L> {
+    /// Where the block is stuck, and neither the spring nor the contact has moved by the tolerance: a
+    /// much longer step that is safe to try.
+    pub(super) fn leap_from_idle<Y: Coords<T>>(&self, step: &Step<T, Y>, allowed: &Y) -> Option<T> {
+        let (axes, speed) =
+            (self.mechanics.block.axes(), self.mechanics.velocity(&step.end).length());
+        let is_still =
+            |i: usize, slack: T| (step.end.at(i) - step.start.at(i)).abs() * slack <= allowed.at(i);
+        let is_idle = self.has_memory()
+            && speed < self.speed_floor * real(IDLE_SPEED)
+            && (0..axes).all(|i| is_still(i, T::one()))
+            && (2 * axes..allowed.dim()).all(|i| is_still(i, self.state_slack));
+        is_idle.then(|| allowed.at(0) * real(LEAP) / self.speed_floor)
+    }
+
+    /// How fast a disturbance of steady sliding grows, under a constant drive.
+    fn steady_growth<Y: Coords<T>>(&self) -> Option<T> {
+        let Mechanics { block, segment, .. } = self.mechanics;
+        let velocity = segment.constant_velocity()?;
+        let steady = self.law.steady_state_under(velocity.clone(), block.normal_load());
+        let jacobian = linearised::<T, V, Y, L>(block, self.law, &steady, velocity);
+        jacobian
+            .entries()
+            .iter()
+            .all(T::is_finite)
+            .then(|| growth_rate(jacobian.entries(), jacobian.row_count()))?
+    }
+
+    /// Whether a disturbance of the unstable sliding at `y` grows into no more than a quiver of the bristles,
+    /// which leaves the spring's force as it is. To follow that through a long run would take millions of steps.
+    #[cold]
+    pub(super) fn only_quivers<Y: Coords<T>>(&self, y: &Y, time: T) -> bool {
+        let Mechanics { block, segment, .. } = self.mechanics;
+        let horizon = self.steady_growth::<Y>().map(|growth| real::<T>(QUIVER_GROWTH) / growth);
+        let Some(horizon) =
+            horizon.filter(|&horizon| horizon > T::zero() && horizon < segment.end - time)
+        else {
+            return false;
+        };
+        let mut disturbed = y.clone();
+        self.mechanics.set_velocity(&mut disturbed, &self.mechanics.velocity(y).scaled(real(1.01)));
+        let mut probe =
+            Integrator::new(disturbed, block.tolerance(), block.frequency().recip(), QUIVER_STEPS);
+        let (extension, swing) = (self.mechanics.extension(y), block.frequency().recip());
+        loop {
+            match probe.step(self, horizon, swing) {
+                Ok(None) => return true,
+                Ok(Some(_))
+                    if self.mechanics.extension(&probe.y).minus(&extension).length()
+                        <= extension.length() * real(QUIVER) =>
+                {
+                    self.switch_modes(&mut probe.y);
+                }
+                _ => return false,
+            }
+        }
+    }
+
+    /// Refuses a breakaway that the errors of a narrow scalar may have caused. A drive that has long been too
+    /// slow to stir the bristles by the tolerance leads into a steady creep. Unless that runs away within a
+    /// swing of the block, whether it ends in a slip hangs on less than the scalar resolves.
+    #[cold]
+    pub(super) fn check_breakaway<Y: Coords<T>>(
+        &self,
+        presliding: &Presliding<T>,
+        elapsed: T,
+        time: T,
+    ) -> Result<()> {
+        let Mechanics { block, segment, .. } = self.mechanics;
+        let stirring =
+            presliding.range * presliding.frequency * block.tolerance() * self.state_slack;
+        let is_creeping = segment.speed <= stirring && segment.speed * elapsed > presliding.range;
+        let is_marginal = |growth: T| growth * T::two_pi() < block.frequency();
+        if is_creeping && self.steady_growth::<Y>().is_some_and(is_marginal) {
+            return Err(Error::NeedsWiderScalar { time: to_f64(time) });
+        }
+        Ok(())
+    }
+
+    /// Stops a block whose swings about rest have died down to the tolerance, and tells if it did.
+    ///
+    /// Bristles have a kink at rest. Rounding alone would keep the block crossing it, in steps as
+    /// short as its ringing, for the whole of a hold.
+    #[inline(never)]
+    pub(super) fn freezes<Y: Coords<T>>(
+        &self,
+        step: &Step<T, Y>,
+        y: &mut Y,
+        presliding: &Presliding<T>,
+    ) -> bool {
+        let (velocity, resolution) =
+            (self.mechanics.velocity(y), self.mechanics.force_resolution(y));
+        let has_turned = self.mechanics.velocity(&step.start).inner(&velocity) < T::zero();
+        let impedance = presliding.frequency * self.mechanics.block.mass();
+        if !has_turned || impedance.is_zero() || velocity.length() * impedance > resolution {
+            return false;
+        }
+        let mut still = y.clone();
+        self.mechanics.set_velocity(&mut still, &velocity.zeros_like());
+        let (state_rate, friction) = self.evaluate(&still);
+        let unbalanced = self.mechanics.applied_force(&still).added(&friction).length();
+        let rests = state_rate.all_zero() && unbalanced <= resolution;
+        if rests {
+            *y = still;
+        }
+        rests
+    }
+}
