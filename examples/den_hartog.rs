@@ -1,0 +1,66 @@
+//! A mass on a spring, shaken by a sine against Coulomb friction. Den Hartog (1931) gave its amplitude in
+//! closed form for as long as it never stops. The simulation also finds it where the mass does stop.
+
+mod support;
+
+use std::f64::consts::{PI, TAU};
+use std::process::ExitCode;
+
+use friction_models::prelude::*;
+use friction_models::stick_slip::{Contact, Mechanism};
+use support::Outcome;
+use support::plot::{self, Panel};
+
+/// Friction over the force's amplitude. Below π/4 it cannot bound the resonance.
+const LEVELS: [f64; 3] = [0.2, 0.5, 0.85];
+const PERIODS: f64 = 150.0;
+
+fn main() -> ExitCode {
+    support::exit_code(run())
+}
+
+/// The steady amplitude at this ratio of the forcing frequency to the natural one.
+fn simulated(level: f64, ratio: f64) -> Outcome<f64> {
+    let period = TAU / ratio;
+    let run = Mechanism::new(1.0_f64, 0.0)?
+        .with_force(|now| (ratio * now.time).sin() - now.position)
+        .with_contact(Contact::dry(Coulomb::new(level)?, [1.0])?)?
+        .simulate(PERIODS * period)?;
+    let (lowest, highest) = run.range(run.end() - period, run.end())?;
+    Ok((highest - lowest) / 2.0)
+}
+
+/// Den Hartog's amplitude, where the spring and the force can turn the mass round with no stop.
+fn closed_form(level: f64, ratio: f64) -> Option<f64> {
+    let (gain, drag) = (1.0 / (1.0 - ratio * ratio), (PI / ratio / 2.0).tan() / ratio);
+    let amplitude = (gain * gain - (level * drag).powi(2)).sqrt();
+    (amplitude * ratio * ratio >= level).then_some(amplitude)
+}
+
+fn run() -> Outcome {
+    let ratios: Vec<f64> =
+        support::evenly(0.5, 2.0, 75).filter(|ratio| (ratio - 1.0).abs() > 0.07).collect();
+    let mut panel = Panel::new(
+        "Lines are simulated, and dots are Den Hartog's",
+        "frequency / natural frequency",
+        "amplitude / static deflection",
+    );
+    let (mut exact, mut worst) = (Vec::new(), 0.0_f64);
+    for level in LEVELS {
+        let mut curve = Vec::new();
+        for &ratio in &ratios {
+            let amplitude = simulated(level, ratio)?;
+            if let Some(expected) = closed_form(level, ratio) {
+                worst = worst.max((amplitude / expected - 1.0).abs());
+                exact.push((ratio, expected));
+            }
+            curve.push((ratio, amplitude));
+        }
+        panel = panel.line(&format!("friction {level}"), curve);
+    }
+    println!(
+        "At {} points with no stop, the simulation is within {worst:.0e} of the closed form.",
+        exact.len()
+    );
+    plot::save(&support::plot_path("den_hartog"), 1, &[panel.dots("closed form", exact)])
+}
