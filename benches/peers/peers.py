@@ -1,11 +1,14 @@
 """The NumPy and SciPy peers. Reads a command per line and answers each with a line of numbers."""
 
+import functools
 import math
 import sys
 import time
 
 import numpy as np
 from scipy.integrate import solve_ivp
+
+import mechanisms
 
 
 def batch(kind, parameters, v, loads, applied, masses):
@@ -128,6 +131,9 @@ def main():
         elif command == "lugre":
             numbers = [float(word) for word in words]
             work = lugre_block(numbers[0], numbers[1:4], numbers[4:])
+            answer = np.ravel(work()).tolist()
+        elif command in ("den_hartog", "clutches"):
+            work = functools.partial(getattr(mechanisms, command), words[0], *map(float, words[1:]))
             answer = np.ravel(work()).tolist()
         elif command == "time":
             answer = []

@@ -4,6 +4,7 @@ mod batch;
 mod cpp;
 mod large;
 mod lugre_block;
+mod mechanisms;
 mod plain;
 mod python;
 mod timing;
@@ -20,6 +21,9 @@ fn main() -> Result<()> {
         "batch" => batch::compare(Path::new(work)),
         "large" => large::compare(),
         "lugre" => lugre_block::compare(Path::new(work)),
-        other => bail!("there is no section {other:?}; choose batch, large, lugre or fit"),
+        "mechanisms" => mechanisms::compare(Path::new(work)),
+        other => {
+            bail!("there is no section {other:?}; choose batch, large, lugre, mechanisms or fit")
+        }
     }
 }

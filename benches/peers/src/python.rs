@@ -11,6 +11,7 @@ pub struct Python(Child);
 impl Python {
     pub fn start(work: &Path) -> Result<Self> {
         let child = Command::new(work.join("venv/bin/python"))
+            .arg("-B")
             .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/peers.py"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
