@@ -18,11 +18,6 @@ struct Joints<'a, T: Real, V: Coords<T>> {
     previous: &'a V,
     free: &'a V,
     breakaway: Bounds<V>,
-}
-
-/// Joints of which some set off.
-struct SettingOff<'a, T: Real, V: Coords<T>> {
-    joints: Joints<'a, T, V>,
     kinetic: Bounds<V>,
 }
 
@@ -41,62 +36,23 @@ pub(super) fn resolve<T: Real, V: Coords<T>>(
     previous: &V,
     free: &V,
 ) -> Result<Impulse<V>> {
-    let axes = free.dim();
-    let joints = Joints { grip, mass, previous, free, breakaway: grip.bounds(axes)? };
-    let unreleased = joints.breakaway.while_moving(grip, previous)?;
-    let best = joints.outcome(&unreleased)?;
-    if !(0..axes).any(|axis| joints.sets_off(&best, axis)) {
-        return Ok(best.hit);
-    }
-    Ok(SettingOff { joints, kinetic: grip.sliding_bounds(axes)? }.choose(&unreleased, best)?.hit)
+    let (breakaway, kinetic) = grip.bounds_and_sliding(free.dim())?;
+    let unreleased = breakaway.while_moving(grip, previous)?;
+    let joints = Joints { grip, mass, previous, free, breakaway, kinetic };
+    let first = joints.outcome(&unreleased)?;
+    let fits = !(0..free.dim()).any(|axis| joints.misfits(&unreleased, &first, axis));
+    Ok(if fits { first.hit } else { joints.choose(&unreleased, first)?.hit })
 }
 
-impl<T: Real, V: Coords<T>> SettingOff<'_, T, V> {
-    fn drops(&self, bounds: &Bounds<V>, axis: usize, direction: T) -> bool {
-        sign(self.joints.previous.at(axis)) != direction
-            && drops(bounds.get(axis, direction), self.kinetic.get(axis, direction))
-    }
-}
-
-impl<T: Real, V: Coords<T>> Choice for SettingOff<'_, T, V> {
+impl<T: Real, V: Coords<T>> Choice for Joints<'_, T, V> {
     type Limits = Bounds<V>;
     type Outcome = Outcome<V>;
 
     fn count(&self) -> usize {
-        self.joints.free.dim()
+        self.free.dim()
     }
 
-    fn outcome(&self, bounds: &Bounds<V>) -> Result<Outcome<V>> {
-        self.joints.outcome(bounds)
-    }
-
-    fn release(&self, bounds: &mut Bounds<V>, axis: usize) {
-        for direction in [T::one(), -T::one()] {
-            if self.drops(bounds, axis, direction) {
-                bounds.set(axis, direction, self.kinetic.get(axis, direction));
-            }
-        }
-    }
-
-    fn was_stuck(&self, axis: usize) -> bool {
-        self.joints.previous.at(axis).is_zero()
-    }
-
-    fn is_stuck(&self, outcome: &Outcome<V>, axis: usize) -> bool {
-        outcome.onward.at(axis).is_zero()
-    }
-
-    fn misfits(&self, bounds: &Bounds<V>, outcome: &Outcome<V>, axis: usize) -> bool {
-        self.joints.sets_off(outcome, axis) && self.drops(bounds, axis, outcome.onward.at(axis))
-    }
-
-    fn is_undecided(&self, bounds: &Bounds<V>, outcome: &Outcome<V>, axis: usize) -> bool {
-        let slides_on = !self.is_stuck(outcome, axis) && !self.joints.sets_off(outcome, axis);
-        !slides_on && [T::one(), -T::one()].into_iter().any(|way| self.drops(bounds, axis, way))
-    }
-}
-
-impl<T: Real, V: Coords<T>> Joints<'_, T, V> {
+    #[inline]
     fn outcome(&self, bounds: &Bounds<V>) -> Result<Outcome<V>> {
         let Self { grip, mass, previous, free, .. } = *self;
         let (axes, mut hit) = (free.dim(), solve_on_curves(grip, mass, bounds, previous, free)?);
@@ -117,6 +73,39 @@ impl<T: Real, V: Coords<T>> Joints<'_, T, V> {
             hit.stuck &= stopping().all(|axis| next.at(axis).is_zero());
         }
         Ok(Outcome { hit, onward })
+    }
+
+    fn release(&self, bounds: &mut Bounds<V>, axis: usize) {
+        for direction in [T::one(), -T::one()] {
+            if self.drops(bounds, axis, direction) {
+                bounds.set(axis, direction, self.kinetic.get(axis, direction));
+            }
+        }
+    }
+
+    fn was_stuck(&self, axis: usize) -> bool {
+        self.previous.at(axis).is_zero()
+    }
+
+    fn is_stuck(&self, outcome: &Outcome<V>, axis: usize) -> bool {
+        outcome.onward.at(axis).is_zero()
+    }
+
+    #[inline]
+    fn misfits(&self, bounds: &Bounds<V>, outcome: &Outcome<V>, axis: usize) -> bool {
+        self.sets_off(outcome, axis) && self.drops(bounds, axis, outcome.onward.at(axis))
+    }
+
+    fn is_undecided(&self, bounds: &Bounds<V>, outcome: &Outcome<V>, axis: usize) -> bool {
+        let slides_on = !self.is_stuck(outcome, axis) && !self.sets_off(outcome, axis);
+        !slides_on && [T::one(), -T::one()].into_iter().any(|way| self.drops(bounds, axis, way))
+    }
+}
+
+impl<T: Real, V: Coords<T>> Joints<'_, T, V> {
+    fn drops(&self, bounds: &Bounds<V>, axis: usize, direction: T) -> bool {
+        sign(self.previous.at(axis)) != direction
+            && drops(bounds.get(axis, direction), self.kinetic.get(axis, direction))
     }
 
     /// Whether a joint starts from rest, or turns round.

@@ -16,29 +16,29 @@ pub(crate) struct Bounds<V> {
 impl<T: Real, V: Coords<T>> Grip<'_, T, V> {
     /// The limits of each axis at rest.
     pub(crate) fn bounds(&self, axes: usize) -> Result<Bounds<V>> {
-        both_ways(axes, &|heading| self.breakaway_along(heading))
+        Ok(self.bounds_and_sliding(axes)?.0)
     }
 
-    /// The limits of each axis once it has set off, while its speed is still zero.
-    pub(crate) fn sliding_bounds(&self, axes: usize) -> Result<Bounds<V>> {
-        both_ways(axes, &|heading| self.sliding_along(heading, T::zero()))
+    /// Those, and the limits of each axis once it has set off, while its speed is still zero.
+    #[inline]
+    pub(crate) fn bounds_and_sliding(&self, axes: usize) -> Result<(Bounds<V>, Bounds<V>)> {
+        let share = T::one() / real::<T>(axes as f64).sqrt();
+        let (ahead, astern) = (V::filled(axes, share), V::filled(axes, -share));
+        let sliding = Bounds {
+            forward: self.sliding_along(&ahead, T::zero())?,
+            backward: self.sliding_along(&astern, T::zero())?,
+        };
+        let at_rest = Bounds {
+            forward: self.breakaway_above(&ahead, &sliding.forward)?,
+            backward: self.breakaway_above(&astern, &sliding.backward)?,
+        };
+        Ok((at_rest, sliding))
     }
-}
-
-/// The limits that `read` gives for all axes moving forwards, and for all moving backwards.
-fn both_ways<T: Real, V: Coords<T>>(
-    axes: usize,
-    read: &dyn Fn(&V) -> Result<V>,
-) -> Result<Bounds<V>> {
-    let share = T::one() / real::<T>(axes as f64).sqrt();
-    Ok(Bounds {
-        forward: read(&V::filled(axes, share))?,
-        backward: read(&V::filled(axes, -share))?,
-    })
 }
 
 impl<V> Bounds<V> {
     /// These bounds, with the sliding limit against each axis's motion in `velocity`.
+    #[inline]
     pub(crate) fn while_moving<T: Real>(&self, grip: &Grip<'_, T, V>, velocity: &V) -> Result<Self>
     where
         V: Coords<T>,

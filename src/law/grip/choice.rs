@@ -40,6 +40,7 @@ pub(crate) trait Choice {
     fn is_undecided(&self, limits: &Self::Limits, outcome: &Self::Outcome, contact: usize) -> bool;
 
     /// The outcome of the best choice that fits. `best` is that of releasing nothing.
+    #[inline(never)]
     fn choose(&self, unreleased: &Self::Limits, mut best: Self::Outcome) -> Result<Self::Outcome> {
         let contacts = || 0..self.count();
         // Releasing what sets off, with contacts that turn round first, soon gives a choice that fits.

@@ -89,10 +89,15 @@ impl<'a, T: Real, V: Coords<T>> Grip<'a, T, V> {
     /// A force that beats breakaway but not the sliding level could not move the contact, so these
     /// limits are at least that level.
     pub(crate) fn breakaway_along(&self, heading: &V) -> Result<V> {
-        let sliding = self.sliding_along(heading, T::zero())?;
+        self.breakaway_above(heading, &self.sliding_along(heading, T::zero())?)
+    }
+
+    /// The same, where the `sliding` limits at zero speed are known.
+    #[inline]
+    pub(super) fn breakaway_above(&self, heading: &V, sliding: &V) -> Result<V> {
         let limits = self.law.breakaway_limits(&self.to_world(heading), self.load);
         let limits = self.checked("the law's breakaway limit", limits, heading.dim())?;
-        Ok(limits.zipped(&sliding, |limit, level| if level > limit { level } else { limit }))
+        Ok(limits.zipped(sliding, |limit, level| if level > limit { level } else { limit }))
     }
 
     /// The damping matrix for a motion along `velocity`.

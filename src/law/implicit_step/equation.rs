@@ -2,7 +2,7 @@
 
 use crate::numerics::coords::{Coords, VectorOps, sum_by};
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{Real, epsilon, real, saturated, tiny};
+use crate::numerics::scalar::{Real, epsilon, real, tiny};
 
 /// A residual of this many epsilons of its terms is rounding.
 const ROUNDING: f64 = 4.0;
@@ -23,8 +23,16 @@ impl<T: Real, V: Coords<T>> Equation<'_, T, V> {
     /// The sum of the sizes of the terms in one axis's residual.
     #[inline(always)]
     pub(super) fn size(&self, velocity: &V, friction: &V, axis: usize) -> T {
-        let term = |other: usize| (self.gain.entry(axis, other) * friction.at(other)).abs();
-        velocity.at(axis).abs() + self.free.at(axis).abs() + sum_by(velocity.dim(), term)
+        self.weighed(T::one(), velocity, friction, axis)
+    }
+
+    #[inline(always)]
+    fn weighed(&self, weight: T, velocity: &V, friction: &V, axis: usize) -> T {
+        let term =
+            |other: usize| weight * (self.gain.entry(axis, other) * friction.at(other)).abs();
+        weight * velocity.at(axis).abs()
+            + weight * self.free.at(axis).abs()
+            + sum_by(velocity.dim(), term)
     }
 
     /// The residual, with zero on each axis where it is only rounding. A body that coasts to rest
@@ -33,8 +41,9 @@ impl<T: Real, V: Coords<T>> Equation<'_, T, V> {
     pub(super) fn residual(&self, velocity: &V, friction: &V) -> V {
         let exact = self.exact_residual(velocity, friction);
         V::from_axes(exact.dim(), |axis| {
-            let rounding =
-                epsilon::<T>() * real(ROUNDING) * saturated(self.size(velocity, friction, axis));
+            // The terms are scaled before they are summed, since their sum may overflow. An infinite force
+            // fails the test by giving NaN.
+            let rounding = self.weighed(epsilon::<T>() * real(ROUNDING), velocity, friction, axis);
             if exact.at(axis).abs() - rounding <= tiny() { T::zero() } else { exact.at(axis) }
         })
     }

@@ -5,7 +5,7 @@
 //! It halts where it passes rest, since friction changes fastest there, and goes on with care.
 
 use crate::numerics::root;
-use crate::numerics::scalar::{Real, epsilon, real};
+use crate::numerics::scalar::{Real, epsilon, rarely, real, to_f64};
 
 /// Enough strides to halve or double across the whole range of `f64`.
 const MAX_STRIDES: usize = 2200;
@@ -40,8 +40,14 @@ pub(super) fn slowest_share<T: Real>() -> T {
 /// curve rises faster than the fourth power of the speed.
 #[inline(always)]
 pub(super) fn safe_growth<T: Real>(friction: T, push: T) -> T {
-    let shortfall = push.abs() / (friction.abs() + epsilon::<T>() * push.abs());
-    if shortfall > real(256.0) { shortfall.sqrt().sqrt() * real(0.5) } else { real(2.0) }
+    let held = friction.abs() + epsilon::<T>() * push.abs();
+    if push.abs() <= held * real(16.0) {
+        return real(2.0);
+    }
+    // A float's bits are nearly its logarithm, so this is just below the fourth root of the ratio. Each stride
+    // waits for it, so the latency of a division and two roots would show.
+    let bits = to_f64(push.abs()).to_bits().saturating_sub(to_f64(held).to_bits());
+    real::<T>(f64::from_bits(bits / 4 + 0.9_f64.to_bits())).max(real(2.0))
 }
 
 impl<T: Real> Line<T> {
@@ -55,9 +61,11 @@ impl<T: Real> Line<T> {
         let (is_rising, mut stride) = (last.1 < T::zero(), self.careful(last));
         let (mut retreat, mut too_far, mut retries) = (real::<T>(0.5), None, PROBE_RETRIES);
         for _ in 0..MAX_STRIDES {
-            let next = if is_rising { last.0 + stride } else { last.0 - stride };
-            let passes_rest = !last.0.is_zero() && (last.0 < T::zero()) != (next < T::zero());
-            let next = if passes_rest { T::zero() } else { next };
+            let mut next = if is_rising { last.0 + stride } else { last.0 - stride };
+            if (last.0 < T::zero()) != (next < T::zero()) && !last.0.is_zero() {
+                rarely();
+                next = T::zero();
+            }
             if next == last.0 {
                 return Some(next);
             }
@@ -75,7 +83,7 @@ impl<T: Real> Line<T> {
             } else if (error < T::zero()) != is_rising {
                 return Some(root::bracketed(residual, last, (next, error)));
             }
-            let is_probe = retries > 0 && gone > last.0.abs() && stride <= self.careful(last);
+            let is_probe = gone > last.0.abs() && retries > 0 && stride <= self.careful(last);
             if is_probe && (error - last.1).abs() > last.1.abs() * real(LARGEST_PROBE) {
                 (stride, retries) = (gone * real(SHORTER_PROBE), retries - 1);
                 continue;
@@ -86,8 +94,14 @@ impl<T: Real> Line<T> {
                 self.careful((next, error))
             } else if self.may_steepen && (next > T::zero()) == is_rising {
                 let growth = safe_growth(next - self.free - error, error);
-                let wanted = if secant > T::zero() { secant.min(reach) } else { reach };
-                wanted.min(next.abs() * (growth - T::one()))
+                let longest = reach.min(next.abs() * (growth - T::one()));
+                // Mostly the secant is longer, and as a rare branch its division holds up no stride.
+                if secant > T::zero() && secant < longest {
+                    rarely();
+                    secant
+                } else {
+                    longest
+                }
             } else if secant > T::zero() {
                 secant.min(reach)
             } else {
@@ -105,6 +119,10 @@ impl<T: Real> Line<T> {
     /// A first stride from a velocity with its residual, which changes the speed by at most half.
     #[inline(always)]
     fn careful(&self, (velocity, error): (T, T)) -> T {
+        if error.abs() <= velocity.abs() * real(0.5) {
+            return error.abs();
+        }
+        rarely();
         // Bristles hold a force at rest, whose rounding would hide the slope over a shorter probe.
         let root = epsilon::<T>().sqrt();
         let probe = if self.may_steepen { slowest_share() } else { root * root.sqrt().sqrt() };

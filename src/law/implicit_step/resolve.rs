@@ -9,7 +9,7 @@ use crate::law::{ContactStep, Impulse};
 use crate::numerics::check;
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{Real, epsilon, is_float, may_be_dual};
+use crate::numerics::scalar::{Real, epsilon, is_float, may_be_dual, rarely};
 
 /// One step, with input that is known to be valid.
 pub(crate) struct ImplicitStep<'a, T: Real, V: Coords<T>> {
@@ -107,9 +107,9 @@ impl<'a, T: Real, V: Coords<T>> ImplicitStep<'a, T, V> {
         jacobian: Option<Jacobian<'_, T, V>>,
         start: V,
     ) -> Result<Balance<V>> {
-        const FAILURE: Error = Error::NotConverged { name: "velocity at the end of the step" };
+        let failure = || Error::NotConverged { name: "velocity at the end of the step" };
         let equation = Equation { free: self.free, gain: self.gain };
-        let mut last = None;
+        let (mut last, mut is_exact) = (None, false);
         let mut trial = |velocity: &V| {
             let force = friction(velocity);
             last = Some((velocity.clone(), force.clone()));
@@ -118,19 +118,27 @@ impl<'a, T: Real, V: Coords<T>> ImplicitStep<'a, T, V> {
         let mut velocity = if start.dim() == 1 {
             let along = |speed: T| {
                 let velocity = V::filled(1, speed);
-                equation.residual(&velocity, &trial(&velocity)).at(0)
+                let error = equation.residual(&velocity, &trial(&velocity)).at(0);
+                is_exact = error.is_zero();
+                error
             };
-            let start =
-                if self.gain.entries()[0].is_zero() { self.free.at(0) } else { start.at(0) };
+            let mut start = start.at(0);
+            if self.gain.entries()[0].is_zero() {
+                rarely();
+                start = self.free.at(0);
+            }
             let line = Line { free: self.free.at(0), may_steepen: jacobian.is_some() };
-            V::filled(1, line.first_root(along, start).ok_or(FAILURE)?)
+            V::filled(1, line.first_root(along, start).ok_or_else(failure)?)
         } else {
-            Newton::new(&equation, &mut trial, jacobian).solve(&start).ok_or(FAILURE)?
+            Newton::new(&equation, &mut trial, jacobian).solve(&start).ok_or_else(failure)?
         };
         if const { may_be_dual::<T>() } && !is_float::<T>() {
             velocity = Newton::new(&equation, &mut trial, jacobian).with_derivative(&velocity);
         }
         let mut force = match last {
+            Some((tried, friction)) if is_float::<T>() && tried == velocity && is_exact => {
+                return Ok(Balance { velocity, friction });
+            }
             Some((tried, force)) if is_float::<T>() && tried == velocity => force,
             _ => friction(&velocity),
         };
@@ -143,6 +151,6 @@ impl<'a, T: Real, V: Coords<T>> ImplicitStep<'a, T, V> {
                 .copied();
             friction(&velocity);
         }
-        if force.all_finite() { Ok(Balance { velocity, friction: force }) } else { Err(FAILURE) }
+        if force.all_finite() { Ok(Balance { velocity, friction: force }) } else { Err(failure()) }
     }
 }
