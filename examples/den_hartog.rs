@@ -38,29 +38,27 @@ fn closed_form(level: f64, ratio: f64) -> Option<f64> {
 }
 
 fn run() -> Outcome {
-    let ratios: Vec<f64> =
-        support::evenly(0.5, 2.0, 75).filter(|ratio| (ratio - 1.0).abs() > 0.07).collect();
-    let mut panel = Panel::new(
-        "Lines are simulated, and dots are Den Hartog's",
-        "frequency / natural frequency",
-        "amplitude / static deflection",
-    );
-    let (mut exact, mut worst) = (Vec::new(), 0.0_f64);
-    for level in LEVELS {
-        let mut curve = Vec::new();
-        for &ratio in &ratios {
-            let amplitude = simulated(level, ratio)?;
-            if let Some(expected) = closed_form(level, ratio) {
-                worst = worst.max((amplitude / expected - 1.0).abs());
-                exact.push((ratio, expected));
+    let (mut panels, mut worst) = (Vec::new(), 0.0_f64);
+    for (title, from, to) in [("Below resonance", 0.5, 0.9), ("Above resonance", 1.1, 1.8)] {
+        let mut panel =
+            Panel::new(title, "frequency / natural frequency", "amplitude / static deflection");
+        let mut exact = Vec::new();
+        for level in LEVELS {
+            let mut curve = Vec::new();
+            for ratio in support::evenly(from, to, 32) {
+                let amplitude = simulated(level, ratio)?;
+                if let Some(expected) = closed_form(level, ratio) {
+                    worst = worst.max((amplitude / expected - 1.0).abs());
+                    exact.push((ratio, expected));
+                }
+                curve.push((ratio, amplitude));
             }
-            curve.push((ratio, amplitude));
+            panel = panel.line(&format!("friction {level}"), curve);
         }
-        panel = panel.line(&format!("friction {level}"), curve);
+        panels.push(panel.dots("closed form (dots)", exact));
     }
     println!(
-        "At {} points with no stop, the simulation is within {worst:.0e} of the closed form.",
-        exact.len()
+        "After {PERIODS} periods with no stop, the simulation is within {worst:.0e} of the closed form."
     );
-    plot::save(&support::plot_path("den_hartog"), 1, &[panel.dots("closed form", exact)])
+    plot::save(&support::plot_path("den_hartog"), 2, &panels)
 }

@@ -37,7 +37,7 @@ fn run() -> Outcome {
         let samples = servo(breakaway)?;
         let late = samples.iter().filter(|at| at.time > 0.8 * DURATION);
         let error = late.map(|at| (at.position - TARGET).abs()).fold(0.0, f64::max);
-        println!("With {label}, the error late in the run still reaches {error:.1e} m.");
+        println!("With {label}, the error late in the run reaches {error:.1e} m.");
         positions = positions.line(label, samples.iter().map(|at| (at.time, at.position)));
         forces = forces.line(label, samples.iter().map(|at| (at.time, at.contacts[0].force[0])));
     }

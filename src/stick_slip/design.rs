@@ -136,11 +136,11 @@ impl<T: Real> SpringBlock<T> {
     /// ```
     /// use friction_models::prelude::*;
     ///
-    /// let curve = |speed| Stribeck::new(0.5, 0.3, speed)?.with_shape(1.0);
+    /// let bristles = LuGre::new(Stribeck::new(0.5, 0.3, 2e-3)?.with_shape(1.0)?, 3e4)?;
     /// let block = SpringBlock::new(1.0, 10.0, 1e-7)?.with_normal_load(10.0)?;
-    /// let bristles = |speed| LuGre::new(curve(speed)?, 3e4)?.with_bristle_damping(40.0);
-    /// assert!(!block.stability_stateful(&bristles(2e-3)?)?.is_stable);
-    /// assert!(block.stability_stateful(&bristles(1.0)?)?.is_stable);
+    /// assert!(!block.stability_stateful(&bristles)?.is_stable);
+    /// // Far less damping than the curve's slope of −1,000 steadies it.
+    /// assert!(block.with_damping(1.0)?.stability_stateful(&bristles)?.is_stable);
     /// # Ok::<(), friction_models::Error>(())
     /// ```
     ///

@@ -210,6 +210,7 @@ fn coupled_clutches_match_modelica() -> Outcome {
     let expected = &outside("modelica_clutches.json")["expected"];
     let columns = ["J1.w", "clutch1.w_rel", "clutch2.w_rel", "clutch3.w_rel"]
         .map(|name| numbers(&expected[name]));
+    let mut worst = 0.0_f64;
     for (row, time) in numbers(&expected["time"]).into_iter().enumerate() {
         let now = run.at(time)?;
         let found = [
@@ -219,6 +220,11 @@ fn coupled_clutches_match_modelica() -> Outcome {
             now.contacts[2].velocity[0],
         ];
         assert_all_within(&found, &columns.each_ref().map(|column| column[row]), 2e-4);
+        worst = found
+            .iter()
+            .zip(&columns)
+            .fold(worst, |worst, (found, column)| worst.max((found - column[row]).abs()));
     }
+    println!("the largest difference is {worst:.1e}");
     Ok(())
 }
