@@ -32,11 +32,19 @@ const SHORT_STEP: f64 = 0.05;
 /// A rate below this share of the largest eigenvalue is rounding.
 const ROUNDING: f64 = 1e-14;
 
+/// An entry below this share of the largest has a square near underflow, and counts as zero.
+const NEGLIGIBLE: f64 = 1e-100;
+
 /// The QR method takes two or three sweeps for an eigenvalue. This limit only guards against a hang.
 const MAX_SWEEPS_EACH: usize = 100;
 
 /// The eigenvalues of a matrix with finite entries, unless the search for them fails.
 fn eigenvalues(mut matrix: DMatrix<f64>) -> Option<Vec<Complex<f64>>> {
+    // Balancing never ends if a square overflows, so the largest entry is made 1.
+    let unit = Some(matrix.amax()).filter(|&largest| largest > 0.0).unwrap_or(1.0);
+    matrix.apply(|entry| {
+        *entry = Some(*entry / unit).filter(|it| it.abs() > NEGLIGIBLE).unwrap_or(0.0)
+    });
     // A deflection may be a micrometre and a speed a metre a second. Balancing evens that out.
     balancing::balance_parlett_reinsch(&mut matrix);
     // The method tells convergence by the diagonal, which for an undamped swing is all zero.
@@ -47,7 +55,7 @@ fn eigenvalues(mut matrix: DMatrix<f64>) -> Option<Vec<Complex<f64>>> {
     (0..size).for_each(|index| matrix[(index, index)] += shift);
     let schur = Schur::try_new(matrix, f64::EPSILON, MAX_SWEEPS_EACH * size)?;
     let values: Vec<Complex<f64>> =
-        schur.complex_eigenvalues().iter().map(|value| value - shift).collect();
+        schur.complex_eigenvalues().iter().map(|value| (value - shift) * unit).collect();
     let rounding =
         ROUNDING * values.iter().fold(0.0, |largest, value| value.l1_norm().max(largest));
     let cleaned = |part: f64| if part.abs() > rounding { part } else { 0.0 };
