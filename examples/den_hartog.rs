@@ -1,5 +1,6 @@
-//! A mass on a spring, shaken by a sine against Coulomb friction. Den Hartog (1931) gave its amplitude in
-//! closed form for as long as it never stops. The simulation also finds it where the mass does stop.
+//! A mass on a spring, shaken by a sine against Coulomb friction. Den Hartog (1931) gave its
+//! amplitude in closed form for as long as it never stops. The simulation also finds it where the
+//! mass does stop.
 
 mod support;
 

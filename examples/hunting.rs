@@ -1,5 +1,5 @@
-//! A PID loop that never settles. Friction stops the mass near its target, the integrator winds up until
-//! it breaks away, and since sliding takes less force, the mass overshoots to the other side.
+//! A PID loop that never settles. Friction stops the mass near its target, the integrator winds up
+//! until it breaks away, and since sliding takes less force, the mass overshoots to the other side.
 
 mod support;
 

@@ -1,5 +1,6 @@
-//! Laws from a settings file. One loop pulls a crate over each floor in the file, whatever its law, and
-//! spills oil on the floor half way. Give your own file as the argument; see `friction_models::config`.
+//! Laws from a settings file. One loop pulls a crate over each floor in the file, whatever its law,
+//! and spills oil on the floor half way. Give your own file as the argument; see
+//! `friction_models::config`.
 
 mod support;
 

@@ -1,6 +1,6 @@
-//! A quarter car on a hill, at 60 Hz. It drives off, brakes until the wheel locks, and stays parked. On
-//! a level road it then brakes while it steers. One tyre law does all of it, with no special case for
-//! low speed.
+//! A quarter car on a hill, at 60 Hz. It drives off, brakes until the wheel locks, and stays
+//! parked. On a level road it then brakes while it steers. One tyre law does all of it, with no
+//! special case for low speed.
 
 mod support;
 
@@ -73,8 +73,8 @@ impl Car {
         )
     }
 
-    /// The step in which the rim, without the road, would reach `free_rim`. An implicit step keeps the
-    /// stiff tread stable at any rate.
+    /// The step in which the rim, without the road, would reach `free_rim`. An implicit step keeps
+    /// the stiff tread stable at any rate.
     fn roll(&self, tyre: &PlanarTyre, free_rim: f64, rim_mobility: f64) -> Outcome<Self> {
         let ([along, across], mut tread) = (self.velocity, self.tread);
         let free = along - GRAVITY * self.slope.sin() * DT;
@@ -84,7 +84,8 @@ impl Car {
             &ContactStep {
                 previous_velocity: [along - self.rim_speed, across],
                 free_velocity: [free - free_rim, across],
-                // An impulse along the wheel moves the car and turns the wheel. One across it moves the car.
+                // An impulse along the wheel moves the car and turns the wheel. One across it moves
+                // the car.
                 inverse_mass: [[1.0 / MASS + rim_mobility, 0.0], [0.0, 1.0 / MASS]],
                 load: self.load(),
                 dt: DT,
@@ -102,8 +103,8 @@ impl Car {
     }
 }
 
-/// A quarter of a second on a level road, from `speed`. The wheel is steered by 5 % against the car's
-/// path, and braked with 600 N·m.
+/// A quarter of a second on a level road, from `speed`. The wheel is steered by 5 % against the
+/// car's path, and braked with 600 N·m.
 fn brake_and_steer(tyre: &PlanarTyre, speed: f64) -> Outcome<Vec<Car>> {
     let mut cars =
         vec![Car { velocity: [speed, 0.05 * speed], rim_speed: speed, ..Car::default() }];
@@ -122,7 +123,8 @@ fn pedals(time: f64) -> (f64, f64) {
     }
 }
 
-/// The steady force per unit of load at cruising speed, for a slip velocity as a share of that speed.
+/// The steady force per unit of load at cruising speed, for a slip velocity as a share of that
+/// speed.
 fn steady(tyre: &PlanarTyre, slip: [f64; 2]) -> [f64; 2] {
     let rolling = tyre.rolling_at(CRUISE * (1.0 - slip[0]));
     rolling.steady_force(slip.map(|share| share * CRUISE), 1.0).map(|force| -force)

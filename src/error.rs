@@ -76,7 +76,8 @@ pub enum Error {
         deviation: f64,
     },
 
-    /// Two dry laws of different shapes were summed in more than one dimension and then asked to stick.
+    /// Two dry laws of different shapes were summed in more than one dimension and then asked to
+    /// stick.
     #[error(
         "a sum of dry laws can stick in several dimensions only if their limits have the same \
          proportions along the same axes, because any other sum of ellipsoids is no ellipsoid; give \
@@ -91,8 +92,8 @@ pub enum Error {
     )]
     IndependentAxes,
 
-    /// A law that is chosen at run time has a wrong name or key, or does not suit its use. The message
-    /// lists what is possible.
+    /// A law that is chosen at run time has a wrong name or key, or does not suit its use. The
+    /// message lists what is possible.
     #[cfg(feature = "alloc")]
     #[error("{message}")]
     #[non_exhaustive]

@@ -2,8 +2,8 @@
 //!
 //! Use [`Viscous`] alone for a damper, or add it to any other law with
 //! [`plus`](crate::law::Model::plus) for the drag of a lubricant. It ignores the load, and holds
-//! nothing at rest. [`LuGre`](crate::lugre::LuGre) has a viscous term of its own, which is the same on
-//! all axes.
+//! nothing at rest. [`LuGre`](crate::lugre::LuGre) has a viscous term of its own, which is the same
+//! on all axes.
 //!
 //! ```
 //! use friction_models::prelude::*;

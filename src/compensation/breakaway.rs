@@ -18,8 +18,8 @@ use crate::numerics::scalar::{
 ///
 /// The *travel* is the length of the reference's path since the move began, so a slow start gets
 /// its push for longer. A move begins when the reference leaves the dead band or turns back. Use
-/// this where starts are late, and choose the distance that the joint takes to break free. Each joint of a
-/// [`PerAxis`](crate::law::PerAxis) has moves and a travel of its own.
+/// this where starts are late, and choose the distance that the joint takes to break free. Each
+/// joint of a [`PerAxis`](crate::law::PerAxis) has moves and a travel of its own.
 ///
 /// ```
 /// use friction_models::prelude::*;
@@ -66,8 +66,8 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> BreakawayFeedforward<L, T, V> {
     /// The effort for the coming `dt`, over which it then advances `travel`.
     ///
     /// `travel` is the state: start it at zero. It holds the path's length, pointing along the
-    /// last reference, or each joint's own. NaN in gives NaN out, and a negative `dt` counts as NaN; the next idle
-    /// reference clears it.
+    /// last reference, or each joint's own. NaN in gives NaN out, and a negative `dt` counts as
+    /// NaN; the next idle reference clears it.
     ///
     /// # Panics
     /// A dynamic vector has the wrong length.
@@ -123,7 +123,8 @@ fn capped<T: Real>(magnitude: T) -> T {
     clamp(magnitude, T::zero(), huge::<T>() / epsilon())
 }
 
-/// A law whose sliding limits are moved towards its breakaway limits by a share `push` on each axis.
+/// A law whose sliding limits are moved towards its breakaway limits by a share `push` on each
+/// axis.
 struct Pushed<'a, L, V> {
     law: &'a L,
     push: V,

@@ -25,8 +25,8 @@ use crate::numerics::scalar::{Real, clamp, is_nan, product, sign};
 /// | `axis_limits` | force | ≥ 0 on each axis; none by default |
 /// | `dead_band` | velocity | ≥ 0; 0 by default |
 ///
-/// The joints of a [`PerAxis`](crate::law::PerAxis) are treated one by one, so each has the dead band
-/// to itself. Any other law is one contact, whose speed is that of all its axes together.
+/// The joints of a [`PerAxis`](crate::law::PerAxis) are treated one by one, so each has the dead
+/// band to itself. Any other law is one contact, whose speed is that of all its axes together.
 ///
 /// ```
 /// use friction_models::prelude::*;
@@ -119,7 +119,8 @@ impl<T: Real, V: Coords<T>, L: Model<T, V>> Feedforward<L, T, V> {
         self.dead_band
     }
 
-    /// The size of `vector` as one axis sees it: its own part for a joint, and else the whole length.
+    /// The size of `vector` as one axis sees it: its own part for a joint, and else the whole
+    /// length.
     #[inline]
     pub(super) fn size_for(&self, axis: usize, vector: &V) -> T {
         if self.law.axes_are_joints() { vector.at(axis).abs() } else { vector.length() }

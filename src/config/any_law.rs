@@ -14,12 +14,13 @@ use crate::law::{ContactStep, DryLaw, Impulse, Law, StatefulLaw};
 use crate::numerics::coords::Coords;
 use crate::numerics::scalar::{Real, is_float};
 
-/// Any built-in law, with one type of state and one `resolve`. The [module](super) lists the laws and
-/// their keys.
+/// Any built-in law, with one type of state and one `resolve`. The [module](super) lists the laws
+/// and their keys.
 ///
-/// Get one from a file with the `serde` feature, from [`new`](Self::new), or with `From` out of a built-in
-/// law, alone or plus [`Viscous`](crate::Viscous). A law that can stick is a dry one unless `smooth` is
-/// set. Its results are those of the law itself, to the last bit, except that two drags are added into one.
+/// Get one from a file with the `serde` feature, from [`new`](Self::new), or with `From` out of a
+/// built-in law, alone or plus [`Viscous`](crate::Viscous). A law that can stick is a dry one
+/// unless `smooth` is set. Its results are those of the law itself, to the last bit, except that
+/// two drags are added into one.
 ///
 /// | To | Call |
 /// |---|---|
@@ -27,8 +28,8 @@ use crate::numerics::scalar::{Real, is_float};
 /// | show and change the parameters | [`parameters`](Self::parameters), [`with_parameter`](Self::with_parameter) |
 /// | use it in joints, constraints, batches or simulations | [`dry`](Self::dry), [`smooth`](Self::smooth), [`stateful`](Self::stateful) |
 ///
-/// A step allocates nothing at fixed sizes, except for Maxwell slip and for rate-and-state with several
-/// state variables.
+/// A step allocates nothing at fixed sizes, except for Maxwell slip and for rate-and-state with
+/// several state variables.
 #[derive(Clone, Debug)]
 pub struct AnyLaw<T: Real, V: Coords<T> = T> {
     /// The keys as they were given, so that a default follows the values that it depends on.
@@ -67,7 +68,8 @@ impl<T: Real, V: Coords<T>> Kind<T, V> {
     }
 }
 
-/// Evaluates `$stateful` with the law and the numbers of `$state`, or the arm for the law's other kind.
+/// Evaluates `$stateful` with the law and the numbers of `$state`, or the arm for the law's other
+/// kind.
 macro_rules! by_kind {
     ($any:ident, $state:ident, |$law:ident| $dry:expr, $smooth:expr, |$numbers:ident| $stateful:expr) => {{
         $state.check_law($any.settings.name)?;
@@ -94,9 +96,9 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
     /// ```
     ///
     /// # Errors
-    /// [`Error::Setting`], which lists what is possible: the law or a key is unknown, a key is missing or
-    /// given twice, a value has the wrong form, or the law lacks these axes. Or the law's constructor
-    /// refuses a value.
+    /// [`Error::Setting`], which lists what is possible: the law or a key is unknown, a key is
+    /// missing or given twice, a value has the wrong form, or the law lacks these axes. Or the
+    /// law's constructor refuses a value.
     pub fn new<'a>(law: &str, keys: impl IntoIterator<Item = (&'a str, Value<T>)>) -> Result<Self> {
         Self::built(
             Settings { name: Name::parse(law)?, pairs: Vec::new() }.with(&mut keys.into_iter())?,
@@ -109,8 +111,8 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
 
     pub(super) fn of(parts: Parts<T, V>, is_smooth: bool) -> Self {
         let mut settings = Settings { name: parts.core.name(), pairs: parts.describe(is_smooth) };
-        // These defaults follow other keys, and must go on doing so through an edit. A dual number that
-        // equals its default in value may differ in derivative.
+        // These defaults follow other keys, and must go on doing so through an edit. A dual number
+        // that equals its default in value may differ in derivative.
         for key in ["breakaway", "transition_velocity"].into_iter().filter(|_| is_float::<T>()) {
             let pairs = settings.pairs.iter().filter(|pair| pair.0 != key).cloned().collect();
             let fewer = Settings { name: settings.name, pairs };
@@ -147,17 +149,17 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
         self.settings.name.word()
     }
 
-    /// Each key with its value, defaults included. A key with neither, such as a `damping_velocity` that
-    /// was never set, is left out.
+    /// Each key with its value, defaults included. A key with neither, such as a `damping_velocity`
+    /// that was never set, is left out.
     pub fn parameters(&self) -> Vec<(&'static str, Value<T>)> {
         self.parts().describe(matches!(self.kind, Kind::Smooth(_)))
     }
 
     /// The law with one key changed, through its constructors.
     ///
-    /// A state stays usable, and the next step caps one that now holds more than the law can. That of
-    /// rate-and-state counts from `reference_velocity` and `slip_distance`, so an edit of those changes the
-    /// age that it stands for. A bare number stands for every axis.
+    /// A state stays usable, and the next step caps one that now holds more than the law can. That
+    /// of rate-and-state counts from `reference_velocity` and `slip_distance`, so an edit of those
+    /// changes the age that it stands for. A bare number stands for every axis.
     ///
     /// ```
     /// use friction_models::config::{AnyLaw, Value};
@@ -177,8 +179,8 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
         self.with_parameters([(key, value.into())])
     }
 
-    /// The law with several keys changed at once, such as both columns of a table. A change to `axes`, or
-    /// to the number of elements or state variables, needs a new state.
+    /// The law with several keys changed at once, such as both columns of a table. A change to
+    /// `axes`, or to the number of elements or state variables, needs a new state.
     ///
     /// # Errors
     /// As [`new`](Self::new).
@@ -186,7 +188,8 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
         &self,
         keys: impl IntoIterator<Item = (&'a str, Value<T>)>,
     ) -> Result<Self> {
-        // A list may be all that tells a dynamic law its axes, and the change may replace that list.
+        // A list may be all that tells a dynamic law its axes, and the change may replace that
+        // list.
         let mut axes = self.parameters().into_iter().filter(|pair| pair.0 == "axes");
         Self::built(self.settings.with(&mut axes)?.with(&mut keys.into_iter())?)
     }
@@ -198,8 +201,9 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
         AnyState::new(self.settings.name, numbers.as_ref().map_or(&[], Coords::components))
     }
 
-    /// One step of one contact, by [`resolve`](DryLaw::resolve), [`resolve_smooth`](Law::resolve_smooth)
-    /// or [`resolve_stateful`](StatefulLaw::resolve_stateful), as the law's kind asks.
+    /// One step of one contact, by [`resolve`](DryLaw::resolve),
+    /// [`resolve_smooth`](Law::resolve_smooth) or
+    /// [`resolve_stateful`](StatefulLaw::resolve_stateful), as the law's kind asks.
     ///
     /// # Errors
     /// As that call, or the state belongs to another law. The state is then unchanged.
@@ -215,11 +219,12 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
 
     /// Advances a body by `dt` under an applied force, and returns the friction force.
     ///
-    /// It takes the [`Body`] step of the law's kind. That page says where to evaluate springs for each.
+    /// It takes the [`Body`] step of the law's kind. That page says where to evaluate springs for
+    /// each.
     ///
     /// # Errors
-    /// As [`Body::try_step`] and its two siblings, or the state belongs to another law. The body and the
-    /// state are then unchanged.
+    /// As [`Body::try_step`] and its two siblings, or the state belongs to another law. The body
+    /// and the state are then unchanged.
     #[inline]
     pub fn step_body(
         &self,

@@ -48,7 +48,8 @@ impl<T: Real, V: Coords<T>, S: AsRef<[T]>> From<Tabulated<T, S>> for AnyLaw<T, V
     }
 }
 
-/// The law that `wrap` makes of `bristles`, with their viscous term beside it as any other law has it.
+/// The law that `wrap` makes of `bristles`, with their viscous term beside it as any other law has
+/// it.
 fn of_bristles<T: Real, V: Coords<T>>(
     bristles: &LuGre<T, V>,
     wrap: impl FnOnce(LuGre<T, V>) -> Core<T, V>,

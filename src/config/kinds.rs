@@ -135,8 +135,8 @@ impl<T: Real, V: Coords<T>> Law<T, V> for AnySmooth<T, V> {
 impl<T: Real, V: Coords<T>, S: Coords<T>> AnyStateful<T, V, S> {
     /// The same law with a state of the type `R`, which need not allocate.
     ///
-    /// The velocity's own type suits all laws but Maxwell slip, and rate-and-state with several state
-    /// variables.
+    /// The velocity's own type suits all laws but Maxwell slip, and rate-and-state with several
+    /// state variables.
     ///
     /// ```
     /// use friction_models::{config::AnyLaw, law::PerAxis, prelude::*};

@@ -23,8 +23,8 @@
 //!
 //! # Laws and their keys
 //!
-//! Each key is a parameter of that law's type, whose page gives its unit, range and default. A key in
-//! **bold** has a value for each axis, and takes a list or one number for all.
+//! Each key is a parameter of that law's type, whose page gives its unit, range and default. A key
+//! in **bold** has a value for each axis, and takes a list or one number for all.
 //!
 //! | `law` | Kind | Required keys | Optional keys |
 //! |---|---|---|---|
@@ -51,10 +51,10 @@
 //! | `evolution` | `'aging'`, `'slip'`, `'perrin_rice_zheng'` or `'nagata'`. The last needs `stress_weakening`, which the others ignore |
 //! | `axes` | the number of axes, up to 1,024, with any law. Only a `DVector` needs it, and only if no list tells it. Bare numbers alone then mean one axis |
 //!
-//! Names of laws, keys and words ignore case, `_`, `-` and spaces, so `LuGre` and `StaticKinetic` work
-//! too. With the `serde` feature a law loads from such a table, and saves the keys that it was given.
-//! That needs a format that describes itself, such as TOML or JSON. It is not the stored form of a law's
-//! own type, which nests its parts: load that type, and convert it with `From`.
+//! Names of laws, keys and words ignore case, `_`, `-` and spaces, so `LuGre` and `StaticKinetic`
+//! work too. With the `serde` feature a law loads from such a table, and saves the keys that it was
+//! given. That needs a format that describes itself, such as TOML or JSON. It is not the stored
+//! form of a law's own type, which nests its parts: load that type, and convert it with `From`.
 
 mod any_law;
 mod build;

@@ -9,11 +9,11 @@ use crate::error::Result;
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::Real;
 
-/// The state of an [`AnyLaw`](super::AnyLaw), from its [`rest_state`](super::AnyLaw::rest_state). It is
-/// empty for a law without memory.
+/// The state of an [`AnyLaw`](super::AnyLaw), from its [`rest_state`](super::AnyLaw::rest_state).
+/// It is empty for a law without memory.
 ///
-/// It knows which law it belongs to, so that no other law misreads it. Clone it to roll a step back, or
-/// store it with the `serde` feature to restart from it.
+/// It knows which law it belongs to, so that no other law misreads it. Clone it to roll a step
+/// back, or store it with the `serde` feature to restart from it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct AnyState<T: Real, V: Coords<T> = T> {
     name: Name,

@@ -71,8 +71,8 @@ use crate::numerics::scalar::{Real, huge, nan, sign, tiny};
 /// # Numerics and limits
 ///
 /// Each `solve` is exact for its contact and its limits of the moment: for any ellipsoid or box,
-/// with drag, and for a singular inverse mass. So once the impulse is inside its limits, no sweep at the
-/// same normal impulse adds energy. Nothing allocates at fixed sizes.
+/// with drag, and for a singular inverse mass. So once the impulse is inside its limits, no sweep
+/// at the same normal impulse adds energy. Nothing allocates at fixed sizes.
 ///
 /// The impulse is kept along the axes of your velocities. If those turn, as a contact's normal
 /// does, carry them along with [`ContactPlane::tilted_to`](super::ContactPlane::tilted_to).

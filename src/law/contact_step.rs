@@ -8,7 +8,8 @@ use crate::numerics::scalar::Real;
 
 /// One step of a contact, as [`resolve`](crate::DryLaw::resolve),
 /// [`resolve_smooth`](crate::Law::resolve_smooth) and
-/// [`resolve_stateful`](crate::StatefulLaw::resolve_stateful) take it. Velocities are relative and tangential.
+/// [`resolve_stateful`](crate::StatefulLaw::resolve_stateful) take it. Velocities are relative and
+/// tangential.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ContactStep<T: Real, V: Coords<T> = T> {
     /// The velocity before the step. It tells a contact at rest from a sliding one, so pass zero

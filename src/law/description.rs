@@ -1,8 +1,8 @@
 //! A law behind `dyn`, with its describing methods only.
 //!
-//! The general solvers see laws this way, and so are compiled once for each vector type. `dyn DryLaw`
-//! would do that too, but would also compile every derived method and SIMD kernel of each law. A
-//! description is a law again, whose derived methods are the defaults.
+//! The general solvers see laws this way, and so are compiled once for each vector type.
+//! `dyn DryLaw` would do that too, but would also compile every derived method and SIMD kernel of
+//! each law. A description is a law again, whose derived methods are the defaults.
 
 use super::{DryLaw, Model, StatefulLaw};
 use crate::error::Result;

@@ -44,27 +44,30 @@ use crate::simd::Kernel;
     note = "the law and the vectors must have the same type: `Coulomb::new([0.5, 0.5])` for `[f64; 2]`"
 )]
 pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
-    /// *Describes:* the semi-axes of the friction ellipsoid while sliding, along the law's own axes.
+    /// *Describes:* the semi-axes of the friction ellipsoid while sliding, along the law's own
+    /// axes.
     ///
     /// `heading` is the unit vector of the motion in world coordinates, or zero where none is
     /// known. Limits are finite and not negative, and zero for a load at or below zero.
     fn limits(&self, heading: &V, speed: T, load: T) -> V;
 
-    /// *Describes:* the semi-axes at rest, against a start along `heading`. By default, the sliding limits
-    /// at zero speed. A limit below those counts as equal to them, since a force in between could
-    /// not move the contact.
+    /// *Describes:* the semi-axes at rest, against a start along `heading`. By default, the sliding
+    /// limits at zero speed. A limit below those counts as equal to them, since a force in between
+    /// could not move the contact.
     #[inline]
     fn breakaway_limits(&self, heading: &V, load: T) -> V {
         self.limits(heading, T::zero(), load)
     }
 
-    /// *Describes:* whether the sliding limits ignore the speed, which lets a simulation use closed forms.
+    /// *Describes:* whether the sliding limits ignore the speed, which lets a simulation use closed
+    /// forms.
     fn limits_are_constant(&self) -> bool {
         false
     }
 
-    /// *Describes:* whether each axis has its limit to itself, as the joints of an arm do. The limits then span
-    /// a box, and not an ellipsoid. By default, whether the [axes are joints](Model::axes_are_joints).
+    /// *Describes:* whether each axis has its limit to itself, as the joints of an arm do. The
+    /// limits then span a box, and not an ellipsoid. By default, whether the [axes are
+    /// joints](Model::axes_are_joints).
     #[inline]
     fn axes_are_independent(&self) -> bool {
         self.axes_are_joints()
@@ -76,23 +79,23 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         None
     }
 
-    /// *Describes:* adds the viscous part's damping matrix, in world coordinates, to `out`, column by column.
-    /// The drag is minus this matrix times the velocity, so its diagonal is positive.
+    /// *Describes:* adds the viscous part's damping matrix, in world coordinates, to `out`, column
+    /// by column. The drag is minus this matrix times the velocity, so its diagonal is positive.
     #[inline]
     fn add_damping(&self, _heading: &V, _out: &mut [T]) {}
 
-    /// *Describes:* limits on this many `axes`, of any size, that are in the proportions which the law's
-    /// limits always have. It is `None` where those change with the speed, the heading or the load.
-    /// Two laws with the same proportions can stick as a [`Sum`](super::Sum).
+    /// *Describes:* limits on this many `axes`, of any size, that are in the proportions which the
+    /// law's limits always have. It is `None` where those change with the speed, the heading or the
+    /// load. Two laws with the same proportions can stick as a [`Sum`](super::Sum).
     ///
-    /// The default compares the limits at some twenty points, at speeds up to 1e6 and under loads from 1e-6
-    /// to 1e9. A sum asks at every step, so override it where you know the answer.
+    /// The default compares the limits at some twenty points, at speeds up to 1e6 and under loads
+    /// from 1e-6 to 1e9. A sum asks at every step, so override it where you know the answer.
     fn proportions(&self, axes: usize) -> Option<V> {
         probed_proportions(&self, axes)
     }
 
-    /// *Describes:* how many ellipsoids the law adds up: none for a viscous law, and two for dry laws of
-    /// different shapes, which can stick together in one dimension only.
+    /// *Describes:* how many ellipsoids the law adds up: none for a viscous law, and two for dry
+    /// laws of different shapes, which can stick together in one dimension only.
     #[inline]
     fn ellipsoid_count(&self) -> usize {
         1
@@ -120,7 +123,8 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         dry.minus(&velocity.transformed(&damping))
     }
 
-    /// *Derived:* the friction impulse over one step of a contact solver, and the velocity after it.
+    /// *Derived:* the friction impulse over one step of a contact solver, and the velocity after
+    /// it.
     ///
     /// The impulse `P` minimises `½·PᵀWP + Pᵀv_free` inside the ellipsoid of semi-axes
     /// `limits·dt`. Inside, the velocity becomes exactly zero; an axis with no limit stays free.

@@ -5,7 +5,8 @@ use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::difference;
 use crate::numerics::scalar::Real;
 
-/// Where [`StatefulLaw::jacobians`](super::StatefulLaw::jacobians) writes, each matrix column by column.
+/// Where [`StatefulLaw::jacobians`](super::StatefulLaw::jacobians) writes, each matrix column by
+/// column.
 ///
 /// With `s` state variables and `n` axes, the lengths are `s·s`, `s·n`, `n·s` and `n·n`.
 #[derive(Debug)]

@@ -21,7 +21,8 @@ pub(crate) fn return_to<T: Real>(rest: &[T], state: &mut [T]) -> bool {
     changed
 }
 
-/// Zeroes the row of each state variable that lift-off clears, in `blocks` that have one row for each.
+/// Zeroes the row of each state variable that lift-off clears, in `blocks` that have one row for
+/// each.
 ///
 /// A law's own rates may go on in the air, or divide by the load. A solver that followed them would
 /// have to clear the state again after every step, however short.

@@ -40,8 +40,8 @@ use crate::simd::Kernel;
 /// ```
 ///
 /// # Panics
-/// All methods but `resolve_smooth` and the `try_` forms panic, naming both lengths, when a slice or a dynamic vector
-/// has the wrong length.
+/// All methods but `resolve_smooth` and the `try_` forms panic, naming both lengths, when a slice
+/// or a dynamic vector has the wrong length.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a force as a function of the velocity, on `{V}`",
     label = "this needs a `Law`",
@@ -166,9 +166,10 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// v⁺ = v_free + W·P        P = dt·force(v⁺)
     /// ```
     ///
-    /// So any `dt` is stable, however steep the transition. `W` may be singular. Where a falling curve
-    /// gives several solutions, you get the one that the contact reaches first from its previous
-    /// velocity. The contact creeps, so `stuck` is never true. Nothing allocates at fixed sizes.
+    /// So any `dt` is stable, however steep the transition. `W` may be singular. Where a falling
+    /// curve gives several solutions, you get the one that the contact reaches first from its
+    /// previous velocity. The contact creeps, so `stuck` is never true. Nothing allocates at fixed
+    /// sizes.
     ///
     /// ```
     /// use friction_models::prelude::*;
@@ -187,8 +188,8 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// ```
     ///
     /// # Errors
-    /// A length is wrong, a number is not finite, `dt` is negative, the inverse mass is not symmetric
-    /// and positive semi-definite, the result overflows, or no solution is found.
+    /// A length is wrong, a number is not finite, `dt` is negative, the inverse mass is not
+    /// symmetric and positive semi-definite, the result overflows, or no solution is found.
     fn resolve_smooth(&self, step: &ContactStep<T, V>) -> Result<Impulse<V>> {
         self.check_axes(step.free_velocity.dim())?;
         let friction = |velocity: &V| self.force_under(velocity.clone(), step.load);
@@ -196,8 +197,8 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
         implicit_step::resolve_smooth(step, &friction, &jacobian)
     }
 
-    /// *Derived:* the function of the velocity whose gradient is minus the force, if the law has one. It is
-    /// zero at rest, and is not the [dissipated power](Self::dissipated_power).
+    /// *Derived:* the function of the velocity whose gradient is minus the force, if the law has
+    /// one. It is zero at rest, and is not the [dissipated power](Self::dissipated_power).
     ///
     /// A backward Euler step minimises `½·m·|v − v_free|² + dt·potential(v)`. Plain Newton steps
     /// jump to and fro across a narrow transition, and a search along each step for a lower value
@@ -221,8 +222,8 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
         self.dissipation_potential_under(velocity, T::one())
     }
 
-    /// *Describes:* [`dissipation_potential`](Self::dissipation_potential) under a normal load. Override this
-    /// one to give your own law a potential.
+    /// *Describes:* [`dissipation_potential`](Self::dissipation_potential) under a normal load.
+    /// Override this one to give your own law a potential.
     #[inline]
     fn dissipation_potential_under(&self, _velocity: V, _load: T) -> Option<T> {
         None

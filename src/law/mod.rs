@@ -37,8 +37,8 @@
 //!
 //! Many methods have a plain form and an `_under` form, which takes the load. Steps, batches and
 //! simulations call the `_under` form, so that is the one to override. If your answer ignores the
-//! load, the plain `state_scale`, `steady_state` and `switch_modes` will do too, since their `_under`
-//! forms fall back on them.
+//! load, the plain `state_scale`, `steady_state` and `switch_modes` will do too, since their
+//! `_under` forms fall back on them.
 //!
 //! Run [`Check`] in a test of your law. It finds a wrong Jacobian, friction after lift-off, and an
 //! override that disagrees with the methods from which it is derived.

@@ -75,8 +75,8 @@ impl<L: Model<T, V>, T: Real, V: Coords<T>> Rotated<L, T, V> {
         V::copied_from(world).transformed_back(&self.rotation)
     }
 
-    /// Takes an implicit step in the law's own axes. There an axis that holds keeps all the digits of its
-    /// slow creep, however fast another one slides.
+    /// Takes an implicit step in the law's own axes. There an axis that holds keeps all the digits
+    /// of its slow creep, however fast another one slides.
     fn resolve_locally(
         &self,
         step: &ContactStep<T, V>,

@@ -1,7 +1,7 @@
 //! The typical size of a law's state, measured from its rates.
 //!
-//! A bristle's deflection may be a micrometre and a spring's force a meganewton. Errors and difference
-//! steps that were measured against 1 would swamp the first, and vanish in the second.
+//! A bristle's deflection may be a micrometre and a spring's force a meganewton. Errors and
+//! difference steps that were measured against 1 would swamp the first, and vanish in the second.
 
 use super::description::DynStateful;
 use super::lift_off::is_lifted;
@@ -15,8 +15,8 @@ const STRIDE: f64 = 16.0;
 /// The search covers 14 decades to either side of its guess.
 const MAX_STRIDES: usize = 12;
 
-/// For each state variable, the move from rest that would stop its own rate while the contact slides.
-/// For a bristle that is its steady deflection. Where there is none, the `guess` stands.
+/// For each state variable, the move from rest that would stop its own rate while the contact
+/// slides. For a bristle that is its steady deflection. Where there is none, the `guess` stands.
 pub(super) fn measured<T: Real, V: Coords<T>, S: Coords<T>>(
     law: &DynStateful<'_, T, V, S>,
     load: T,

@@ -34,12 +34,12 @@ const SETTLING_TIME: f64 = 1e15;
 /// # Ok::<(), friction_models::Error>(())
 /// ```
 ///
-/// A law of your own needs `State`, `rest_state` and `rates`. The defaults then clear it at lift-off
-/// and find the size of its state. Test it with [`Check`](super::Check).
+/// A law of your own needs `State`, `rest_state` and `rates`. The defaults then clear it at
+/// lift-off and find the size of its state. Test it with [`Check`](super::Check).
 ///
 /// # Panics
-/// Every method but `resolve_stateful` panics, naming both lengths, when a slice or a dynamic vector has the wrong
-/// length.
+/// Every method but `resolve_stateful` panics, naming both lengths, when a slice or a dynamic
+/// vector has the wrong length.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a law with memory, on `{V}`",
     label = "this needs a `StatefulLaw`",
@@ -73,8 +73,8 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         );
     }
 
-    /// *Describes:* the typical size of each state variable, under a load of 1. Multiply it by your solver's
-    /// relative tolerance for an absolute one.
+    /// *Describes:* the typical size of each state variable, under a load of 1. Multiply it by your
+    /// solver's relative tolerance for an absolute one.
     ///
     /// The default measures how far each variable must move from rest to stop its own rate, or to
     /// switch a mode, and is 1 where no move does. That costs about six calls of `rates` for each.
@@ -99,7 +99,8 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         state
     }
 
-    /// *Describes:* [`steady_state`](Self::steady_state) under a normal load. Simulations start from it.
+    /// *Describes:* [`steady_state`](Self::steady_state) under a normal load. Simulations start
+    /// from it.
     ///
     /// The default lets `steady_state` settle under the load. It keeps a `steady_state` that is
     /// not steady under a load of 1 as it is, since that is a start of your own choosing.
@@ -125,7 +126,8 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         None
     }
 
-    /// *Describes:* switches the discrete modes that the state holds, and tells whether any changed.
+    /// *Describes:* switches the discrete modes that the state holds, and tells whether any
+    /// changed.
     ///
     /// Your own ODE solver should call [`switch_modes_under`](Self::switch_modes_under) after each
     /// step; this form makes only the switches that need no load. Of this crate's laws only
@@ -138,10 +140,11 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// *Describes:* [`switch_modes`](Self::switch_modes) under a normal load. `step` and the
     /// simulations call this one.
     ///
-    /// It also makes the jumps that a load causes, which no rate can. By default lift-off returns the
-    /// state to [`rest_state`](Self::rest_state), unless the law has a `sliding_start`. Override this
-    /// method to keep some of it, such as wear. Whatever it clears stays clear until the load is back. The
-    /// [bristle laws](crate::lugre) also cap a state that holds more than they can.
+    /// It also makes the jumps that a load causes, which no rate can. By default lift-off returns
+    /// the state to [`rest_state`](Self::rest_state), unless the law has a `sliding_start`.
+    /// Override this method to keep some of it, such as wear. Whatever it clears stays clear until
+    /// the load is back. The [bristle laws](crate::lugre) also cap a state that holds more than
+    /// they can.
     ///
     /// Restart a multistep solver on `true`. That comes at every step while a falling load caps an
     /// [`ElasticCoulomb`](crate::friction::ElasticCoulomb), so prefer a one-step method there.
@@ -162,8 +165,8 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         self.switch_modes(state, velocity)
     }
 
-    /// *Describes:* an event function for the modes: a number that rises smoothly through zero where they switch,
-    /// or where a rate jumps.
+    /// *Describes:* an event function for the modes: a number that rises smoothly through zero
+    /// where they switch, or where a rate jumps.
     ///
     /// The default has none. Switches are found all the same, but a dual number then cannot see
     /// how their times move, and its derivative is wrong wherever a switch makes a rate jump.
@@ -172,7 +175,8 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         None
     }
 
-    /// *Derived:* advances the state by `dt` at a constant velocity, and returns the force at the end.
+    /// *Derived:* advances the state by `dt` at a constant velocity, and returns the force at the
+    /// end.
     ///
     /// Any finite `dt ≥ 0` is stable. Zero only reads the force, and leaves the state alone even at
     /// lift-off. A negative `dt` counts as NaN.
@@ -181,8 +185,8 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         self.step_under(state, velocity, T::one(), dt)
     }
 
-    /// *Derived:* [`step`](Self::step) under a normal load. At or below zero the contact has lifted off, and
-    /// a law that has a rest state returns to it.
+    /// *Derived:* [`step`](Self::step) under a normal load. At or below zero the contact has lifted
+    /// off, and a law that has a rest state returns to it.
     ///
     /// The default integrates [`rates`](Self::rates) with an adaptive stiff method, to 1e-9 in
     /// `f64`. It gives NaN if 10,000 substeps do not suffice.
@@ -193,7 +197,8 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// *Derived:* the friction impulse over one step of a contact, and the velocity after it. It
     /// advances the state too.
     ///
-    /// This is [`resolve`](crate::DryLaw::resolve) for a law with memory, by the backward Euler method:
+    /// This is [`resolve`](crate::DryLaw::resolve) for a law with memory, by the backward Euler
+    /// method:
     ///
     /// ```text
     /// v⁺ = v_free + W·P        P = dt·step(state, v⁺, dt)
@@ -201,9 +206,9 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     ///
     /// So stiff bristles are stable at any `dt`, on any mass. `W` may be singular. Of several
     /// solutions, you get the one that the contact reaches first from its previous velocity. The
-    /// contact yields like a spring, so `stuck` is never true. Where the force jumps, as Maxwell slip's does at
-    /// rest, the contact may end on the jump, with an impulse between those of its two sides. Nothing
-    /// allocates at fixed sizes.
+    /// contact yields like a spring, so `stuck` is never true. Where the force jumps, as Maxwell
+    /// slip's does at rest, the contact may end on the jump, with an impulse between those of its
+    /// two sides. Nothing allocates at fixed sizes.
     ///
     /// ```
     /// use friction_models::{law::PerAxis, prelude::*};
@@ -223,8 +228,8 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// ```
     ///
     /// # Errors
-    /// As [`resolve_smooth`](crate::Law::resolve_smooth), or the state has the wrong length or is not
-    /// finite. The state is then unchanged.
+    /// As [`resolve_smooth`](crate::Law::resolve_smooth), or the state has the wrong length or is
+    /// not finite. The state is then unchanged.
     fn resolve_stateful(
         &self,
         state: &mut Self::State,
@@ -251,7 +256,8 @@ pub(crate) fn state_size<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized>(l
     L::State::AXES.unwrap_or_else(|| law.rest_state().dim())
 }
 
-/// The rate and the force as a solver must follow them: with no rate where lift-off holds the state.
+/// The rate and the force as a solver must follow them: with no rate where lift-off holds the
+/// state.
 #[inline(always)]
 pub(crate) fn rate_and_force<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized>(
     law: &L,

@@ -18,8 +18,8 @@ pub(super) fn is_beyond<T: Real>(force: T, limit: T) -> bool {
 impl<T: Real, V: Coords<T>> LuGre<T, V> {
     /// Brings a deflection back within the breakaway limits, and tells whether it had to.
     ///
-    /// A turn can take the force outside the ellipsoid. It always stays within each axis's own limit,
-    /// and its size within the largest limit.
+    /// A turn can take the force outside the ellipsoid. It always stays within each axis's own
+    /// limit, and its size within the largest limit.
     #[inline(always)]
     pub(super) fn cap(&self, state: &mut [T]) -> bool {
         let (axes, limits) = (state.len(), self.curve().breakaway());

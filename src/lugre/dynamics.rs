@@ -100,7 +100,8 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         self.curve().breakaway().at(axis).is_zero()
     }
 
-    /// The exact step, where `stribeck_factor` is the share of the Stribeck drop left at this velocity.
+    /// The exact step, where `stribeck_factor` is the share of the Stribeck drop left at this
+    /// velocity.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn step_in(
         &self,

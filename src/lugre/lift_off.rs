@@ -19,7 +19,8 @@ pub(super) fn clear_after_step<T: Real>(state: &mut [T], load: T, dt: T) {
     }
 }
 
-/// The `_under` methods of `StatefulLaw` for a deflection, which is the same under any positive load.
+/// The `_under` methods of `StatefulLaw` for a deflection, which is the same under any positive
+/// load.
 macro_rules! deflection_ignores_load {
     ($velocity:ty) => {
         fn state_scale_under(&self, _: T) -> Self::State {

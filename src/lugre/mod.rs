@@ -11,8 +11,8 @@
 //! | [`MaxwellSlip`] | inner hysteresis loops must close | one |
 //! | [`Tyre`], which gives a [`RollingTyre`] at each speed | the contact rolls, so that its force grows with the slip ratio | any |
 //!
-//! Lift-off clears their memory. A state that holds over 0.1 % more than the breakaway limit, as after
-//! a change of parameters, is capped by the next step or by `switch_modes_under`.
+//! Lift-off clears their memory. A state that holds over 0.1 % more than the breakaway limit, as
+//! after a change of parameters, is capped by the next step or by `switch_modes_under`.
 //!
 //! Their stiffness grows with the load, and so does a force that they
 //! hold. For grains and impacts, use [`ElasticCoulomb`](crate::friction::ElasticCoulomb).

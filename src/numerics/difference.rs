@@ -7,7 +7,8 @@ use crate::numerics::scalar::{Real, epsilon, real};
 /// the default transition velocity.
 const SPEED_AT_REST: f64 = 1e-6;
 
-/// A slope is taken again over a step this many times shorter, to see whether the force bends within it.
+/// A slope is taken again over a step this many times shorter, to see whether the force bends
+/// within it.
 const REFINEMENT: f64 = 8.0;
 
 /// The two must agree to this share, beside their rounding.
@@ -15,8 +16,9 @@ const SLOPE_AGREEMENT: f64 = 1e-6;
 
 /// [`jacobian`] by a velocity.
 ///
-/// A sliding contact's force bends over the speed of all its axes, and a joint's over that of its own,
-/// which may be far slower. So a slow axis's step is shortened for as long as that changes its slopes.
+/// A sliding contact's force bends over the speed of all its axes, and a joint's over that of its
+/// own, which may be far slower. So a slow axis's step is shortened for as long as that changes its
+/// slopes.
 pub(crate) fn by_velocity<T: Real, V: Coords<T>, Y: Coords<T>>(
     function: &dyn Fn(&V) -> Y,
     velocity: &V,

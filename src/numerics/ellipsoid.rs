@@ -83,14 +83,14 @@ pub(crate) fn level<T: Real, V: Coords<T>>(limits: &V, vector: &V) -> T {
     in_units_of(limits, vector).length()
 }
 
-/// Bristles may hold this share more than their limit before they are capped. It is above the errors
-/// of an ODE solver, which would otherwise restart at every step of a slide.
+/// Bristles may hold this share more than their limit before they are capped. It is above the
+/// errors of an ODE solver, which would otherwise restart at every step of a slide.
 pub(crate) const STRAIN_MARGIN: f64 = 1e-3;
 
 /// The sum of two sets of limits, if they are in the same proportions. Zero is in any proportion.
 ///
-/// Two ellipsoids of one shape add up to a third. Where the shapes differ by a small share, the sum is
-/// off by the square of that share, so they need agree in half their digits only.
+/// Two ellipsoids of one shape add up to a third. Where the shapes differ by a small share, the sum
+/// is off by the square of that share, so they need agree in half their digits only.
 #[inline]
 pub(crate) fn sum_of_one_shape<T: Real, V: Coords<T>>(first: &V, second: &V) -> Option<V> {
     let peaks = [first, second].map(|limits| peak_by(limits.dim(), |axis| limits.at(axis)));

@@ -118,8 +118,8 @@ pub(crate) trait MatrixOps<T: Real>: Square<T> {
         frame.times(self).times(&frame.transposed())
     }
 
-    /// A symmetric matrix along the columns of `frame`, without the entries that are only rounding. Those
-    /// would couple axes that are apart, or let an axis move that cannot.
+    /// A symmetric matrix along the columns of `frame`, without the entries that are only rounding.
+    /// Those would couple axes that are apart, or let an axis move that cannot.
     fn in_frame(&self, frame: &Self) -> Self {
         let mut local = self.conjugated(&frame.transposed());
         let noise = frame_noise::<T>(local.row_count()) * local.largest_diagonal();

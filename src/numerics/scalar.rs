@@ -90,8 +90,8 @@ pub(crate) fn is_float<T: Real>() -> bool {
     TypeId::of::<T>() == TypeId::of::<f64>() || TypeId::of::<T>() == TypeId::of::<f32>()
 }
 
-/// Whether `T` has room for a derivative beside its value. Unlike [`is_float`] this is a constant, so
-/// the compiler never sees the code for derivatives behind it unless a program needs that code.
+/// Whether `T` has room for a derivative beside its value. Unlike [`is_float`] this is a constant,
+/// so the compiler never sees the code for derivatives behind it unless a program needs that code.
 pub(crate) const fn may_be_dual<T>() -> bool {
     size_of::<T>() > size_of::<f64>() || size_of::<T>() > align_of::<T>()
 }

@@ -69,7 +69,8 @@ fn padded<'a, T>(slices: &'a mut [&mut [T]]) -> [&'a mut [T]; MAX_AXES] {
     core::array::from_fn(|_| slices.next().map_or(Default::default(), |slice| &mut **slice))
 }
 
-/// The scalar law: from a state, an input, a load and a mass, it adds the force to its last argument.
+/// The scalar law: from a state, an input, a load and a mass, it adds the force to its last
+/// argument.
 pub(crate) type ScalarLaw<'a, T> = &'a dyn Fn(&mut [T], &[T], T, T, &mut [T]);
 
 /// A compiled loop, which starts at a given contact.
@@ -176,8 +177,8 @@ pub(super) fn blocks<T: Float, F: Formula, const N: usize>(
     dispatch(Blocks::<T, F, N> { terms, streams, start, formula: PhantomData })
 }
 
-/// Whether the default shapes get loops of their own. They give the same results, and take most of a
-/// kernel's time to compile, so a debug build leaves them out. The unit tests cover them.
+/// Whether the default shapes get loops of their own. They give the same results, and take most of
+/// a kernel's time to compile, so a debug build leaves them out. The unit tests cover them.
 const HAS_SPECIAL_LOOPS: bool = cfg!(test) || !cfg!(debug_assertions);
 
 #[repr(align(64))]

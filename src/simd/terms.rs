@@ -69,8 +69,8 @@ pub(super) struct Terms<T> {
     pub(super) damping: T,
     pub(super) fade_gains: Option<[T; MAX_AXES]>,
     pub(super) dt: T,
-    /// A little more than the largest steady deflection, which no step passes. A deflection beyond it
-    /// may need the cap, so the scalar law takes such lanes.
+    /// A little more than the largest steady deflection, which no step passes. A deflection beyond
+    /// it may need the cap, so the scalar law takes such lanes.
     pub(super) deflection_bounds: [T; MAX_AXES],
     /// `σ0/k²` at the breakaway level.
     pub(super) relaxations: [T; MAX_AXES],

@@ -16,8 +16,9 @@ const DEFAULT_EVENT_LIMIT: usize = 2_000_000;
 /// m·ẍ = k·(V·t − x) − c·ẋ + friction
 /// ```
 ///
-/// With a vector for the drive velocity, the block moves over a plane or through space. For a force in place
-/// of the spring's drive, a changing load or more masses, use a [`Mechanism`](super::Mechanism).
+/// With a vector for the drive velocity, the block moves over a plane or through space. For a force
+/// in place of the spring's drive, a changing load or more masses, use a
+/// [`Mechanism`](super::Mechanism).
 ///
 /// ```
 /// use friction_models::prelude::*;
@@ -147,9 +148,9 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
         Ok(Self { tolerance: check_tolerance(tolerance)?, ..self })
     }
 
-    /// Sets the longest integration step. By default that is 1/256 of the run for a drive given as a
-    /// function, which can miss a shorter pulse, and unlimited for any other. With `serde`, this setting can
-    /// be stored in text formats only.
+    /// Sets the longest integration step. By default that is 1/256 of the run for a drive given as
+    /// a function, which can miss a shorter pulse, and unlimited for any other. With `serde`, this
+    /// setting can be stored in text formats only.
     ///
     /// # Errors
     /// The step is not positive and finite.

@@ -1,8 +1,9 @@
 //! Error control for a contact that holds by creeping.
 //!
-//! A stiff contact creeps so slowly that an error far below the run's speeds can stand for all of its
-//! force, and a step could pass breakaway unseen. So the error in its velocity is also turned into the
-//! force that would cause it within the step. It must be small either as a force or against the creep.
+//! A stiff contact creeps so slowly that an error far below the run's speeds can stand for all of
+//! its force, and a step could pass breakaway unseen. So the error in its velocity is also turned
+//! into the force that would cause it within the step. It must be small either as a force or
+//! against the creep.
 
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::linear::MatrixOps;
@@ -38,8 +39,8 @@ pub(super) struct Creep<T> {
 }
 
 impl<T: Real> Creep<T> {
-    /// `mobility` is how far a force moves the velocity within the step. `None` if the contact moves
-    /// against that force, which means that a disturbance grows faster than the step.
+    /// `mobility` is how far a force moves the velocity within the step. `None` if the contact
+    /// moves against that force, which means that a disturbance grows faster than the step.
     #[inline(always)]
     pub(super) fn of<V: Coords<T>>(
         mobility: V::Matrix,

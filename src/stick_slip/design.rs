@@ -129,9 +129,9 @@ impl<T: Real> SpringBlock<T> {
 
     /// [`stability`](Self::stability) for a law with memory.
     ///
-    /// The memory can decide it alone, so `net_damping`, which has the slope of the steady curve, may be
-    /// positive for sliding that is unstable, or negative for sliding that is stable. A swing that neither
-    /// grows nor dies away has a `growth_rate` of zero, and is not stable.
+    /// The memory can decide it alone, so `net_damping`, which has the slope of the steady curve,
+    /// may be positive for sliding that is unstable, or negative for sliding that is stable. A
+    /// swing that neither grows nor dies away has a `growth_rate` of zero, and is not stable.
     ///
     /// ```
     /// use friction_models::prelude::*;

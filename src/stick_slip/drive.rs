@@ -22,10 +22,12 @@ const PROBES_PER_RUN: usize = 256;
 /// At this many of those times the function's rate of change is probed too.
 const PROBES_OF_CHANGE: usize = 8;
 
-/// A drive's speed counts as lasting this many times as long as its quickest change would take to undo it.
+/// A drive's speed counts as lasting this many times as long as its quickest change would take to
+/// undo it.
 const LASTING: f64 = 10.0;
 
-/// The golden ratio spreads the times of the probes unevenly, since even ones can all fall on the zeros of a sine.
+/// The golden ratio spreads the times of the probes unevenly, since even ones can all fall on the
+/// zeros of a sine.
 fn golden<T: Real>(duration: T, probe: usize) -> T {
     duration * real((probe as f64 * 0.618_033_988_749_895) % 1.0)
 }
@@ -90,9 +92,9 @@ impl<'a, T: Real, V: Coords<T>> Drive<'a, T, V> {
     /// Your own velocity as a function of time.
     ///
     /// The solver follows it to its tolerance, but may miss a feature shorter than 1/256 of the
-    /// run, unless you set a [longest step](super::SpringBlock::with_longest_step). Jumps are cheaper and
-    /// exact with [`piecewise`](Self::piecewise). To apply a force, rather than move a very soft spring very
-    /// far, use a [`Mechanism`](super::Mechanism).
+    /// run, unless you set a [longest step](super::SpringBlock::with_longest_step). Jumps are
+    /// cheaper and exact with [`piecewise`](Self::piecewise). To apply a force, rather than move a
+    /// very soft spring very far, use a [`Mechanism`](super::Mechanism).
     pub fn from_fn(velocity: impl Fn(T) -> V + Send + Sync + 'a) -> Self {
         Self(Kind::Function(Box::new(velocity)))
     }
@@ -116,7 +118,8 @@ impl<'a, T: Real, V: Coords<T>> Drive<'a, T, V> {
                 Ok(begun.iter().enumerate().map(segment).collect())
             }
             Kind::Function(function) => {
-                // A bad answer is left for the run to meet, so that the error names the earliest one.
+                // A bad answer is left for the run to meet, so that the error names the earliest
+                // one.
                 let answers = (0..PROBES_PER_RUN).filter_map(|probe| {
                     checked_velocity(&**function, golden(duration, probe), axes).ok()
                 });
@@ -147,7 +150,8 @@ impl<T: fmt::Debug, V: fmt::Debug> fmt::Debug for Drive<'_, T, V> {
 /// A stretch of a run over which the drive is smooth.
 pub(super) struct Segment<'a, T, V> {
     pub(super) end: T,
-    /// The typical speed: the segment's own if that is constant and not zero, else the run's top one.
+    /// The typical speed: the segment's own if that is constant and not zero, else the run's top
+    /// one.
     pub(super) speed: T,
     longest_step: T,
     profile: Profile<'a, T, V>,

@@ -52,7 +52,8 @@ pub(super) fn simulate<T: Real, V: Coords<T>, Y: Coords<T>>(
     }
     let mut run = recorder.finish(starts_stuck);
     if !system.is_on_a_line() {
-        // A velocity that touches zero stays below the rest speed for about the root of the tolerance.
+        // A velocity that touches zero stays below the rest speed for about the root of the
+        // tolerance.
         run.shortest_stick = block.tolerance().sqrt() * real(2.0);
     }
     Ok(run)
@@ -319,8 +320,8 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>> System<T, Y> for DryBlock<'_, T, V> {
     }
 }
 
-/// Refuses a law with an axis that lets go entirely, which would leave the others to stick and slip on
-/// their own. `breakaway` has its limits at rest.
+/// Refuses a law with an axis that lets go entirely, which would leave the others to stick and slip
+/// on their own. `breakaway` has its limits at rest.
 pub(super) fn check_kinetic_axes<T: Real, V: Coords<T>>(
     law: &DynDry<'_, T, V>,
     breakaway: &V,

@@ -139,7 +139,8 @@ impl<T: Real, V: Coords<T>> Solver<T, V> {
             _ => {
                 let span = slip.stop_time(horizon)?;
                 let end = slip.at(span);
-                // A block that slows down feels less than the kinetic level, whatever rounding says.
+                // A block that slows down feels less than the kinetic level, whatever rounding
+                // says.
                 let stop =
                     SlipState { velocity: T::zero(), force: end.force.min(slip.friction), ..end };
                 self.last_slip = Some((slip, span, stop));

@@ -12,8 +12,9 @@ use crate::numerics::ode::growth::{LONGEST_GROWTH, SWING_RESOLUTION};
 use crate::numerics::ode::{Response, Step, Trial};
 use crate::numerics::scalar::{Real, epsilon, huge, real};
 
-/// The most error in a held force, as a share of the force that swings the block at the drive's speed.
-/// Under a slow drive that can be less than the tolerance, and it decides the swings after breakaway.
+/// The most error in a held force, as a share of the force that swings the block at the drive's
+/// speed. Under a slow drive that can be less than the tolerance, and it decides the swings after
+/// breakaway.
 const SWING_ERROR: f64 = 0.01;
 
 /// The block on one segment of its drive.
@@ -35,8 +36,8 @@ pub(super) struct Mechanics<'a, T, V> {
 impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
     pub(super) fn new(block: &'a SpringBlock<T, V>, segment: &'a Segment<'a, T, V>) -> Self {
         let frequency = block.frequency();
-        // A drive that turns round long before the spring has swung moves the block by the square of that
-        // share of its own speed.
+        // A drive that turns round long before the spring has swung moves the block by the square
+        // of that share of its own speed.
         let persistence = segment.persistence(frequency);
         let speed_floor = [segment.speed * persistence * persistence, block.released_speed()]
             .into_iter()
@@ -127,8 +128,8 @@ impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
         self.block.stiffness() * self.extension_scale(y)
     }
 
-    /// A step's error over the one allowed, for a law that holds by [creeping](Creep). Where the force
-    /// behind the velocity's error is mere rounding, that error does not count.
+    /// A step's error over the one allowed, for a law that holds by [creeping](Creep). Where the
+    /// force behind the velocity's error is mere rounding, that error does not count.
     #[inline(always)]
     pub(super) fn error_with_creep<Y: Coords<T>>(
         &self,
@@ -154,8 +155,9 @@ impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
         if held > error { held } else { error }
     }
 
-    /// The length of a step over the longest that shows an instability, for a force that depends on the
-    /// velocity alone. This is [`Instability`](crate::numerics::ode::growth::Instability) in closed form.
+    /// The length of a step over the longest that shows an instability, for a force that depends on
+    /// the velocity alone. This is [`Instability`](crate::numerics::ode::growth::Instability) in
+    /// closed form.
     #[inline(always)]
     pub(super) fn reach(&self, jacobian: &impl Square<T>, span: T) -> T {
         let axes = self.block.axes();

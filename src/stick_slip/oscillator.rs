@@ -125,7 +125,8 @@ impl<T: Real> Oscillator<T> {
         }
     }
 
-    /// The time of the first maximum of the velocity (`direction` 1) or minimum (−1) after the start.
+    /// The time of the first maximum of the velocity (`direction` 1) or minimum (−1) after the
+    /// start.
     pub(super) fn first_extreme(&self, direction: T) -> Option<T> {
         let acceleration = direction * self.acceleration();
         let restoring = direction * self.stiffness / self.mass * self.excess_velocity();
@@ -151,7 +152,8 @@ impl<T: Real> Oscillator<T> {
         }
     }
 
-    /// When the velocity first falls through zero, if it does by `horizon`. Touching zero is no stop.
+    /// When the velocity first falls through zero, if it does by `horizon`. Touching zero is no
+    /// stop.
     ///
     /// Later minima are shallower than the first, so the first decides.
     pub(super) fn stop_time(&self, horizon: T) -> Option<T> {
@@ -170,7 +172,8 @@ impl<T: Real> Oscillator<T> {
                 (past_rest(T::one(), -beyond.1, rounding) > T::zero())
                     .then(|| root::bracketed(backwards, before, beyond))
             }
-            // With no minimum the velocity tends to the drive's, and stops only if that is negative.
+            // With no minimum the velocity tends to the drive's, and stops only if that is
+            // negative.
             None if self.drive < T::zero() => {
                 root::outwards(backwards, before, (self.mass / self.stiffness).sqrt(), horizon)
             }

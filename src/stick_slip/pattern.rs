@@ -13,7 +13,8 @@ pub(super) const SHOWINGS: usize = 3;
 /// away would otherwise pass for a doubled period.
 const CONTRAST: f64 = 100.0;
 
-/// The length of the pattern with which `count` cycles begin, where `difference` compares two of them.
+/// The length of the pattern with which `count` cycles begin, where `difference` compares two of
+/// them.
 pub(super) fn shortest_pattern<T: Real>(
     count: usize,
     precision: T,

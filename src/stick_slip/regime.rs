@@ -11,7 +11,8 @@ use crate::numerics::scalar::{Real, epsilon, huge, real, with_root_derivative};
 /// The last part of a run, over which rest and steady sliding are judged.
 const CLOSING_SHARE: f64 = 0.1;
 
-/// The samples of that part. Their number is prime, so that they do not keep time with a round period.
+/// The samples of that part. Their number is prime, so that they do not keep time with a round
+/// period.
 const CLOSING_SAMPLES: usize = 61;
 
 /// What the motion has settled into by the end of a run. See [`Run::regime`].
@@ -22,7 +23,8 @@ pub enum Regime<T> {
     AtRest,
     /// The block slides at the drive's constant velocity.
     SteadySliding,
-    /// Stick-slip repeats, or else a limit cycle that never sticks does. [`Run::cycle`] is `None` for the latter.
+    /// Stick-slip repeats, or else a limit cycle that never sticks does. [`Run::cycle`] is `None`
+    /// for the latter.
     #[non_exhaustive]
     Periodic {
         /// After how many cycles: 1 for plain stick-slip, and 2 for a doubled period.
@@ -38,9 +40,10 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
     /// Whether the motion has settled, and after how many cycles it repeats.
     ///
     /// A pattern of up to 64 cycles counts once the run ends in three of them whose periods, stick
-    /// times and jumps agree. A swing with no sticking is judged where the spring's force rises through the
-    /// middle of its range. Rest and steady sliding must hold over the last tenth of the run.
-    /// Both are judged to the square root of the tolerance: 3e-5 by default, or 0.8 % in `f32`.
+    /// times and jumps agree. A swing with no sticking is judged where the spring's force rises
+    /// through the middle of its range. Rest and steady sliding must hold over the last tenth of
+    /// the run. Both are judged to the square root of the tolerance: 3e-5 by default, or 0.8 % in
+    /// `f32`.
     ///
     /// ```
     /// use friction_models::prelude::*;
@@ -83,8 +86,8 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
         (end.time <= due + tick).then_some(Regime::Periodic { cycles, period })
     }
 
-    /// A pattern in the crossings of a Poincaré section, for a block that no longer sticks. A closed form
-    /// slides as a linear oscillator, which has no limit cycle.
+    /// A pattern in the crossings of a Poincaré section, for a block that no longer sticks. A
+    /// closed form slides as a linear oscillator, which has no limit cycle.
     fn swing(&self, precision: T) -> Option<Regime<T>> {
         let (duration, axes) = (self.duration(), self.sample(T::zero()).position.dim());
         let closing: Vec<Sample<T, V>> = self.closing_samples().collect();

@@ -29,13 +29,14 @@ pub enum EventKind {
 /// rises through the drive's, and ends when it falls through it again on its way to less than half
 /// of it. A swing within presliding, of less than twice the bristles' full deflection, is no slip.
 ///
-/// A block may also creep up to that speed and never pass it. Its slip begins once it has been above
-/// 99 % of the speed for twice as long as it took from 98 %, and ends when it falls through 99 %.
+/// A block may also creep up to that speed and never pass it. Its slip begins once it has been
+/// above 99 % of the speed for twice as long as it took from 98 %, and ends when it falls through
+/// 99 %.
 ///
 /// During a hold, or with a drive given as a function, the drive's top speed counts. With no drive
 /// at all it is a thousandth of the speed that the start can give: `|v₀| + |x₀|·√(k/m)`.
-/// Only then is a turn without a stay a [`Reversal`](EventKind::Reversal); under a drive it is a stop
-/// and a breakaway.
+/// Only then is a turn without a stay a [`Reversal`](EventKind::Reversal); under a drive it is a
+/// stop and a breakaway.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Event<T, V = T> {

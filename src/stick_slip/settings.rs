@@ -7,7 +7,8 @@ use crate::numerics::scalar::{Real, epsilon, real};
 /// The record of this many steps takes about 200 MB in one dimension.
 pub(super) const DEFAULT_STEP_LIMIT: usize = 1_000_000;
 
-/// By default no step is longer than a run over this number, where a function of the user's may hide a pulse.
+/// By default no step is longer than a run over this number, where a function of the user's may
+/// hide a pulse.
 pub(super) const STEPS_PER_RUN: f64 = 256.0;
 
 /// Below this range rounding swamps the error estimate, and above it the estimate is no guide.

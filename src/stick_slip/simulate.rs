@@ -46,8 +46,9 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
 
     /// Runs for `duration` with a smooth law, transition and all.
     ///
-    /// The block creeps where [`simulate`](Self::simulate) would hold it, so [`Event`](super::Event)s
-    /// go by the drive's speed. A drive slower than the transition velocity only makes it creep.
+    /// The block creeps where [`simulate`](Self::simulate) would hold it, so
+    /// [`Event`](super::Event)s go by the drive's speed. A drive slower than the transition
+    /// velocity only makes it creep.
     ///
     /// ```
     /// use friction_models::prelude::*;
@@ -117,7 +118,8 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
         self.simulate_stateful_with(law, &Drive::constant(self.drive_velocity().clone())?, duration)
     }
 
-    /// [`simulate_stateful`](Self::simulate_stateful) with another drive in place of the block's own.
+    /// [`simulate_stateful`](Self::simulate_stateful) with another drive in place of the block's
+    /// own.
     ///
     /// # Errors
     /// As `simulate_stateful`, or the drive's velocity has the wrong length or is not finite.

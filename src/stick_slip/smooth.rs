@@ -7,7 +7,8 @@ use crate::numerics::scalar::Real;
 /// Adds what a smooth law gives at a velocity and a load to its last argument.
 pub(super) type Hook<'a, T> = dyn Fn(&[T], T, &mut [T]) + 'a;
 
-/// A smooth law, as a law with nothing to remember. With a [`Hook`] for each part, all laws share one solver.
+/// A smooth law, as a law with nothing to remember. With a [`Hook`] for each part, all laws share
+/// one solver.
 pub(super) struct Memoryless<F, J> {
     pub(super) add_force: F,
     pub(super) add_jacobian: J,

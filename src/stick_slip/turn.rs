@@ -21,11 +21,12 @@ const LARGEST_BEND: f64 = 0.05;
 const TOWARDS_A_TURN: [f64; 10] =
     [0.5, 0.75, 0.875, 0.938, 0.969, 0.984, 0.992, 0.996, 0.998, 0.999];
 
-/// The most that a step may change the velocity of a dry contact in a plane, as a share of it. Below 1,
-/// no step can pass through rest, where friction turns round.
+/// The most that a step may change the velocity of a dry contact in a plane, as a share of it.
+/// Below 1, no step can pass through rest, where friction turns round.
 pub(super) const LARGEST_VELOCITY_CHANGE: f64 = 0.7;
 
-/// In a plane a path misses rest by its error, so anything within this many tolerances counts as rest.
+/// In a plane a path misses rest by its error, so anything within this many tolerances counts as
+/// rest.
 pub(super) const REST_MARGIN: f64 = 10.0;
 
 /// The error allowed in the direction of sliding, in radians, which decides the force near rest.
@@ -41,14 +42,15 @@ pub(super) fn locate<T: Real, V: Coords<T>>(
     (last.1 < T::zero()).then(|| root::bracketed(|share| velocity(share).inner(start), first, last))
 }
 
-/// Where to look for a switch of modes. An element can reach its limit just before a `turn`, and be back
-/// within it after.
+/// Where to look for a switch of modes. An element can reach its limit just before a `turn`, and be
+/// back within it after.
 #[inline(always)]
 pub(super) fn probes<T: Real>(turn: Option<T>) -> impl Iterator<Item = T> {
     turn.into_iter().flat_map(|turn| TOWARDS_A_TURN.iter().map(move |&share| turn * real(share)))
 }
 
-/// For a law with modes, the error in the state's rate of a step through rest, over the change `allowed`.
+/// For a law with modes, the error in the state's rate of a step through rest, over the change
+/// `allowed`.
 ///
 /// A slipping element keeps its direction until the switch, so its rate is alike on both sides
 /// of rest, and the stages can miss a narrow Stribeck peak between them.

@@ -7,8 +7,9 @@
 /// how to read it, and an expression that builds the value from them. `storing` names the type
 /// parameters that must be storable. `Option` fields may be left out; unknown ones are refused.
 ///
-/// A binary format may go by position, and then could not open what was stored before a field was added.
-/// So a field after `added` is stored in text formats only, and others refuse a value that has it set.
+/// A binary format may go by position, and then could not open what was stored before a field was
+/// added. So a field after `added` is stored in text formats only, and others refuse a value that
+/// has it set.
 macro_rules! stored {
     (
         impl[$($generics:tt)*] $kind:ty, storing[$($part:ident),*] |$value:ident| {

@@ -1,5 +1,6 @@
-//! Seeded scenes of every built-in smooth law and law with memory, bare and under each combinator. Each
-//! step is replayed through the law's own call. `FRICTION_SWEEP=20` draws twenty times as many.
+//! Seeded scenes of every built-in smooth law and law with memory, bare and under each combinator.
+//! Each step is replayed through the law's own call. `FRICTION_SWEEP=20` draws twenty times as
+//! many.
 
 use friction_models::config::{AnyLaw, Value};
 use friction_models::law::PerAxis;
@@ -299,8 +300,8 @@ impl Scene {
         if (&inverse_mass * (&exact - &impulse)).norm() <= allowed {
             return Ok(());
         }
-        // A force may be steeper than the scalar resolves, or jump at rest. On each of the law's axes
-        // the impulse must then lie between those at the neighbouring velocities.
+        // A force may be steeper than the scalar resolves, or jump at rest. On each of the law's
+        // axes the impulse must then lie between those at the neighbouring velocities.
         let nudge = 64.0 * epsilon * (speed + change);
         let local = |impulse: DVector<f64>| self.frame.transpose() * impulse;
         let (mut low, mut high) = (local(exact.clone()), local(exact));

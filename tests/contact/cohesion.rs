@@ -36,7 +36,8 @@ fn assert_limit(law: &dyn DryLaw<f64, Plane>, limit: Plane) -> Outcome {
     Ok(())
 }
 
-/// Limits of the given proportions that fall with the speed. It leaves `proportions` to the default.
+/// Limits of the given proportions that fall with the speed. It leaves `proportions` to the
+/// default.
 struct Own(Plane);
 
 impl Model<f64, Plane> for Own {}

@@ -141,7 +141,8 @@ fn a_joint_creeps_below_its_peak_while_its_neighbour_breaks_away() -> Outcome {
     for _ in 0..60 {
         velocity = arm.resolve_smooth(&pushed(velocity, [0.35, 0.7], ARM))?.velocity;
     }
-    // The second slides at 0.3 with an inertia of 1/3, and its reaction of 0.4 eases the first to −0.05.
+    // The second slides at 0.3 with an inertia of 1/3, and its reaction of 0.4 eases the first to
+    // −0.05.
     assert_within(velocity[1], 3.0 * 0.4, 1e-3);
     assert_within(arm.force(velocity)[0], 0.05, 1e-9);
     let mut velocity = [0.0; 2];
@@ -224,7 +225,8 @@ fn bad_input_is_named_and_leaves_the_state_alone() -> Outcome {
     let bristles = Dahl::new(dvector![1.0, 1.0, 1.0], 1e3)?;
     assert_refused(bristles.resolve_stateful(&mut dvector![0.0], &dynamic), "state has length 1");
 
-    // Plain rate-and-state friction has no force at a velocity below zero, and none can reverse this.
+    // Plain rate-and-state friction has no force at a velocity below zero, and none can reverse
+    // this.
     let parameters = RateStateParameters {
         reference_friction: 0.6,
         reference_velocity: 1.0,

@@ -124,7 +124,8 @@ fn a_held_force_keeps_its_bits_while_the_load_changes() -> Outcome {
     Ok(())
 }
 
-/// A slide along y, after one along x, swings the force round as a tractrix: `tan(θ/2) = e^(−K·y/F)`.
+/// A slide along y, after one along x, swings the force round as a tractrix:
+/// `tan(θ/2) = e^(−K·y/F)`.
 #[test]
 fn a_turn_follows_the_tractrix_to_first_order() -> Outcome {
     let law = ElasticCoulomb::new([0.5, 0.5], 100.0)?;
@@ -219,7 +220,8 @@ fn extreme_steps_end_on_the_limits() -> Outcome {
     Ok(())
 }
 
-/// So thin an ellipse is a line with a width: the long axis keeps its force, and the short one gives.
+/// So thin an ellipse is a line with a width: the long axis keeps its force, and the short one
+/// gives.
 #[test]
 fn limits_of_very_different_sizes_cap_the_short_axis_only() -> Outcome {
     for decades in (10..300).step_by(7) {

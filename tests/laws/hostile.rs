@@ -1,5 +1,6 @@
 //! Hostile numbers at every entry point: no hang, no panic, and no NaN from finite input whose
-//! true answer is finite. A floor on each entry point's successes keeps it from refusing everything.
+//! true answer is finite. A floor on each entry point's successes keeps it from refusing
+//! everything.
 
 use crate::common::floors::{Tally, for_all};
 use friction_models::friction::ElasticCoulomb;

@@ -32,7 +32,8 @@ fn two_brakes_share_a_shaft_and_let_go_together() -> Outcome {
 
 #[test]
 fn a_loop_of_contacts_holds_until_its_weakest_cut_gives() -> Outcome {
-    // Both blocks lie on the floor and rub each other. The first has 1 + 2 to hold it, and both have 1 + 5.
+    // Both blocks lie on the floor and rub each other. The first has 1 + 2 to hold it, and both
+    // have 1 + 5.
     let mut pair =
         Mechanism::new([[1.0_f64, 0.0], [0.0, 3.0]], [0.0; 2])?.with_force(|now| [now.time, 0.0]);
     for (level, row) in [(1.0, [1.0, 0.0]), (5.0, [0.0, 1.0]), (2.0, [1.0, -1.0])] {

@@ -12,8 +12,8 @@ use rand::prelude::*;
 
 const SEEDS: u64 = 48;
 
-/// Redundant contacts at their very limit, on lines and in a plane; a Maxwell element that switches at a
-/// breakaway; and a plane that slides as slowly as a smooth contact beside it creeps.
+/// Redundant contacts at their very limit, on lines and in a plane; a Maxwell element that switches
+/// at a breakaway; and a plane that slides as slowly as a smooth contact beside it creeps.
 const RARE_SEEDS: [u64; 5] = [274, 449, 470, 720, 484];
 
 /// Against the tighter run, as a share of the largest travel. The default tolerance is 1e-9 a step.

@@ -107,7 +107,8 @@ impl DryLaw<f64> for Cubic {
 
 #[test]
 fn a_limit_cycle_that_never_sticks_is_periodic() -> Outcome {
-    // Averaging gives a swing in speed of 2·√(0.25 − V²) = 0.28 about V = 0.48, at the block's own period.
+    // Averaging gives a swing in speed of 2·√(0.25 − V²) = 0.28 about V = 0.48, at the block's own
+    // period.
     let block = SpringBlock::new(1.0, 100.0, 0.48)?
         .with_initial_velocity(0.6)?
         .with_initial_position(-0.0085)?;

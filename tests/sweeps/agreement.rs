@@ -128,8 +128,9 @@ fn single(scene: &Scene) -> Result<Trace<f64>, Error> {
     Ok(Trace { figures, force, speed, events, violation })
 }
 
-/// Whether the speed dips, between two of the run's events, to within `allowed` of half the drive's.
-/// Runs that agree that well on the motion may still disagree on whether the block stopped.
+/// Whether the speed dips, between two of the run's events, to within `allowed` of half the
+/// drive's. Runs that agree that well on the motion may still disagree on whether the block
+/// stopped.
 fn grazes(scene: &Scene, run: &Trace<f64>, reference: &Trace<f64>, allowed: f64) -> bool {
     let Some(speed) = &reference.speed else { return false };
     run.events.windows(2).any(|pair| {

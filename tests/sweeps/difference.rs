@@ -45,7 +45,8 @@ pub fn differences(run: &Trace<f64>, reference: &Trace<f64>, allowed: f64) -> Ve
 }
 
 /// The most by which the run's force misses the reference's. A slip may be so brief that a small
-/// error in its time is a large one in force, so the force is looked for within `allowed` of its time.
+/// error in its time is a large one in force, so the force is looked for within `allowed` of its
+/// time.
 fn force_error(run: &Trace<f64>, reference: &Trace<f64>, allowed: f64) -> f64 {
     let mut worst = 0.0;
     // The last samples are left out, since the reference cannot look past its end.

@@ -152,8 +152,8 @@ impl Scene {
         self.nudged("duration", share).nudged("time scale", share)
     }
 
-    /// The scene with small jumps in its drive, by a share of its speed. Where a motion slowly turns
-    /// unstable, noise decides when that shows, and a smooth change of input does not.
+    /// The scene with small jumps in its drive, by a share of its speed. Where a motion slowly
+    /// turns unstable, noise decides when that shows, and a smooth change of input does not.
     pub fn jolted(&self, share: f64) -> Option<Self> {
         let mut scene = self.clone();
         scene.parameters.push(("jolt", share, NUMBER));
@@ -203,7 +203,8 @@ impl Draw {
         let breakaway = self.put("breakaway", NUMBER, kinetic, (1.1, 2.0));
         let (limit, impedance) = (breakaway * load, mass * frequency);
         let swing = (breakaway - kinetic) * load / impedance;
-        // Maxwell's elements have no damping. They ring through every stick, so those must be short.
+        // Maxwell's elements have no damping. They ring through every stick, so those must be
+        // short.
         let slowest = if kind == MaxwellSlip { 0.03 } else { 2e-4 };
         let slowness = self.by_range((slowest, 2.0), (0.1, 0.6));
         let speed = self.set("speed", SPEED, swing * slowness);

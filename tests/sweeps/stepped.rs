@@ -1,4 +1,5 @@
-//! Whole runs against a `Body` in a loop of fine, fixed steps, which shares no integrator with them.
+//! Whole runs against a `Body` in a loop of fine, fixed steps, which shares no integrator with
+//! them.
 
 use friction_models::Coords;
 use friction_models::Error;

@@ -58,7 +58,8 @@ pub struct Sweep {
     /// Seeds with a case that few others have.
     pub rare_seeds: &'static [u64],
     pub excused: &'static [(u64, &'static str, Excuse)],
-    /// Runs that are known to fail, in sweeps of any size. Each must fail wherever its seed is drawn.
+    /// Runs that are known to fail, in sweeps of any size. Each must fail wherever its seed is
+    /// drawn.
     pub known_faults: &'static [(u64, &'static str)],
     /// The share of all runs that must be right, known faults aside.
     pub least_share: f64,

@@ -1,4 +1,5 @@
-//! `Mechanism` beside SciPy scripts with events at equal error, and its cost against the number of contacts.
+//! `Mechanism` beside SciPy scripts with events at equal error, and its cost against the number of
+//! contacts.
 
 use std::f64::consts::{PI, TAU};
 use std::path::Path;

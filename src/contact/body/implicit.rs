@@ -13,9 +13,9 @@ use crate::numerics::scalar::{Real, nan, product};
 impl<T: Real, V: Coords<T>> Body<T, V> {
     /// Advances by `dt` with a smooth law, transition and all, and returns the friction force.
     ///
-    /// This is [`resolve_smooth`](Law::resolve_smooth) for one mass, so the steepest transition stays
-    /// stable at any `dt`. The position advances by the final velocity, which is first order in
-    /// `dt`. NaN in gives NaN out, and a negative `dt` counts as NaN. So does a law for which no
+    /// This is [`resolve_smooth`](Law::resolve_smooth) for one mass, so the steepest transition
+    /// stays stable at any `dt`. The position advances by the final velocity, which is first order
+    /// in `dt`. NaN in gives NaN out, and a negative `dt` counts as NaN. So does a law for which no
     /// velocity can be found.
     ///
     /// ```
@@ -60,7 +60,8 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     /// This is [`resolve_stateful`](StatefulLaw::resolve_stateful) for one mass, so
     /// stiff bristles stay stable at any `dt`; an explicit loop needs `dt` below both
     /// `2·√(m/(σ0·N))` and `2·m/(σ1·N)`. The position advances by the final velocity. NaN in gives
-    /// NaN out, and a negative `dt` counts as NaN. So does a law for which no velocity can be found.
+    /// NaN out, and a negative `dt` counts as NaN. So does a law for which no velocity can be
+    /// found.
     ///
     /// ```
     /// use friction_models::prelude::*;

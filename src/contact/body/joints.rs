@@ -55,8 +55,8 @@ impl<T: Real, V: Coords<T>> DryLaw<T> for Axis<'_, T, V> {
 impl<T: Real, V: Coords<T>> Slide<'_, T, V> {
     /// [`run`](Self::run) on each axis by itself, which is exact unless drag couples the axes.
     ///
-    /// Such drag acts on an axis as a constant force, from the others' mean velocities, and the axes
-    /// take turns until those settle. `None` means that the drag is too strong for that.
+    /// Such drag acts on an axis as a constant force, from the others' mean velocities, and the
+    /// axes take turns until those settle. `None` means that the drag is too strong for that.
     pub(super) fn run_each_axis(
         &self,
         previous: &V,
@@ -107,8 +107,8 @@ impl<T: Real, V: Coords<T>> Slide<'_, T, V> {
         Ok(None)
     }
 
-    /// One backward Euler step of the impulse solver, for strong drag between the axes. `law` is the
-    /// same law in world coordinates.
+    /// One backward Euler step of the impulse solver, for strong drag between the axes. `law` is
+    /// the same law in world coordinates.
     pub(super) fn run_coupled(
         &self,
         law: &DynDry<'_, T, V>,

@@ -41,8 +41,8 @@ use crate::numerics::scalar::{Real, nan, real};
 /// curves are first order in `dt`. Friction never adds energy.
 ///
 /// Where the surface's velocity varies from place to place, as on a turntable, take it at
-/// [`midpoint`](Self::midpoint). Taken at `position`, it carries a stuck body along the tangent, and
-/// so spirals it outwards.
+/// [`midpoint`](Self::midpoint). Taken at `position`, it carries a stuck body along the tangent,
+/// and so spirals it outwards.
 ///
 /// In `f32` the body keeps what each step's rounding loses, so a slow motion far from the origin
 /// still adds up. A state that you keep yourself has no such help: it stalls once a step changes it

@@ -19,8 +19,8 @@ const SWITCH_TOLERANCE: f64 = 1e-4;
 
 /// The share of curved limits within which an undamped spring counts as sliding. An ODE solver's
 /// stages cut inside the curve, and each that leaves this band meets a jump in the rate. Its steps
-/// therefore shrink with the root of the band, and at 1e-8 one slide takes tens of thousands. The force
-/// can be off by a third of the band.
+/// therefore shrink with the root of the band, and at 1e-8 one slide takes tens of thousands. The
+/// force can be off by a third of the band.
 const CURVED_BAND: f64 = 1e-5;
 
 impl<T: Real, V: Coords<T>> ElasticCoulomb<T, V> {

@@ -7,8 +7,8 @@ use crate::numerics::coords::{Coords, VectorOps, peak_by};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, epsilon, is_nan, real, tiny, to_f64};
 
-/// Twice the speed must give this many times the force, or the force counts as dry friction. Drag that
-/// grows with the square root of the speed gives 1.41.
+/// Twice the speed must give this many times the force, or the force counts as dry friction. Drag
+/// that grows with the square root of the speed gives 1.41.
 const LEAST_RISE_OF_DRAG: f64 = 1.1;
 
 /// How a law breaks its trait's contract, as [`Check`](super::Check) found it.
@@ -140,9 +140,10 @@ impl<T: Real, V: Coords<T>> Point<T, V> {
         Ok(once)
     }
 
-    /// `given` must hold the slopes of `function` at `at`, column by column. `scales` has the change
-    /// of each argument over which the function may bend. `largest` is the function's size at top speed:
-    /// near rest a formula such as `ln cosh v` is a small difference of terms that large.
+    /// `given` must hold the slopes of `function` at `at`, column by column. `scales` has the
+    /// change of each argument over which the function may bend. `largest` is the function's size
+    /// at top speed: near rest a formula such as `ln cosh v` is a small difference of terms that
+    /// large.
     pub(super) fn slopes(
         &self,
         demand: Demand,

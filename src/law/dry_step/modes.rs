@@ -1,7 +1,7 @@
 //! Which of several coupled joints break away in a step.
 //!
-//! A joint has its breakaway limit against every motion but the one that it has. The rule is that of
-//! [`Choice`].
+//! A joint has its breakaway limit against every motion but the one that it has. The rule is that
+//! of [`Choice`].
 
 use super::DampedMass;
 use super::joints::solve_on_curves;

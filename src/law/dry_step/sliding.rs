@@ -1,8 +1,8 @@
 //! Which speed's limits a sliding step takes.
 //!
 //! A falling curve is read at the speed before the step, since the implicit equation can have
-//! several roots. A rising one would overshoot that way once `slope·dt/mass` passes 2, so it is read
-//! at the speed after the step.
+//! several roots. A rising one would overshoot that way once `slope·dt/mass` passes 2, so it is
+//! read at the speed after the step.
 
 use super::DampedMass;
 use crate::error::Result;

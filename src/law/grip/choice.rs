@@ -1,10 +1,10 @@
 //! Which of several coupled contacts break away.
 //!
-//! A contact at rest has its breakaway limit, unless it is *released* to its sliding level. A choice of
-//! released contacts *fits* if no other sets off. With breakaway above kinetic several choices can fit.
-//! The one taken has the most contacts stuck, and of those, the most that were stuck before. So a contact
-//! that only turns round does not knock a neighbour loose with its breakaway level, which it holds for
-//! no time at all.
+//! A contact at rest has its breakaway limit, unless it is *released* to its sliding level. A
+//! choice of released contacts *fits* if no other sets off. With breakaway above kinetic several
+//! choices can fit. The one taken has the most contacts stuck, and of those, the most that were
+//! stuck before. So a contact that only turns round does not knock a neighbour loose with its
+//! breakaway level, which it holds for no time at all.
 
 use crate::error::Result;
 use crate::numerics::scalar::{Real, epsilon, real};
@@ -43,7 +43,8 @@ pub(crate) trait Choice {
     #[inline(never)]
     fn choose(&self, unreleased: &Self::Limits, mut best: Self::Outcome) -> Result<Self::Outcome> {
         let contacts = || 0..self.count();
-        // Releasing what sets off, with contacts that turn round first, soon gives a choice that fits.
+        // Releasing what sets off, with contacts that turn round first, soon gives a choice that
+        // fits.
         let (mut limits, mut released) = (unreleased.clone(), 0);
         while let Some(contact) = contacts()
             .filter(|&contact| self.misfits(&limits, &best, contact))

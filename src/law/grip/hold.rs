@@ -26,8 +26,8 @@ pub(super) fn reserve<T: Real>(limit: T, push: T) -> T {
 impl<T: Real, V: Coords<T>> Grip<'_, T, V> {
     /// Zero on each frictionless axis, along which a contact glides even while it holds.
     ///
-    /// A single axis always counts, since its other direction may have friction. So do all axes where
-    /// none has friction now, since a load or a speed may bring it back.
+    /// A single axis always counts, since its other direction may have friction. So do all axes
+    /// where none has friction now, since a load or a speed may bring it back.
     pub(crate) fn friction_axes(&self, push: &V, velocity: &V) -> Result<V> {
         let all = push.mapped(|_| T::one());
         if push.dim() == 1 {
@@ -57,8 +57,8 @@ impl<T: Real, V: Coords<T>> Grip<'_, T, V> {
         Ok(overload(&self.breakaway(force)?, force))
     }
 
-    /// The impulse that brings the velocity `free` to rest, if the limits against `push` can give it.
-    /// `free` was computed from velocities as large as `speed`, which sets its rounding.
+    /// The impulse that brings the velocity `free` to rest, if the limits against `push` can give
+    /// it. `free` was computed from velocities as large as `speed`, which sets its rounding.
     pub(crate) fn stop(
         &self,
         mass: &InverseMass<T, V>,
@@ -71,8 +71,8 @@ impl<T: Real, V: Coords<T>> Grip<'_, T, V> {
 }
 
 impl<T: Real, V: Coords<T>, L: DryLaw<T, V> + ?Sized> Grip<'_, T, V, L> {
-    /// The quick form of [`holds`](Grip::holds), for a force in world coordinates. It may say no where
-    /// that says yes: beside a frictionless axis, or where a square leaves the range.
+    /// The quick form of [`holds`](Grip::holds), for a force in world coordinates. It may say no
+    /// where that says yes: beside a frictionless axis, or where a square leaves the range.
     #[inline(always)]
     pub(crate) fn surely_holds(&self, force: &V) -> bool {
         self.breakaway_quickly(force).is_some_and(

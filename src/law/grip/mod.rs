@@ -1,7 +1,8 @@
 //! Does it hold? The one answer, for `resolve`, `Body`, `FrictionConstraint` and the simulations.
 //!
-//! A [`Grip`] is a dry law under one load. It reads the law's shape, frame, damping and frictionless
-//! axes, and decides what the contact can hold. Each caller keeps its own time stepping.
+//! A [`Grip`] is a dry law under one load. It reads the law's shape, frame, damping and
+//! frictionless axes, and decides what the contact can hold. Each caller keeps its own time
+//! stepping.
 
 mod bounds;
 pub(crate) mod choice;

@@ -1,7 +1,8 @@
-//! A law as the quick paths of hot calls read it: inlined, in world coordinates, and with no errors.
+//! A law as the quick paths of hot calls read it: inlined, in world coordinates, and with no
+//! errors.
 //!
-//! Each answer is `None` where the law is not of the kind asked for, or is not valid. The caller then
-//! takes its general path.
+//! Each answer is `None` where the law is not of the kind asked for, or is not valid. The caller
+//! then takes its general path.
 
 use super::{Grip, check_law};
 use crate::law::DryLaw;

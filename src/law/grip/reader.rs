@@ -17,8 +17,9 @@ pub(crate) fn check_law<T: Real, V: Coords<T>>(
     if axes > 1 && law.ellipsoid_count() > 1 { Err(Error::SumOfEllipsoids) } else { Ok(()) }
 }
 
-/// Vectors and matrices are in the law's own axes, unless a method says otherwise. The general paths
-/// see the law behind `dyn`. The quick ones know its type, so that most of their tests fold away.
+/// Vectors and matrices are in the law's own axes, unless a method says otherwise. The general
+/// paths see the law behind `dyn`. The quick ones know its type, so that most of their tests fold
+/// away.
 pub(crate) struct Grip<'a, T: Real, V: Coords<T>, L: ?Sized = DynDry<'a, T, V>> {
     pub(super) law: &'a L,
     pub(super) frame: Option<V::Matrix>,

@@ -41,8 +41,8 @@ impl<T: Real, V: Coords<T>> Equation<'_, T, V> {
     pub(super) fn residual(&self, velocity: &V, friction: &V) -> V {
         let exact = self.exact_residual(velocity, friction);
         V::from_axes(exact.dim(), |axis| {
-            // The terms are scaled before they are summed, since their sum may overflow. An infinite force
-            // fails the test by giving NaN.
+            // The terms are scaled before they are summed, since their sum may overflow. An
+            // infinite force fails the test by giving NaN.
             let rounding = self.weighed(epsilon::<T>() * real(ROUNDING), velocity, friction, axis);
             if exact.at(axis).abs() - rounding <= tiny() { T::zero() } else { exact.at(axis) }
         })

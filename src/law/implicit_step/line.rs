@@ -1,8 +1,9 @@
 //! The search on one axis for the balance that a contact reaches first.
 //!
-//! A falling curve gives several balances: one that creeps, and one that slides. So the search walks
-//! from the old velocity the way that the net force pushes, by secants, until that force turns round.
-//! It halts where it passes rest, since friction changes fastest there, and goes on with care.
+//! A falling curve gives several balances: one that creeps, and one that slides. So the search
+//! walks from the old velocity the way that the net force pushes, by secants, until that force
+//! turns round. It halts where it passes rest, since friction changes fastest there, and goes on
+//! with care.
 
 use crate::numerics::root;
 use crate::numerics::scalar::{Real, epsilon, rarely, real, to_f64};
@@ -14,15 +15,16 @@ const MAX_STRIDES: usize = 2200;
 /// whole give of the bristles, and their peak with it.
 const LARGEST_PROBE: f64 = 1.0 / 64.0;
 
-/// Such a stride is tried again this much shorter, but only twice, since the force may jump at rest.
+/// Such a stride is tried again this much shorter, but only twice, since the force may jump at
+/// rest.
 const SHORTER_PROBE: f64 = 1e-3;
 const PROBE_RETRIES: usize = 2;
 
 pub(super) struct Line<T> {
     /// The velocity without friction.
     pub(super) free: T,
-    /// Whether the force may steepen away from rest, as a smooth curve can before its peak. A law with
-    /// memory is a spring there, and only softens, so no secant overshoots.
+    /// Whether the force may steepen away from rest, as a smooth curve can before its peak. A law
+    /// with memory is a spring there, and only softens, so no secant overshoots.
     pub(super) may_steepen: bool,
 }
 
@@ -44,8 +46,8 @@ pub(super) fn safe_growth<T: Real>(friction: T, push: T) -> T {
     if push.abs() <= held * real(16.0) {
         return real(2.0);
     }
-    // A float's bits are nearly its logarithm, so this is just below the fourth root of the ratio. Each stride
-    // waits for it, so the latency of a division and two roots would show.
+    // A float's bits are nearly its logarithm, so this is just below the fourth root of the ratio.
+    // Each stride waits for it, so the latency of a division and two roots would show.
     let bits = to_f64(push.abs()).to_bits().saturating_sub(to_f64(held).to_bits());
     real::<T>(f64::from_bits(bits / 4 + 0.9_f64.to_bits())).max(real(2.0))
 }
@@ -95,7 +97,8 @@ impl<T: Real> Line<T> {
             } else if self.may_steepen && (next > T::zero()) == is_rising {
                 let growth = safe_growth(next - self.free - error, error);
                 let longest = reach.min(next.abs() * (growth - T::one()));
-                // Mostly the secant is longer, and as a rare branch its division holds up no stride.
+                // Mostly the secant is longer, and as a rare branch its division holds up no
+                // stride.
                 if secant > T::zero() && secant < longest {
                     rarely();
                     secant

@@ -1,7 +1,8 @@
 //! The search on several axes: Newton's method, held back so that it follows the contact.
 //!
-//! Friction saturates within a tiny range of velocity, across which plain Newton steps would jump to
-//! and fro, and a falling curve gives several balances. So each step from the old velocity onwards
+//! Friction saturates within a tiny range of velocity, across which plain Newton steps would jump
+//! to and fro, and a falling curve gives several balances. So each step from the old velocity
+//! onwards
 //!
 //! 1. points the way that the net force pushes, for which inertia is added where friction weakens,
 //!    and where coupled joints climb their curves together,
@@ -38,7 +39,8 @@ const MAX_SHIFTS: usize = 500;
 /// The share of its speed that a coupled joint may gain in one step on the way to its peak.
 const CLIMB: f64 = 0.25;
 
-/// That way takes some thirty steps for each joint. After this many the search only seeks a balance.
+/// That way takes some thirty steps for each joint. After this many the search only seeks a
+/// balance.
 const CLIMBING_STEPS: usize = 100;
 
 /// A search that has taken this many steps is crawling along a cliff.
@@ -138,8 +140,9 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         if corrected.all_finite() { corrected } else { velocity.clone() }
     }
 
-    /// The friction that momentum implies at `velocity`, where the law's own is not exact. That is so on
-    /// a jump, or between two neighbouring velocities. The axes where it is steepest take the difference.
+    /// The friction that momentum implies at `velocity`, where the law's own is not exact. That is
+    /// so on a jump, or between two neighbouring velocities. The axes where it is steepest take the
+    /// difference.
     #[cold]
     pub(super) fn implied_friction(&mut self, velocity: &V) -> V {
         let point = self.at(velocity.clone());
@@ -181,7 +184,8 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         let towards = point.net_force.transformed(&self.mobile.motion);
         let slopes = self.slopes(point, jacobian, &towards);
         let step = self.downhill_step(point, &slopes, T::one())?;
-        // The two sides of rest may differ, and the others may drag an axis to the side that was not tried.
+        // The two sides of rest may differ, and the others may drag an axis to the side that was
+        // not tried.
         let takes_other_side = |axis: usize| {
             !self.is_moving(point, axis)
                 && (step.at(axis) < T::zero()) != (towards.at(axis) < T::zero())
@@ -216,9 +220,10 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         None
     }
 
-    /// Newton's `step` would take coupled joints up their smooth curves together, although the first to pass
-    /// its peak may relieve the others. More inertia stands for a shorter time, in which each gains speed as
-    /// its net force says. This is the inertia that lets none gain more than [`CLIMB`] of its speed.
+    /// Newton's `step` would take coupled joints up their smooth curves together, although the
+    /// first to pass its peak may relieve the others. More inertia stands for a shorter time, in
+    /// which each gains speed as its net force says. This is the inertia that lets none gain more
+    /// than [`CLIMB`] of its speed.
     fn climbing_inertia(&self, point: &Point<V>, step: &V, slopes: &V::Matrix) -> T {
         if self.jacobian.is_none() || !slopes.is_diagonal() || self.equation.gain.is_diagonal() {
             return T::one();
@@ -234,7 +239,8 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         })
     }
 
-    /// The share of `step` that passes neither rest nor a peak, and the axis that it brings to rest.
+    /// The share of `step` that passes neither rest nor a peak, and the axis that it brings to
+    /// rest.
     fn safe_share(&self, point: &Point<V>, step: &V, slopes: &V::Matrix) -> (T, Option<usize>) {
         let (axes, mut safest) = (step.dim(), (T::one(), None));
         for axis in (0..axes).filter(|&axis| !step.at(axis).is_zero()) {
@@ -297,9 +303,10 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         if last.net_force.all_finite() { last } else { nearest }
     }
 
-    /// A straight step soon leaves a curved cliff in the force, such as a Stribeck curve of very high shape
-    /// has in a plane, and so only crawls along it. This strides along the cliff, either way and ever
-    /// shorter, and goes back onto it. It gives the point with the least net force, if that is a gain.
+    /// A straight step soon leaves a curved cliff in the force, such as a Stribeck curve of very
+    /// high shape has in a plane, and so only crawls along it. This strides along the cliff, either
+    /// way and ever shorter, and goes back onto it. It gives the point with the least net force, if
+    /// that is a gain.
     fn round_the_bend(&mut self, start: &Point<V>, slopes: &V::Matrix) -> Option<Point<V>> {
         let row =
             |axis: usize| V::from_axes(start.velocity.dim(), |other| slopes.entry(axis, other));
@@ -326,8 +333,8 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         best
     }
 
-    /// Doubles a step that has left most of the net force along it, for as long as that force keeps its
-    /// direction. Rounding in a stiff direction can make a soft one look stiff too.
+    /// Doubles a step that has left most of the net force along it, for as long as that force keeps
+    /// its direction. Rounding in a stiff direction can make a soft one look stiff too.
     fn stretch(
         &mut self,
         start: &Point<V>,
@@ -377,8 +384,8 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         last_bits::<T>() * (fastest + size) + slopes::rest_speed(size)
     }
 
-    /// Whether each axis that still has a net force has moved by rounding alone. One that is gathering
-    /// speed has not, however slow it still is.
+    /// Whether each axis that still has a net force has moved by rounding alone. One that is
+    /// gathering speed has not, however slow it still is.
     fn is_at_its_last_bits(&self, before: &Point<V>, after: &Point<V>) -> bool {
         (0..after.velocity.dim()).all(|axis| {
             let (old, new) = (before.velocity.at(axis), after.velocity.at(axis));
@@ -415,8 +422,8 @@ fn last_bits<T: Real>() -> T {
     epsilon::<T>() * real(LAST_BITS)
 }
 
-/// The solution of `matrix·x = right` by elimination, largest diagonal first, if every pivot is positive.
-/// For a symmetric matrix that means that it is positive definite.
+/// The solution of `matrix·x = right` by elimination, largest diagonal first, if every pivot is
+/// positive. For a symmetric matrix that means that it is positive definite.
 fn solve_if_stable<T: Real, V: Coords<T>>(mut matrix: V::Matrix, right: &V) -> Option<V> {
     let (axes, mut solution, mut pivots) = (right.dim(), right.clone(), right.zeros_like());
     let x = solution.components_mut();

@@ -98,8 +98,8 @@ impl<'a, T: Real, V: Coords<T>> ImplicitStep<'a, T, V> {
         Ok((balance, next))
     }
 
-    /// The balance that the contact reaches first from `start`. The last call of `friction` is at its
-    /// velocity. Only a smooth law has a `jacobian`.
+    /// The balance that the contact reaches first from `start`. The last call of `friction` is at
+    /// its velocity. Only a smooth law has a `jacobian`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn solve(
         &self,

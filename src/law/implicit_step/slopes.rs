@@ -22,10 +22,11 @@ pub(super) fn rest_speed<T: Real>(size: T) -> T {
     (epsilon::<T>() * epsilon() * size + tiny::<T>().sqrt()) * real(SHORTEST_STEP)
 }
 
-/// One-sided differences at `velocity`, where the force is `force`, each to the side that `towards` has.
+/// One-sided differences at `velocity`, where the force is `force`, each to the side that `towards`
+/// has.
 ///
-/// Bristles may saturate within a micrometre a second while the body moves by metres. So each step is
-/// shortened until the force changes little against the terms of its own equation. A jump in the
+/// Bristles may saturate within a micrometre a second while the body moves by metres. So each step
+/// is shortened until the force changes little against the terms of its own equation. A jump in the
 /// force then shows as a slope so steep that it holds the axis still, as it should.
 pub(super) fn differences<T: Real, V: Coords<T>>(
     equation: &Equation<'_, T, V>,

@@ -15,8 +15,8 @@ use crate::numerics::scalar::{Real, product, sign};
 /// several types, use `&dyn DryLaw<T>` or a `Box`. All axes feel the same load.
 ///
 /// Joints with smooth laws are a [`Law`], and dry ones a [`DryLaw`]. Joints with memory are a
-/// [`StatefulLaw`](crate::StatefulLaw), whose state has the form that [`JointState`](super::JointState)
-/// gives.
+/// [`StatefulLaw`](crate::StatefulLaw), whose state has the form that
+/// [`JointState`](super::JointState) gives.
 ///
 /// ```
 /// use friction_models::law::PerAxis;
@@ -42,9 +42,9 @@ use crate::numerics::scalar::{Real, product, sign};
 /// that all joints with friction hold. Where the matrix is singular, the velocity is unique but the
 /// joints may share the impulse in any way.
 ///
-/// Where it is open which joints break away, as many as possible stay stuck, and by preference those
-/// that were. That choice is exact while at most eight joints are at rest or come to it in the step.
-/// With more, you get a consistent choice in which joints that turn round let go first.
+/// Where it is open which joints break away, as many as possible stay stuck, and by preference
+/// those that were. That choice is exact while at most eight joints are at rest or come to it in
+/// the step. With more, you get a consistent choice in which joints that turn round let go first.
 ///
 /// Joints on rising curves are settled one at a time, which is slow where several are strongly
 /// coupled and `slope·dt` is far above their inertia. Put a steady rise into
@@ -53,8 +53,8 @@ use crate::numerics::scalar::{Real, product, sign};
 /// In `f32`, drag that couples the axes must keep `c·dt/m` below about 1e4. Beyond that, a slow
 /// creep is lost in the rounding.
 ///
-/// [`Body`](crate::Body) and [`FrictionConstraint`](crate::contact::FrictionConstraint) take it too.
-/// A spring-block takes it as a smooth law or with memory, but not as a dry law.
+/// [`Body`](crate::Body) and [`FrictionConstraint`](crate::contact::FrictionConstraint) take it
+/// too. A spring-block takes it as a smooth law or with memory, but not as a dry law.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PerAxis<S> {
     laws: S,

@@ -1,8 +1,9 @@
 //! The forces of several contacts at rest, each within its own interval or ellipsoid.
 //!
-//! In coordinates that have a unit mass, the acceleration `x` minimises `½·|x − push|²` plus the power that
-//! the limits take up. Intervals alone make a box. With ellipsoids, the method of multipliers smooths that
-//! power within a band about rest, which narrows from round to round, and Newton's method minimises it.
+//! In coordinates that have a unit mass, the acceleration `x` minimises `½·|x − push|²` plus the
+//! power that the limits take up. Intervals alone make a box. With ellipsoids, the method of
+//! multipliers smooths that power within a band about rest, which narrows from round to round, and
+//! Newton's method minimises it.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -15,8 +16,8 @@ use crate::numerics::coords::{Coords, VectorOps, norm_by, sum_by};
 use crate::numerics::linear::{Cholesky, MatrixOps};
 use crate::numerics::root;
 
-/// Each round's penalty on a contact's acceleration, over its own mass. At the last, a Newton step still
-/// has four digits.
+/// Each round's penalty on a contact's acceleration, over its own mass. At the last, a Newton step
+/// still has four digits.
 const PENALTIES: [f64; 12] = [1e1, 1e3, 1e5, 1e7, 1e9, 1e10, 1e11, 1e12, 1e12, 1e12, 1e12, 1e12];
 
 /// A round starts near its solution, and takes a few steps. The limit only guards against a hang.
@@ -25,8 +26,8 @@ const MAX_STEPS: usize = 100;
 /// An acceleration below this share of the push is rounding.
 const STILL: f64 = 1e-13;
 
-/// A round does not end while its net force is above this share of the acceleration, and above the cube of
-/// this share of the push.
+/// A round does not end while its net force is above this share of the acceleration, and above the
+/// cube of this share of the push.
 const SETTLED: f64 = 1e-3;
 
 pub(crate) struct Coupled {
@@ -72,8 +73,8 @@ impl Coupled {
         self.rows.tr_mul(forces)
     }
 
-    /// The forces, and the accelerations that they leave, which are exactly zero for a contact that holds.
-    /// `limits` has each axis's limit against a motion forwards, and against one backwards.
+    /// The forces, and the accelerations that they leave, which are exactly zero for a contact that
+    /// holds. `limits` has each axis's limit against a motion forwards, and against one backwards.
     pub(crate) fn solve(
         &self,
         limits: &[[f64; 2]],

@@ -122,8 +122,8 @@ impl<T: Real, V: Coords<T>> ActiveSet<'_, T, V> {
         true
     }
 
-    /// Gives each moving axis the very limit that it has met. An impulse of zero meets a limit of zero
-    /// without having moved, and so lacks that limit's derivative.
+    /// Gives each moving axis the very limit that it has met. An impulse of zero meets a limit of
+    /// zero without having moved, and so lacks that limit's derivative.
     fn press_against_limits(&mut self) {
         for axis in 0..self.held.dim() {
             let (velocity, impulse) = (self.velocity.at(axis), self.impulse.at(axis));

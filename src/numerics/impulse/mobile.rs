@@ -8,8 +8,9 @@ use crate::numerics::scalar::{Real, epsilon, real};
 /// How much the exchanges may have magnified the matrix's rounding.
 pub(super) const ROUNDING_GROWTH: f64 = 16.0;
 
-/// As many axes as the inverse mass has rank are *mobile*. The others follow them, as the second of two
-/// brakes on one shaft does, or cannot be moved at all. Their rows and columns of `mass` are zero.
+/// As many axes as the inverse mass has rank are *mobile*. The others follow them, as the second of
+/// two brakes on one shaft does, or cannot be moved at all. Their rows and columns of `mass` are
+/// zero.
 pub(crate) struct MobileAxes<T: Real, V: Coords<T>> {
     /// The inverse of the inverse mass between the mobile axes.
     pub(crate) mass: V::Matrix,
@@ -28,8 +29,9 @@ impl<T: Real, V: Coords<T>> MobileAxes<T, V> {
             let left = |axis: usize| tableau.entry(axis, axis);
             let can_move = |&axis: &usize| {
                 let own = inverse_mass.entry(axis, axis).abs();
-                // A small mobility that the others do not take away is real, and in other units. What
-                // is left after they have taken most of it may be the rounding of the largest one.
+                // A small mobility that the others do not take away is real, and in other units.
+                // What is left after they have taken most of it may be the rounding of the largest
+                // one.
                 let floor = if left(axis) > own * real(0.5) { T::zero() } else { noise };
                 chosen.at(axis).is_zero() && left(axis) > floor.max(rounding * own)
             };
@@ -54,15 +56,16 @@ impl<T: Real, V: Coords<T>> MobileAxes<T, V> {
         !self.motion.entry(axis, axis).is_zero()
     }
 
-    /// The velocity that an impulse can make of `free`, and that equals `velocity` on the mobile axes.
+    /// The velocity that an impulse can make of `free`, and that equals `velocity` on the mobile
+    /// axes.
     pub(crate) fn reachable(&self, velocity: &V, free: &V) -> V {
         // The offset is zero where the axes move together, which keeps the digits of a slow creep.
         let offset = free.minus(&free.transformed(&self.motion));
         velocity.transformed(&self.motion).added(&offset)
     }
 
-    /// The matrix of a Newton step on the mobile axes: `inertia` times the mass, plus what `stiffness`
-    /// adds through their motion. Each other axis gets a 1 on the diagonal.
+    /// The matrix of a Newton step on the mobile axes: `inertia` times the mass, plus what
+    /// `stiffness` adds through their motion. Each other axis gets a 1 on the diagonal.
     pub(crate) fn with_inertia(&self, stiffness: &V::Matrix, inertia: T) -> V::Matrix {
         let axes = stiffness.row_count();
         let felt = match (0..axes).all(|axis| self.is_mobile(axis)) {

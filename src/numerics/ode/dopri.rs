@@ -1,4 +1,5 @@
-//! The explicit Runge-Kutta pair of Dormand and Prince (1980), of order 5 with dense output of order 4.
+//! The explicit Runge-Kutta pair of Dormand and Prince (1980), of order 5 with dense output of
+//! order 4.
 //!
 //! It needs no Jacobian, which for a user's own functions would take many calls of them.
 
@@ -38,8 +39,8 @@ const QUARTIC: [f64; 7] = [
     69997945.0 / 29380423.0,
 ];
 
-/// A step this many times as long as the fastest decay is not held back by accuracy. The method turns
-/// unstable at 3.3, and a fast mode that a slow force drives holds its steps near 1.
+/// A step this many times as long as the fastest decay is not held back by accuracy. The method
+/// turns unstable at 3.3, and a fast mode that a slow force drives holds its steps near 1.
 const STIFF_SPAN: f64 = 0.8;
 
 /// What a step leaves for the next.

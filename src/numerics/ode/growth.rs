@@ -19,11 +19,12 @@ pub(crate) const LONGEST_GROWTH: f64 = 2.0;
 /// For a disturbance that swings as it grows, a radian counts as this many e-folding times.
 pub(crate) const SWING_RESOLUTION: f64 = 2.0;
 
-/// Steps of one radian damp a swing by about 0.1 % a radian, and shorter ones by the fifth power of their
-/// length less. Ten times that must stay below the swing's own growth.
+/// Steps of one radian damp a swing by about 0.1 % a radian, and shorter ones by the fifth power of
+/// their length less. Ten times that must stay below the swing's own growth.
 const STEP_DAMPING: f64 = 0.01;
 
-/// The eigenvalues are found again after this many quiet steps, or once the steps have doubled in length.
+/// The eigenvalues are found again after this many quiet steps, or once the steps have doubled in
+/// length.
 const STEPS_PER_LOOK: usize = 32;
 
 /// A step shorter than this share of every time constant in the Jacobian hides nothing.
@@ -35,7 +36,8 @@ const ROUNDING: f64 = 1e-14;
 /// An entry below this share of the largest has a square near underflow, and counts as zero.
 const NEGLIGIBLE: f64 = 1e-100;
 
-/// The QR method takes two or three sweeps for an eigenvalue. This limit only guards against a hang.
+/// The QR method takes two or three sweeps for an eigenvalue. This limit only guards against a
+/// hang.
 const MAX_SWEEPS_EACH: usize = 100;
 
 /// The eigenvalues of a matrix with finite entries, unless the search for them fails.
@@ -62,8 +64,8 @@ fn eigenvalues(mut matrix: DMatrix<f64>) -> Option<Vec<Complex<f64>>> {
     Some(values.iter().map(|value| Complex::new(cleaned(value.re), value.im)).collect())
 }
 
-/// The exponential rate of the slowest disturbance, from a Jacobian of finite entries. An unknown whose rate
-/// depends on nothing, such as a discrete mode, is no disturbance.
+/// The exponential rate of the slowest disturbance, from a Jacobian of finite entries. An unknown
+/// whose rate depends on nothing, such as a discrete mode, is no disturbance.
 pub(crate) fn growth_rate<T: Real>(entries: &[T], size: usize) -> Option<T> {
     let moving: Vec<usize> =
         (0..size).filter(|&i| (0..size).any(|j| !entries[j * size + i].is_zero())).collect();
@@ -84,8 +86,8 @@ pub(crate) fn growth_rate<T: Real>(entries: &[T], size: usize) -> Option<T> {
     }))
 }
 
-/// How the real part of an eigenvalue changes with each entry, transposed: the real part of its projector,
-/// which is the limit of `δ·(value + δ − matrix)⁻¹`.
+/// How the real part of an eigenvalue changes with each entry, transposed: the real part of its
+/// projector, which is the limit of `δ·(value + δ − matrix)⁻¹`.
 #[inline]
 fn sensitivity(matrix: &DMatrix<f64>, value: Complex<f64>) -> Option<DMatrix<f64>> {
     let (size, gap) = (matrix.nrows(), value.l1_norm() * 1e-7);
@@ -130,8 +132,8 @@ impl Instability {
         (self.slowest, self.rate) = (f64::INFINITY, Cell::new(0.0));
     }
 
-    /// The length of a step over the longest that lets every such disturbance grow. Only a quiet step, in
-    /// which the solution hardly changes, needs that limit.
+    /// The length of a step over the longest that lets every such disturbance grow. Only a quiet
+    /// step, in which the solution hardly changes, needs that limit.
     #[inline(always)]
     pub(crate) fn reach<T: Real>(&self, jacobian: &impl Square<T>, span: T, is_quiet: bool) -> T {
         let ((shortest, count), length) = (self.since.get(), to_f64(span));

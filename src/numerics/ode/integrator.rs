@@ -45,7 +45,8 @@ const MAX_REJECTIONS: usize = 60;
 /// cancellation, so its rise in the next step is no trend.
 const SMALLEST_TELLING_ROOT: f64 = 0.4;
 
-/// After this many more steps at its limit of stability than within it, the explicit method gives way.
+/// After this many more steps at its limit of stability than within it, the explicit method gives
+/// way.
 const STIFF_STEPS: usize = 15;
 
 /// The default relative tolerance: 1e-9, or in a narrower scalar 500 epsilons, which keeps the
@@ -120,8 +121,8 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
         (self.next_span, self.last) = (first_span, None);
     }
 
-    /// Keeps the next step within `span`, after a change of the equations. A step far longer than the
-    /// transient that follows would end at the right place, and be wrong all the way there.
+    /// Keeps the next step within `span`, after a change of the equations. A step far longer than
+    /// the transient that follows would end at the right place, and be wrong all the way there.
     #[cfg(feature = "alloc")]
     pub(crate) fn expect_transient(&mut self, span: T) {
         if span < self.next_span {
@@ -181,7 +182,8 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
     fn find_step<S: System<T, Y>>(&mut self, system: &S, mut max_span: T) -> Option<Step<T, Y>> {
         let (time, y) = (self.time, &self.y);
         if max_span < tiny() {
-            // Too short to have a reciprocal, and to change anything but a dual number's derivative.
+            // Too short to have a reciprocal, and to change anything but a dual number's
+            // derivative.
             let change =
                 system.rate(time, y).mapped(|rate| product(rate, max_span - plain(max_span)));
             let (start, end) = (y.clone(), y.added(&change));
@@ -294,7 +296,8 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
     }
 
     /// Rounding can keep a solution ringing across a kink, in steps too short to damp it and for
-    /// which no slightly longer one will do. A much longer step ends that, if it meets the tolerance.
+    /// which no slightly longer one will do. A much longer step ends that, if it meets the
+    /// tolerance.
     fn leap_if_idle(&mut self, leap: Option<T>) {
         self.idle_steps = if leap.is_some() { self.idle_steps + 1 } else { 0 };
         if let Some(leap) = leap.filter(|_| self.idle_steps == IDLE_STEPS) {

@@ -1,7 +1,8 @@
 //! `(s·I − J)⁻¹`, which every stage of an implicit step applies.
 //!
-//! The states of Maxwell slip's elements, or of many contacts, each depend on the motion but not on each
-//! other. The Jacobian is then diagonal but for a border, and only a matrix as wide as that is inverted.
+//! The states of Maxwell slip's elements, or of many contacts, each depend on the motion but not on
+//! each other. The Jacobian is then diagonal but for a border, and only a matrix as wide as that is
+//! inverted.
 
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::linear::MatrixOps;

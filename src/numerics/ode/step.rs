@@ -74,8 +74,8 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
     }
 
     /// The first share of the step at which `switch` changes the discrete modes of the solution, or
-    /// `trigger` turns positive. It looks at the middle, the end, the `probes`, and where `trigger` peaks.
-    /// Both are given a share and the solution there.
+    /// `trigger` turns positive. It looks at the middle, the end, the `probes`, and where `trigger`
+    /// peaks. Both are given a share and the solution there.
     ///
     /// Where `trigger` has a root there, it gives a dual number the share's derivative.
     #[inline]

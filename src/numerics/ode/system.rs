@@ -8,8 +8,8 @@ use crate::numerics::scalar::Real;
 
 /// An ordinary differential equation `y' = rate(t, y)`, which holds until an event.
 pub(crate) trait System<T: Real, Y: Coords<T>> {
-    /// Whether [`Integrator::try_explicit`](super::Integrator::try_explicit) has any effect. Without
-    /// that, the explicit method is not even compiled.
+    /// Whether [`Integrator::try_explicit`](super::Integrator::try_explicit) has any effect.
+    /// Without that, the explicit method is not even compiled.
     const MAY_BE_EXPLICIT: bool = false;
 
     fn rate(&self, time: T, y: &Y) -> Y;
@@ -63,8 +63,8 @@ pub(crate) enum Verdict<T> {
     Idle { error: T, leap: T },
     /// A shorter step must be tried.
     Reject { error: T },
-    /// The step crosses a kink in the equations at this share. A step just past that costs less than
-    /// shrinking until the kink no longer shows.
+    /// The step crosses a kink in the equations at this share. A step just past that costs less
+    /// than shrinking until the kink no longer shows.
     RetryUpTo { error: T, share: T },
 }
 
@@ -80,8 +80,9 @@ impl<T: Real> Verdict<T> {
     }
 }
 
-/// The error of a step that went `reach` times as far as it may, for a reason that the estimate cannot
-/// see. Errors grow with the fifth power of a step's length, so this shortens the next by that factor.
+/// The error of a step that went `reach` times as far as it may, for a reason that the estimate
+/// cannot see. Errors grow with the fifth power of a step's length, so this shortens the next by
+/// that factor.
 #[inline(always)]
 pub(crate) fn overreach<T: Real>(reach: T) -> T {
     reach.powi(5)

@@ -11,7 +11,8 @@ use crate::simd::math::{inner, merged_bits, square_sum};
 use crate::simd::registers::Registers;
 use crate::simd::terms::Terms;
 
-/// The impulse of round, constant limits. The breakaway level is above the kinetic one if it `DROPS`.
+/// The impulse of round, constant limits. The breakaway level is above the kinetic one if it
+/// `DROPS`.
 pub(in crate::simd) struct Sticking<const DROPS: bool>;
 
 impl<const DROPS: bool> Formula for Sticking<DROPS> {

@@ -110,7 +110,8 @@ impl<T: Real> Catalogue<T> {
         self.finished.pop_front()
     }
 
-    /// Takes all the slips of one step, in the blocks' order and at most two for each. Their times count from `epoch`.
+    /// Takes all the slips of one step, in the blocks' order and at most two for each. Their times
+    /// count from `epoch`.
     pub(super) fn record(&mut self, slips: impl Iterator<Item = BlockSlip<T>>, epoch: T) {
         let mut earlier = core::mem::take(&mut self.spare);
         core::mem::swap(&mut earlier, &mut self.members);
@@ -187,7 +188,8 @@ impl<T: Real> Catalogue<T> {
             if rupture.parent == index && new_index[index].is_none() {
                 let Rupture { times, epicenter, blocks, moment, .. } = rupture;
                 let (start, duration) = (epoch + times.start, times.end - times.start);
-                // Events go out in the order of their ends, and those that end together in that of their blocks.
+                // Events go out in the order of their ends, and those that end together in that of
+                // their blocks.
                 let latest = start + duration * real(1.0 + SAME_END);
                 let later = self
                     .finished

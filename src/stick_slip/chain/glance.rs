@@ -1,7 +1,7 @@
 //! A chain at a time within its last step, and the energy account up to any time.
 //!
-//! A step that was cut short at each time of interest would make the motion depend on those times. So the
-//! step is taken whole, and a part of it is taken again for show.
+//! A step that was cut short at each time of interest would make the motion depend on those times.
+//! So the step is taken whole, and a part of it is taken again for show.
 
 use alloc::vec::Vec;
 

@@ -28,8 +28,8 @@ struct Block<T> {
 
 /// A [`Chain`] in motion. It hands out each event as it ends, and keeps none.
 ///
-/// Clone it to branch or roll back. To sample the motion, run to each time in turn. The steps do not depend
-/// on those times, so looking at a run does not change it.
+/// Clone it to branch or roll back. To sample the motion, run to each time in turn. The steps do
+/// not depend on those times, so looking at a run does not change it.
 ///
 /// ```
 /// use friction_models::prelude::*;

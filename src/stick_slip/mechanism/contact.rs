@@ -31,9 +31,9 @@ pub(super) type Function<'a, T, V, R> = Arc<dyn Fn(&Now<'_, T, V>) -> R + Send +
 /// | a brake pad at radius `r` on the first of two shafts | `[[r, 0.0]]` |
 /// | a foot at `(x, y)` of a table that shifts and turns a little | `[[1.0, 0.0, -y], [0.0, 1.0, x]]` |
 ///
-/// The load is 1 unless you give one. Pass the law by value, or borrow it with `&`. A law that takes vectors of
-/// any type, such as `Drake`, `Tabulated` or `PerAxis`, must be told which: `Contact::smooth::<f64>(…)` on a
-/// line, and `Contact::dry::<[f64; 2]>(…)` on two axes.
+/// The load is 1 unless you give one. Pass the law by value, or borrow it with `&`. A law that
+/// takes vectors of any type, such as `Drake`, `Tabulated` or `PerAxis`, must be told which:
+/// `Contact::smooth::<f64>(…)` on a line, and `Contact::dry::<[f64; 2]>(…)` on two axes.
 #[derive(Clone)]
 pub struct Contact<'a, T, V = T> {
     pub(super) friction: Friction<'a, T>,
@@ -47,8 +47,8 @@ impl<'a, T: Real, V: Coords<T>> Contact<'a, T, V> {
     /// A contact that truly sticks.
     ///
     /// # Errors
-    /// The rows are not as many as the law's axes, or one is all zero or not finite; or the law sums dry
-    /// laws of different shapes.
+    /// The rows are not as many as the law's axes, or one is all zero or not finite; or the law
+    /// sums dry laws of different shapes.
     pub fn dry<A: Coords<T>>(
         law: impl DryLaw<T, A> + Send + Sync + 'a,
         rows: impl IntoIterator<Item = V>,

@@ -24,8 +24,9 @@ use crate::stick_slip::turn::{self, HEADING_TOLERANCE, LARGEST_VELOCITY_CHANGE};
 /// A contact with less than this share of its own mobility is held still by the stuck ones.
 const IMMOBILE: f64 = 1e-6;
 
-/// A falling load may cap a state all the time, and each cap restarts the steps. So under a changing load a
-/// switch waits until it moves the state by this share of its scale, which is 1 % of its usual size.
+/// A falling load may cap a state all the time, and each cap restarts the steps. So under a
+/// changing load a switch waits until it moves the state by this share of its scale, which is 1 %
+/// of its usual size.
 const LEAST_JUMP: f64 = 1e-3;
 
 pub(super) struct Stepper<'m, T> {
@@ -145,7 +146,8 @@ impl<T: Real> Stepper<'_, T> {
         if is_valid { self.equations.write_rates(y, forces, rates) } else { rates.fill(nan()) }
     }
 
-    /// Whether nothing but the positions has changed enough for the error estimate to guide the step.
+    /// Whether nothing but the positions has changed enough for the error estimate to guide the
+    /// step.
     fn is_quiet(&self, attempt: &Attempt<'_, T>) -> bool {
         let (model, Attempt { start, end, allowed, .. }) = (self.equations.model, attempt);
         (model.coordinates..start.len())
@@ -164,7 +166,8 @@ impl<T: Real> Stepper<'_, T> {
         Verdict::by_error(worse(error, roughness), || search.first_event())
     }
 
-    /// The error of a step's motion, over the one allowed. `turns` gets the shares at which bristles turn round.
+    /// The error of a step's motion, over the one allowed. `turns` gets the shares at which
+    /// bristles turn round.
     fn error(&self, attempt: &Attempt<'_, T>, turns: &mut Vec<T>) -> T {
         let (Equations { model, modes, .. }, Attempt { start, end, estimate, allowed, .. }) =
             (&self.equations, attempt);
@@ -267,7 +270,8 @@ impl<T: Real> Stepper<'_, T> {
         error
     }
 
-    /// The error of a contact's [`Creep`] in one direction, and the size of the forces at work there.
+    /// The error of a contact's [`Creep`] in one direction, and the size of the forces at work
+    /// there.
     fn creep_error(
         &self,
         attempt: &Attempt<'_, T>,
@@ -295,8 +299,8 @@ impl<T: Real> Stepper<'_, T> {
         let [start, end] = [attempt.start, attempt.end].map(|y| {
             rows().fold(T::zero(), |sum, (row, weight)| sum + weight * model.slip(row, y))
         });
-        // On a belt the creep is a small difference of two velocities, and has their rounding. A contact that
-        // slides in a plane passes on that of all coordinates.
+        // On a belt the creep is a small difference of two velocities, and has their rounding. A
+        // contact that slides in a plane passes on that of all coordinates.
         let speed = |i: usize| attempt.start[count + i].abs();
         let root = |i: usize| model.mass.entry(i, i).sqrt();
         let fastest = peak_by(count, |i| speed(i) * root(i));

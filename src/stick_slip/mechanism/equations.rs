@@ -138,8 +138,8 @@ impl<'m, T: Real> Equations<'m, T> {
                 }
             };
             if load < T::zero() {
-                // The step will be cut at the lift-off. Until then the force goes on through zero, since a
-                // kink there would spoil all of the step.
+                // The step will be cut at the lift-off. Until then the force goes on through zero,
+                // since a kink there would spoil all of the step.
                 let mirrored = &mut forces.spare[rows.clone()];
                 force_under(T::zero(), friction);
                 force_under(-load, mirrored);
@@ -160,7 +160,8 @@ impl<'m, T: Real> Equations<'m, T> {
         Ok(())
     }
 
-    /// The load that a law is given. A step across a landing stays smooth if that is none until the event.
+    /// The load that a law is given. A step across a landing stays smooth if that is none until the
+    /// event.
     #[inline(always)]
     pub(super) fn load(&self, contact: usize, forces: &Forces<T>) -> T {
         if self.modes.is_lifted[contact] { T::zero() } else { forces.loads[contact] }
@@ -189,7 +190,8 @@ impl<'m, T: Real> Equations<'m, T> {
         stuck.try_for_each(|part| self.read_limits(time, part, false, forces))
     }
 
-    /// Writes a part's limits at rest, or once it is released. In a plane they are read against the force held.
+    /// Writes a part's limits at rest, or once it is released. In a plane they are read against the
+    /// force held.
     pub(super) fn read_limits(
         &self,
         time: T,

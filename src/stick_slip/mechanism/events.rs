@@ -17,25 +17,27 @@ use crate::numerics::ode::record::NODES;
 use crate::numerics::root;
 use crate::numerics::scalar::{Real, epsilon, nan, plain, real, tiny, with_root_derivative};
 
-/// A contact breaks away when it is overloaded by this share of the tolerance. At its very limit, rounding
-/// would decide whether it moves.
+/// A contact breaks away when it is overloaded by this share of the tolerance. At its very limit,
+/// rounding would decide whether it moves.
 const MARGIN: f64 = 0.25;
 
 /// The least such overload, as a share of the forces. The solver for planes sees none below 1e-13.
 const LEAST_MARGIN: f64 = 1e-11;
 
-/// Where redundant contacts in a plane hide so small an overload from that solver, the overload is doubled
-/// until it shows, at most this many times.
+/// Where redundant contacts in a plane hide so small an overload from that solver, the overload is
+/// doubled until it shows, at most this many times.
 const MAX_DOUBLINGS: usize = 12;
 
-/// These weights of the five nodes cancel any cubic. Over one radian of a sine they give 0.1 % of its
-/// amplitude.
+/// These weights of the five nodes cancel any cubic. Over one radian of a sine they give 0.1 % of
+/// its amplitude.
 const FOURTH_DIFFERENCE: [f64; 5] = [0.375, -0.875, 1.0, -0.875, 0.375];
 
-/// The most of that difference in a held force or a load, over its size. A step is then 1.7 radians long.
+/// The most of that difference in a held force or a load, over its size. A step is then 1.7 radians
+/// long.
 const ROUGHNESS: f64 = 0.01;
 
-/// Between two nodes a parabola rises by at most 0.027 of its second divided difference. This allows twice that.
+/// Between two nodes a parabola rises by at most 0.027 of its second divided difference. This
+/// allows twice that.
 const HIGHEST_RISE: f64 = 0.054;
 
 /// The widest gap between two nodes.
@@ -102,8 +104,9 @@ impl<T: Real> Lookout<T> {
 }
 
 impl<T: Real> Search<'_, T> {
-    /// Samples all triggers, and gives the step's error in following the held forces and the loads. While
-    /// everything is stuck nothing moves, so no other error would keep a step from passing over a peak.
+    /// Samples all triggers, and gives the step's error in following the held forces and the loads.
+    /// While everything is stuck nothing moves, so no other error would keep a step from passing
+    /// over a peak.
     pub(super) fn sample(&mut self) -> Result<T> {
         let Equations { model, restraint, .. } = self.equations;
         let has_changing_load = self.lookout.triggers.len() > model.parts.len();
@@ -138,7 +141,8 @@ impl<T: Real> Search<'_, T> {
         Ok(held.chain(loads.map(|loads| error(loads, T::zero()))).fold(T::zero(), T::max))
     }
 
-    /// After [`sample`](Self::sample): the share of the step at which the first trigger turns positive.
+    /// After [`sample`](Self::sample): the share of the step at which the first trigger turns
+    /// positive.
     pub(super) fn first_event(&mut self) -> Option<T> {
         let mut first: Option<T> = None;
         for index in 0..self.lookout.triggers.len() {
@@ -166,7 +170,8 @@ impl<T: Real> Search<'_, T> {
         first
     }
 
-    /// Two points with their values, between which a trigger first turns positive, even if only briefly.
+    /// Two points with their values, between which a trigger first turns positive, even if only
+    /// briefly.
     #[inline]
     fn bracket(&mut self, index: usize, values: &[T; 5]) -> Option<((T, T), (T, T))> {
         let point = |node: usize| (real::<T>(NODES[node]), values[node]);
@@ -245,7 +250,8 @@ impl<T: Real> Search<'_, T> {
             Mode::Stuck => self.lookout.overloads[index].unwrap_or_else(|| {
                 part.overload(&self.forces.held, &self.forces.limits) - self.margin(index)
             }),
-            // A velocity that dips past zero by less than the method's own error has only touched it.
+            // A velocity that dips past zero by less than the method's own error has only touched
+            // it.
             Mode::Along(direction) => past_rest(
                 direction,
                 model.slip(part.rows[0], &self.lookout.y),

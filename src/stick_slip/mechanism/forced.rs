@@ -11,8 +11,8 @@ use crate::numerics::root;
 use crate::numerics::scalar::{Real, plain, real, tiny, to_f64};
 use crate::stick_slip::pattern::{LONGEST_PATTERN, SHOWINGS, shortest_pattern};
 
-/// The times in each period at which the motion is compared. Their number is prime, so that they do not keep
-/// time with a harmonic.
+/// The times in each period at which the motion is compared. Their number is prime, so that they do
+/// not keep time with a harmonic.
 const PHASES: usize = 17;
 
 /// A steady value may wander by this many tolerances of the largest size that it had.
@@ -54,7 +54,8 @@ impl<T: Real, V: Coords<T>> MechanismRun<'_, T, V> {
                     .map(|node| first + (last - first) * real(node))
                     .map(|at| (at, velocity(at)));
                 let turns = points.windows(2).filter(|pair| pair[0].1 * pair[1].1 < T::zero());
-                // A position does not change with the time of its own peak, so that needs no derivative.
+                // A position does not change with the time of its own peak, so that needs no
+                // derivative.
                 for share in turns
                     .map(|pair| plain(root::bracketed(velocity, pair[0], pair[1])))
                     .chain([last])
@@ -72,10 +73,10 @@ impl<T: Real, V: Coords<T>> MechanismRun<'_, T, V> {
     /// After how many forcing periods the motion repeats, if it does: 1, or more for a subharmonic.
     ///
     /// A pattern of up to 64 periods counts once the run ends in three of them whose velocities and
-    /// [states](super::Mechanism::with_states) agree. Each must do so to a share of its own swing: the square
-    /// root of the tolerance, which is 3e-5 by default. So a block that walks on by the same distance each
-    /// period repeats too, and so does rest.
-    /// `None` means that the run is too short, or the motion is chaotic or has another period.
+    /// [states](super::Mechanism::with_states) agree. Each must do so to a share of its own swing:
+    /// the square root of the tolerance, which is 3e-5 by default. So a block that walks on by the
+    /// same distance each period repeats too, and so does rest. `None` means that the run is too
+    /// short, or the motion is chaotic or has another period.
     ///
     /// # Errors
     /// The period is not positive and finite, or the run is shorter than three of them.
@@ -102,8 +103,8 @@ impl<T: Real, V: Coords<T>> MechanismRun<'_, T, V> {
         let periods: Vec<Vec<T>> =
             (0..whole.min(SHOWINGS * LONGEST_PATTERN)).map(sampled).collect();
         let precision = model.tolerance.sqrt();
-        // A channel is compared with its own swing. One that no longer swings is left with the errors of the
-        // largest size that it had.
+        // A channel is compared with its own swing. One that no longer swings is left with the
+        // errors of the largest size that it had.
         let size = |(index, channel): (usize, usize)| {
             let ever = peak_by(record.len(), |step| record.node(step, 2)[channel]);
             let recent = periods

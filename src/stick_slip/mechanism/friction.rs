@@ -27,8 +27,8 @@ pub(super) enum Mode<T> {
     Stuck,
     /// It slides by itself, in this direction.
     Along(T),
-    /// It slides in a plane. Friction has no direction at rest, so it opposes the velocity plus this
-    /// offset, which is below the tolerance and points the way that the contact set off.
+    /// It slides in a plane. Friction has no direction at rest, so it opposes the velocity plus
+    /// this offset, which is below the tolerance and points the way that the contact set off.
     Offset(T),
 }
 

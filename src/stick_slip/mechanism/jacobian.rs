@@ -1,7 +1,7 @@
 //! The Jacobian of a mechanism.
 //!
-//! The user's functions are differenced with the sliding velocities held still. Each contact then adds its
-//! own slopes, since its force may bend over a millionth of the speeds that go into it.
+//! The user's functions are differenced with the sliding velocities held still. Each contact then
+//! adds its own slopes, since its force may bend over a millionth of the speeds that go into it.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -84,7 +84,8 @@ impl<T: Real> Equations<'_, T> {
                     law.force(modes, slips.components(), load, force.components_mut());
                     force
                 };
-                // Friction bends on the scale of the speed itself, down to a floor that the mode sets.
+                // Friction bends on the scale of the speed itself, down to a floor that the mode
+                // sets.
                 let in_plane = |axis: usize| match modes[axis] {
                     Mode::Offset(offset) => slips[axis] + offset,
                     _ => T::zero(),

@@ -1,6 +1,7 @@
 //! A mechanism without its vector type, and where each quantity lies.
 //!
-//! The unknowns are the positions, the velocities, the user's states, and then the states of the laws.
+//! The unknowns are the positions, the velocities, the user's states, and then the states of the
+//! laws.
 
 use alloc::sync::Arc;
 use alloc::vec;
@@ -21,8 +22,8 @@ use crate::numerics::scalar::{Real, epsilon, huge, is_float, plain, real, tiny, 
 const MAX_UNKNOWNS: usize = 2000;
 const MAX_ROWS: usize = 1000;
 
-/// The user's functions are asked this many epsilons to the side of a breakpoint. That is more than the
-/// rounding of a time that they compute for themselves.
+/// The user's functions are asked this many epsilons to the side of a breakpoint. That is more than
+/// the rounding of a time that they compute for themselves.
 const SIDESTEP: f64 = 4.0;
 
 /// The user's functions, on slices.
@@ -96,7 +97,8 @@ pub(super) struct Model<'a, T> {
     pub(super) rows: Vec<Row<T>>,
     /// `L⁻¹` for the factor `L·Lᵀ` of the mass matrix.
     inverse_root: DMatrix<f64>,
-    /// Each row times `L⁻ᵀ`. The product of two is the acceleration along one from a force along the other.
+    /// Each row times `L⁻ᵀ`. The product of two is the acceleration along one from a force along
+    /// the other.
     pub(super) weighted_rows: Vec<Vec<f64>>,
     /// The surface's velocity along each row.
     pub(super) surface: Vec<T>,
@@ -264,7 +266,8 @@ impl<'a, T: Real> Model<'a, T> {
         self.breakpoints.get(self.breakpoints.partition_point(|&point| point <= time)).copied()
     }
 
-    /// The earliest and the latest time for the user's functions, in the stretch that goes on from `time`.
+    /// The earliest and the latest time for the user's functions, in the stretch that goes on from
+    /// `time`.
     pub(super) fn window(&self, time: T) -> (T, T) {
         let (before, after) =
             self.breakpoints.split_at(self.breakpoints.partition_point(|&point| point <= time));
@@ -285,8 +288,8 @@ fn at_most(name: &'static str, limit: usize, found: usize) -> Result<()> {
     if found <= limit { Ok(()) } else { Err(Error::TooMany { name, limit, found }) }
 }
 
-/// Whether the law's rate jumps at a state that moves with the load. Under a changing load it would switch
-/// without end.
+/// Whether the law's rate jumps at a state that moves with the load. Under a changing load it would
+/// switch without end.
 fn is_carried_by_load<T: Real>(law: &dyn Yielding<T>, axes: usize) -> bool {
     let velocity = vec![T::one(); axes];
     let state = law.start(&velocity, T::one());

@@ -100,7 +100,8 @@ impl<T: Real> Equations<'_, T> {
 }
 
 impl<T: Real> Modes<T> {
-    /// Frees a part that has lifted off, lets one slide that has landed, and stops one that is at rest.
+    /// Frees a part that has lifted off, lets one slide that has landed, and stops one that is at
+    /// rest.
     pub(super) fn come_to_rest(&mut self, part: &Part, slips: &[T], rest_speed: T) {
         let is_free = self.is_lifted[part.contact] && !part.has_cohesion;
         if self.of(part) == Mode::Free {
@@ -134,8 +135,8 @@ impl<T: Real> Modes<T> {
         }
     }
 
-    /// The speed of a sliding part as its friction sees it, and the size of its offset. On a line the speed
-    /// is negative past rest.
+    /// The speed of a sliding part as its friction sees it, and the size of its offset. On a line
+    /// the speed is negative past rest.
     #[inline]
     pub(super) fn speed_and_offset(&self, part: &Part, slip: &dyn Fn(usize) -> T) -> (T, T) {
         match self.of(part) {

@@ -1,7 +1,8 @@
 //! What the stuck contacts do to the motion, and the forces that this takes.
 //!
-//! Each independent stuck row ties one coordinate to those that stay free, and the mass is reduced to
-//! these. So a stuck block has an acceleration of exactly zero, and two that move together have the very same.
+//! Each independent stuck row ties one coordinate to those that stay free, and the mass is reduced
+//! to these. So a stuck block has an acceleration of exactly zero, and two that move together have
+//! the very same.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -12,16 +13,18 @@ use super::model::{Model, Row};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, epsilon, is_float, plain, real};
 
-/// A row that the others cancel to this share depends on them. An inverse mass goes by the square of that
-/// share, in which it is rounding.
+/// A row that the others cancel to this share depends on them. An inverse mass goes by the square
+/// of that share, in which it is rounding.
 const DEPENDENT: f64 = 1e-7;
 
 pub(super) struct Restraint<T> {
     /// Each coordinate's acceleration from the force on all of them.
     pub(super) mobility: Vec<Row<T>>,
-    /// For each stuck row, what it holds of that force. A row that depends on the others holds nothing here.
+    /// For each stuck row, what it holds of that force. A row that depends on the others holds
+    /// nothing here.
     pub(super) holding: Vec<(usize, Row<T>)>,
-    /// Forces on the model's rows that cancel each other. Any amount of them may be added to those held.
+    /// Forces on the model's rows that cancel each other. Any amount of them may be added to those
+    /// held.
     pub(super) redundancies: Vec<Row<T>>,
     ties: Vec<Tie<T>>,
 }

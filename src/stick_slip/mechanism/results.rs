@@ -18,7 +18,8 @@ pub struct Now<'a, T, V = T> {
     pub states: &'a [T],
 }
 
-/// A mechanism at one time of a run. A later run can [go on](super::Mechanism::simulate_from) from it.
+/// A mechanism at one time of a run. A later run can [go on](super::Mechanism::simulate_from) from
+/// it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Moment<T, V = T> {

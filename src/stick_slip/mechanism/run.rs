@@ -22,7 +22,8 @@ use crate::stick_slip::settings::even_times;
 
 /// The motion of a [`Mechanism`](super::Mechanism) over a whole run, which can be read at any time.
 ///
-/// It keeps the motion and the modes, and works out the forces when you ask, by calling your functions again.
+/// It keeps the motion and the modes, and works out the forces when you ask, by calling your
+/// functions again.
 ///
 /// ```
 /// use friction_models::prelude::*;
@@ -61,7 +62,8 @@ impl<'a, T: Real, V: Coords<T>> MechanismRun<'a, T, V> {
         self.end
     }
 
-    /// Every event, in order. A contact that starts at rest and sets off at once breaks away at the start.
+    /// Every event, in order. A contact that starts at rest and sets off at once breaks away at the
+    /// start.
     pub fn events(&self) -> &[ContactEvent<T>] {
         &self.history.events
     }
@@ -92,8 +94,8 @@ impl<'a, T: Real, V: Coords<T>> MechanismRun<'a, T, V> {
 
     /// The energy account of the whole run.
     ///
-    /// `drive_work` is the work of your force and of moving surfaces. Your springs and dampers are part of
-    /// that force, so `stored` is zero, and `dissipated` is the contacts' alone.
+    /// `drive_work` is the work of your force and of moving surfaces. Your springs and dampers are
+    /// part of that force, so `stored` is zero, and `dissipated` is the contacts' alone.
     ///
     /// # Errors
     /// One of your functions fails within the run.
@@ -112,8 +114,8 @@ impl<'a, T: Real, V: Coords<T>> MechanismRun<'a, T, V> {
         })
     }
 
-    /// The work done against each contact over the whole run, such as the heat in a clutch. For a law with
-    /// memory it includes what the contact still holds elastically.
+    /// The work done against each contact over the whole run, such as the heat in a clutch. For a
+    /// law with memory it includes what the contact still holds elastically.
     ///
     /// # Errors
     /// One of your functions fails within the run.

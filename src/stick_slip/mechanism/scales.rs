@@ -1,6 +1,7 @@
 //! The sizes against which errors are measured.
 //!
-//! A mechanism has no given speed or length, so each unknown goes by the largest size that it has had.
+//! A mechanism has no given speed or length, so each unknown goes by the largest size that it has
+//! had.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -14,17 +15,17 @@ use crate::numerics::scalar::{Real, epsilon, plain, real, tiny};
 use crate::stick_slip::creep::STATE_SLACK;
 use crate::stick_slip::turn::REST_MARGIN;
 
-/// A velocity counts as at least this share of the one that would give its coordinate the highest kinetic
-/// energy so far. The far end of a chain starts to move like a high power of the time, which no step could
-/// follow to a share of its own size.
+/// A velocity counts as at least this share of the one that would give its coordinate the highest
+/// kinetic energy so far. The far end of a chain starts to move like a high power of the time,
+/// which no step could follow to a share of its own size.
 const ENERGY_SHARE: f64 = 1e-3;
 
-/// Before anything moves, an unknown counts as at least this share of the change that its rate's terms
-/// could make in the longest step.
+/// Before anything moves, an unknown counts as at least this share of the change that its rate's
+/// terms could make in the longest step.
 const START_SHARE: f64 = 1e-10;
 
-/// The terms of the rates are trusted for this many times the step after which they were measured. Those of a
-/// brief impact must not excuse errors in the long steps after it.
+/// The terms of the rates are trusted for this many times the step after which they were measured.
+/// Those of a brief impact must not excuse errors in the long steps after it.
 const TERMS_LAST: f64 = 16.0;
 
 /// The rounding of a rate, in epsilons of its terms.
@@ -90,7 +91,8 @@ impl<T: Real> Scales<T> {
         }
     }
 
-    /// Measures the terms of the rates at `y`, after a step of length `span`, and reads the laws' scales under their loads.
+    /// Measures the terms of the rates at `y`, after a step of length `span`, and reads the laws'
+    /// scales under their loads.
     pub(super) fn survey(
         &mut self,
         equations: &Equations<'_, T>,
@@ -101,8 +103,8 @@ impl<T: Real> Scales<T> {
         self.terms_last = plain(span) * real(TERMS_LAST);
         let (model, share) = (equations.model, epsilon::<T>().sqrt());
         let (count, known) = (model.coordinates, model.known());
-        // A nudge shows the terms within the user's functions. Its sign alternates, for springs between
-        // coordinates that are both large.
+        // A nudge shows the terms within the user's functions. Its sign alternates, for springs
+        // between coordinates that are both large.
         let rates = |forces: &Forces<T>| {
             [&forces.applied[..], &forces.state_rates[..known - 2 * count]].concat()
         };
@@ -169,7 +171,8 @@ impl<T: Real> Scales<T> {
     /// The speed of a part that cannot be told from rest at this tolerance.
     #[inline]
     pub(super) fn rest_speed(&self, model: &Model<'_, T>, part: &Part) -> T {
-        // In a plane the force takes its direction from a velocity this small, whose rounding must not show in it.
+        // In a plane the force takes its direction from a velocity this small, whose rounding must
+        // not show in it.
         let in_a_plane =
             || (model.tolerance * real(REST_MARGIN)).max(epsilon::<T>().sqrt() * real(0.5));
         let share = if part.rows.len() == 1 { model.tolerance } else { in_a_plane() };

@@ -44,38 +44,42 @@ type Rates<'a, T, V> = Arc<dyn Fn(&Now<'_, T, V>, &mut [T]) + Send + Sync + 'a>;
 ///
 /// # Which contacts stick
 ///
-/// Each stuck contact is within its breakaway limit, and each that sets off does so at its sliding level.
-/// Where several choices fit, the one taken has the most contacts stuck, and then the most that were. All
-/// choices are compared where up to eight coupled contacts are at rest. Beyond that, those that are
-/// overloaded are released one by one.
+/// Each stuck contact is within its breakaway limit, and each that sets off does so at its sliding
+/// level. Where several choices fit, the one taken has the most contacts stuck, and then the most
+/// that were. All choices are compared where up to eight coupled contacts are at rest. Beyond that,
+/// those that are overloaded are released one by one.
 ///
-/// Redundant contacts, such as two brakes on one shaft, hold while any sharing of the force is within all
-/// limits. The forces that you read are then in proportion to the limits, as far as those allow.
+/// Redundant contacts, such as two brakes on one shaft, hold while any sharing of the force is
+/// within all limits. The forces that you read are then in proportion to the limits, as far as
+/// those allow.
 ///
 /// # Your functions
 ///
-/// They are called at trial points too, in any order, so they must not keep state of their own. Name the
-/// times at which they jump or have a kink with [`with_breakpoints`](Self::with_breakpoints). A pulse
-/// that is shorter than a third of the [longest step](Self::with_longest_step) can be missed otherwise.
+/// They are called at trial points too, in any order, so they must not keep state of their own.
+/// Name the times at which they jump or have a kink with
+/// [`with_breakpoints`](Self::with_breakpoints). A pulse that is shorter than a third of the
+/// [longest step](Self::with_longest_step) can be missed otherwise.
 ///
-/// A kink that depends on the motion, such as a saturation or an end stop made of a spring, only costs some
-/// short steps. A *jump* that depends on the motion is not located, so give it a steep ramp. If the motion
-/// comes to lie on the jump, as with `signum` of a velocity or an integrator that stops at a limit, the steps
-/// stall and the run ends with an error. If it only passes through, the motion is right but a dual number's
-/// derivative misses the jump. The same goes for a jump in time that has no breakpoint.
+/// A kink that depends on the motion, such as a saturation or an end stop made of a spring, only
+/// costs some short steps. A *jump* that depends on the motion is not located, so give it a steep
+/// ramp. If the motion comes to lie on the jump, as with `signum` of a velocity or an integrator
+/// that stops at a limit, the steps stall and the run ends with an error. If it only passes
+/// through, the motion is right but a dual number's derivative misses the jump. The same goes for a
+/// jump in time that has no breakpoint.
 ///
 /// # Numerics and limits
 ///
-/// Dry contacts on a line are integrated by the explicit method of Dormand and Prince, until the system
-/// proves stiff. All else takes the stiff method Rodas5P. Each step's error is relative to the largest
-/// size that the quantity has had in the run. A run keeps five numbers a step for each unknown.
+/// Dry contacts on a line are integrated by the explicit method of Dormand and Prince, until the
+/// system proves stiff. All else takes the stiff method Rodas5P. Each step's error is relative to
+/// the largest size that the quantity has had in the run. A run keeps five numbers a step for each
+/// unknown.
 ///
-/// A mechanism may have 2,000 unknowns (two for each coordinate, and one for each state, those of the laws
-/// included) and 1,000 rows. The algebra is dense, so a stiff one is slow long before that. For a long row
-/// of like blocks use [`Chain`](crate::stick_slip::Chain).
+/// A mechanism may have 2,000 unknowns (two for each coordinate, and one for each state, those of
+/// the laws included) and 1,000 rows. The algebra is dense, so a stiff one is slow long before
+/// that. For a long row of like blocks use [`Chain`](crate::stick_slip::Chain).
 ///
-/// Dual numbers carry derivatives through a whole run, events included. Those hold as long as a small
-/// change of the parameter leaves the sequence of events as it is.
+/// Dual numbers carry derivatives through a whole run, events included. Those hold as long as a
+/// small change of the parameter leaves the sequence of events as it is.
 #[derive(Clone)]
 pub struct Mechanism<'a, T, V = T> {
     model: Model<'a, T>,
@@ -100,8 +104,8 @@ impl<'a, T: Real, V: Coords<T>> Mechanism<'a, T, V> {
     /// Free masses at position zero, with this initial velocity.
     ///
     /// # Errors
-    /// The velocity is empty or not finite, the matrix has another size or is not symmetric and positive
-    /// definite, or there are over 1,000 coordinates.
+    /// The velocity is empty or not finite, the matrix has another size or is not symmetric and
+    /// positive definite, or there are over 1,000 coordinates.
     pub fn new(mass: V::Matrix, velocity: V) -> Result<Self> {
         Rule::Finite.check_each("initial velocity", velocity.components())?;
         let coordinates = velocity.dim();
@@ -132,10 +136,12 @@ impl<'a, T: Real, V: Coords<T>> Mechanism<'a, T, V> {
         self
     }
 
-    /// Sets states of your own, such as a controller's. `rates` writes their rates into a slice of zeros.
+    /// Sets states of your own, such as a controller's. `rates` writes their rates into a slice of
+    /// zeros.
     ///
     /// # Errors
-    /// There are no initial values, one is not finite, or the mechanism would have too many unknowns.
+    /// There are no initial values, one is not finite, or the mechanism would have too many
+    /// unknowns.
     pub fn with_states(
         mut self,
         initial: impl IntoIterator<Item = T>,
@@ -151,9 +157,10 @@ impl<'a, T: Real, V: Coords<T>> Mechanism<'a, T, V> {
     /// Adds a contact. Contacts are numbered from zero, in the order in which they are added.
     ///
     /// # Errors
-    /// A row has the wrong length, the law's limits are not valid, or the mechanism would be too large. A
-    /// dry law in a plane must have a kinetic limit on each axis that has a breakaway one, and an
-    /// [`ElasticCoulomb`](crate::friction::ElasticCoulomb) under a changing load needs some damping.
+    /// A row has the wrong length, the law's limits are not valid, or the mechanism would be too
+    /// large. A dry law in a plane must have a kinetic limit on each axis that has a breakaway one,
+    /// and an [`ElasticCoulomb`](crate::friction::ElasticCoulomb) under a changing load needs some
+    /// damping.
     pub fn with_contact(mut self, contact: Contact<'a, T, V>) -> Result<Self> {
         let Contact { friction, rows, surface_velocity, load, load_fn } = contact;
         let (index, rows) =
@@ -165,8 +172,8 @@ impl<'a, T: Real, V: Coords<T>> Mechanism<'a, T, V> {
         Ok(self)
     }
 
-    /// Adds times, in any order, at which your functions jump or have a kink. No step crosses one, and your
-    /// functions are never asked for that very time, so `<` and `<=` work alike in them.
+    /// Adds times, in any order, at which your functions jump or have a kink. No step crosses one,
+    /// and your functions are never asked for that very time, so `<` and `<=` work alike in them.
     ///
     /// # Errors
     /// A time is not finite.
@@ -175,8 +182,8 @@ impl<'a, T: Real, V: Coords<T>> Mechanism<'a, T, V> {
         Ok(self)
     }
 
-    /// Sets the longest step: by default 1/256 of the run. Make it about as long as the shortest pulse in
-    /// your functions that has no breakpoints.
+    /// Sets the longest step: by default 1/256 of the run. Make it about as long as the shortest
+    /// pulse in your functions that has no breakpoints.
     ///
     /// # Errors
     /// The step is not positive and finite.
@@ -201,8 +208,8 @@ impl<'a, T: Real, V: Coords<T>> Mechanism<'a, T, V> {
         self
     }
 
-    /// Sets the most steps that a run may take: by default 1,000,000, or with over 25 unknowns as many as
-    /// fill 1 GB.
+    /// Sets the most steps that a run may take: by default 1,000,000, or with over 25 unknowns as
+    /// many as fill 1 GB.
     #[must_use]
     pub fn with_step_limit(mut self, limit: usize) -> Self {
         self.limits.steps = Some(limit);
@@ -212,10 +219,10 @@ impl<'a, T: Real, V: Coords<T>> Mechanism<'a, T, V> {
     /// Runs from time zero for `duration`.
     ///
     /// # Errors
-    /// The duration is negative or not finite. Or [`Error::InMechanism`], with the time and the contact:
-    /// one of your functions or a law gives a number that is not finite, or a vector of the wrong length;
-    /// no choice of sticking and sliding lasts; the run passes its limit on events or steps; memory runs
-    /// out; or the tolerance cannot be met.
+    /// The duration is negative or not finite. Or [`Error::InMechanism`], with the time and the
+    /// contact: one of your functions or a law gives a number that is not finite, or a vector of
+    /// the wrong length; no choice of sticking and sliding lasts; the run passes its limit on
+    /// events or steps; memory runs out; or the tolerance cannot be met.
     pub fn simulate(&self, duration: T) -> Result<MechanismRun<'a, T, V>> {
         let (position, velocity, states) =
             (self.position.clone(), self.velocity.clone(), self.states.clone());
@@ -227,9 +234,9 @@ impl<'a, T: Real, V: Coords<T>> Mechanism<'a, T, V> {
 
     /// Runs for `duration` from a moment of an earlier run, whose clock goes on.
     ///
-    /// That run may be of another mechanism with the same coordinates, states and contacts, and you may
-    /// change the moment first, as for an impact. For many short runs, such as one for each sample of a
-    /// controller, set the [longest step](Self::with_longest_step) to their duration.
+    /// That run may be of another mechanism with the same coordinates, states and contacts, and you
+    /// may change the moment first, as for an impact. For many short runs, such as one for each
+    /// sample of a controller, set the [longest step](Self::with_longest_step) to their duration.
     ///
     /// ```
     /// use friction_models::prelude::*;
@@ -244,7 +251,8 @@ impl<'a, T: Real, V: Coords<T>> Mechanism<'a, T, V> {
     /// ```
     ///
     /// # Errors
-    /// As [`simulate`](Self::simulate), or the moment has other lengths or a number that is not finite.
+    /// As [`simulate`](Self::simulate), or the moment has other lengths or a number that is not
+    /// finite.
     pub fn simulate_from(
         &self,
         moment: &Moment<T, V>,

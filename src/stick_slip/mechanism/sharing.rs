@@ -1,7 +1,8 @@
 //! Whether stuck contacts can hold their force, and how redundant ones share it.
 //!
-//! Redundant contacts hold while any sharing is within all limits. By the kinematic theorem of limit
-//! analysis that is so unless, in some motion, the force would do more work than the limits take up.
+//! Redundant contacts hold while any sharing is within all limits. By the kinematic theorem of
+//! limit analysis that is so unless, in some motion, the force would do more work than the limits
+//! take up.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -17,11 +18,12 @@ use crate::numerics::impulse::Coupled;
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, epsilon, plain, real, tiny, to_f64};
 
-/// The limits are tried this share below the force that they seem to hold, so that a motion shows. The
-/// error in that force is the square of this share.
+/// The limits are tried this share below the force that they seem to hold, so that a motion shows.
+/// The error in that force is the square of this share.
 const SHORTFALL: f64 = 1e-6;
 
-/// Each round about squares the error of that force, and on lines it finds another contact that gives way.
+/// Each round about squares the error of that force, and on lines it finds another contact that
+/// gives way.
 const MAX_ROUNDS: usize = 50;
 
 impl Part {
@@ -127,7 +129,8 @@ impl<T: Real> Group<T> {
         connected((0..parts.len()).collect(), &overlap).into_iter().map(group).collect()
     }
 
-    /// Shares out the force held, within the limits if that can be done, and gives the group's overload.
+    /// Shares out the force held, within the limits if that can be done, and gives the group's
+    /// overload.
     pub(super) fn share(&self, model: &Model<'_, T>, forces: &mut Forces<T>) -> Result<T> {
         let Forces { held, limits, .. } = forces;
         let parts = || self.members.parts.iter().map(|&part| &model.parts[part]);
@@ -138,7 +141,8 @@ impl<T: Real> Group<T> {
             return Ok(worst);
         }
 
-        // Under a share of the limits that is too small, the motion shows a better bound on the share needed.
+        // Under a share of the limits that is too small, the motion shows a better bound on the
+        // share needed.
         let (push, mut slip) =
             (self.members.solver.push_of(&-self.members.pick(held)), vec![T::zero(); held.len()]);
         let work = |slip: &[T], held: &[T]| -sum_by(held.len(), |row| slip[row] * held[row]);
@@ -172,12 +176,13 @@ impl<T: Real> Group<T> {
         rows().for_each(|(&row, &force)| held[row] -= real(force));
         self.spread(held, limits);
         rows().for_each(|(&row, &force)| held[row] += real(force));
-        // Every sharing does the same work in an exact motion. This one is the least upset by its rounding.
+        // Every sharing does the same work in an exact motion. This one is the least upset by its
+        // rounding.
         Ok(work(&slip, held) - taken_up(&slip))
     }
 
-    /// Takes the sharing with the least sum of force² / limit. For brakes on one shaft, that is in proportion
-    /// to their limits.
+    /// Takes the sharing with the least sum of force² / limit. For brakes on one shaft, that is in
+    /// proportion to their limits.
     fn spread(&self, held: &mut [T], limits: &[[T; 2]]) {
         let (rows, count) = (&self.members.rows, self.redundancies.len());
         let limit = |row: usize| limits[row][0] + limits[row][1];

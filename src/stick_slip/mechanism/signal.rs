@@ -8,8 +8,8 @@ use crate::numerics::scalar::{Real, real};
 
 /// Samples joined by straight lines, such as a record of ground acceleration.
 ///
-/// Give its [`times`](Self::times) to a [`Mechanism`](super::Mechanism) as breakpoints, so that no step
-/// crosses a kink.
+/// Give its [`times`](Self::times) to a [`Mechanism`](super::Mechanism) as breakpoints, so that no
+/// step crosses a kink.
 ///
 /// ```
 /// use friction_models::prelude::*;
@@ -36,7 +36,8 @@ impl<T: Real> Signal<T> {
     /// A value for each time.
     ///
     /// # Errors
-    /// There are no samples, the two lengths differ, a number is not finite, or the times do not rise.
+    /// There are no samples, the two lengths differ, a number is not finite, or the times do not
+    /// rise.
     pub fn new(
         times: impl IntoIterator<Item = T>,
         values: impl IntoIterator<Item = T>,

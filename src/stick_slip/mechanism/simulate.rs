@@ -74,8 +74,8 @@ struct Progress<'m, T> {
     resolution: T,
 }
 
-/// Runs from `times.0` to `times.1`. `known` has the unknowns up to the user's states. `contacts` has the
-/// rest from an earlier run, or is empty.
+/// Runs from `times.0` to `times.1`. `known` has the unknowns up to the user's states. `contacts`
+/// has the rest from an earlier run, or is empty.
 pub(super) fn simulate<T: Real, Y: Coords<T>>(
     model: &Model<'_, T>,
     limits: &Limits<T>,
@@ -104,7 +104,8 @@ pub(super) fn simulate<T: Real, Y: Coords<T>>(
             for (values, node) in room.chunks_exact_mut(known.len()).zip(NODES) {
                 values.copy_from_slice(step.at(step.taken() * real(node)).components());
             }
-            // The triggers were read at this very time, from which the clock may differ by its rounding.
+            // The triggers were read at this very time, from which the clock may differ by its
+            // rounding.
             let time = step.time + step.span * step.taken();
             let (start, y) = (step.start.components(), integrator.y.components_mut());
             progress.follow(time, start, y)?;
@@ -172,7 +173,8 @@ impl<'m, T: Real> Progress<'m, T> {
         Ok(progress)
     }
 
-    /// Whether all friction is dry, and none of it turns with a velocity. The rest is stiff near rest.
+    /// Whether all friction is dry, and none of it turns with a velocity. The rest is stiff near
+    /// rest.
     fn may_be_explicit(&self) -> bool {
         let Equations { model, modes, .. } = &self.stepper.equations;
         model.yielding().next().is_none() && !modes.slide_in_a_plane()
@@ -204,7 +206,8 @@ impl<'m, T: Real> Progress<'m, T> {
         let slips: Vec<T> = (0..model.rows.len()).map(|row| model.slip(row, y)).collect();
         equations.window.0 = equations.window.0.max(plain(time)).min(equations.window.1);
         if is_only_a_switch.get() {
-            // A contact that has only just set off must not be brought back to rest, which would undo the switch.
+            // A contact that has only just set off must not be brought back to rest, which would
+            // undo the switch.
             equations.ask(time, y, forces.get_mut())?;
             equations.switch_law_modes(y, forces.get_mut());
         } else {

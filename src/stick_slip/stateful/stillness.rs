@@ -1,7 +1,7 @@
 //! Bristles that are all but still: in a hold, or under a drive so slow that they only creep.
 //!
-//! There the error estimate sees nothing but rounding, which can keep the steps short for ever, or tip a
-//! balance.
+//! There the error estimate sees nothing but rounding, which can keep the steps short for ever, or
+//! tip a balance.
 
 use super::{StatefulBlock, linearised};
 use crate::error::{Error, Result};
@@ -13,25 +13,25 @@ use crate::numerics::scalar::{Real, real, to_f64};
 use crate::stick_slip::mechanics::Mechanics;
 use crate::stick_slip::presliding::Presliding;
 
-/// The share of the drive's speed below which a block may be idle. A faster one may be swinging, and
-/// a long step would damp that unseen.
+/// The share of the drive's speed below which a block may be idle. A faster one may be swinging,
+/// and a long step would damp that unseen.
 const IDLE_SPEED: f64 = 0.1;
 
-/// The share of the tolerance by which a leap loads the spring, and so the most by which it can pass
-/// breakaway. An overshoot may set off a slip that should not happen.
+/// The share of the tolerance by which a leap loads the spring, and so the most by which it can
+/// pass breakaway. An overshoot may set off a slip that should not happen.
 const LEAP: f64 = 0.1;
 
 /// A quiver changes the spring's force by less than this share.
 const QUIVER: f64 = 1e-4;
 
-/// A disturbance of 1 % is followed for this many e-folding times to see what it grows into, in at most this
-/// many steps.
+/// A disturbance of 1 % is followed for this many e-folding times to see what it grows into, in at
+/// most this many steps.
 const QUIVER_GROWTH: f64 = 30.0;
 const QUIVER_STEPS: usize = 500_000;
 
 impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'_, T, V, L> {
-    /// Where the block is stuck, and neither the spring nor the contact has moved by the tolerance: a
-    /// much longer step that is safe to try.
+    /// Where the block is stuck, and neither the spring nor the contact has moved by the tolerance:
+    /// a much longer step that is safe to try.
     pub(super) fn leap_from_idle<Y: Coords<T>>(&self, step: &Step<T, Y>, allowed: &Y) -> Option<T> {
         let (axes, speed) =
             (self.mechanics.block.axes(), self.mechanics.velocity(&step.end).length());
@@ -57,8 +57,9 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'_, T, 
             .then(|| growth_rate(jacobian.entries(), jacobian.row_count()))?
     }
 
-    /// Whether a disturbance of the unstable sliding at `y` grows into no more than a quiver of the bristles,
-    /// which leaves the spring's force as it is. To follow that through a long run would take millions of steps.
+    /// Whether a disturbance of the unstable sliding at `y` grows into no more than a quiver of the
+    /// bristles, which leaves the spring's force as it is. To follow that through a long run would
+    /// take millions of steps.
     #[cold]
     pub(super) fn only_quivers<Y: Coords<T>>(&self, y: &Y, time: T) -> bool {
         let Mechanics { block, segment, .. } = self.mechanics;
@@ -87,9 +88,10 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'_, T, 
         }
     }
 
-    /// Refuses a breakaway that the errors of a narrow scalar may have caused. A drive that has long been too
-    /// slow to stir the bristles by the tolerance leads into a steady creep. Unless that runs away within a
-    /// swing of the block, whether it ends in a slip hangs on less than the scalar resolves.
+    /// Refuses a breakaway that the errors of a narrow scalar may have caused. A drive that has
+    /// long been too slow to stir the bristles by the tolerance leads into a steady creep. Unless
+    /// that runs away within a swing of the block, whether it ends in a slip hangs on less than the
+    /// scalar resolves.
     #[cold]
     pub(super) fn check_breakaway<Y: Coords<T>>(
         &self,
