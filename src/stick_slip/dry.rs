@@ -48,6 +48,7 @@ pub(super) fn simulate<T: Real, V: Coords<T>, Y: Coords<T>>(
     for segment in segments {
         system.mechanics = Mechanics::new(block, segment);
         recorder.expect_swing();
+        recorder.integrator.expect_jump();
         while system.advance(&mut recorder)?.is_some() {}
     }
     let mut run = recorder.finish(starts_stuck);
@@ -149,8 +150,12 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
         recorder: &mut Recorder<'_, T, V, Y>,
     ) -> Result<Option<Step<T, Y>>> {
         let step = recorder.step(&self.mechanics, self, |_, _, y| self.friction(y))?;
+        if step.as_ref().is_some_and(|step| self.gets_under_way(step)) {
+            recorder.integrator.try_explicit(true);
+        }
         let Some(Step { event: Some(_), end, .. }) = &step else { return Ok(step) };
         recorder.restart();
+        recorder.integrator.try_explicit(false);
         let (before, y) = (self.mode, &mut recorder.integrator.y);
         if before == Mode::Stuck {
             // With a limit of zero the force at the event has no direction yet.
@@ -168,6 +173,18 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
         };
         recorder.record_now(&self.mechanics, kind)?;
         Ok(step)
+    }
+
+    /// Whether a block on a line leaves the creeping speeds in this step. Explicit steps then take
+    /// over. Any sooner, they could balance on a steep curve with an error too small to be seen.
+    fn gets_under_way<Y: Coords<T>>(&self, step: &Step<T, Y>) -> bool {
+        let is_creeping = |y: &Y| y.at(1).abs() < self.creep_speed(y);
+        self.is_on_a_line() && is_creeping(&step.start) && !is_creeping(&step.end)
+    }
+
+    /// The speed below which the tolerance leaves a velocity less than half of its digits.
+    fn creep_speed(&self, y: &impl Coords<T>) -> T {
+        self.mechanics.block.tolerance().sqrt() * self.mechanics.slow_speed(y)
     }
 
     fn is_on_a_line(&self) -> bool {
@@ -266,6 +283,8 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
 }
 
 impl<T: Real, V: Coords<T>, Y: Coords<T>> System<T, Y> for DryBlock<'_, T, V> {
+    const MAY_BE_EXPLICIT: bool = matches!(V::AXES, None | Some(1));
+
     fn rate(&self, time: T, y: &Y) -> Y {
         let mut rate = y.zeros_like();
         self.mechanics.write_rates(time, y, &self.friction(y), &mut rate);
@@ -284,11 +303,10 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>> System<T, Y> for DryBlock<'_, T, V> {
 
     fn jacobian(&self, time: T, y: &Y) -> Y::Matrix {
         // Friction bends on the scale of the speed itself, down to a floor that the mode sets.
-        let slow_speed = self.mechanics.slow_speed(y);
         let floor = match self.mode {
             _ if self.force_turns() => self.rest_speed(y),
-            Mode::Along(_) => self.mechanics.block.tolerance().sqrt() * slow_speed,
-            _ => self.mechanics.velocity(y).length().max(slow_speed),
+            Mode::Along(_) => self.creep_speed(y),
+            _ => self.mechanics.velocity(y).length().max(self.mechanics.slow_speed(y)),
         };
         let scale =
             self.mechanics.scale(y, self.slip_velocity(y).length().max(floor), |_| T::one());

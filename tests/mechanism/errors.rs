@@ -91,6 +91,15 @@ fn a_function_that_fails_is_named_with_its_time() -> Outcome {
 }
 
 #[test]
+fn a_force_that_fails_beyond_a_speed_is_named_too() -> Outcome {
+    // The net force is 1, so the speed reaches 3 after as many seconds.
+    let pushed =
+        block(Coulomb::new(1.0)?)?.with_force(|now| 2.0 + 0.0 * (3.0 - now.velocity).sqrt());
+    assert_within(place(pushed.simulate(5.0), "your force is NaN").0, 3.0, 1e-6);
+    Ok(())
+}
+
+#[test]
 fn endless_events_are_refused() -> Outcome {
     // The load vanishes at rest and is there at any speed, so the block can neither stay nor go.
     let contact = Contact::dry(Coulomb::new(2.0_f64)?, [1.0])?

@@ -202,7 +202,7 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
             return None;
         }
         let jacobian = jacobian.as_ref().map(|matrix| (matrix, response::border::<T, Y>(matrix)));
-        let (scale, mut ends_at_kink) = (system.scale(y), false);
+        let (scale, mut ends_at_kink, mut met_nan) = (system.scale(y), false, false);
         for rejections in 0..MAX_REJECTIONS {
             // In a tie this keeps the derivative of `max_span`, which may end the run.
             let span = max_span.min(self.next_span);
@@ -254,6 +254,7 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
             // The control is kept in plain numbers: a dual number's derivative must not steer it.
             let is_lost = is_nan(error) || !step.end.all_finite();
             let error = if is_lost { f64::INFINITY } else { to_f64(error) };
+            met_nan |= is_lost;
             if error <= 1.0 {
                 if !is_float::<T>() {
                     self.disturbance = disturbed;
@@ -269,6 +270,8 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
                 }
                 if let Some(onward) = onward {
                     self.patience = match onward.is_stiff(&allowed, span) {
+                        // Explicit steps would crawl for ever along the edge of a region of NaN.
+                        _ if met_nan => self.patience / 2,
                         true => self.patience - 1,
                         false => STIFF_STEPS.min(self.patience + 1),
                     };
