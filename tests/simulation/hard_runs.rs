@@ -2,6 +2,9 @@
 
 use std::f64::consts::TAU;
 
+use std::cell::Cell;
+
+use friction_models::law::StateJacobians;
 use friction_models::prelude::*;
 use friction_models::stick_slip::Regime;
 use friction_models::{Error, Real};
@@ -132,5 +135,58 @@ fn an_iwan_joint_of_many_elements_follows_its_backbone() -> Outcome {
     let block = SpringBlock::new(1e-3, 1.0, 0.01)?.with_damping(0.1)?;
     let end = block.simulate_stateful(&joint, 100.0)?.at(100.0)?;
     assert_within(-end.friction_force, end.position - end.position.powi(2) / 2.0, 1e-4);
+    Ok(())
+}
+
+/// A law that keeps its trigger to itself, and counts the calls of its rates.
+struct Plain<L>(L, Cell<usize>);
+
+impl<L> Model<f64> for Plain<L> {}
+impl<L: StatefulLaw<f64>> StatefulLaw<f64> for Plain<L> {
+    type State = L::State;
+
+    fn rest_state(&self) -> L::State {
+        self.0.rest_state()
+    }
+
+    fn state_scale(&self) -> L::State {
+        self.0.state_scale()
+    }
+
+    fn rates(&self, state: &[f64], v: &[f64], load: f64, rate: &mut [f64], force: &mut [f64]) {
+        self.1.set(self.1.get() + 1);
+        self.0.rates(state, v, load, rate, force);
+    }
+
+    fn jacobians(&self, state: &[f64], v: &[f64], load: f64, out: StateJacobians<'_, f64>) {
+        self.0.jacobians(state, v, load, out);
+    }
+
+    fn switch_modes(&self, state: &mut [f64], velocity: &[f64]) -> bool {
+        self.0.switch_modes(state, velocity)
+    }
+}
+
+#[test]
+fn a_slip_just_before_a_turn_is_seen_without_a_trigger() -> Outcome {
+    let element = MaxwellSlip::new(Stribeck::new(1.0, 1.0, 1.0)?, [1.0], [1.0], 1.0)?;
+    let law = Plain(element, Cell::new(0));
+    for excess in [1e-5, 2e-5, 4e-5] {
+        // Released from this far, the block would stretch the element by as much, past its limit of
+        // 1. By the balance of energy it slips by the excess, to first order.
+        let block = SpringBlock::new(1.0, 1.0, 0.0)?.with_initial_position(-1.0 - excess)?;
+        let end = block.simulate_stateful(&law, 3.0)?.at(3.0)?;
+        assert_relative(end.position + 1.0 + excess + end.friction_force, excess, 1e-2);
+    }
+    Ok(())
+}
+
+#[test]
+fn steps_aim_at_the_kink_of_bristles_at_rest() -> Outcome {
+    // Undamped bristles ring after each slip, and turn round a hundred times a second.
+    let law = Plain(LuGre::new(Stribeck::new(1.5, 1.0, 1e-3)?, 1e5)?, Cell::new(0));
+    SpringBlock::new(1.0, 2.0, 0.0)?.with_initial_velocity(0.01)?.simulate_stateful(&law, 1.0)?;
+    // Steps that only shrink until they pass each kink take 43,600 calls.
+    assert!(law.1.get() < 42_500, "{}", law.1.get());
     Ok(())
 }
