@@ -22,9 +22,10 @@ const SAME_SIZE: f64 = 0.5;
 const SWEEP: Sweep = Sweep {
     quick_seeds: 32,
     // A creep up to the drive's speed, a cycle that peaks at its end, `f32` steps too short to
-    // change the solution, a dip that only just counts as a stop, and a Stribeck peak that lies
-    // between the stages of a Maxwell element's step.
-    rare_seeds: &[412, 541, 989, 1273, 2115],
+    // change the solution, a dip that only just counts as a stop, a Stribeck peak that lies
+    // between the stages of a Maxwell element's step, a jitter across the kink at rest, and a drive
+    // too slow for `f32` on a law that has no peak.
+    rare_seeds: &[412, 541, 713, 938, 989, 1273, 2115],
     excused: &[],
     known_faults: &[],
     least_share: 0.93,
