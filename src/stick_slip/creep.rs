@@ -5,7 +5,7 @@
 //! into the force that would cause it within the step. It must be small either as a force or
 //! against the creep.
 
-use crate::numerics::coords::{Coords, Square, VectorOps};
+use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, epsilon, real};
 
@@ -39,23 +39,19 @@ pub(super) struct Creep<T> {
 }
 
 impl<T: Real> Creep<T> {
-    /// `mobility` is how far a force moves the velocity within the step. `None` if the contact
-    /// moves against that force, which means that a disturbance grows faster than the step.
+    /// `mobility` is how far a force moves the velocity within the step.
     #[inline(always)]
     pub(super) fn of<V: Coords<T>>(
         mobility: V::Matrix,
         [error, start, end]: [V; 3],
         force_scale: T,
-    ) -> Option<Self> {
-        if has_negative_determinant(mobility.clone()) {
-            return None;
-        }
+    ) -> Self {
         let push = error.transformed(&mobility.inverted());
         let along = |velocity: &V| velocity.inner(&push).abs();
-        Some(Self {
+        Self {
             in_force: push.length() / force_scale,
             in_velocity: along(&error) / along(&start).max(along(&end)),
-        })
+        }
     }
 
     /// The force behind the error, over the rounding of the forces.
@@ -66,26 +62,10 @@ impl<T: Real> Creep<T> {
 
     /// The error over the one allowed.
     #[inline(always)]
-    pub(super) fn error(&self, force_tolerance: T, creep_tolerance: T) -> T {
-        (self.in_force / force_tolerance.min(creep_tolerance))
+    pub(super) fn error(&self, tolerance: T, creep_tolerance: T) -> T {
+        (self.in_force / tolerance.min(creep_tolerance))
             .min(self.in_velocity / creep_tolerance)
             .max(self.in_velocity / real(LARGEST_CREEP_ERROR))
             .min(self.over_rounding())
     }
-}
-
-/// By elimination, whose pivots multiply to the determinant.
-#[inline(always)]
-fn has_negative_determinant<T: Real>(mut matrix: impl Square<T>) -> bool {
-    let (size, mut is_negative) = (matrix.row_count(), false);
-    for k in 0..size {
-        is_negative ^= matrix.entry(k, k) < T::zero();
-        for row in k + 1..size {
-            let factor = matrix.entry(row, k) / matrix.entry(k, k);
-            for column in k + 1..size {
-                matrix.reduce(row, column, factor * matrix.entry(k, column));
-            }
-        }
-    }
-    is_negative
 }

@@ -10,12 +10,7 @@ use crate::numerics::coords::{Coords, Square, VectorOps, peak_by, sum_by};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::ode::growth::{LONGEST_GROWTH, SWING_RESOLUTION};
 use crate::numerics::ode::{Response, Step, Trial};
-use crate::numerics::scalar::{Real, epsilon, huge, real};
-
-/// The most error in a held force, as a share of the force that swings the block at the drive's
-/// speed. Under a slow drive that can be less than the tolerance, and it decides the swings after
-/// breakaway.
-const SWING_ERROR: f64 = 0.01;
+use crate::numerics::scalar::{Real, epsilon, real};
 
 /// The block on one segment of its drive.
 pub(super) struct Mechanics<'a, T, V> {
@@ -25,8 +20,6 @@ pub(super) struct Mechanics<'a, T, V> {
     /// The speed below which errors count as absolute.
     pub(super) speed_floor: T,
     inverse_frequency: T,
-    /// The force that swings the block at that speed.
-    swing_force: T,
     /// The speed per extension below which the forces' rounding would pass the tolerance.
     noise_gain: T,
     /// Whether the drive moves far faster than the block can follow.
@@ -52,7 +45,6 @@ impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
             inverse_mass: T::one() / block.mass(),
             speed_floor,
             inverse_frequency: T::one() / frequency,
-            swing_force: speed_floor * frequency * block.mass(),
             noise_gain,
             outruns_the_block: persistence < T::one(),
         }
@@ -144,14 +136,12 @@ impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
             [*estimate, &step.start, &step.end].map(|y| self.velocity(y)),
             force_scale * self.inverse_mass,
         );
-        let Some(creep) = creep else { return huge() };
         let over_rounding = creep.over_rounding();
         let error = peak_by(estimate.dim(), |i| {
             let error = estimate.at(i).abs() / allowed.at(i);
             if i / axes == 1 && over_rounding < error { over_rounding } else { error }
         });
-        let swing = self.swing_force * real(SWING_ERROR) / force_scale;
-        let held = creep.error(self.block.tolerance().min(swing), creep_tolerance);
+        let held = creep.error(self.block.tolerance(), creep_tolerance);
         if held > error { held } else { error }
     }
 

@@ -17,7 +17,7 @@ use crate::numerics::difference;
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::ode::growth::Instability;
 use crate::numerics::ode::{Step, System, Trial, Verdict, overreach, worse};
-use crate::numerics::scalar::{Real, epsilon, huge, nan, plain, positive_part, real, tiny};
+use crate::numerics::scalar::{Real, epsilon, nan, plain, positive_part, real, tiny};
 use crate::stick_slip::creep::{Creep, FORCE_ROUNDING, creep_tolerance};
 use crate::stick_slip::turn::{self, HEADING_TOLERANCE, LARGEST_VELOCITY_CHANGE};
 
@@ -310,11 +310,8 @@ impl<T: Real> Stepper<'_, T> {
         let missed = positive_part(
             sum_by(count, |i| push[i] * attempt.estimate[count + i]).abs() - rounding,
         );
-        let error = match Creep::of::<T>(mobility, [missed, start, end], force_scale + tiny()) {
-            None => huge(),
-            Some(_) if missed.is_zero() => T::zero(),
-            Some(creep) => creep.error(model.tolerance, tolerance),
-        };
+        let creep = Creep::of::<T>(mobility, [missed, start, end], force_scale + tiny());
+        let error = if missed.is_zero() { missed } else { creep.error(model.tolerance, tolerance) };
         (error, force_scale)
     }
 

@@ -5,7 +5,7 @@
 
 use super::{StatefulBlock, linearised};
 use crate::error::{Error, Result};
-use crate::law::StatefulLaw;
+use crate::law::{StatefulLaw, rate_and_force};
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::ode::growth::growth_rate;
 use crate::numerics::ode::{Integrator, Step};
@@ -28,6 +28,9 @@ const QUIVER: f64 = 1e-4;
 /// most this many steps.
 const QUIVER_GROWTH: f64 = 30.0;
 const QUIVER_STEPS: usize = 500_000;
+
+/// A drive of a nanometre a second lies nine decades below the speed of a slip.
+const DECADES_ABOVE_THE_DRIVE: i32 = 10;
 
 impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'_, T, V, L> {
     /// Where the block is stuck, and neither the spring nor the contact has moved by the tolerance:
@@ -88,6 +91,20 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'_, T, 
         }
     }
 
+    /// Whether steady friction is lower at some speed above the drive's. If not, no error could set
+    /// off a slip.
+    fn weakens(&self) -> bool {
+        let Mechanics { block, segment, .. } = self.mechanics;
+        let (drive, load) = (segment.velocity(T::zero()), block.normal_load());
+        let resistance = |decades: i32| {
+            let velocity = drive.scaled(real::<T>(10.0).powi(decades));
+            let steady = self.law.steady_state_under(velocity.clone(), load);
+            -rate_and_force(self.law, &steady, &velocity, load).1.inner(&drive.heading())
+        };
+        let lower = resistance(0) * (T::one() - block.tolerance());
+        (1..=DECADES_ABOVE_THE_DRIVE).any(|decades| resistance(decades) < lower)
+    }
+
     /// Refuses a breakaway that the errors of a narrow scalar may have caused. A drive that has
     /// long been too slow to stir the bristles by the tolerance leads into a steady creep. Unless
     /// that runs away within a swing of the block, whether it ends in a slip hangs on less than the
@@ -104,7 +121,7 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'_, T, 
             presliding.range * presliding.frequency * block.tolerance() * self.state_slack;
         let is_creeping = segment.speed <= stirring && segment.speed * elapsed > presliding.range;
         let is_marginal = |growth: T| growth * T::two_pi() < block.frequency();
-        if is_creeping && self.steady_growth::<Y>().is_some_and(is_marginal) {
+        if is_creeping && self.weakens() && self.steady_growth::<Y>().is_some_and(is_marginal) {
             return Err(Error::NeedsWiderScalar { time: to_f64(time) });
         }
         Ok(())
