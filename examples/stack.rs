@@ -90,7 +90,7 @@ impl Stack {
                         (body - 1, Vector3::new(-1.0, 0.0, y)),
                     ]),
                     normal_impulse: 0.0,
-                    friction: FrictionConstraint::new(1e-3)?,
+                    friction: FrictionConstraint::new(0.0)?.with_weakening_distance(5e-3)?,
                 });
             }
         }

@@ -1,10 +1,10 @@
 //! A quarter car on a hill, at 60 Hz. It drives off, brakes until the wheel locks, and stays
-//! parked. On a level road it then brakes while it steers. One tyre law does all of it, with no
+//! parked while it is rocked. On a level road it then brakes while it steers. One tyre law does all of it, with no
 //! special case for low speed.
 
 mod support;
 
-use std::f64::consts::FRAC_PI_2;
+use std::f64::consts::{FRAC_PI_2, TAU};
 use std::process::ExitCode;
 
 use friction_models::lugre::Tyre;
@@ -45,7 +45,8 @@ fn main() -> ExitCode {
 
 fn tyre() -> Outcome<PlanarTyre> {
     let curve = Stribeck::new([1.2, 1.1], [0.75, 0.7], 8.0)?.with_shape(1.0)?;
-    Ok(Tyre::new(LuGre::new(curve, 250.0)?.with_bristle_damping(2.0)?, 0.2)?)
+    let tread = LuGre::new(curve, 250.0)?.with_bristle_damping(2.0)?;
+    Ok(Tyre::new(tread, 0.2)?.with_elastic_share(0.5)?)
 }
 
 impl Car {
@@ -114,6 +115,18 @@ fn brake_and_steer(tyre: &PlanarTyre, speed: f64) -> Outcome<Vec<Car>> {
     Ok(cars)
 }
 
+/// How far the parked car moves in a minute, while a push of 5 % of its weight swings at 1 Hz.
+fn walk_when_rocked(tyre: &PlanarTyre) -> Outcome<f64> {
+    let rocked = |car: Car, seconds: u32| {
+        (0..seconds * RATE).try_fold(car, |mut car, tick| {
+            car.velocity[0] += 0.05 * GRAVITY * (TAU * f64::from(tick) * DT).sin() * DT;
+            car.step(tyre, 0.0, 2000.0)
+        })
+    };
+    let settled = rocked(Car { slope: SLOPE, ..Car::default() }, 10)?;
+    Ok((rocked(settled, 60)?.position - settled.position).abs())
+}
+
 /// The engine's torque and the brake's limit, in N·m.
 fn pedals(time: f64) -> (f64, f64) {
     match time {
@@ -150,7 +163,7 @@ fn steady_panels(tyre: &PlanarTyre) -> [Panel; 2] {
 fn run() -> Outcome {
     let tyre = tyre()?;
     let (mut car, mut history) = (Car { slope: SLOPE, ..Car::default() }, Vec::new());
-    for tick in 0..70 * RATE {
+    for tick in 0..=10 * RATE {
         let time = f64::from(tick) * DT;
         history.push((time, car));
         let (engine, brake) = pedals(time);
@@ -164,10 +177,14 @@ fn run() -> Outcome {
     println!("A quarter car on a {:.0} % hill, at {RATE} Hz:", 100.0 * SLOPE.tan());
     println!("  it reaches {top:.1} m/s, with the wheel {slip:.1} % faster");
     println!("  the wheel locks at {lock_time:.2} s and {:.1} m/s", locked.velocity[0]);
-    println!("  parked, it moves {:.1e} m in a minute", (car.position - at(10).position).abs());
+    for tyre in [tyre, tyre.with_elastic_share(0.0)?] {
+        let (share, walk) = (tyre.elastic_share(), 1e3 * walk_when_rocked(&tyre)?);
+        println!(
+            "  parked and rocked, with an elastic share of {share}, it moves {walk:.3} mm a minute"
+        );
+    }
 
-    let shown = &history[..=(10 * RATE) as usize];
-    let trace = |value: fn(&Car) -> f64| shown.iter().map(move |(time, car)| (*time, value(car)));
+    let trace = |value: fn(&Car) -> f64| history.iter().map(move |(time, car)| (*time, value(car)));
     let speeds = Panel::new("Drive off, lock and park", "time (s)", "speed (m/s)")
         .line("car", trace(|car| car.velocity[0]))
         .line("rim", trace(|car| car.rim_speed));
@@ -195,7 +212,8 @@ fn run() -> Outcome {
 /// The expected values are those of the same equations, integrated in fine steps.
 #[test]
 fn braking_while_steering_is_close_at_60_hz() -> Outcome {
-    let (fast, slow) = (brake_and_steer(&tyre()?, 20.0)?[15], brake_and_steer(&tyre()?, 2.0)?[15]);
+    let tyre = tyre()?.with_elastic_share(0.0)?;
+    let (fast, slow) = (brake_and_steer(&tyre, 20.0)?[15], brake_and_steer(&tyre, 2.0)?[15]);
     assert!((fast.velocity[1] / 0.160 - 1.0).abs() < 0.15, "{}", fast.velocity[1]);
     assert!((slow.friction[0] / -1922.0 - 1.0).abs() < 0.02, "{}", slow.friction[0]);
     Ok(())

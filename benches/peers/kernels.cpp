@@ -132,3 +132,50 @@ extern "C" void run_f32(Kind kind, int axes, const Parameters<float> *p, const S
 extern "C" void run_f64(Kind kind, int axes, const Parameters<double> *p, const Slices<double> *s) {
     by_axes(kind, axes, *p, *s);
 }
+
+// The columns are in the order of ../grain_scene/mod.rs.
+template <class T> void grains(const T *const *given, T *const *written, std::size_t count, T dt) {
+    const T *in[11];
+    T *out[9];
+    std::copy_n(given, 11, in);
+    std::copy_n(written, 9, out);
+#pragma GCC ivdep
+    for (std::size_t i = 0; i < count; ++i) {
+        T n[3], slip[3], carried[3], spring[3], force[3], closeness = 1, tilt = 0, approach = 0;
+        for (int a = 0; a < 3; ++a) {
+            n[a] = in[a][i];
+            closeness += out[3 + a][i] * n[a];
+            tilt += out[a][i] * n[a];
+            approach += in[3 + a][i] * n[a];
+        }
+        for (int a = 0; a < 3; ++a) {
+            carried[a] = out[a][i] - tilt / closeness * (out[3 + a][i] + n[a]);
+            slip[a] = in[3 + a][i] - approach * n[a];
+        }
+        const T half = in[6][i] * dt / 2, sine = 2 * half / (1 + half * half);
+        const T limit = in[7][i] * in[8][i], elastic = in[9][i] * dt, impedance = elastic + in[10][i];
+#pragma GCC unroll 3
+        for (int a = 0; a < 3; ++a) {
+            const int b = (a + 1) % 3, c = (a + 2) % 3;
+            spring[a] = carried[a] + sine * (n[b] * carried[c] - n[c] * carried[b] - half * carried[a]);
+            force[a] = spring[a] - impedance * slip[a];
+        }
+        clamp_to_ball(force, limit);
+        for (int a = 0; a < 3; ++a) spring[a] += elastic / impedance * (force[a] - spring[a]);
+        clamp_to_ball(spring, limit);
+#pragma GCC unroll 3
+        for (int a = 0; a < 3; ++a) {
+            out[a][i] = spring[a];
+            out[3 + a][i] = n[a];
+            out[6 + a][i] = force[a];
+        }
+    }
+}
+
+extern "C" void grains_f32(const float *const *given, float *const *written, std::size_t count, float dt) {
+    grains(given, written, count, dt);
+}
+
+extern "C" void grains_f64(const double *const *given, double *const *written, std::size_t count, double dt) {
+    grains(given, written, count, dt);
+}

@@ -41,6 +41,8 @@ pub struct Panel {
     y_label: String,
     series: Vec<Series>,
     heat: Option<Heat>,
+    /// The extent of the x axis, and each disc's x, y and radius.
+    discs: Option<(Range<f64>, Vec<[f64; 3]>)>,
 }
 
 impl Panel {
@@ -51,12 +53,19 @@ impl Panel {
             y_label: y_label.into(),
             series: Vec::new(),
             heat: None,
+            discs: None,
         }
     }
 
     /// Puts a heat map behind the series. It sets the extent of both axes.
     pub fn heat(self, heat: Heat) -> Self {
         Self { heat: Some(heat), ..self }
+    }
+
+    /// Draws discs to scale, above y = 0 and within `x`. Each is its x, y and radius.
+    pub fn discs(self, x: Range<f64>, discs: impl IntoIterator<Item = [f64; 3]>) -> Self {
+        let within = discs.into_iter().filter(|disc| x.contains(&disc[0])).collect();
+        Self { discs: Some((x, within)), ..self }
     }
 
     pub fn line(self, label: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
@@ -107,13 +116,19 @@ impl Panel {
             (entries as f64 * 20.0 + 20.0) / (f64::from(area.dim_in_pixel().1) - 90.0);
         let headroom =
             if entries == 0 { 0.05 } else { legend_share / (1.0 - legend_share).max(0.3) };
-        let (area, x, y) = match &self.heat {
-            None => (
+        let (area, x, y) = match (&self.heat, &self.discs) {
+            (None, Some((x, _))) => {
+                // The margins, labels and caption take 106 pixels across and 87 up.
+                let (width, height) = area.dim_in_pixel();
+                let aspect = f64::from(height - 87) / f64::from(width - 106);
+                (area.clone(), x.clone(), 0.0..(x.end - x.start) * aspect)
+            }
+            (None, None) => (
                 area.clone(),
                 self.extent(|point| point.0, 0.01, 0.01),
                 self.extent(|point| point.1, 0.05, headroom),
             ),
-            Some(heat) => {
+            (Some(heat), _) => {
                 let (map, bar) = area.split_horizontally(area.dim_in_pixel().0 - 95);
                 heat.draw_bar(&bar)?;
                 (map, heat.x.clone(), heat.y.clone())
@@ -139,6 +154,13 @@ impl Panel {
             .bold_line_style(BLACK.mix(0.08))
             .draw()?;
         chart.draw_series(self.heat.iter().flat_map(Heat::rectangles))?;
+        let pixels = f64::from(chart.plotting_area().dim_in_pixel().0) / (x.end - x.start);
+        for &[x, y, radius] in self.discs.iter().flat_map(|discs| &discs.1) {
+            let styles = [COLOURS[5].filled(), COLOURS[0].stroke_width(1)];
+            chart.draw_series(
+                styles.map(|style| Circle::new((x, y), (radius * pixels).round(), style)),
+            )?;
+        }
         let mut labelled = 0_usize;
         for series in &self.series {
             labelled += usize::from(!series.label.is_empty());

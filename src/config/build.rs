@@ -90,7 +90,11 @@ impl<T: Real> Settings<T> {
             }
             Name::LuGre => Core::LuGre(self.bristles(axes)?),
             Name::Tyre => {
-                let tyre = Tyre::new(self.bristles(axes)?, number("patch_length")?)?;
+                let mut tyre = Tyre::new(self.bristles(axes)?, number("patch_length")?)?;
+                if has("slip_stiffness") {
+                    tyre = tyre.with_slip_stiffness(vector("slip_stiffness")?)?;
+                }
+                let tyre = self.apply(tyre, "elastic_share", Tyre::with_elastic_share)?;
                 let finite = |_, speed| Rule::Finite.check("rolling speed", speed);
                 Core::Tyre(tyre.rolling_at(self.apply(T::zero(), "rolling_speed", finite)?))
             }
@@ -125,7 +129,8 @@ impl<T: Real> Settings<T> {
 
     fn curve<V: Coords<T>>(&self, axes: usize) -> Result<Stribeck<T, V>> {
         let (breakaway, kinetic) = (self.vector("breakaway", axes)?, self.vector("kinetic", axes)?);
-        let curve = Stribeck::new(breakaway, kinetic, self.number("stribeck_velocity")?)?;
+        let new = if self.flag("rising")? { Stribeck::rising } else { Stribeck::new };
+        let curve = new(breakaway, kinetic, self.number("stribeck_velocity")?)?;
         self.apply(curve, "shape", Stribeck::with_shape)
     }
 

@@ -69,7 +69,7 @@ impl<T: Real, V: Coords<T>> From<LuGre<T, V>> for AnyLaw<T, V> {
 
 impl<T: Real, V: Coords<T>> From<RollingTyre<T, V>> for AnyLaw<T, V> {
     fn from(law: RollingTyre<T, V>) -> Self {
-        let tyre = |tread| Tyre::new(tread, law.tyre().patch_length()).expect(VALID);
+        let tyre = |tread| law.tyre().clone().with_bristles(tread);
         of_bristles(law.tyre().bristles(), |tread| Core::Tyre(tyre(tread).rolling_at(law.speed())))
     }
 }

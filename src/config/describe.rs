@@ -38,7 +38,8 @@ fn ramp<T: Real>(velocities: &impl Coords<T>, shape: Transition) -> Pairs<T> {
 
 fn curve<T: Real, V: Coords<T>>(law: &Stribeck<T, V>) -> Pairs<T> {
     let fall = numbers(&[("stribeck_velocity", law.stribeck_velocity()), ("shape", law.shape())]);
-    [levels(law.breakaway(), law.kinetic()), fall].concat()
+    [levels(law.breakaway(), law.kinetic()), fall, vec![("rising", Value::Flag(law.is_rising()))]]
+        .concat()
 }
 
 fn bristles<T: Real, V: Coords<T>>(law: &LuGre<T, V>) -> Pairs<T> {
@@ -139,9 +140,13 @@ impl<T: Real, V: Coords<T>> Core<T, V> {
             }
             Self::LuGre(law) => bristles(law),
             Self::Tyre(law) => {
-                let patch =
-                    [("patch_length", law.tyre().patch_length()), ("rolling_speed", law.speed())];
-                [bristles(law.tyre().bristles()), numbers(&patch)].concat()
+                let tyre = law.tyre();
+                let patch = [("patch_length", tyre.patch_length()), ("rolling_speed", law.speed())];
+                let mut pairs = [bristles(tyre.bristles()), numbers(&patch)].concat();
+                pairs
+                    .extend(tyre.given_slip_stiffness().map(|it| ("slip_stiffness", per_axis(it))));
+                pairs.push(("elastic_share", Value::Number(tyre.elastic_share())));
+                pairs
             }
             Self::ElasticCoulomb(law) => {
                 let rest = numbers(&[("stiffness", law.stiffness()), ("damping", law.damping())]);

@@ -31,22 +31,23 @@
 //! | [`viscous`](crate::Viscous) | dry | **`viscous`** | `smooth` |
 //! | [`coulomb`](crate::Coulomb) | dry | **`kinetic`** | **`transition_velocity`**, `transition`, `smooth` |
 //! | [`static_kinetic`](crate::StaticKinetic) | dry | **`breakaway`**, **`kinetic`** | |
-//! | [`stribeck`](crate::Stribeck) | dry | **`breakaway`**, **`kinetic`**, `stribeck_velocity` | `shape`, **`transition_velocity`**, `transition`, `smooth` |
+//! | [`stribeck`](crate::Stribeck) | dry | **`breakaway`**, **`kinetic`**, `stribeck_velocity` | `shape`, `rising`, **`transition_velocity`**, `transition`, `smooth` |
 //! | [`tabulated`](crate::Tabulated) | dry | the lists `speeds` and `levels` | `breakaway`, `transition_velocity`, `smooth` |
 //! | [`simscape`](crate::Simscape) | smooth | `breakaway`, `kinetic`, `breakaway_velocity` | |
 //! | [`drake`](crate::Drake), [`brown_mcphee`](crate::BrownMcPhee) | smooth | `breakaway`, `kinetic`, `transition_velocity` | |
 //! | [`dahl`](crate::Dahl) | memory | **`kinetic`**, `stiffness` | `shape` |
-//! | [`lugre`](crate::LuGre) | memory | **`breakaway`**, **`kinetic`**, `stribeck_velocity`, `stiffness` | `shape`, `bristle_damping`, `damping_velocity` |
-//! | [`tyre`](crate::lugre::Tyre) | memory | those of `lugre`, and `patch_length` | those of `lugre`, and `rolling_speed` |
+//! | [`lugre`](crate::LuGre) | memory | **`breakaway`**, **`kinetic`**, `stribeck_velocity`, `stiffness` | `shape`, `rising`, `bristle_damping`, `damping_velocity` |
+//! | [`tyre`](crate::lugre::Tyre) | memory | those of `lugre`, and `patch_length` | those of `lugre`, `rolling_speed`, **`slip_stiffness`**, `elastic_share` |
 //! | [`elastic_coulomb`](crate::friction::ElasticCoulomb) | memory | **`kinetic`**, `stiffness` | `damping` |
 //! | [`elasto_plastic`](crate::ElastoPlastic) | memory, one axis | those of `lugre`, and `elastic_limit` | those of `lugre` |
-//! | [`maxwell_slip`](crate::MaxwellSlip) | memory, one axis | `breakaway`, `kinetic`, `stribeck_velocity`, `attraction`, the lists `stiffnesses` and `weights` | `shape` |
+//! | [`maxwell_slip`](crate::MaxwellSlip) | memory, one axis | `breakaway`, `kinetic`, `stribeck_velocity`, `attraction`, the lists `stiffnesses` and `weights` | `shape`, `rising` |
 //! | [`rate_state`](crate::RateState) | memory, one axis | `reference_friction`, `reference_velocity`, `direct_effect`; `evolution_effect` and `slip_distance`, as lists for several state variables | `evolution`, `stress_weakening`, `regularized` |
 //!
 //! | Key | Value |
 //! |---|---|
 //! | **`viscous`** | drag, which goes with any law |
 //! | `smooth` | `true` makes a dry law a smooth one, which creeps within its transition. A dry law ignores its transition |
+//! | `rising` | `true` makes the curve [rise](crate::Stribeck::rising) from `breakaway` at rest to `kinetic` at speed |
 //! | `transition` | `'linear'`, `'polynomial'` or `'tanh'` |
 //! | `evolution` | `'aging'`, `'slip'`, `'perrin_rice_zheng'` or `'nagata'`. The last needs `stress_weakening`, which the others ignore |
 //! | `axes` | the number of axes, up to 1,024, with any law. Only a `DVector` needs it, and only if no list tells it. Bare numbers alone then mean one axis |

@@ -14,7 +14,8 @@ use crate::numerics::scalar::{Real, real, to_f64};
 const MAX_AXES: usize = 1024;
 
 /// The keys that hold a value for each axis, in the laws that have one.
-const PER_AXIS: [&str; 4] = ["breakaway", "kinetic", "transition_velocity", "viscous"];
+const PER_AXIS: [&str; 5] =
+    ["breakaway", "kinetic", "transition_velocity", "viscous", "slip_stiffness"];
 
 pub(super) const TRANSITIONS: [(&str, Transition); 3] = [
     ("linear", Transition::Linear),
@@ -84,7 +85,7 @@ impl Name {
     /// Every key that the law takes.
     pub(super) fn keys(self) -> Vec<&'static str> {
         const LEVELS: &[&str] = &["breakaway", "kinetic"];
-        const FALL: &[&str] = &["stribeck_velocity", "shape"];
+        const FALL: &[&str] = &["stribeck_velocity", "shape", "rising"];
         const RAMP: &[&str] = &["transition_velocity", "transition", "smooth"];
         const BRISTLES: &[&str] = &["stiffness", "bristle_damping", "damping_velocity"];
         let groups: &[&[&str]] = match self {
@@ -99,7 +100,13 @@ impl Name {
             Self::Drake | Self::BrownMcPhee => &[LEVELS, &["transition_velocity"]],
             Self::Dahl => &[&["kinetic", "stiffness", "shape"]],
             Self::LuGre => &[LEVELS, FALL, BRISTLES],
-            Self::Tyre => &[LEVELS, FALL, BRISTLES, &["patch_length", "rolling_speed"]],
+            Self::Tyre => &[
+                LEVELS,
+                FALL,
+                BRISTLES,
+                &["patch_length", "rolling_speed"],
+                &["slip_stiffness", "elastic_share"],
+            ],
             Self::ElasticCoulomb => &[&["kinetic", "stiffness", "damping"]],
             Self::ElastoPlastic => &[LEVELS, FALL, BRISTLES, &["elastic_limit"]],
             Self::MaxwellSlip => &[LEVELS, FALL, &["stiffnesses", "weights", "attraction"]],

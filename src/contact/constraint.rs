@@ -1,6 +1,7 @@
 //! One contact of an engine's iterative solver.
 
 use super::held::axis_bit;
+use super::weakening::{Weakened, weakened};
 use crate::error::Result;
 use crate::law::dry_step::{DampedMass, joints, sliding};
 use crate::law::grip::{Grip, ball_holds, check_law, unit};
@@ -26,7 +27,7 @@ use crate::numerics::scalar::{Real, huge, nan, sign, tiny};
 ///
 /// // A unit mass on two contacts of load 5, which together hold a push of up to 5.
 /// let (floor, dt) = (StaticKinetic::new(0.5_f64, 0.3)?, 0.01);
-/// let mut contacts = [FrictionConstraint::new(1e-3)?; 2];
+/// let mut contacts = [FrictionConstraint::new(0.0)?.with_weakening_distance(5e-3)?; 2];
 /// let mut velocity = 0.0;
 /// for _ in 0..100 {
 ///     let before = velocity;
@@ -55,18 +56,17 @@ use crate::numerics::scalar::{Real, huge, nan, sign, tiny};
 /// - if it was slower than the rest speed before this step, or
 /// - once a sweep has stopped it or turned it back.
 ///
-/// A contact that breaks away therefore slides against its breakaway limit for that one step, and
-/// for as long as it stays below the rest speed.
+/// A contact that breaks away therefore slides against its breakaway limit for that one step.
 ///
-/// # Choosing the rest speed
+/// # What the sweeps leave unconverged
 ///
-/// It must be above what your sweeps leave unconverged, or that passes for sliding, the contact
-/// drops to its kinetic level, and the body lets go early. Zero is right for a lone contact only.
+/// That residual must not pass for sliding, or the contact drops to its kinetic level and the body
+/// lets go early. Give every contact of an engine a [weakening
+/// distance](Self::with_weakening_distance), and a rest speed of zero.
 ///
-/// In metres and seconds, at 60 Hz with ten sweeps, 1e-3 suits loads that change gradually. New
-/// contacts have no impulse to start from, so a body or a stack that you place on a steep slope
-/// starts with ten times that or more. Give such scenes 1e-2 to 5e-2, or more sweeps in their first
-/// steps.
+/// A rest speed above the residual works too, but it treats all slow sliding as rest: with 5e-2,
+/// a box that is held on a belt at 4 cm/s feels its breakaway level for ever. With neither, only a
+/// lone contact holds up to its limit.
 ///
 /// # Numerics and limits
 ///
@@ -79,6 +79,10 @@ use crate::numerics::scalar::{Real, huge, nan, sign, tiny};
 #[derive(Clone, Debug)]
 pub struct FrictionConstraint<T: Real, V: Coords<T> = T> {
     rest_speed: T,
+    weakening_distance: T,
+    /// How far each axis had slid at the last `prepare`, up to the weakening distance. The axes of
+    /// an ellipsoid slide together.
+    pub(crate) slid: V,
     /// The whole impulse of the step so far. A dynamic one is empty before the first step.
     pub(crate) impulse: V,
     /// The length of that step, or zero before the first.
@@ -100,6 +104,8 @@ struct Step<T: Real, V: Coords<T>> {
     sliding: V,
     /// Whether all axes have those limits.
     at_rest: bool,
+    /// The share of the way from breakaway to sliding that each axis's limit has gone.
+    worn: V,
     /// In the law's own axes. `None` until the first step.
     mass: Option<DampedMass<T, V>>,
 }
@@ -110,8 +116,10 @@ impl<T: Real, V: Coords<T, Matrix: Copy> + Copy> Copy for Step<T, V> {}
 /// Two constraints are equal if they carry the same into their next step.
 impl<T: Real, V: Coords<T>> PartialEq for FrictionConstraint<T, V> {
     fn eq(&self, other: &Self) -> bool {
-        let numbers = |this: &Self| (this.rest_speed, this.dt, this.stuck, this.held_axes);
-        numbers(self) == numbers(other) && self.impulse == other.impulse
+        let numbers = |this: &Self| {
+            (this.rest_speed, this.weakening_distance, this.dt, this.stuck, this.held_axes)
+        };
+        numbers(self) == numbers(other) && self.impulse == other.impulse && self.slid == other.slid
     }
 }
 
@@ -124,6 +132,8 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
         let zeros = V::filled(0, T::zero());
         Ok(Self {
             rest_speed: Rule::NonNegative.check("rest speed", rest_speed)?,
+            weakening_distance: T::zero(),
+            slid: zeros.clone(),
             impulse: zeros.clone(),
             dt: T::zero(),
             stuck: false,
@@ -131,11 +141,46 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
             step: Step {
                 inverse_dt: nan(),
                 round_mass: nan(),
+                worn: zeros.clone(),
                 sliding: zeros,
                 at_rest: false,
                 mass: None,
             },
         })
+    }
+
+    /// Lets the limit fall from its breakaway to its sliding level over this much slip, and not at
+    /// once. This is the linear slip-weakening law of fault mechanics, with its distance `D_c`.
+    ///
+    /// ```text
+    /// limit = breakaway + (sliding − breakaway)·min(slip / distance, 1)
+    /// ```
+    ///
+    /// The slip is the length of the path since the contact was last at rest. Each `prepare` adds
+    /// the previous velocity times the last `dt`, and the limit is then fixed for the step. A
+    /// contact that begins in motion counts one step of that motion.
+    ///
+    /// In an engine it makes a brief residual of the sweeps harmless, while steady sliding feels
+    /// the kinetic level however slow it is. These values suit bodies of about a metre at 60 Hz:
+    ///
+    /// TABLE
+    ///
+    /// Call `prepare` in every substep. For a fault, take steps in which it slips a small part of
+    /// the distance, since the error is of first order.
+    ///
+    /// # Errors
+    /// The distance is negative or not finite. Zero, the default, drops the limit at once.
+    #[doc(alias("slip-weakening", "slip_weakening", "D_c", "critical slip distance"))]
+    pub fn with_weakening_distance(self, distance: T) -> Result<Self> {
+        Ok(Self {
+            weakening_distance: Rule::NonNegative.check("weakening distance", distance)?,
+            ..self
+        })
+    }
+
+    /// The slip over which the limit falls from its breakaway to its sliding level.
+    pub fn weakening_distance(&self) -> T {
+        self.weakening_distance
     }
 
     /// The speed up to which the contact counts as at rest.
@@ -223,7 +268,12 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
         } else {
             (local, false)
         };
+        let speeds = match law.is_box(axes) {
+            true => sliding.mapped(|part| part.abs()),
+            false => V::filled(axes, mask.zipped(&sliding, with_friction).length()),
+        };
         self.step = Step {
+            worn: self.slide_on(&speeds, dt),
             inverse_dt: T::one() / dt,
             round_mass: round_mobility(inverse_mass).map_or(nan(), |mobility| T::one() / mobility),
             sliding: law.to_world(&sliding),
@@ -232,6 +282,22 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
         };
         (self.impulse, self.dt) = (warm.clone(), dt);
         Ok(warm)
+    }
+
+    /// Adds the last step's slip at these speeds, and tells how far each axis has weakened.
+    fn slide_on(&mut self, speeds: &V, dt: T) -> V {
+        let (distance, is_first) = (self.weakening_distance, self.dt.is_zero());
+        if is_first {
+            self.slid = speeds.zeros_like();
+        }
+        if distance.is_zero() {
+            return V::filled(speeds.dim(), T::one());
+        }
+        let dt = if is_first { dt } else { self.dt };
+        self.slid = self.slid.zipped(speeds, |slid, speed| {
+            if speed.is_zero() { T::zero() } else { (slid + speed * dt).min(distance) }
+        });
+        self.slid.mapped(|slid| slid / distance)
     }
 
     /// One sweep: from the relative tangential velocity as it is now, the change of impulse for you
@@ -265,7 +331,7 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
         velocity: &V,
         normal_impulse: T,
     ) -> Option<V> {
-        let Step { inverse_dt, round_mass, sliding, at_rest, .. } = &self.step;
+        let Step { inverse_dt, round_mass, sliding, at_rest, worn, .. } = &self.step;
         let axes = velocity.dim();
         if axes != self.impulse.dim() {
             return None;
@@ -277,6 +343,8 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
         let kinetic = law.round_sliding(&heading, speed)?;
         let level = if *at_rest {
             law.round_breakaway(&holding.scaled(-T::one()))?.max(kinetic)
+        } else if worn.at(0) < T::one() {
+            weakened(law.round_breakaway(&heading)?, kinetic, worn.at(0))
         } else {
             kinetic
         };
@@ -321,7 +389,10 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
         velocity: &V,
         normal_impulse: T,
     ) -> Option<Impulse<V>> {
-        let Step { inverse_dt, sliding, at_rest, mass, .. } = &mut self.step;
+        let Step { inverse_dt, sliding, at_rest, worn, mass, .. } = &mut self.step;
+        let is_weakening = worn.components().iter().any(|&share| share < T::one());
+        let weakening = Weakened { law, worn };
+        let law: &DynDry<'_, T, V> = if is_weakening { &weakening } else { law };
         let (law, mass) = (Grip::new(law, normal_impulse * *inverse_dt, self.dt), mass.as_mut()?);
         let (velocity, mut before) = (law.to_local(velocity), law.to_local(sliding));
         let free = velocity.minus(&law.to_local(&self.impulse).transformed(mass.undamped()));

@@ -7,6 +7,7 @@
 //! | [`resolve_smooth`](crate::law::Law::resolve_smooth), [`resolve_stateful`](crate::law::StatefulLaw::resolve_stateful) | the same, with a smooth law or one with memory |
 //! | [`DryBatch`](crate::law::DryBatch) | you step thousands of particles, each with one contact |
 //! | [`FrictionConstraint`] | your engine sweeps over many contacts that share bodies |
+//! | [`GrainContact`], or many in a [`GrainBatch`] | your discrete-element code needs the tangential force between two grains |
 //! | [`ContactPlane`] | a contact has a normal in space, and a planar law needs axes across it |
 //!
 //! ```
@@ -27,9 +28,13 @@
 
 mod body;
 mod constraint;
+mod grain;
 mod held;
 mod plane;
+mod tangent;
+mod weakening;
 
 pub use body::Body;
 pub use constraint::FrictionConstraint;
+pub use grain::{GrainBatch, GrainContact, GrainState, GrainStates};
 pub use plane::ContactPlane;

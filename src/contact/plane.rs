@@ -1,5 +1,6 @@
 //! The tangent plane of a contact in space.
 
+use super::tangent::{NORMAL, carried, cross, direction};
 use crate::error::Result;
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::VectorOps;
@@ -26,8 +27,9 @@ use crate::numerics::scalar::{Real, clamp, epsilon, is_float, real};
 /// # Ok::<(), friction_models::Error>(())
 /// ```
 ///
-/// While a contact lasts, keep its plane and call [`tilted_to`](Self::tilted_to). A plane built
-/// afresh has other axes, in which a stored impulse or deflection would point the wrong way.
+/// While a contact lasts, keep its plane and call [`tilted_to`](Self::tilted_to), and
+/// [`twisted_by`](Self::twisted_by) if both bodies spin about the normal. A plane built afresh has
+/// other axes, in which a stored impulse or deflection would point the wrong way.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ContactPlane<T> {
     normal: [T; 3],
@@ -42,7 +44,7 @@ impl<T: Real> ContactPlane<T> {
     /// # Errors
     /// The normal is zero or not finite.
     pub fn new(normal: [T; 3]) -> Result<Self> {
-        let normal = direction("normal", "the normal's length", &normal)?;
+        let normal = direction(NORMAL, &normal)?;
         let flatter = |best: usize, axis: usize| {
             if normal[axis].abs() < normal[best].abs() { axis } else { best }
         };
@@ -59,7 +61,7 @@ impl<T: Real> ContactPlane<T> {
     /// # Errors
     /// The heading is zero, is not finite, or lies along the normal.
     pub fn with_heading(self, heading: [T; 3]) -> Result<Self> {
-        let heading = direction("heading", "the heading's length", &heading)?;
+        let heading = direction(["heading", "the heading's length"], &heading)?;
         let sine = cross(&self.normal, &heading).length();
         // Closer to the normal than this, half the digits of the projection would be rounding.
         let rule = "clear of zero, so that the heading does not lie along the normal";
@@ -78,17 +80,55 @@ impl<T: Real> ContactPlane<T> {
     /// # Errors
     /// The normal is zero or not finite, or is opposite to the old one, where no rotation is the
     /// smallest.
+    #[inline]
     pub fn tilted_to(&self, normal: [T; 3]) -> Result<Self> {
-        let normal = direction("normal", "the normal's length", &normal)?;
-        let (cosine, halfway) = (self.normal.inner(&normal), self.normal.added(&normal));
+        let normal = direction(NORMAL, &normal)?;
+        let cosine = self.normal.inner(&normal);
         let rule = "above -1, so that the normal does not flip to its opposite";
         let is_clear = T::one() + cosine > epsilon::<T>().sqrt();
         check::require(is_clear, "the cosine between the old and the new normal", cosine, rule)?;
-        let share = self.heading.inner(&normal) / (T::one() + cosine);
-        Ok(Self::across(normal, &self.heading.add_scaled(-share, &halfway)))
+        let heading = carried(&self.heading, &self.normal, &normal);
+        // Towards a flip the rotation magnifies rounding, by more than a polish removes.
+        Ok(if cosine < T::zero() {
+            Self::across(normal, &heading)
+        } else {
+            Self::polished(normal, &heading)
+        })
     }
 
-    /// Builds the axes anew each time, so that they cannot drift from orthonormal.
+    /// The plane with its axes turned about the normal by `angle`, in radians, from the heading
+    /// towards the second axis.
+    ///
+    /// Where both bodies spin about the normal, turn by their mean spin times `dt` in each step.
+    /// What you keep in the plane's axes then turns with them.
+    ///
+    /// ```
+    /// use friction_models::contact::ContactPlane;
+    ///
+    /// let plane = ContactPlane::new([0.0, 0.0, 1.0])?.twisted_by(std::f64::consts::FRAC_PI_2)?;
+    /// let [x, y, _] = plane.heading();
+    /// assert!(x.abs() < 1e-15 && y == 1.0);
+    /// # Ok::<(), friction_models::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The angle is not finite.
+    #[inline]
+    pub fn twisted_by(&self, angle: T) -> Result<Self> {
+        let (sine, cosine) = Rule::Finite.check("angle", angle)?.sin_cos();
+        let heading = self.to_world([cosine, sine]);
+        Ok(Self::polished(self.normal, &carried(&heading, &self.normal, &self.normal)))
+    }
+
+    /// Takes a heading that is right to rounding. One Newton step restores its length with no root,
+    /// so that the axes cannot drift from orthonormal.
+    #[inline(always)]
+    fn polished(normal: [T; 3], heading: &[T; 3]) -> Self {
+        let heading = heading.add_scaled((T::one() - heading.inner(heading)) * real(0.5), heading);
+        Self { normal, heading, side: cross(&normal, &heading) }
+    }
+
+    /// Takes any heading that does not lie along the normal.
     fn across(normal: [T; 3], heading: &[T; 3]) -> Self {
         let heading = cross(&cross(&normal, heading), &normal).heading();
         Self { normal, heading, side: cross(&normal, &heading) }
@@ -166,16 +206,4 @@ fn rounding<T: Real>() -> T {
 #[inline(always)]
 fn without_noise<T: Real>(value: T, noise: T) -> T {
     if value.abs() < noise { T::zero() } else { value }
-}
-
-/// The unit vector along a `vector` that must be finite and not zero.
-fn direction<T: Real>(name: &'static str, length: &'static str, vector: &[T; 3]) -> Result<[T; 3]> {
-    Rule::Finite.check_each(name, vector)?;
-    check::require(!vector.all_zero(), length, T::zero(), "positive")?;
-    Ok(vector.heading())
-}
-
-#[inline(always)]
-fn cross<T: Real>(a: &[T; 3], b: &[T; 3]) -> [T; 3] {
-    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }

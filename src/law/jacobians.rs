@@ -47,7 +47,7 @@ impl<T: Real> StateJacobians<'_, T> {
     }
 
     /// Fills every entry by central differences of `rates`, which gives the rate and the force.
-    pub(super) fn take_differences<S: Coords<T>, V: Coords<T>>(
+    pub(crate) fn take_differences<S: Coords<T>, V: Coords<T>>(
         &mut self,
         rates: &dyn Fn(&S, &V) -> (S, V),
         state: &S,

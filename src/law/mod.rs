@@ -69,6 +69,8 @@ mod sum;
 pub use asymmetric::Asymmetric;
 pub use at_load::AtLoad;
 #[cfg(feature = "rayon")]
+pub(crate) use batch::split;
+#[cfg(feature = "rayon")]
 pub use batch::sweep;
 pub use batch::{Batch, DryBatch, StatefulBatch};
 #[cfg(feature = "alloc")]

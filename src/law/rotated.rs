@@ -12,9 +12,13 @@ const FRAME_TOLERANCE: f64 = 1e-4;
 
 /// A law whose axes point along the columns of a frame, built by [`Model::rotated`].
 ///
-/// Anisotropy then turns with the skate and not with the world: `f(v) = R·law(Rᵀv)`. For a frame
-/// that changes every step, rotate a reference, `(&law).rotated(frame)`, which copies nothing.
-/// The state of a [`StatefulLaw`] stays in the law's own axes.
+/// Anisotropy then follows the frame and not the world: `f(v) = R·law(Rᵀv)`. For a frame that
+/// changes every step, rotate a reference, `(&law).rotated(frame)`, which copies nothing. The state
+/// of a [`StatefulLaw`] stays in the law's own axes.
+///
+/// A frame is fixed within a step, so a blade that steers this way loses the share `π·ω·dt` of its
+/// speed in a lap. Step it in its own axes instead, with a [`PerAxis`](super::PerAxis) for its law
+/// and `−m·ω × v` among its forces.
 ///
 /// ```
 /// use friction_models::prelude::*;

@@ -42,7 +42,7 @@ use crate::stribeck::Stribeck;
 ///
 /// `step` is exact for a constant velocity, whatever `dt`. The steady force is the curve's,
 /// without its transition. The deflection is the same under any positive load, is zero on
-/// frictionless axes, and keeps `|σ0·zᵢ|` within the breakaway limit of each axis; in a turn the force can
+/// frictionless axes, and keeps `|σ0·zᵢ|` within the highest level of each axis; in a turn the force can
 /// leave the ellipsoid.
 ///
 /// LuGre drifts under a force that vibrates below breakaway;
@@ -86,7 +86,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         )?;
         check::no_overflow(
             "deflection, breakaway / stiffness,",
-            curve.breakaway().mapped(|level| level / stiffness * real(2.0)).components(),
+            curve.highest().mapped(|level| level / stiffness * real(2.0)).components(),
         )?;
         Ok(Self {
             curve,
@@ -162,6 +162,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
     /// - `σ2 ≥ N·σ1·(F_s − F_c) / F_c`;
     /// - a damping that fades, with `σ1·v_d ≤ 4·√(2e)·F_c`.
     ///
+    /// On a rising curve, read `F_s` as the higher level and `F_c` as the lower.
     /// Nothing is claimed for damped anisotropic bristles or a varying load.
     ///
     /// ```
@@ -174,12 +175,12 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
     /// ```
     pub fn is_provably_passive(&self, load: T) -> bool {
         let damping = self.bristle_damping * positive_part(load);
-        let (breakaway, kinetic) = (self.curve.breakaway(), self.curve.kinetic());
-        let isotropic = (1..kinetic.dim())
-            .all(|axis| kinetic.at(axis) == kinetic.at(0) && breakaway.at(axis) == breakaway.at(0));
-        let viscous_covers = self.viscous * kinetic.at(0) >= damping * self.curve.drop_on(0);
+        let (highest, lowest) = (self.curve.highest(), self.curve.lowest());
+        let isotropic = (1..lowest.dim())
+            .all(|axis| lowest.at(axis) == lowest.at(0) && highest.at(axis) == highest.at(0));
+        let viscous_covers = self.viscous * lowest.at(0) >= damping * self.curve.drop_on(0).abs();
         // The dissipation is a quadratic form in z and v, definite while σ1(v)·|v| ≤ 4·k(v).
-        let fading_limit = real::<T>(32.0 * core::f64::consts::E).sqrt() * kinetic.at(0);
+        let fading_limit = real::<T>(32.0 * core::f64::consts::E).sqrt() * lowest.at(0);
         let fades = self
             .damping_velocity
             .is_some_and(|velocity| self.bristle_damping * velocity <= fading_limit);

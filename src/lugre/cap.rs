@@ -4,6 +4,7 @@
 //! move, so without the cap they would hold that force for as long as the body stood still.
 
 use super::LuGre;
+use super::patch::Patch;
 use crate::numerics::check::assert_length;
 use crate::numerics::coords::{Coords, VectorOps, peak_by};
 use crate::numerics::ellipsoid::{STRAIN_MARGIN, with_friction};
@@ -16,34 +17,37 @@ pub(super) fn is_beyond<T: Real>(force: T, limit: T) -> bool {
 }
 
 impl<T: Real, V: Coords<T>> LuGre<T, V> {
-    /// Brings a deflection back within the breakaway limits, and tells whether it had to.
+    /// Brings a deflection back within the curve's highest levels, and tells whether it had to.
     ///
     /// A turn can take the force outside the ellipsoid. It always stays within each axis's own
-    /// limit, and its size within the largest limit.
+    /// limit. With one stiffness for all axes, its size also stays within the largest limit.
     #[inline(always)]
-    pub(super) fn cap(&self, state: &mut [T]) -> bool {
-        let (axes, limits) = (state.len(), self.curve().breakaway());
+    pub(super) fn cap_in(&self, patch: impl Patch<T>, state: &mut [T]) -> bool {
+        let (axes, limits) = (state.len(), self.curve().highest());
         assert_length("state", limits.dim(), axes);
-        let held = |axis: usize| self.stiffness() * state[axis];
+        let held = |axis: usize| self.stiffness_in(patch, axis) * state[axis];
         let largest = peak_by(axes, |axis| limits.at(axis));
         // Shares of the largest limit have squares that stay within range.
         let share = T::one() / (largest * real(1.0 + STRAIN_MARGIN));
         let is_too_large = axes > 1
+            && patch.stiffnesses().is_none()
             && (0..axes).fold(T::zero(), |sum, i| sum + (held(i) * share).powi(2)) > T::one();
         let is_over = is_too_large || (0..axes).any(|axis| is_beyond(held(axis), limits.at(axis)));
         if is_over {
-            state.copy_from_slice(self.capped(V::copied_from(state)).components());
+            state.copy_from_slice(self.capped(patch, V::copied_from(state)).components());
         }
         is_over
     }
 
     #[cold]
-    fn capped(&self, state: V) -> V {
-        let reach = self.curve().breakaway().mapped(|limit| limit / self.stiffness());
+    fn capped(&self, patch: impl Patch<T>, state: V) -> V {
+        let limits = self.curve().highest();
+        let reach =
+            V::from_axes(state.dim(), |axis| limits.at(axis) / self.stiffness_in(patch, axis));
         let state = reach.zipped(&state, with_friction);
         let (size, largest) = (state.length(), peak_by(state.dim(), |i| reach.at(i)));
-        let state =
-            if size > largest && state.dim() > 1 { state.heading().scaled(largest) } else { state };
+        let is_too_large = size > largest && state.dim() > 1 && patch.stiffnesses().is_none();
+        let state = if is_too_large { state.heading().scaled(largest) } else { state };
         state.zipped(&reach, |deflection, reach| clamp(deflection, -reach, reach))
     }
 }

@@ -117,7 +117,7 @@ impl<T: Real, V: Coords<T>> Dahl<T, V> {
     }
 
     fn force_from(&self, deflection: T, velocity: T, load: T) -> T {
-        self.bristles.force_from(deflection, T::zero(), velocity, load)
+        self.bristles.force_from(self.bristles.stiffness() * deflection, T::zero(), velocity, load)
     }
 }
 
@@ -214,7 +214,7 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Dahl<T, V> {
 
     #[inline]
     fn switch_modes(&self, state: &mut [T], _: &[T]) -> bool {
-        self.bristles.cap(state)
+        self.bristles.cap_in(Fixed, state)
     }
 
     deflection_ignores_load!(V);
@@ -225,7 +225,7 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for Dahl<T, V> {
             return self.bristles.step_in(Fixed, state, &velocity, load, dt, T::zero());
         };
         if dt > T::zero() {
-            self.bristles.cap(state.components_mut());
+            self.bristles.cap_in(Fixed, state.components_mut());
         }
         let (deflection, speed) = (state.at(0), velocity.at(0));
         let distance = speed * forward_time(dt);

@@ -36,12 +36,15 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         })
     }
 
-    /// The force along one axis, from the deflection and its rate.
     #[inline(always)]
-    pub(crate) fn force_from(&self, deflection: T, damping_force: T, velocity: T, load: T) -> T {
-        T::zero()
-            - product(positive_part(load), self.stiffness() * deflection + damping_force)
-            - self.viscous() * velocity
+    pub(super) fn stiffness_in(&self, patch: impl Patch<T>, axis: usize) -> T {
+        patch.stiffnesses().map_or(self.stiffness(), |stiffnesses| stiffnesses[axis])
+    }
+
+    /// The force along one axis, from the bristles' elastic and damping forces per unit of load.
+    #[inline(always)]
+    pub(crate) fn force_from(&self, elastic: T, damping: T, velocity: T, load: T) -> T {
+        T::zero() - product(positive_part(load), elastic + damping) - self.viscous() * velocity
     }
 
     #[inline(always)]
@@ -51,19 +54,26 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
 
     /// `σ0·|k∘v| / k²`, the rate at which slip makes an axis with friction forget its deflection.
     #[inline(always)]
-    fn slip_relaxation(&self, axis: usize, stribeck_factor: T, velocity: &[T]) -> T {
+    pub(super) fn slip_relaxation(
+        &self,
+        patch: impl Patch<T>,
+        axis: usize,
+        stribeck_factor: T,
+        velocity: &[T],
+    ) -> T {
+        let stiffness = self.stiffness_in(patch, axis);
         let level = |axis: usize| self.curve().level(axis, stribeck_factor);
         if velocity.len() == 1 {
-            return self.stiffness() * velocity[0].abs() / level(0);
+            return stiffness * velocity[0].abs() / level(0);
         }
         // The square is the same for every axis, and the gain need not wait for its root.
         let square = sum_by(velocity.len(), |other| (level(other) * velocity[other]).powi(2));
         let (level_squared, floor) = (level(axis).powi(2), tiny::<T>());
-        let gain = self.stiffness() / level_squared;
+        let gain = stiffness / level_squared;
         if in_safe_range(square) && in_safe_range(gain) && level_squared > floor {
             gain * square.sqrt()
         } else {
-            self.stiffness() * self.weighted_speed(axis, stribeck_factor, velocity) / level(axis)
+            stiffness * self.weighted_speed(axis, stribeck_factor, velocity) / level(axis)
         }
     }
 
@@ -82,6 +92,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
     #[inline(always)]
     fn relaxing(
         &self,
+        patch: impl Patch<T>,
         relaxation: T,
         deflection: T,
         axis: usize,
@@ -91,7 +102,8 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         if !has_overflowed(relaxation) {
             return relaxation * deflection;
         }
-        let strain = self.stiffness() * deflection / self.curve().level(axis, stribeck_factor);
+        let strain =
+            self.stiffness_in(patch, axis) * deflection / self.curve().level(axis, stribeck_factor);
         product(strain, self.weighted_speed(axis, stribeck_factor, velocity))
     }
 
@@ -116,7 +128,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         assert_length("velocity", self.curve().kinetic().dim(), axes);
         assert_length("state", axes, state.dim());
         if dt > T::zero() {
-            self.cap(state.components_mut());
+            self.cap_in(patch, state.components_mut());
         }
         let damping = match self.damping_velocity() {
             None => self.bristle_damping(),
@@ -127,14 +139,15 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         let mut force = V::from_axes(
             axes,
             #[inline(always)]
-            |axis| self.slip_relaxation(axis, stribeck_factor, velocity),
+            |axis| self.slip_relaxation(patch, axis, stribeck_factor, velocity),
         );
         for relaxation in force.components_mut() {
             *relaxation = patch.relaxation(*relaxation);
         }
         for (axis, &v) in velocity.iter().enumerate() {
             let (z, relaxation) = (state.at(axis), force.at(axis));
-            let relaxing = |z: T| self.relaxing(relaxation, z, axis, stribeck_factor, velocity);
+            let relaxing =
+                |z: T| self.relaxing(patch, relaxation, z, axis, stribeck_factor, velocity);
             let exponent = product(relaxation, dt);
             // The final rate is the first one, decayed; v − relaxation·z⁺ would cancel.
             let (deflection, rate) = if self.is_frictionless(axis) {
@@ -152,8 +165,12 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
                 (steady + (z - steady) * left, relaxing((steady - z) * left))
             };
             state.components_mut()[axis] = deflection;
-            force.components_mut()[axis] =
-                self.force_from(deflection, product(damping, rate), v, load);
+            force.components_mut()[axis] = self.force_from(
+                self.stiffness_in(patch, axis) * deflection,
+                product(damping, rate),
+                v,
+                load,
+            );
         }
         clear_after_step(state.components_mut(), load, dt);
         force
@@ -183,7 +200,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
             WeightedSlip::new(|other| self.curve().level(other, stribeck_factor), velocity)
                 .map_or(T::zero(), |slip| slip.direction(level, velocity[axis]))
         };
-        level * direction / self.stiffness()
+        level * direction / self.stiffness_in(patch, axis)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -205,15 +222,20 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         for axis in 0..velocity.len() {
             let limit = self.curve().breakaway().at(axis);
             let relaxation =
-                patch.relaxation(self.slip_relaxation(axis, stribeck_factor, velocity));
-            let relaxing = self.relaxing(relaxation, state[axis], axis, stribeck_factor, velocity);
+                patch.relaxation(self.slip_relaxation(patch, axis, stribeck_factor, velocity));
+            let relaxing =
+                self.relaxing(patch, relaxation, state[axis], axis, stribeck_factor, velocity);
             let (deflection, change) = (
                 with_friction(limit, state[axis]),
                 with_friction(limit, velocity[axis] - relaxing),
             );
             rate[axis] = if is_lifted(load) { T::zero() } else { change };
-            force[axis] =
-                self.force_from(deflection, product(damping, change), velocity[axis], load);
+            force[axis] = self.force_from(
+                self.stiffness_in(patch, axis) * deflection,
+                product(damping, change),
+                velocity[axis],
+                load,
+            );
         }
     }
 
@@ -251,15 +273,15 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
             if self.is_frictionless(row) || is_lifted(load) {
                 continue;
             }
-            let by_slip = self.slip_relaxation(row, stribeck_factor, velocity);
+            let by_slip = self.slip_relaxation(patch, row, stribeck_factor, velocity);
             let relaxation = patch.relaxation(by_slip);
             let rate = velocity[row]
-                - self.relaxing(relaxation, state[row], row, stribeck_factor, velocity);
+                - self.relaxing(patch, relaxation, state[row], row, stribeck_factor, velocity);
             out.rate_by_state[row * axes + row] = -relaxation;
             out.force_by_state[row * axes + row] =
-                -product(load, self.stiffness() - product(damping, relaxation));
-            let strain =
-                self.stiffness() * state[row] / level(row) * patch.relaxation_slope(by_slip);
+                -product(load, self.stiffness_in(patch, row) - product(damping, relaxation));
+            let strain = self.stiffness_in(patch, row) * state[row] / level(row)
+                * patch.relaxation_slope(by_slip);
             let mean_level = slip.map_or(T::zero(), |slip| slip.norm * (slip.peak / speed));
             let weakening = product(mean_level, mean_log_slope - log_slope(row) - log_slope(row));
             for column in 0..axes {
@@ -278,12 +300,21 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         }
     }
 
+    pub(super) fn state_scale_in(&self, patch: impl Patch<T>) -> V {
+        let levels = self.curve().highest();
+        // A frictionless axis never deflects, but a solver still needs a scale to divide by.
+        V::from_axes(levels.dim(), |axis| match self.is_frictionless(axis) {
+            true => T::one(),
+            false => levels.at(axis) / self.stiffness_in(patch, axis),
+        })
+    }
+
     pub(super) fn steady_state_in(&self, patch: impl Patch<T>, velocity: V) -> V {
         let (velocity, axes) = (velocity.components(), velocity.dim());
         let stribeck_factor = self.stribeck_factor_at(velocity);
         V::from_axes(axes, |axis| {
             let relaxation =
-                patch.relaxation(self.slip_relaxation(axis, stribeck_factor, velocity));
+                patch.relaxation(self.slip_relaxation(patch, axis, stribeck_factor, velocity));
             let steady = self.steady_deflection(patch, relaxation, axis, stribeck_factor, velocity);
             // Adding zero turns −0 into +0.
             T::zero() + steady
@@ -309,10 +340,7 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
     }
 
     fn state_scale(&self) -> V {
-        // A frictionless axis never deflects, but a solver still needs a scale to divide by.
-        self.curve()
-            .breakaway()
-            .mapped(|level| if level.is_zero() { T::one() } else { level / self.stiffness() })
+        self.state_scale_in(Fixed)
     }
 
     fn steady_state(&self, velocity: V) -> V {
@@ -321,7 +349,7 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
 
     #[inline]
     fn switch_modes(&self, state: &mut [T], _: &[T]) -> bool {
-        self.cap(state)
+        self.cap_in(Fixed, state)
     }
 
     deflection_ignores_load!(V);

@@ -2,6 +2,7 @@
 
 use super::LuGre;
 use super::lift_off::{clear_after_step, deflection_ignores_load};
+use super::patch::Fixed;
 use crate::error::Result;
 use crate::law::lift_off::is_lifted;
 use crate::law::{Model, StateJacobians, StatefulLaw};
@@ -63,16 +64,15 @@ impl<T: Real> ElastoPlastic<T> {
     /// Gives `bristles` an elastic range.
     ///
     /// # Errors
-    /// The limit is negative, or not below the kinetic level divided by the stiffness.
+    /// The limit is negative, or not below the curve's lowest level divided by the stiffness.
     pub fn new(bristles: LuGre<T>, elastic_limit: T) -> Result<Self> {
+        let rule = match bristles.curve().is_rising() {
+            true => "at least 0 and below the level at rest / stiffness",
+            false => "at least 0 and below kinetic / stiffness",
+        };
         let holds = elastic_limit >= T::zero()
-            && elastic_limit < *bristles.curve().kinetic() / bristles.stiffness();
-        check::require(
-            holds,
-            "elastic limit",
-            elastic_limit,
-            "at least 0 and below kinetic / stiffness",
-        )?;
+            && elastic_limit < *bristles.curve().lowest() / bristles.stiffness();
+        check::require(holds, "elastic limit", elastic_limit, rule)?;
         Ok(Self { bristles, elastic_limit })
     }
 
@@ -96,7 +96,7 @@ impl<T: Real> ElastoPlastic<T> {
 
     fn force_from(&self, deflection: T, rate: T, velocity: T, load: T) -> T {
         self.bristles.force_from(
-            deflection,
+            self.bristles.stiffness() * deflection,
             product(self.bristles.damping_at(velocity.abs()), rate),
             velocity,
             load,
@@ -243,14 +243,14 @@ impl<T: Real> StatefulLaw<T> for ElastoPlastic<T> {
 
     #[inline]
     fn switch_modes(&self, state: &mut [T], _: &[T]) -> bool {
-        self.bristles.cap(state)
+        self.bristles.cap_in(Fixed, state)
     }
 
     deflection_ignores_load!(T);
 
     fn step_under(&self, state: &mut T, velocity: T, load: T, dt: T) -> T {
         if dt > T::zero() {
-            self.bristles.cap(core::slice::from_mut(state));
+            self.bristles.cap_in(Fixed, core::slice::from_mut(state));
         }
         let (yielding, direction) = (self.yielding_at(velocity), sign(velocity));
         let distance = velocity * forward_time(dt);

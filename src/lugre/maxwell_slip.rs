@@ -76,7 +76,7 @@ impl<T: Real, E: Elements<T>> MaxwellSlip<T, E> {
             "1",
         )?;
         let slip_deflection =
-            stiffnesses.mapped(|stiffness| *curve.breakaway() / stiffness * real(2.0));
+            stiffnesses.mapped(|stiffness| *curve.highest() / stiffness * real(2.0));
         check::no_overflow("deflection, breakaway / stiffness,", slip_deflection.components())?;
         Ok(Self {
             curve,
@@ -119,13 +119,12 @@ impl<T: Real, E: Elements<T>> MaxwellSlip<T, E> {
         self.weights.at(element) * level / self.stiffnesses.at(element)
     }
 
-    /// Brings an element back within its share of the breakaway limit, and tells whether it had to.
+    /// Brings an element back within its share of the highest level, and tells whether it had to.
     fn cap(&self, element: usize, deflection: &mut T) -> bool {
-        let limit = self.weights.at(element) * *self.curve.breakaway();
+        let limit = self.weights.at(element) * *self.curve.highest();
         let is_over = is_beyond(self.stiffnesses.at(element) * *deflection, limit);
         if is_over {
-            *deflection =
-                sign(*deflection) * self.slip_deflection(element, *self.curve.breakaway());
+            *deflection = sign(*deflection) * self.slip_deflection(element, *self.curve.highest());
         }
         is_over
     }
@@ -218,7 +217,7 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
     }
 
     fn state_scale(&self) -> E::State {
-        self.state_from(|i| self.slip_deflection(i, *self.curve.breakaway()), T::one())
+        self.state_from(|i| self.slip_deflection(i, *self.curve.highest()), T::one())
     }
 
     fn steady_state(&self, velocity: T) -> E::State {

@@ -11,7 +11,7 @@
 //! | [`MaxwellSlip`] | inner hysteresis loops must close | one |
 //! | [`Tyre`], which gives a [`RollingTyre`] at each speed | the contact rolls, so that its force grows with the slip ratio | any |
 //!
-//! Lift-off clears their memory. A state that holds over 0.1 % more than the breakaway limit, as
+//! Lift-off clears their memory. A state that holds over 0.1 % more than the highest level, as
 //! after a change of parameters, is capped by the next step or by `switch_modes_under`.
 //!
 //! Their stiffness grows with the load, and so does a force that they
@@ -37,6 +37,7 @@ mod bristles;
 mod cap;
 mod dahl;
 mod dynamics;
+mod elastic_range;
 mod elasto_plastic;
 mod lift_off;
 mod maxwell_slip;

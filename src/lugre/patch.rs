@@ -9,6 +9,9 @@ pub(super) trait Patch<T: Real>: Copy {
     /// Whether new bristles enter.
     fn rolls(self) -> bool;
 
+    /// The stiffness σ0 of each axis, where it is not the bristles' own.
+    fn stiffnesses(&self) -> Option<&[T]>;
+
     fn relaxation(self, by_slip: T) -> T;
 
     /// The derivative of [`relaxation`](Self::relaxation).
@@ -26,6 +29,11 @@ impl<T: Real> Patch<T> for Fixed {
     }
 
     #[inline(always)]
+    fn stiffnesses(&self) -> Option<&[T]> {
+        None
+    }
+
+    #[inline(always)]
     fn relaxation(self, by_slip: T) -> T {
         by_slip
     }
@@ -40,11 +48,12 @@ impl<T: Real> Patch<T> for Fixed {
 ///
 /// With `x = r/turnover`, the relaxation `r + κ·turnover` simplifies to `r/(1 − (1 − e⁻ˣ)/x)`.
 #[derive(Clone, Copy)]
-pub(super) struct Rolling<T> {
+pub(super) struct Rolling<'a, T> {
     pub(super) turnover: T,
+    pub(super) stiffnesses: Option<&'a [T]>,
 }
 
-impl<T: Real> Rolling<T> {
+impl<T: Real> Rolling<'_, T> {
     /// `e⁻ˣ`, and its mean over the patch.
     #[inline(always)]
     fn decays(self, by_slip: T) -> (T, T) {
@@ -53,10 +62,15 @@ impl<T: Real> Rolling<T> {
     }
 }
 
-impl<T: Real> Patch<T> for Rolling<T> {
+impl<T: Real> Patch<T> for Rolling<'_, T> {
     #[inline(always)]
     fn rolls(self) -> bool {
         !self.turnover.is_zero()
+    }
+
+    #[inline(always)]
+    fn stiffnesses(&self) -> Option<&[T]> {
+        self.stiffnesses
     }
 
     #[inline(always)]

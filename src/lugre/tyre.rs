@@ -1,19 +1,21 @@
 //! A rolling tyre.
 
 use super::LuGre;
+use super::elastic_range::ElasticRange;
 use super::lift_off::deflection_ignores_load;
 use super::patch::Rolling;
 use crate::error::Result;
-use crate::law::{Model, StateJacobians, StatefulLaw};
-use crate::numerics::check::Rule;
-use crate::numerics::coords::Coords;
+use crate::law::lift_off::is_lifted;
+use crate::law::{Model, StateJacobians, StatefulLaw, rate_and_force};
+use crate::numerics::check::{self, Rule};
+use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::{Real, clamp, huge, positive_part, product, real};
 
 /// A tyre with a true slip curve and combined slip, which also holds at rest.
 ///
 /// It is [`LuGre`] in a patch that rolls. Bristles enter the patch unloaded, so a small slip gives
 /// a small force, where any other law of this crate would give its full level. Nothing is divided
-/// by the speed, and nothing is blended: at a rolling speed of zero the tyre is its `LuGre`.
+/// by the speed, and nothing is blended: at a rolling speed of zero the plain tyre is its `LuGre`.
 ///
 /// With the slip velocity `v`, the rolling speed `U = |ω·R|` and the mean deflection `z`:
 ///
@@ -29,6 +31,8 @@ use crate::numerics::scalar::{Real, clamp, huge, positive_part, product, real};
 /// |---|---|---|---|
 /// | `bristles` | k(v), σ0, σ1, σ2 | as [`LuGre`], with coefficients for levels | one axis along the wheel, and one across it if you steer |
 /// | `patch_length` | L | distance | > 0 |
+/// | `slip_stiffness` | σ0·L/2 | force per unit of slip and of load, on each axis | > 0; from the bristles' σ0 by default |
+/// | `elastic_share` | e | share of the kinetic level | 0 ≤ e < 1; 0 by default, and 0.5 to park a car |
 ///
 /// The slip velocity is that of the tread over the road: the hub's velocity, less `ω·R` along the
 /// wheel. The force acts on the tyre. Keep one state for each wheel, whatever its speed.
@@ -59,14 +63,18 @@ use crate::numerics::scalar::{Real, clamp, huge, positive_part, product, real};
 /// [`Body::step_stateful`](crate::Body::step_stateful) and the `wheel` example do. The Jacobians
 /// hold the rolling speed fixed; a dual number gives the derivative by it.
 ///
-/// The tyre inherits LuGre's drift under vibration, and its [response to a changing
-/// load](LuGre#a-load-that-changes). It has one stiffness for all axes, and no aligning torque,
-/// camber or rolling resistance; for the last, see [`Coulomb::rolling`](crate::Coulomb::rolling).
+/// Without an [elastic share](Self::with_elastic_share) a parked tyre drifts under vibration, as
+/// LuGre does. Its force always has LuGre's [response to a changing
+/// load](LuGre#a-load-that-changes). It has no aligning torque, camber or rolling resistance; for
+/// the last, see [`Coulomb::rolling`](crate::Coulomb::rolling).
 #[doc(alias("tire", "wheel", "brush"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tyre<T, V = T> {
     bristles: LuGre<T, V>,
     patch_length: T,
+    /// The slip stiffness as it was given, and the σ0 of each axis that follows from it.
+    per_axis: Option<(V, V)>,
+    elastic_share: T,
 }
 
 impl<T: Real, V: Coords<T>> Tyre<T, V> {
@@ -75,7 +83,78 @@ impl<T: Real, V: Coords<T>> Tyre<T, V> {
     /// # Errors
     /// The length is not positive and finite.
     pub fn new(bristles: LuGre<T, V>, patch_length: T) -> Result<Self> {
-        Ok(Self { bristles, patch_length: Rule::Positive.check("patch length", patch_length)? })
+        let patch_length = Rule::Positive.check("patch length", patch_length)?;
+        Ok(Self { bristles, patch_length, per_axis: None, elastic_share: T::zero() })
+    }
+
+    /// Gives each axis its own slip stiffness, in place of the one that the bristles' σ0 implies.
+    ///
+    /// It is the steady force per unit of load and of a small slip ratio, or slip angle in radians.
+    /// Divide a data sheet's figures by the load for which they hold.
+    ///
+    /// ```
+    /// use friction_models::lugre::Tyre;
+    /// use friction_models::prelude::*;
+    ///
+    /// // 80 kN per unit of slip and 50 kN/rad, under 4 kN.
+    /// let tread = LuGre::new(Stribeck::new([1.2_f64, 1.1], [0.8, 0.8], 5.0)?, 200.0)?;
+    /// let tyre = Tyre::new(tread, 0.2)?.with_slip_stiffness([80e3 / 4e3, 50e3 / 4e3])?;
+    /// let [_, side] = tyre.rolling_at(20.0).steady_force([0.0, 20.0 * 1e-4], 4e3);
+    /// assert!((side + 5.0).abs() < 0.01); // at a slip angle of 0.1 mrad
+    /// # Ok::<(), friction_models::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The length differs from the limits', a stiffness is not positive and finite, or the largest
+    /// deflection overflows.
+    #[doc(alias("with_cornering_stiffness", "longitudinal stiffness"))]
+    pub fn with_slip_stiffness(self, per_load: V) -> Result<Self> {
+        let levels = self.bristles.curve().highest();
+        check::length("slip stiffness", levels.dim(), per_load.dim())?;
+        Rule::Positive.check_each("slip stiffness", per_load.components())?;
+        let stiffnesses = per_load.mapped(|stiffness| stiffness / self.patch_length * real(2.0));
+        check::no_overflow("slip stiffness / patch length", stiffnesses.components())?;
+        let reach = levels.zipped(&stiffnesses, |level, stiffness| level / stiffness * real(2.0));
+        check::no_overflow("deflection, breakaway / stiffness,", reach.components())?;
+        Ok(Self { per_axis: Some((per_load, stiffnesses)), ..self })
+    }
+
+    /// Makes the tread purely elastic while its force is within this share of the kinetic level,
+    /// so that a parked car does not walk downhill when it is rocked.
+    ///
+    /// The share must cover the slope and the rocking together: 0.5 of a kinetic level of 0.75
+    /// holds 0.375 of the load. The steady force is unchanged at every slip and rolling speed.
+    ///
+    /// The relaxation by slip, `rᵢ·zᵢ`, is multiplied by a factor that rises smoothly from 0 to 1
+    /// as the force goes from `e` to `e·(2 − e)` of the kinetic ellipse. While the tyre rolls with
+    /// a steady force inside that ellipse, both bounds shrink in proportion to that force.
+    ///
+    /// A step that is not wholly beyond those bounds is integrated to 1e-9, which takes about a
+    /// microsecond, and the Jacobians are central differences.
+    ///
+    /// # Errors
+    /// The share is negative, or not below 1.
+    pub fn with_elastic_share(self, share: T) -> Result<Self> {
+        let is_share = share >= T::zero() && share < T::one();
+        let elastic_share =
+            check::require(is_share, "elastic share", share, "at least 0 and below 1")?;
+        Ok(Self { elastic_share, ..self })
+    }
+
+    /// The same tyre on bristles with the same levels.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn with_bristles(self, bristles: LuGre<T, V>) -> Self {
+        Self { bristles, ..self }
+    }
+
+    #[cfg(any(feature = "alloc", feature = "serde"))]
+    pub(crate) fn given_slip_stiffness(&self) -> Option<&V> {
+        self.per_axis.as_ref().map(|pair| &pair.0)
+    }
+
+    /// The share of the kinetic level within which nothing creeps.
+    pub fn elastic_share(&self) -> T {
+        self.elastic_share
     }
 
     /// The tread's steady curve, stiffness and damping.
@@ -89,11 +168,20 @@ impl<T: Real, V: Coords<T>> Tyre<T, V> {
         self.patch_length
     }
 
-    /// The steady force per unit of a small slip ratio `v/U` or slip angle, `N·σ0·L/2`, without
-    /// the viscous term.
-    #[doc(alias = "cornering_stiffness")]
+    /// The first of the [`slip_stiffnesses`](Self::slip_stiffnesses): the one along the wheel.
     pub fn slip_stiffness(&self, load: T) -> T {
-        product(positive_part(load), self.bristles.stiffness() * self.patch_length * real(0.5))
+        self.slip_stiffnesses(load).at(0)
+    }
+
+    /// On each axis, the steady force per unit of a small slip ratio `v/U` or slip angle,
+    /// `N·σ0·L/2`, without the viscous term.
+    #[doc(alias = "cornering_stiffness")]
+    pub fn slip_stiffnesses(&self, load: T) -> V {
+        let implied = self.bristles.stiffness() * self.patch_length * real(0.5);
+        V::from_axes(self.bristles.curve().kinetic().dim(), |axis| {
+            let per_load = self.per_axis.as_ref().map_or(implied, |pair| pair.0.at(axis));
+            product(positive_part(load), per_load)
+        })
     }
 
     /// The law of the slip velocity while the tread rolls at `speed`, which is spin times radius.
@@ -132,14 +220,49 @@ impl<T: Real, V: Coords<T>> RollingTyre<T, V> {
         let state = self.steady_state(slip_velocity.clone());
         let (deflection, slip) = (state.components(), slip_velocity.components());
         V::from_axes(slip.len(), |axis| {
-            self.tyre.bristles.force_from(deflection[axis], T::zero(), slip[axis], load)
+            let elastic = self.tyre.bristles.stiffness_in(self.patch(), axis) * deflection[axis];
+            self.tyre.bristles.force_from(elastic, T::zero(), slip[axis], load)
         })
     }
 
     #[inline(always)]
-    fn patch(&self) -> Rolling<T> {
-        // With the cap, the relaxation overflows only where slip alone accounts for it.
-        Rolling { turnover: clamp(self.speed.abs() / self.tyre.patch_length, T::zero(), huge()) }
+    fn patch(&self) -> Rolling<'_, T> {
+        Rolling {
+            // With the cap, the relaxation overflows only where slip alone accounts for it.
+            turnover: clamp(self.speed.abs() / self.tyre.patch_length, T::zero(), huge()),
+            stiffnesses: self.tyre.per_axis.as_ref().map(|pair| pair.1.components()),
+        }
+    }
+
+    #[inline(always)]
+    fn has_elastic_range(&self, load: T) -> bool {
+        !self.tyre.elastic_share.is_zero() && !is_lifted(load)
+    }
+
+    fn elastic_range(&self, velocity: &[T]) -> ElasticRange<'_, T, V> {
+        ElasticRange::new(&self.tyre.bristles, self.patch(), self.tyre.elastic_share, velocity)
+    }
+
+    #[inline(always)]
+    fn plain_step(&self, state: &mut V, velocity: &V, load: T, dt: T) -> V {
+        let bristles = &self.tyre.bristles;
+        let stribeck_factor = bristles.stribeck_factor_at(velocity.components());
+        bristles.step_in(self.patch(), state, velocity, load, dt, stribeck_factor)
+    }
+
+    #[inline(never)]
+    fn step_with_elastic_range(&self, state: &mut V, velocity: &V, load: T, dt: T) -> V {
+        if dt > T::zero() {
+            self.tyre.bristles.cap_in(self.patch(), state.components_mut());
+        }
+        let start = state.clone();
+        let force = self.plain_step(state, velocity, load, dt);
+        let range = self.elastic_range(velocity.components());
+        if range.plays_no_part([&start, state], dt) {
+            return force;
+        }
+        *state = range.advanced(start, dt);
+        rate_and_force(self, state, velocity, load).1
     }
 }
 
@@ -159,14 +282,24 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for RollingTyre<T, V> {
     #[inline]
     fn rates(&self, state: &[T], velocity: &[T], load: T, rate: &mut [T], force: &mut [T]) {
         self.tyre.bristles.rates_in(self.patch(), state, velocity, load, rate, force);
+        if self.has_elastic_range(load) {
+            self.elastic_range(velocity).correct(state, load, rate, force);
+        }
     }
 
-    fn jacobians(&self, state: &[T], velocity: &[T], load: T, out: StateJacobians<'_, T>) {
+    fn jacobians(&self, state: &[T], velocity: &[T], load: T, mut out: StateJacobians<'_, T>) {
+        if self.has_elastic_range(load) {
+            let rates = |state: &V, velocity: &V| rate_and_force(self, state, velocity, load);
+            check::assert_length("state", self.rest_state().dim(), state.len());
+            check::assert_length("velocity", state.len(), velocity.len());
+            let [state, velocity] = [state, velocity].map(V::copied_from);
+            return out.take_differences(&rates, &state, &self.state_scale(), &velocity);
+        }
         self.tyre.bristles.jacobians_in(self.patch(), state, velocity, load, out);
     }
 
     fn state_scale(&self) -> V {
-        self.tyre.bristles.state_scale()
+        self.tyre.bristles.state_scale_in(self.patch())
     }
 
     fn steady_state(&self, velocity: V) -> V {
@@ -175,15 +308,16 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for RollingTyre<T, V> {
 
     #[inline]
     fn switch_modes(&self, state: &mut [T], _: &[T]) -> bool {
-        self.tyre.bristles.cap(state)
+        self.tyre.bristles.cap_in(self.patch(), state)
     }
 
     deflection_ignores_load!(V);
 
     #[inline(always)]
     fn step_under(&self, state: &mut V, velocity: V, load: T, dt: T) -> V {
-        let bristles = &self.tyre.bristles;
-        let stribeck_factor = bristles.stribeck_factor_at(velocity.components());
-        bristles.step_in(self.patch(), state, &velocity, load, dt, stribeck_factor)
+        if self.has_elastic_range(load) {
+            return self.step_with_elastic_range(state, &velocity, load, dt);
+        }
+        self.plain_step(state, &velocity, load, dt)
     }
 }

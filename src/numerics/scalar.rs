@@ -83,6 +83,18 @@ pub(crate) fn in_safe_range<T: Real>(value: T) -> bool {
     value > tiny() && value < huge()
 }
 
+/// The most by which the squared length of a vector differs from 1 once it is normalised.
+#[inline(always)]
+pub(crate) fn unit_rounding<T: Real>() -> T {
+    epsilon::<T>() * real(8.0)
+}
+
+/// Whether a squared length is that of a unit vector, to rounding.
+#[inline(always)]
+pub(crate) fn is_unit_square<T: Real>(square: T) -> bool {
+    (square - T::one()).abs() <= unit_rounding()
+}
+
 /// Whether `T` is a bare float. A shortcut for a special parameter value, such as squaring for
 /// an exponent of 2, would lose a dual number's derivative with respect to that parameter.
 #[inline(always)]

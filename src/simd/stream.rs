@@ -80,10 +80,43 @@ pub(super) type Loop<T> = fn(&Terms<T>, &mut Streams<'_, T>, usize) -> Stop;
 /// drive its constants out of the registers.
 pub(super) struct Stop {
     /// The first contact of the block that has rejected lanes, or else of the tail.
-    contact: usize,
+    pub(super) contact: usize,
     /// The lanes of that block that were left untouched.
-    rejected: u64,
-    width: usize,
+    pub(super) rejected: u64,
+    pub(super) width: usize,
+}
+
+impl Stop {
+    /// Runs the loop `blocks` from each stop to the next, and `single` on each rejected contact.
+    /// Gives the first contact of the tail, and the width of a block.
+    #[inline(always)]
+    pub(super) fn run_to_tail<S>(
+        slices: &mut S,
+        blocks: impl Fn(&mut S, usize) -> Self,
+        single: impl Fn(&mut S, usize),
+    ) -> (usize, usize) {
+        let mut start = 0;
+        loop {
+            let Self { contact, rejected, width } = blocks(slices, start);
+            if rejected == 0 {
+                return (contact, width);
+            }
+            (0..width)
+                .filter(|lane| rejected >> lane & 1 == 1)
+                .for_each(|lane| single(slices, contact + lane));
+            start = contact + width;
+        }
+    }
+}
+
+/// The contacts from `tail` on, padded to a block with copies of the first. An empty slice gives
+/// zeros.
+#[inline]
+pub(super) fn pad_tail<T: Real>(slice: &[T], tail: usize) -> [T; MAX_WIDTH] {
+    let rest = slice.get(tail..).unwrap_or_default();
+    let mut block = [rest.first().copied().unwrap_or_else(T::zero); MAX_WIDTH];
+    block[..rest.len()].copy_from_slice(rest);
+    block
 }
 
 /// Evaluates every contact. A result never depends on the contact's place or its neighbours, so
@@ -94,19 +127,12 @@ pub(super) fn run<T: Real>(
     mut streams: Streams<'_, T>,
     scalar_law: ScalarLaw<'_, T>,
 ) {
-    let Stop { contact: tail, width, .. } = run_blocks(blocks, terms, &mut streams, scalar_law);
+    let (tail, width) = run_blocks(blocks, terms, &mut streams, scalar_law);
     let count = streams.loads.len() - tail;
     if count == 0 {
         return;
     }
-    // The tail is padded to a block with copies of its first contact.
-    let pad = |slice: &[T]| {
-        let mut block = [slice.get(tail).copied().unwrap_or_else(T::zero); MAX_WIDTH];
-        if !slice.is_empty() {
-            block[..count].copy_from_slice(&slice[tail..]);
-        }
-        block
-    };
+    let pad = |slice: &[T]| pad_tail(slice, tail);
     let (input, loads, masses) = (streams.input.map(pad), pad(streams.loads), pad(streams.masses));
     let mut state = streams.state.each_ref().map(|slice| pad(slice));
     let mut out = streams.out.each_ref().map(|slice| pad(slice));
@@ -154,18 +180,12 @@ fn run_blocks<T: Real>(
     terms: &Terms<T>,
     streams: &mut Streams<'_, T>,
     scalar_law: ScalarLaw<'_, T>,
-) -> Stop {
-    let mut start = 0;
-    loop {
-        let stop = blocks(terms, streams, start);
-        if stop.rejected == 0 {
-            return stop;
-        }
-        for lane in (0..stop.width).filter(|lane| stop.rejected >> lane & 1 == 1) {
-            streams.run_scalar(stop.contact + lane, terms.axes, scalar_law);
-        }
-        start = stop.contact + stop.width;
-    }
+) -> (usize, usize) {
+    Stop::run_to_tail(
+        streams,
+        |streams, start| blocks(terms, streams, start),
+        |streams, contact| streams.run_scalar(contact, terms.axes, scalar_law),
+    )
 }
 
 /// The [`Loop`] of a formula, on the best instruction set.

@@ -9,8 +9,8 @@ pub(crate) const MAX_AXES: usize = 3;
 /// The largest Stribeck exponent. The exponent multiplies the relative rounding error of the speed.
 const STEEPEST_SHAPE: f64 = 8.0;
 
-/// The largest ratio of breakaway to kinetic level where a formula divides by a level. Far down
-/// the curve a level carries the rounding error of the breakaway level, so this costs four bits.
+/// The largest ratio between the breakaway and the kinetic level where a formula divides by a
+/// level. The lower one carries the rounding error of the higher, so this costs four bits.
 const DEEPEST_DROP: f64 = 16.0;
 
 /// The shape of the transition at rest.
@@ -135,6 +135,7 @@ impl<T: Real> Terms<T> {
         for axis in (0..self.axes).filter(|&axis| !breakaway[axis].is_zero()) {
             self.breakaway[axis] = moderate(breakaway[axis])?;
             self.kinetic[axis] = kinetic[axis];
+            moderate(self.highest(axis))?;
             self.friction_mask[axis] = T::one();
         }
         self.has_default_shapes &= self.axes_with_friction().count() == self.axes;
@@ -163,7 +164,9 @@ impl<T: Real> Terms<T> {
                 && gains[axis] == gains[0]
                 && moderate(self.breakaway[axis] * gains[axis]).is_some();
         }
-        (self.axes == 1 || self.drops_are_shallow()).then_some(Self { rise, ..self })
+        // One axis divides by no level. There only a rising curve's low end is lost to rounding.
+        let only_falls = self.axes == 1 && self.breakaway[0] >= self.kinetic[0];
+        (only_falls || self.drops_are_shallow()).then_some(Self { rise, ..self })
     }
 
     #[inline(always)]
@@ -174,7 +177,7 @@ impl<T: Real> Terms<T> {
             moderate(relaxation * dt)?;
             moderate(relaxation * dt * self.breakaway[axis])?;
             self.deflection_bounds[axis] =
-                self.breakaway[axis] * self.compliance * real(1.0 + 0.5 * STRAIN_MARGIN);
+                self.highest(axis) * self.compliance * real(1.0 + 0.5 * STRAIN_MARGIN);
             self.relaxations[axis] = relaxation;
         }
         self.is_isotropic = (1..self.axes).all(|axis| {
@@ -228,13 +231,19 @@ impl<T: Real> Terms<T> {
 
     #[inline(always)]
     fn drops_are_shallow(&self) -> bool {
-        (0..self.axes).all(|axis| self.breakaway[axis] <= self.kinetic[axis] * real(DEEPEST_DROP))
+        let lowest = |axis: usize| self.breakaway[axis].min(self.kinetic[axis]);
+        (0..self.axes).all(|axis| self.highest(axis) <= lowest(axis) * real(DEEPEST_DROP))
+    }
+
+    #[inline(always)]
+    fn highest(&self, axis: usize) -> T {
+        self.breakaway[axis].max(self.kinetic[axis])
     }
 }
 
 /// Passes on a positive value whose square is far from overflow and underflow.
 #[inline(always)]
-fn moderate<T: Real>(value: T) -> Option<T> {
+pub(super) fn moderate<T: Real>(value: T) -> Option<T> {
     let bound = huge::<T>().sqrt();
     (value < bound && value * bound > T::one()).then_some(value)
 }

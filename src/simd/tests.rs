@@ -4,6 +4,8 @@
 mod agreement;
 #[path = "../../tests/simd/cases.rs"]
 mod cases;
+#[path = "../../tests/simd/grains.rs"]
+mod grains;
 
 use core::cell::Cell;
 use core::f64::consts::LN_2;
@@ -74,6 +76,39 @@ fn steps_equal_single_calls() {
 #[test]
 fn springs_equal_single_calls() {
     on_every_instruction_set(agreement::springs_equal_single_calls);
+}
+
+#[test]
+fn grains_equal_single_calls() {
+    on_every_instruction_set(grains::grains_equal_single_calls);
+}
+
+#[test]
+fn ordinary_grains_need_no_fallback() {
+    on_every_instruction_set(|| {
+        // A new contact, one that sticks, one that slips, and two whose grains are apart.
+        let (zeros, along, up) = ([0.0; 5], [0.6; 5], [-0.8; 5]);
+        let (speeds, loads) = ([1e-3, 0.0, -9.0, 1.0, 1.0], [1.0, 1.0, 1.0, 0.0, -1.0]);
+        let (stiffnesses, dampings) = ([1e3, 1e3, 1e3, 0.0, 0.0], [0.0, 1.0, 1.0, 0.0, 0.0]);
+        let inputs: [&[f64]; 11] = [
+            &along,
+            &zeros,
+            &up,
+            &speeds,
+            &speeds,
+            &zeros,
+            &speeds,
+            &loads,
+            &along,
+            &stiffnesses,
+            &dampings,
+        ];
+        let mut outputs = [zeros; 9];
+        outputs[5] = [0.0, -1.0, -1.0, -1.0, 0.0];
+        let (kernel, outputs) =
+            (super::GrainKernel::new(1e-3).unwrap(), outputs.each_mut().map(|it| &mut it[..]));
+        kernel.run(inputs, outputs, &|_, _, contact| panic!("{contact} fell back"));
+    });
 }
 
 #[test]

@@ -44,16 +44,23 @@ stored! {
     } => Self::new(coefficient.0)
 }
 
+// In text, swapped levels may be a slip of the pen, so a rising curve says that it is one. In a
+// binary format the levels tell.
 stored! {
-    impl[T: Real, V: Coords<T>] Stribeck<T, V>, storing[T] |law| {
+    impl[T: Real, V: Coords<T>] Stribeck<T, V>, storing[T] |law, is_text| {
         breakaway: List<T, V> = list(law.breakaway()),
         kinetic: List<T, V> = list(law.kinetic()),
         stribeck_velocity: T = law.stribeck_velocity(),
         shape: Option<T> = Some(law.shape()),
         transition_velocities: Option<List<T, V>> = Some(list(law.transition_velocities())),
         transition: Option<Transition> = Some(law.transition()),
+    } added {
+        rising: bool = (is_text && law.is_rising()).then_some(true),
     } => {
-        let law = Self::new(breakaway.0, kinetic.0, stribeck_velocity)?;
+        let mut levels = breakaway.0.components().iter().zip(kinetic.0.components());
+        let is_rising = rising.unwrap_or(!is_text && levels.any(|(rest, speed)| rest < speed));
+        let new = if is_rising { Self::rising } else { Self::new };
+        let law = new(breakaway.0, kinetic.0, stribeck_velocity)?;
         let law = with(law, shape, Self::with_shape)?.with_transition(transition.unwrap_or_default());
         with(law, transition_velocities.map(|list| list.0), Self::with_transition_velocities)
     }
@@ -143,7 +150,14 @@ stored! {
     impl[T: Real, V: Coords<T>] Tyre<T, V>, storing[T] |tyre| {
         bristles: LuGre<T, V> = tyre.bristles(),
         patch_length: T = tyre.patch_length(),
-    } => Self::new(bristles, patch_length)
+    } added {
+        slip_stiffness: List<T, V> = tyre.given_slip_stiffness().map(list::<T, V>),
+        elastic_share: T = Some(tyre.elastic_share()).filter(|share| !share.is_zero()),
+    } => {
+        let tyre = Self::new(bristles, patch_length)?;
+        let tyre = with(tyre, slip_stiffness.map(|list| list.0), Self::with_slip_stiffness)?;
+        with(tyre, elastic_share, Self::with_elastic_share)
+    }
 }
 
 stored! {

@@ -8,19 +8,19 @@
 /// parameters that must be storable. `Option` fields may be left out; unknown ones are refused.
 ///
 /// A binary format may go by position, and then could not open what was stored before a field was
-/// added. So a field after `added` is stored in text formats only, and others refuse a value that
-/// has it set.
+/// added. So the fields after `added` are stored in text formats only, and others refuse a value
+/// that has one set. A second name between the bars tells whether the format is text.
 macro_rules! stored {
     (
-        impl[$($generics:tt)*] $kind:ty, storing[$($part:ident),*] |$value:ident| {
+        impl[$($generics:tt)*] $kind:ty, storing[$($part:ident),*] |$value:ident $(, $is_text:ident)?| {
             $($field:ident: $stored:ty = $read:expr,)*
         } added {
-            $added:ident: $added_stored:ty = $added_read:expr,
+            $($added:ident: $added_stored:ty = $added_read:expr,)+
         } => $build:expr
     ) => {
         #[allow(non_camel_case_types)]
         const _: () = {
-            #[derive(serde::Serialize, serde::Deserialize)]
+            #[derive(serde::Deserialize)]
             #[serde(deny_unknown_fields)]
             struct Fields<$($field),*> {
                 $($field: $field,)*
@@ -28,34 +28,37 @@ macro_rules! stored {
 
             #[derive(serde::Serialize, serde::Deserialize)]
             #[serde(deny_unknown_fields, rename = "Fields")]
-            struct Whole<$($field,)* $added> {
+            struct Whole<$($field,)* $($added),*> {
                 $($field: $field,)*
-                $added: Option<$added>,
+                $(#[serde(skip_serializing_if = "Option::is_none")] $added: Option<$added>,)*
             }
 
             impl<$($generics)*> serde::Serialize for $kind where $($part: serde::Serialize,)* {
                 fn serialize<Z: serde::Serializer>(&self, serializer: Z) -> Result<Z::Ok, Z::Error> {
-                    let $value = self;
-                    match $added_read {
-                        None => Fields { $($field: $read,)* }.serialize(serializer),
-                        $added if serializer.is_human_readable() => {
-                            Whole { $($field: $read,)* $added }.serialize(serializer)
+                    let ($value, is_text) = (self, serializer.is_human_readable());
+                    $(let $is_text = is_text;)?
+                    $(
+                        let $added = $added_read;
+                        if $added.is_some() && !is_text {
+                            return Err(serde::ser::Error::custom(concat!(
+                                stringify!($added),
+                                " can be stored only in a text format, such as TOML or JSON"
+                            )));
                         }
-                        Some(_) => Err(serde::ser::Error::custom(concat!(
-                            stringify!($added),
-                            " can be stored only in a text format, such as TOML or JSON"
-                        ))),
-                    }
+                    )*
+                    Whole { $($field: $read,)* $($added),* }.serialize(serializer)
                 }
             }
 
             impl<'de, $($generics)*> serde::Deserialize<'de> for $kind where $($part: serde::Deserialize<'de>,)* {
                 fn deserialize<Z: serde::Deserializer<'de>>(deserializer: Z) -> Result<Self, Z::Error> {
-                    let Whole { $($field,)* $added } = if deserializer.is_human_readable() {
-                        Whole::<$($stored,)* $added_stored>::deserialize(deserializer)?
+                    let is_text = deserializer.is_human_readable();
+                    $(let $is_text = is_text;)?
+                    let Whole { $($field,)* $($added),* } = if is_text {
+                        Whole::<$($stored,)* $($added_stored),*>::deserialize(deserializer)?
                     } else {
                         let Fields { $($field,)* } = Fields::deserialize(deserializer)?;
-                        Whole { $($field,)* $added: None }
+                        Whole { $($field,)* $($added: None),* }
                     };
                     let build = move || -> $crate::Result<Self> { $build };
                     build().map_err(serde::de::Error::custom)

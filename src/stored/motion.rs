@@ -1,8 +1,9 @@
 //! The stored form of bodies, simulations' settings and their results.
 
 use super::vector::{Columns, List, list};
-use crate::contact::{ContactPlane, FrictionConstraint};
-use crate::numerics::check::Rule;
+use super::with;
+use crate::contact::{ContactPlane, FrictionConstraint, GrainState};
+use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::VectorOps;
 use crate::{Body, ContactStep, Coords, Real};
 
@@ -50,10 +51,16 @@ stored! {
         dt: T = grip.dt,
         stuck: bool = grip.stuck,
         held_axes: Option<u32> = Some(grip.held_axes).filter(|&bits| bits != 0),
+    } added {
+        weakening_distance: T = Some(grip.weakening_distance()).filter(|it| !it.is_zero()),
+        slid: List<T, V> = unless_zero(&grip.slid),
     } => {
-        let mut grip = Self::new(rest_speed)?;
+        let mut grip = with(Self::new(rest_speed)?, weakening_distance, Self::with_weakening_distance)?;
         if !Rule::NonNegative.check("dt", dt)?.is_zero() {
             Rule::Finite.check_each("impulse", impulse.0.components())?;
+            grip.slid = slid.map_or(impulse.0.zeros_like(), |list| list.0);
+            check::length("slid", impulse.0.dim(), grip.slid.dim())?;
+            Rule::NonNegative.check_each("slid", grip.slid.components())?;
             (grip.impulse, grip.dt) = (impulse.0, dt);
         }
         (grip.stuck, grip.held_axes) = (stuck, held_axes.unwrap_or(0));
@@ -66,6 +73,13 @@ stored! {
         normal: List<T, [T; 3]> = list(&plane.normal()),
         heading: List<T, [T; 3]> = list(&plane.heading()),
     } => Self::restored(normal.0, heading.0)
+}
+
+stored! {
+    impl[T: Real] GrainState<T>, storing[T] |state| {
+        spring: List<T, [T; 3]> = list(&state.spring()),
+        normal: List<T, [T; 3]> = list(&state.normal()),
+    } => Self::new(spring.0, normal.0)
 }
 
 stored! {

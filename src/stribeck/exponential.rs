@@ -4,9 +4,9 @@ use crate::error::Result;
 use crate::friction::ramp::Ramp;
 use crate::friction::{StaticKinetic, Transition};
 use crate::law::{DryLaw, Law, Model};
-use crate::numerics::check::Rule;
+use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::ellipsoid::has_free_axis;
+use crate::numerics::ellipsoid::{has_free_axis, sum_of_one_shape};
 use crate::numerics::scalar::{
     Real, decay, in_safe_range, is_float, positive_part, power, product, rarely, real,
 };
@@ -16,7 +16,8 @@ use crate::simd::{Curve, Kernel};
 /// Lubricated friction, which falls from the breakaway to the kinetic level as a film builds up.
 ///
 /// It is [`Coulomb`](crate::Coulomb) friction with limits that depend on the speed, taken over
-/// the axes that have friction. Add [`Viscous`](crate::Viscous) for the rise at high speed.
+/// the axes that have friction. Add [`Viscous`](crate::Viscous) for the rise at high speed. For a
+/// sliding bearing, whose level grows with the speed, see [`rising`](Self::rising).
 ///
 /// ```text
 /// k(v) = F_c + (F_s − F_c) · exp(−(|v| / v_s)^δ)
@@ -24,7 +25,7 @@ use crate::simd::{Curve, Kernel};
 ///
 /// | Parameter | Symbol | Unit | Range |
 /// |---|---|---|---|
-/// | `breakaway` | F_s | force, or a coefficient if you pass a load | ≥ `kinetic`; usually 1.2 to 2 times it |
+/// | `breakaway` | F_s | force, or a coefficient if you pass a load | ≥ `kinetic` in `new`; usually 1.2 to 2 times it |
 /// | `kinetic` | F_c | the same | ≥ 0 |
 /// | `stribeck_velocity` | v_s | velocity | > 0 |
 /// | `shape` | δ | none | > 0; usually 1 to 2, and 2 by default |
@@ -43,7 +44,9 @@ use crate::simd::{Curve, Kernel};
 /// rises, steady sliding is unstable.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stribeck<T, V = T> {
-    levels: StaticKinetic<T, V>,
+    breakaway: V,
+    kinetic: V,
+    is_rising: bool,
     stribeck_velocity: T,
     shape: T,
     ramp: Ramp<T, V>,
@@ -55,12 +58,56 @@ impl<T: Real, V: Coords<T>> Stribeck<T, V> {
     /// # Errors
     /// As [`StaticKinetic::new`], or the Stribeck velocity is not positive and finite.
     pub fn new(breakaway: V, kinetic: V, stribeck_velocity: T) -> Result<Self> {
-        let levels = StaticKinetic::new(breakaway, kinetic)?;
+        StaticKinetic::new(breakaway.clone(), kinetic.clone())?;
+        Self::between(breakaway, kinetic, stribeck_velocity)
+    }
+
+    /// A curve that rises from its level at rest to a higher one at speed, as that of a sliding
+    /// bearing or a seismic isolator does.
+    ///
+    /// The equation is the same. [`breakaway`](Self::breakaway) is the level at rest, and
+    /// [`kinetic`](Self::kinetic) the one at speed. A bearing's data sheet often has
+    /// `μ_fast − (μ_fast − μ_slow)·exp(−a·|v|)`, which is the velocity `1/a` with a shape of 1.
+    ///
+    /// ```
+    /// use friction_models::prelude::*;
+    ///
+    /// let bearing = Stribeck::rising(0.03_f64, 0.07, 0.05)?.with_shape(1.0)?;
+    /// assert!((bearing.force(0.05) + 0.07 - 0.04 / std::f64::consts::E).abs() < 1e-16);
+    ///
+    /// let mut deck = Body::new(1.0, 0.0)?;
+    /// assert_eq!(deck.step(&bearing, 0.029, 1.0), -0.029); // it holds up to the level at rest
+    /// # Ok::<(), friction_models::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// There are no axes, the lengths differ, a level is negative or not finite, a level at rest
+    /// is above the one at speed, or the Stribeck velocity is not positive and finite. An axis with
+    /// friction at speed must have some at rest.
+    #[doc(alias("bearing", "isolator", "VelDependent", "velocity strengthening"))]
+    pub fn rising(at_rest: V, at_speed: V, stribeck_velocity: T) -> Result<Self> {
+        let (name, levels) = ("the level at rest", at_rest.components());
+        Rule::NonNegative.check_each(name, levels)?;
+        check::length("the level at speed", at_rest.dim(), at_speed.dim())?;
+        Rule::NonNegative.check_each("the level at speed", at_speed.components())?;
+        let rule = "at most the level at speed, on a rising curve";
+        check::require_each(name, levels, rule, |axis, level| level <= at_speed.at(axis))?;
+        // A level that is lost in the rounding of the rise would be zero in the equation.
+        let rule = "positive where the level at speed is, and not lost in that level's rounding";
+        check::require_each(name, levels, rule, |axis, level| {
+            at_speed.at(axis).is_zero() || at_speed.at(axis) - level < at_speed.at(axis)
+        })?;
+        Self::between(at_rest, at_speed, stribeck_velocity)
+    }
+
+    fn between(breakaway: V, kinetic: V, stribeck_velocity: T) -> Result<Self> {
         Ok(Self {
             stribeck_velocity: Rule::Positive.check("Stribeck velocity", stribeck_velocity)?,
             shape: real(2.0),
-            ramp: Ramp::new(levels.breakaway()),
-            levels,
+            ramp: Ramp::new(&breakaway),
+            is_rising: (0..kinetic.dim()).any(|axis| kinetic.at(axis) > breakaway.at(axis)),
+            breakaway,
+            kinetic,
         })
     }
 
@@ -98,13 +145,18 @@ impl<T: Real, V: Coords<T>> Stribeck<T, V> {
     /// The limit at rest on each axis.
     #[doc(alias("mu_s", "F_s", "stiction"))]
     pub fn breakaway(&self) -> &V {
-        self.levels.breakaway()
+        &self.breakaway
     }
 
     /// The limit at high speed on each axis.
     #[doc(alias("mu_k", "F_c"))]
     pub fn kinetic(&self) -> &V {
-        self.levels.kinetic()
+        &self.kinetic
+    }
+
+    /// Whether the level [rises](Self::rising) with the speed.
+    pub fn is_rising(&self) -> bool {
+        self.is_rising
     }
 
     /// The speed at which 1/e of the drop is left.
@@ -127,6 +179,18 @@ impl<T: Real, V: Coords<T>> Stribeck<T, V> {
     /// The shape of the transition.
     pub fn transition(&self) -> Transition {
         self.ramp.shape
+    }
+
+    /// The highest level that each axis has at any speed.
+    #[inline(always)]
+    pub(crate) fn highest(&self) -> &V {
+        if self.is_rising { &self.kinetic } else { &self.breakaway }
+    }
+
+    /// The lowest level that each axis has at any speed.
+    #[inline(always)]
+    pub(crate) fn lowest(&self) -> &V {
+        if self.is_rising { &self.breakaway } else { &self.kinetic }
     }
 
     pub(crate) fn ramp(&self) -> &Ramp<T, V> {
@@ -193,7 +257,7 @@ impl<T: Real> Stribeck<T> {
 
 impl<T: Real, V: Coords<T>> Model<T, V> for Stribeck<T, V> {
     fn axes(&self) -> Option<usize> {
-        self.levels.axes()
+        Some(self.kinetic.dim())
     }
 }
 
@@ -237,13 +301,13 @@ impl<T: Real, V: Coords<T>> DryLaw<T, V> for Stribeck<T, V> {
     }
 
     #[inline]
-    fn breakaway_limits(&self, heading: &V, load: T) -> V {
-        self.levels.breakaway_limits(heading, load)
+    fn breakaway_limits(&self, _: &V, load: T) -> V {
+        self.breakaway.scaled(positive_part(load))
     }
 
     #[inline]
-    fn proportions(&self, axes: usize) -> Option<V> {
-        self.levels.proportions(axes)
+    fn proportions(&self, _: usize) -> Option<V> {
+        sum_of_one_shape(&self.breakaway, &self.kinetic)
     }
 
     fn limits_are_constant(&self) -> bool {

@@ -3,6 +3,7 @@
 //! | Choose | When | Can stick |
 //! |---|---|---|
 //! | [`Stribeck`] | a lubricated contact falls from a breakaway to a kinetic level, on each axis | yes |
+//! | [`Stribeck::rising`] | a sliding bearing grips harder at speed | yes |
 //! | [`Tabulated`] | you have measured the curve, or carry over a table from Modelica | yes |
 //! | [`Simscape`], [`Drake`], [`BrownMcPhee`] | you must reproduce that tool's or paper's curve | no |
 //!

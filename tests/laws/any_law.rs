@@ -120,6 +120,9 @@ fn laws_with_memory_give_their_own_bits() -> Outcome {
     stateful(plane.with_viscous(0.4)?)?;
     stateful(plane.plus(Viscous::new([0.4, 0.1])?))?;
     stateful(Tyre::new(plane, 0.2)?.rolling_at(3.0))?;
+    let tyre = Tyre::new(plane, 0.2)?.with_slip_stiffness([20.0, 12.5])?;
+    stateful(tyre.with_elastic_share(0.5)?.rolling_at(3.0))?;
+    stateful(LuGre::new(Stribeck::rising([0.1, 0.2], [0.3, 0.2], 0.1)?, 1e3)?)?;
     stateful(ElasticCoulomb::new([0.5, 0.2], 1e4)?.with_damping(30.0)?)?;
     stateful(Dahl::new(0.5, 1e4)?.with_shape(2.0)?)?;
     stateful(ElastoPlastic::new(line, 3e-5)?)?;

@@ -63,7 +63,11 @@ fn built_in_laws_with_memory_pass() -> Checked {
         check.stateful(&Dahl::new(0.5, 1e4)?.with_shape(shape)?)?;
     }
     for speed in [0.0, 20.0] {
-        check.stateful(&Tyre::new(plane, 0.2)?.rolling_at(speed))?;
+        let tyre = Tyre::new(plane, 0.2)?;
+        check.stateful(&tyre.rolling_at(speed))?;
+        let tyre = tyre.with_slip_stiffness([20.0, 12.5])?;
+        check.stateful(&tyre.rolling_at(speed))?;
+        check.stateful(&tyre.with_elastic_share(0.5)?.rolling_at(speed))?;
     }
     for damping in [0.0, 30.0] {
         check.stateful(&ElasticCoulomb::new(0.5, 1e4)?.with_damping(damping)?)?;

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use friction_models::contact::ContactPlane;
+use friction_models::contact::{GrainContact, GrainState};
 use friction_models::friction::ElasticCoulomb;
 use friction_models::prelude::*;
 use friction_models::{Coords, Error};
@@ -252,16 +252,20 @@ fn the_forces_are_those_of_lammps() -> Outcome {
     let runs = file["runs"].as_array().unwrap();
     assert_eq!(runs.len(), 4);
     for run in runs {
-        let grain = ElasticCoulomb::new([number(&file["friction"]); 2], 1.0)?;
-        let (mut plane, mut spring) = (ContactPlane::new([0.0, 0.0, 1.0])?, grain.rest_state());
+        let mut state = GrainState::default();
         let (mut error, mut largest) = (0.0_f64, 0.0_f64);
         for step in run["steps"].as_array().unwrap() {
-            plane = plane.tilted_to(vector(&step["normal"]))?;
-            let law = grain.with_stiffness(number(&step["stiffness"]))?;
-            let slip = plane.to_plane(vector(&step["velocity"]));
-            let force =
-                law.step_under(&mut spring, slip, number(&step["load"]), number(&file["dt"]));
-            let (found, expected) = (plane.to_world(force), vector(&step["force"]));
+            let contact = GrainContact {
+                normal: vector(&step["normal"]),
+                velocity: vector(&step["velocity"]),
+                twist: 0.0,
+                load: number(&step["load"]),
+                kinetic: number(&file["friction"]),
+                stiffness: number(&step["stiffness"]),
+                damping: 0.0,
+            };
+            let found = contact.try_step(&mut state, number(&file["dt"]))?;
+            let expected = vector(&step["force"]);
             error = error.max(norm(&[0, 1, 2].map(|i| found[i] - expected[i])));
             largest = largest.max(norm(&expected));
         }

@@ -145,7 +145,7 @@ fn check_stateful<V: Coords<f64>>(
         let mut body = Body::new(1.0, V::from_axes(v.len(), |_| 0.0)).unwrap();
         // A body tries hundreds of steps, which takes seconds where Nagata's must be integrated.
         // In a plane it finds no velocity against a tyre's damping of 1e160, and says so with NaN.
-        let coupled = (name != "Nagata" && (name != "tyre" || p[7] < 1e100))
+        let coupled = (name != "Nagata" && (!name.ends_with("tyre") || p[7] < 1e100))
             .then(|| body.step_stateful(&law, &mut state.clone(), velocity.clone(), *dt));
         let (stepped, steady) = (
             law.step_under(&mut state, velocity.clone(), *load, *dt),
@@ -270,6 +270,11 @@ fn check_laws_with_memory(
         check_stateful(tally, "LuGre in a plane", bristles(p, 2), &p, &history);
         let tyre = bristles(p, 2).and_then(|law| Ok(Tyre::new(law, p[5])?.rolling_at(p[1])));
         check_stateful(tally, "tyre", tyre, &p, &history);
+        let tyre = bristles(p, 2).and_then(|law| {
+            let tyre = Tyre::new(law, p[5])?.with_slip_stiffness([p[6], p[3]])?;
+            Ok(tyre.with_elastic_share(p[4] / (1.0 + p[4]))?.rolling_at(p[1]))
+        });
+        check_stateful(tally, "parking tyre", tyre, &p, &history);
         for (kind, damping) in [("elastic", 0.0), ("damped elastic", p[3])] {
             let grain = |limits| ElasticCoulomb::new(limits, p[2])?.with_damping(damping);
             check_stateful(
@@ -309,6 +314,7 @@ fn laws_with_memory() {
         ("LuGre in a plane", 0.05),
         ("LuGre", 0.1),
         ("tyre", 0.05),
+        ("parking tyre", 0.05),
         ("elastic", 3.0),
         ("elastic circle", 1.5),
         ("elastic ellipse", 1.5),
@@ -332,6 +338,7 @@ fn laws_with_memory_among_mostly_ordinary_numbers() {
         ("LuGre in a plane", 41.0),
         ("LuGre", 47.0),
         ("tyre", 41.0),
+        ("parking tyre", 35.0),
         ("elastic", 55.0),
         ("elastic circle", 50.0),
         ("elastic ellipse", 50.0),

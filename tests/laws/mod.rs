@@ -20,4 +20,5 @@ mod potential;
 mod properties;
 mod rate_state;
 mod reference;
+mod rising;
 mod tyre;

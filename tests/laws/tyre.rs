@@ -115,3 +115,102 @@ fn a_dual_number_gives_the_slope_by_the_rolling_speed() -> Outcome {
     }
     Ok(())
 }
+
+fn from_a_data_sheet() -> Result<Tyre<f64, [f64; 2]>, Error> {
+    tyre()?.with_slip_stiffness([80e3 / 4e3, 50e3 / 4e3])
+}
+
+#[test]
+fn each_axis_has_the_stiffness_of_its_data_sheet() -> Outcome {
+    let sheet = from_a_data_sheet()?;
+    assert_eq!((sheet.slip_stiffnesses(4e3), sheet.slip_stiffness(4e3)), ([80e3, 50e3], 80e3));
+    let force = sheet.rolling_at(20.0).steady_force([20.0 * 1e-9; 2], 4e3);
+    assert_all_within(&force.map(|force| force / 1e-9), &[-80e3, -50e3], 0.01);
+
+    // In combined slip, each axis is that of a tyre with its stiffness on both.
+    for (axis, stiffness) in [(0, 200.0), (1, 125.0)] {
+        let uniform =
+            LuGre::new(*sheet.bristles().curve(), stiffness)?.with_bristle_damping(1.5)?;
+        for speed in [0.0, 20.0] {
+            let mut states = [[0.0; 2]; 2];
+            for slip in [[3.0, 0.0], [0.0, 3.0], [-0.1, 0.02], [0.5, -0.5]] {
+                let found = sheet.rolling_at(speed).step(&mut states[0], slip, 5e-3);
+                let expected =
+                    Tyre::new(uniform, 0.2)?.rolling_at(speed).step(&mut states[1], slip, 5e-3);
+                assert_within(found[axis], expected[axis], 1e-14);
+            }
+        }
+    }
+    assert_refused(sheet.with_slip_stiffness([20.0, 0.0]), "slip stiffness[1] is 0.0");
+    assert_refused(sheet.with_slip_stiffness([20.0, 1e-310]), "deflection");
+    for share in [-0.1, 1.0, f64::NAN] {
+        assert_refused(sheet.with_elastic_share(share), "elastic share");
+    }
+    Ok(())
+}
+
+/// How far 400 kg on a locked wheel move in a minute on a 15 % slope, while a push of `push` times
+/// the weight swings at 1 Hz, and the load by `bounce` at 1.5 Hz.
+fn walk(share: f64, push: [f64; 2], bounce: f64) -> Result<f64, Error> {
+    let curve = Stribeck::new([1.2, 1.1], [0.75, 0.7], 8.0)?.with_shape(1.0)?;
+    let tyre = Tyre::new(LuGre::new(curve, 250.0)?.with_bristle_damping(2.0)?, 0.2)?;
+    let locked = tyre.with_elastic_share(share)?.rolling_at(0.0);
+    let (mut car, mut tread, mut start) = (Body::new(400.0, [0.0; 2])?, [0.0; 2], [0.0; 2]);
+    let (weight, (sine, cosine)) = (400.0 * GRAVITY, 0.15_f64.atan().sin_cos());
+    for tick in 0..70 * 60 {
+        let phase = std::f64::consts::TAU * f64::from(tick) / 60.0;
+        start = if tick == 600 { car.position() } else { start };
+        car.set_normal_load(weight * cosine * (1.0 + bounce * (1.5 * phase).sin()));
+        let force = [push[0] * phase.sin() - sine, push[1] * phase.cos()].map(|it| it * weight);
+        car.step_stateful(&locked, &mut tread, force, 1.0 / 60.0);
+    }
+    Ok(norm(&[0, 1].map(|axis| car.position()[axis] - start[axis])))
+}
+
+#[test]
+fn an_elastic_share_keeps_a_rocked_car_parked() -> Outcome {
+    for (push, bounce) in [([0.05, 0.0], 0.0), ([0.0; 2], 0.2), ([0.05, 0.05], 0.2)] {
+        let (plain, elastic) = (walk(0.0, push, bounce)?, walk(0.5, push, bounce)?);
+        println!("{plain:.1e} m without, {elastic:.1e} m with");
+        assert!(plain > 3e-3 && elastic < 1e-9, "{plain}, {elastic}");
+    }
+    Ok(())
+}
+
+#[test]
+fn an_elastic_step_solves_its_rates() -> Outcome {
+    let history = [([0.1, 0.0], 0.01), ([0.2, -0.1], 0.01), ([0.0; 2], 0.01), ([-0.4, 0.1], 0.02)];
+    for speed in [0.0, 0.3, 20.0] {
+        let tyre = from_a_data_sheet()?.with_elastic_share(0.5)?;
+        assert_step_solves_rates(&tyre.rolling_at(speed), &history, 1e-7);
+    }
+    Ok(())
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn an_elastic_share_leaves_the_steady_force_alone(slip in uniform2(signed(-3.0, 1.5)), speed in signed(-3.0, 1.5), share in 0.01..0.99) {
+        prop_assume!(slip != [0.0; 2]);
+        let plain = from_a_data_sheet()?;
+        let (elastic, mut tread) = (plain.with_elastic_share(share)?.rolling_at(speed), [0.0; 2]);
+        // Each step renews about a tenth of the deflection.
+        let dt = 0.1 / (200.0 * norm(&slip) + 10.0 * speed.abs());
+        let force = (0..1500).fold([0.0; 2], |_, _| elastic.step(&mut tread, slip, dt));
+        let expected = plain.rolling_at(speed).steady_force(slip, 1.0);
+        assert_all_within(&force, &expected, 1e-9 * norm(&expected));
+    }
+
+    #[test]
+    fn an_elastic_tread_stays_within_its_limits_and_gives_out_no_energy(history in prop::collection::vec((uniform2(signed(-2.0, 0.0)), decades(-3.0, -1.0)), 1..30), share in 0.01..0.99) {
+        let bristles = LuGre::new(Stribeck::new([1.2, 1.0], [0.8, 0.5], 0.5)?, 200.0)?;
+        let tyre = Tyre::new(bristles, 0.2)?.with_slip_stiffness([20.0, 5.0])?;
+        let (locked, mut tread, mut work) = (tyre.with_elastic_share(share)?.rolling_at(0.0), [0.0; 2], 0.0);
+        for (slip, dt) in history.into_iter().flat_map(|(slip, dt)| [(slip, dt / 8.0); 8]) {
+            let force = locked.step(&mut tread, slip, dt);
+            work += (force[0] * slip[0] + force[1] * slip[1]) * dt;
+            assert!(force[0].abs() <= 1.2 + 1e-8 && force[1].abs() <= 1.0 + 1e-8 && work <= 1e-12);
+        }
+    }
+}

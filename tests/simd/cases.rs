@@ -71,7 +71,11 @@ impl Parameters {
 
     pub(crate) fn stribeck<T: Real, const N: usize>(&self) -> Option<Stribeck<T, [T; N]>> {
         let (breakaway, kinetic) = (vector(self.breakaway()), vector(self.kinetic));
-        let law = Stribeck::new(breakaway, kinetic, convert(self.stribeck_velocity)).ok()?;
+        // About one curve in six has no drag on its second axis, and rises.
+        let law = match self.viscous[1] == 0.0 {
+            true => Stribeck::rising(kinetic, breakaway, convert(self.stribeck_velocity)).ok()?,
+            false => Stribeck::new(breakaway, kinetic, convert(self.stribeck_velocity)).ok()?,
+        };
         let law = law.with_shape(convert(self.shape)).ok()?.with_transition(self.transition);
         law.with_transition_velocities(vector(self.transition_velocities)).ok()
     }

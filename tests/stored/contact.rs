@@ -1,4 +1,4 @@
-use friction_models::contact::{ContactPlane, FrictionConstraint};
+use friction_models::contact::{ContactPlane, FrictionConstraint, GrainState};
 use friction_models::law::PerAxis;
 use friction_models::prelude::*;
 
@@ -49,5 +49,24 @@ fn what_f32_has_not_yet_added_is_stored_too() -> Outcome {
     for text in [assert_round_trips(&body), assert_round_trips(&drive)] {
         assert_eq!(text.matches("_remainder").count(), 2, "{text}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_grain_and_a_half_weakened_contact_are_stored_exactly() -> Outcome {
+    assert_stored("grain_state", GrainState::new([0.8, 0.5, -0.6], [0.6, 0.0, 0.8])?);
+    assert_round_trips(&GrainState::new([0.0; 3], [0.3, -0.7, 2.0])?);
+    assert_round_trips(&GrainState::<f32>::default());
+
+    let rock = StaticKinetic::new(2.0, 1.0)?;
+    let mut fault = FrictionConstraint::new(0.0)?.with_weakening_distance(1.0)?;
+    assert_round_trips(&fault);
+    fault.prepare(&rock, 2.0, &1e-9, 0.125)?;
+    fault.solve(&rock, 2.0, 0.125);
+    assert_stored("weakening_constraint", fault);
+    let mut loaded: FrictionConstraint<f64> = toml::from_str(&assert_round_trips(&fault)).unwrap();
+    loaded.prepare(&rock, 2.0, &1e-9, 0.125)?;
+    loaded.solve(&rock, 2.0, 0.125);
+    assert_eq!(loaded.impulse(), -1.5 * 0.125);
     Ok(())
 }

@@ -69,6 +69,7 @@ fn laws_for_changing_loads_are_stored_and_checked() -> Outcome {
     let tyre = Tyre::new(LuGre::new(Stribeck::new([1.2, 1.1], [0.8, 0.7], 5.0)?, 200.0)?, 0.2)?;
     assert_stored("tyre", tyre);
     assert_stored("rolling_tyre", tyre.rolling_at(-3.0));
+    assert_stored("parking_tyre", tyre.with_slip_stiffness([20.0, 12.5])?.with_elastic_share(0.5)?);
     assert_stored("elastic_coulomb", ElasticCoulomb::new([0.5, 0.25], 2e3)?.with_damping(4.0)?);
     assert_stored(
         "loaded_servo",
@@ -143,4 +144,15 @@ proptest! {
         let rough = rotation(angles).map(|column| column.map(|entry| f64::from(entry as f32)));
         assert_round_trips(&Stribeck::new(limits, limits.map(|limit| limit / 3.0), speed)?.rotated(rough)?);
     }
+}
+
+#[test]
+fn a_rising_curve_is_stored_in_any_format_and_a_slip_of_the_pen_is_refused() -> Outcome {
+    let bearing = Stribeck::rising([0.03, 0.05], [0.07, 0.05], 0.05)?.with_shape(1.0)?;
+    assert_stored("rising_stribeck", bearing);
+    let bristles = LuGre::new(bearing, 100.0)?;
+    assert_eq!(postcard::from_bytes(&postcard::to_allocvec(&bristles).unwrap()), Ok(bristles));
+    let swapped = r#"{"breakaway": 0.03, "kinetic": 0.07, "stribeck_velocity": 0.05}"#;
+    assert_unloadable::<Stribeck<f64>>(swapped, "at most the breakaway level");
+    Ok(())
 }

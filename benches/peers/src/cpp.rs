@@ -24,18 +24,28 @@ struct Slices<T> {
 
 pub struct Cpp<T> {
     run: unsafe extern "C" fn(Kind, c_int, &Parameters<T>, &Slices<T>),
+    grains: unsafe extern "C" fn(&[*const T; 11], &[*mut T; 9], usize, T),
     _library: Library,
 }
 
 impl<T: Float> Cpp<T> {
     /// The build that prefers vectors of `width` bits.
     pub fn load(work: &Path, width: usize) -> Result<Self> {
-        // SAFETY: the library is kernels.cpp, which has no initialisers and this signature.
+        // SAFETY: the library is kernels.cpp, which has no initialisers and these signatures.
         unsafe {
             let library = Library::new(work.join(format!("kernels{width}.so")))?;
             let run = *library.get(format!("run_{}", type_name::<T>()).as_bytes())?;
-            Ok(Self { run, _library: library })
+            let grains = *library.get(format!("grains_{}", type_name::<T>()).as_bytes())?;
+            Ok(Self { run, grains, _library: library })
         }
+    }
+
+    pub fn step_grains(&self, given: &[Vec<T>; 11], written: &mut [Vec<T>; 9], dt: T) {
+        let count = given[0].len();
+        let given = given.each_ref().map(|column| column[..count].as_ptr());
+        let written = written.each_mut().map(|column| column[..count].as_mut_ptr());
+        // SAFETY: each pointer addresses `count` values, and none overlap.
+        unsafe { (self.grains)(&given, &written, count, dt) }
     }
 
     pub fn evaluate<const N: usize>(&self, kind: Kind, w: &mut Workload<T, N>) {

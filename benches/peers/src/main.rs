@@ -2,6 +2,7 @@
 
 mod batch;
 mod cpp;
+mod grains;
 mod large;
 mod lugre_block;
 mod mechanisms;
@@ -19,11 +20,14 @@ fn main() -> Result<()> {
     let [section, work] = &arguments[..] else { bail!("start this with benches/peers/run") };
     match section.as_str() {
         "batch" => batch::compare(Path::new(work)),
+        "grains" => grains::compare(Path::new(work)),
         "large" => large::compare(),
         "lugre" => lugre_block::compare(Path::new(work)),
         "mechanisms" => mechanisms::compare(Path::new(work)),
         other => {
-            bail!("there is no section {other:?}; choose batch, large, lugre, mechanisms or fit")
+            bail!(
+                "there is no section {other:?}; choose batch, grains, large, lugre, mechanisms or fit"
+            )
         }
     }
 }

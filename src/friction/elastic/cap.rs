@@ -16,10 +16,11 @@ pub(super) struct Capped<V> {
 #[inline(always)]
 pub(super) fn in_ball<T: Real, V: Coords<T>>(radius: T, trial: &V) -> Option<Capped<V>> {
     let square = trial.inner(trial);
-    if !(radius > tiny::<T>().sqrt() && square < huge()) {
+    let is_inside = square < radius * radius;
+    if !(radius > tiny::<T>().sqrt() && (is_inside || square < huge())) {
         return None;
     }
-    let slips = square > radius * radius;
+    let slips = !is_inside && square > radius * radius;
     let force = match slips {
         false => trial.copied(),
         true if trial.dim() == 1 => trial.mapped(|part| radius * sign(part)),

@@ -1,7 +1,7 @@
 //! The step of the spring and slider, and its rates for ODE solvers.
 
 use super::ElasticCoulomb;
-use super::cap::{Surface, capped, in_ball};
+use super::cap::{Capped, Surface, capped, in_ball};
 use crate::law::{StateJacobians, StatefulLaw, rate_and_force};
 use crate::numerics::check::assert_length;
 use crate::numerics::coords::{Coords, VectorOps};
@@ -44,16 +44,30 @@ impl<T: Real, V: Coords<T>> ElasticCoulomb<T, V> {
         spring: &V,
         velocity: &V,
         elastic: T,
-        cap: impl Fn(&V) -> Option<V>,
+        cap: impl Fn(&V) -> Option<Capped<V>>,
     ) -> Option<(V, V)> {
         let whole = elastic + self.damping();
-        let force = cap(&spring.add_scaled(-whole, velocity))?;
+        let Capped { force, slips } = cap(&spring.add_scaled(-whole, velocity))?;
         if self.damping().is_zero() && (is_float::<T>() || whole.is_zero()) {
             return Some((force.copied(), force));
         }
+        let was_beyond = cap(spring)?.slips;
+        let spring = match slips {
+            true => spring.add_scaled(elastic / whole, &force.minus(spring)),
+            false => spring.add_scaled(-elastic, velocity),
+        };
         // This lies between the old spring and the force, so only a falling load caps it.
-        let spring = cap(&spring.add_scaled(elastic / whole, &force.minus(spring)))?;
-        Some((force, spring))
+        Some((force, if was_beyond { cap(&spring)?.force } else { spring }))
+    }
+
+    /// The step for a positive `dt` and one `limit` on all axes. Ordinary numbers need no guard but
+    /// the ball's own. Any others give `None`, and leave the state as it was.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn step_in_ball(&self, limit: T, state: &mut V, velocity: &V, dt: T) -> Option<V> {
+        let cap = |trial: &V| in_ball(limit, trial);
+        let force;
+        (force, *state) = self.advance(state, velocity, self.stiffness() * dt, cap)?;
+        Some(force)
     }
 
     #[inline(never)]
@@ -64,7 +78,7 @@ impl<T: Real, V: Coords<T>> ElasticCoulomb<T, V> {
             return (force, spring.zipped(&rate, |part, rate| part + product(rate, dt)));
         }
         let (limits, elastic) = (self.limits(load), saturated(self.stiffness() * forward_time(dt)));
-        let cap = |trial: &V| Some(capped(&limits, trial, &velocity).force);
+        let cap = |trial: &V| Some(capped(&limits, trial, &velocity));
         self.advance(&spring, &velocity, elastic, cap).expect("this cap never gives up")
     }
 
@@ -183,17 +197,11 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for ElasticCoulomb<T, V> {
     fn step_under(&self, state: &mut V, velocity: V, load: T, dt: T) -> V {
         assert_length("state", self.kinetic().dim(), state.dim());
         assert_length("velocity", self.kinetic().dim(), velocity.dim());
-        // Equal limits and ordinary numbers need no guard but the ball's own.
         if dt > T::zero()
             && let Some(coefficient) = radius(self.kinetic())
+            && let Some(force) = self.step_in_ball(coefficient * load, state, &velocity, dt)
         {
-            let cap = |trial: &V| Some(in_ball(coefficient * load, trial)?.force);
-            if let Some((force, spring)) =
-                self.advance(state, &velocity, self.stiffness() * dt, cap)
-            {
-                *state = spring;
-                return force;
-            }
+            return force;
         }
         let (force, spring) = self.step_generally(state.copied(), velocity.copied(), load, dt);
         *state = spring.copied();

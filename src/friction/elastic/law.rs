@@ -6,7 +6,7 @@ use crate::numerics::check::{Rule, assert_length};
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::{Real, real};
 
-/// A spring in series with a Coulomb slider, for grains, bolted joints and any contact whose load
+/// A spring in series with a Coulomb slider, for impacts, bolted joints and any contact whose load
 /// changes much.
 ///
 /// The state is the spring's force `s` on the moving body. A step stretches the spring, and the
@@ -46,35 +46,13 @@ use crate::numerics::scalar::{Real, real};
 /// # Ok::<(), friction_models::Error>(())
 /// ```
 ///
-/// # Mindlin's contact, and a normal that turns
+/// # Grains, and a stiffness that changes
 ///
-/// Between elastic spheres the stiffness is `8·G*·a`, which grows with the radius `a` of the
-/// contact. Give each step its own with [`with_stiffness`](Self::with_stiffness). Keep the state
-/// in the axes of a [`ContactPlane`](crate::contact::ContactPlane), which carries it along as the
-/// grains roll round each other.
+/// For grains in space, use [`GrainContact`](crate::contact::GrainContact), which has this law in
+/// world coordinates and turns the spring with the pair. For unequal limits, keep the state in the
+/// axes of a [`ContactPlane`](crate::contact::ContactPlane).
 ///
-/// ```
-/// use friction_models::{contact::ContactPlane, friction::ElasticCoulomb, prelude::*};
-///
-/// let (radius, young, shear, dt) = (0.01_f64, 1e7, 2e6, 1e-4); // the pair's effective values
-/// let grain = ElasticCoulomb::new([0.5, 0.5], 1.0)?;
-/// let (mut plane, mut spring) = (ContactPlane::new([0.0, 0.0, 1.0])?, grain.rest_state());
-/// let mut step = |normal: [f64; 3], overlap: f64, velocity: [f64; 3]| -> friction_models::Result<_> {
-///     let contact_radius = (radius * overlap).sqrt();
-///     let load = 4.0 / 3.0 * young * contact_radius * overlap; // Hertz
-///     let mindlin = grain.with_stiffness(8.0 * shear * contact_radius)?;
-///     plane = plane.tilted_to(normal)?;
-///     Ok(plane.to_world(mindlin.step_under(&mut spring, plane.to_plane(velocity), load, dt)))
-/// };
-///
-/// let [x, _, _] = step([0.0, 0.0, 1.0], 1e-4, [0.1, 0.0, 0.0])?;
-/// assert!((x + 0.16).abs() < 1e-15);
-/// // Twice as stiff and turned, with no slip: the force turns too, and keeps its size.
-/// let [x, _, z] = step([0.6, 0.0, 0.8], 4e-4, [0.0; 3])?;
-/// assert!((x + 0.8 * 0.16).abs() < 1e-15 && (z - 0.6 * 0.16).abs() < 1e-15);
-/// # Ok::<(), friction_models::Error>(())
-/// ```
-///
+/// Each step may have its own [stiffness](Self::with_stiffness), as in Mindlin's contact.
 /// A spring that softens under a held force gains energy. To rule that out, multiply the state by
 /// `K_new/K_old` whenever the stiffness falls.
 ///
@@ -113,6 +91,12 @@ impl<T: Real, V: Coords<T>> ElasticCoulomb<T, V> {
     pub fn new(kinetic: V, stiffness: T) -> Result<Self> {
         Rule::NonNegative.check_each("kinetic", kinetic.components())?;
         Self { kinetic, stiffness, damping: T::zero() }.with_stiffness(stiffness)
+    }
+
+    /// For a caller that has checked the numbers itself. The stiffness may be zero.
+    #[inline(always)]
+    pub(crate) fn unchecked(kinetic: V, stiffness: T, damping: T) -> Self {
+        Self { kinetic, stiffness, damping }
     }
 
     /// Sets the stiffness. A state stays valid, and keeps its force.

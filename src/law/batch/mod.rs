@@ -11,6 +11,8 @@ mod tile;
 pub use forces::Batch;
 pub(super) use forces::{add_forces, add_forces_at_load};
 #[cfg(feature = "rayon")]
+pub(crate) use parallel::split;
+#[cfg(feature = "rayon")]
 pub use parallel::sweep;
 pub use steps::StatefulBatch;
 pub use sticking::DryBatch;

@@ -26,7 +26,7 @@ pub fn sweep<P: Sync, R: Send>(parameters: &[P], run: impl Fn(&P) -> R + Sync) -
 }
 
 /// Slices with one entry per contact, which can be cut between two contacts.
-pub(super) trait Slices: Sized + Send {
+pub(crate) trait Slices: Sized + Send {
     fn cut(self, contact: usize) -> (Self, Self);
 }
 
@@ -62,7 +62,7 @@ impl<A: Slices, B: Slices> Slices for (A, B) {
 
 /// Does `work` on pieces of a batch. The cuts depend on its length alone, so that even a user's
 /// own batch hook sees the same pieces with any number of threads.
-pub(super) fn split<T: Sync, S: Slices>(
+pub(crate) fn split<T: Sync, S: Slices>(
     loads: &[T],
     slices: S,
     work: &(impl Fn(&[T], S) -> Result<()> + Sync),

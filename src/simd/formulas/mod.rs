@@ -9,6 +9,7 @@ mod bristles;
 mod dry;
 mod elastic;
 mod formula;
+mod grain;
 mod slip;
 mod sticking;
 
@@ -16,4 +17,5 @@ pub(super) use bristles::Bristles;
 pub(super) use dry::{DragOnly, Dry};
 pub(super) use elastic::Elastic;
 pub(super) use formula::{Block, Formula};
+pub(super) use grain::step_grains;
 pub(super) use sticking::Sticking;

@@ -115,7 +115,8 @@ fn ride(launch: Vector, slope: Vector, seconds: f64) -> Outcome<Vector> {
         RigidBodyBuilder::dynamic().rotation(0.5).linvel(heading.rotate(launch)).can_sleep(false);
     let (handle, _) = world.insert(body, ColliderBuilder::cuboid(0.6, 0.25).mass(MASS));
 
-    let (mut grips, dt) = ([FrictionConstraint::new(1e-3)?; 4], world.integration_parameters.dt);
+    let grip = FrictionConstraint::new(0.0)?.with_weakening_distance(5e-3)?;
+    let (mut grips, dt) = ([grip; 4], world.integration_parameters.dt);
     for _ in 0..(seconds / dt).round() as usize {
         // rapier keeps a force until it is reset.
         let sled = &mut world.bodies[handle];
