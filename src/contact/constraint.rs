@@ -161,9 +161,17 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
     /// contact that begins in motion counts one step of that motion.
     ///
     /// In an engine it makes a brief residual of the sweeps harmless, while steady sliding feels
-    /// the kinetic level however slow it is. These values suit bodies of about a metre at 60 Hz:
+    /// the kinetic level however slow it is. 5 mm suits bodies of about a metre at 60 Hz. The table
+    /// gives the steepest slope that a metre cube on four corners holds, placed or suddenly pushed,
+    /// with levels of 0.5 and 0.3. With no distance, it lets go near the kinetic level.
     ///
-    /// TABLE
+    /// | Substeps | Sweeps in each | 1 mm | 5 mm | 20 mm |
+    /// |--:|--:|--:|--:|--:|
+    /// | 1 | 4 | 0.41 | 0.46 | 0.48 |
+    /// | 1 | 10 | 0.46 | 0.48 | 0.49 |
+    /// | 4 | 1 | 0.43 | 0.46 | 0.48 |
+    /// | 4 | 2 | 0.46 | 0.48 | 0.49 |
+    /// | 8 | 1 | 0.46 | 0.48 | 0.49 |
     ///
     /// Call `prepare` in every substep. For a fault, take steps in which it slips a small part of
     /// the distance, since the error is of first order.

@@ -16,12 +16,11 @@ use crate::numerics::scalar::{Real, clamp, nan, product, real};
 const SETTLED: f64 = 50.0;
 
 /// The range has two edges, and each costs some tens of substeps. This only guards against a hang.
-const MAX_SUBSTEPS: usize = 10_000;
+const MAX_SUBSTEPS: usize = 2000;
 
 /// A tread with an elastic range, at one slip velocity.
 pub(super) struct ElasticRange<'a, T, V> {
     bristles: &'a LuGre<T, V>,
-    patch: Rolling<'a, T>,
     /// The slip velocity along the axes with friction.
     slip: V,
     /// On each axis, the rate `r` of relaxation by slip, and the whole rate.
@@ -36,7 +35,7 @@ pub(super) struct ElasticRange<'a, T, V> {
 impl<'a, T: Real, V: Coords<T>> ElasticRange<'a, T, V> {
     pub(super) fn new(
         bristles: &'a LuGre<T, V>,
-        patch: Rolling<'a, T>,
+        patch: Rolling<'_, T>,
         share: T,
         velocity: &[T],
     ) -> Self {
@@ -54,28 +53,28 @@ impl<'a, T: Real, V: Coords<T>> ElasticRange<'a, T, V> {
         let steady = |axis: usize| weights.at(axis) * (slip.at(axis) / relaxation.at(axis));
         let size = if patch.rolls() { norm_by(slip.dim(), steady).min(T::one()) } else { T::one() };
         let edges = (share * size, share * (real::<T>(2.0) - share) * size);
-        Self { bristles, patch, slip, by_slip, relaxation, weights, edges }
+        Self { bristles, slip, by_slip, relaxation, weights, edges }
     }
 
     fn weighted_size(&self, deflection: impl Fn(usize) -> T + Copy) -> T {
         norm_by(self.weights.dim(), |axis| product(self.weights.at(axis), deflection(axis)))
     }
 
-    /// The share of the relaxation by slip that is turned off: 1 within the range, and 0 beyond it.
+    /// The share of the relaxation by slip that acts: 0 within the range, and 1 beyond it.
     #[inline]
-    fn elastic_part(&self, state: &[T]) -> T {
+    fn plastic_part(&self, state: &[T]) -> T {
         let (size, (first, last)) = (self.weighted_size(|axis| state[axis]), self.edges);
         if size >= last {
-            return T::zero();
+            return T::one();
         }
         // A step with two continuous derivatives, which the integrator crosses in few substeps.
-        let x = clamp((last - size) / (last - first), T::zero(), T::one());
+        let x = clamp((size - first) / (last - first), T::zero(), T::one());
         x * x * x * (real::<T>(10.0) + x * (x * real(6.0) - real(15.0)))
     }
 
     /// Turns the rate and the force of the plain tread into those of this one.
     pub(super) fn correct(&self, state: &[T], load: T, rate: &mut [T], force: &mut [T]) {
-        let (part, speed) = (self.elastic_part(state), self.slip.length());
+        let (part, speed) = (T::one() - self.plastic_part(state), self.slip.length());
         for (axis, &deflection) in state.iter().enumerate() {
             let kept = product(product(part, self.by_slip.at(axis)), deflection);
             rate[axis] += kept;
@@ -96,7 +95,7 @@ impl<'a, T: Real, V: Coords<T>> ElasticRange<'a, T, V> {
         (0..start.dim()).all(has_settled) || self.weighted_size(least) >= self.edges.1
     }
 
-    /// The state after `dt`, or NaN if a number is not valid.
+    /// The state after `dt`, or NaN if a number is not valid or the integration fails.
     pub(super) fn advanced(&self, state: V, dt: T) -> V {
         let integrate = || -> Result<V> {
             Rule::NonNegative.check("dt", dt)?;
@@ -112,14 +111,17 @@ impl<'a, T: Real, V: Coords<T>> ElasticRange<'a, T, V> {
 impl<T: Real, V: Coords<T>> System<T, V> for ElasticRange<'_, T, V> {
     #[inline]
     fn rate(&self, _: T, state: &V) -> V {
-        let part = self.elastic_part(state.components());
+        let part = self.plastic_part(state.components());
         V::from_axes(state.dim(), |axis| {
-            let relaxation = self.relaxation.at(axis) - part * self.by_slip.at(axis);
-            self.slip.at(axis) - relaxation * state.at(axis)
+            let by_rolling = self.relaxation.at(axis) - self.by_slip.at(axis);
+            self.slip.at(axis) - (by_rolling + part * self.by_slip.at(axis)) * state.at(axis)
         })
     }
 
-    fn scale(&self, _: &V) -> V {
-        self.bristles.state_scale_in(self.patch)
+    /// The rate changes most across the range, which may be far smaller than the breakaway
+    /// deflection.
+    fn scale(&self, state: &V) -> V {
+        let edge = |weight: T| with_friction(weight, self.edges.1 / weight);
+        self.weights.zipped(state, |weight, deflection| edge(weight).max(deflection.abs()))
     }
 }

@@ -130,14 +130,14 @@ impl<T: Real, V: Coords<T>> Tyre<T, V> {
     /// a steady force inside that ellipse, both bounds shrink in proportion to that force.
     ///
     /// A step that is not wholly beyond those bounds is integrated to 1e-9, which takes about a
-    /// microsecond, and the Jacobians are central differences.
+    /// microsecond, and the Jacobians are central differences. The integration fails, and the step
+    /// gives NaN, only if levels or stiffnesses differ by many decades between the axes.
     ///
     /// # Errors
-    /// The share is negative, or not below 1.
+    /// The share is negative or above 0.99. Nearer to 1, the factor would become a jump.
     pub fn with_elastic_share(self, share: T) -> Result<Self> {
-        let is_share = share >= T::zero() && share < T::one();
-        let elastic_share =
-            check::require(is_share, "elastic share", share, "at least 0 and below 1")?;
+        let is_share = share >= T::zero() && share <= real(0.99);
+        let elastic_share = check::require(is_share, "elastic share", share, "from 0 to 0.99")?;
         Ok(Self { elastic_share, ..self })
     }
 

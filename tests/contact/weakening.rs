@@ -104,20 +104,6 @@ fn scenes() -> impl Iterator<Item = (f64, bool)> {
 }
 
 #[test]
-fn explore() {
-    for (substeps, sweeps) in [(4, 1), (4, 2), (8, 1)] {
-        for distance in [0.0, 1e-3, 5e-3, 2e-2] {
-            let engine = Engine { substeps, sweeps, distance };
-            let limit = (30..52)
-                .map(|it| f64::from(it) / 100.0)
-                .take_while(|&slope| scenes().all(|(a, p)| holds(engine, slope, a, p)))
-                .last();
-            println!("{engine:?} {limit:?}");
-        }
-    }
-}
-
-#[test]
 fn a_cube_holds_to_its_static_slope_in_an_engine_with_substeps() {
     for (azimuth, is_pushed) in scenes() {
         assert!(holds(SUBSTEPPED, 0.48, azimuth, is_pushed), "{azimuth}, {is_pushed}");

@@ -128,6 +128,7 @@ fn check_stateful<V: Coords<f64>>(
 ) {
     let Ok(law) = law else { return };
     let (mut state, mut seen) = (law.rest_state(), p.to_vec());
+    let is_integrated = ["Nagata", "parking tyre"].contains(&name);
     for (step, (velocity, load, dt)) in history.iter().enumerate() {
         let (v, states) = (velocity.components(), state.components().len());
         seen.extend([v, &[*load, *dt]].concat());
@@ -143,9 +144,9 @@ fn check_stateful<V: Coords<f64>>(
         let (mut rate, mut force) = (state.components().to_vec(), v.to_vec());
         law.rates(state.components(), v, *load, &mut rate, &mut force);
         let mut body = Body::new(1.0, V::from_axes(v.len(), |_| 0.0)).unwrap();
-        // A body tries hundreds of steps, which takes seconds where Nagata's must be integrated.
+        // A body tries hundreds of steps, which takes seconds where each must be integrated.
         // In a plane it finds no velocity against a tyre's damping of 1e160, and says so with NaN.
-        let coupled = (name != "Nagata" && (!name.ends_with("tyre") || p[7] < 1e100))
+        let coupled = (!is_integrated && (name != "tyre" || p[7] < 1e100))
             .then(|| body.step_stateful(&law, &mut state.clone(), velocity.clone(), *dt));
         let (stepped, steady) = (
             law.step_under(&mut state, velocity.clone(), *load, *dt),
@@ -154,20 +155,20 @@ fn check_stateful<V: Coords<f64>>(
         if !finite(&seen) || *dt < 0.0 {
             return;
         }
+        // A step with no closed form gives up with NaN where extreme parameters defeat its
+        // integrator. The rates have no such excuse.
+        if is_integrated && !no_nan(state.components()) {
+            assert!(!no_nan(stepped.components()), "{name} hides a NaN");
+            let outputs = [rate, force, blocks.concat()].concat();
+            assert!(no_nan(&outputs) || !in_range(&seen), "{name}: {outputs:?}");
+            return;
+        }
         // A rate-and-state state is a logarithm, and only as bounded as its parameters.
         if law.sliding_start().is_none() {
             assert!(
                 finite(state.components()) && finite(steady.components()),
                 "{name}: {state:?}, {steady:?}"
             );
-        }
-        // The regularised Nagata step has no closed form, and gives up with NaN where extreme
-        // parameters defeat its integrator. Its rates have no such excuse.
-        if name == "Nagata" && !no_nan(state.components()) {
-            assert!(!no_nan(stepped.components()), "{name} hides a NaN");
-            let outputs = [rate, force, blocks.concat()].concat();
-            assert!(no_nan(&outputs) || !in_range(&seen), "{name}: {outputs:?}");
-            return;
         }
         if in_range(&seen) {
             let outputs = [

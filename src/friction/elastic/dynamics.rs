@@ -78,7 +78,8 @@ impl<T: Real, V: Coords<T>> ElasticCoulomb<T, V> {
             return (force, spring.zipped(&rate, |part, rate| part + product(rate, dt)));
         }
         let (limits, elastic) = (self.limits(load), saturated(self.stiffness() * forward_time(dt)));
-        let cap = |trial: &V| Some(capped(&limits, trial, &velocity));
+        // An axis without friction always slips, and the form for slip is right while stuck too.
+        let cap = |trial: &V| Some(Capped { slips: true, ..capped(&limits, trial, &velocity) });
         self.advance(&spring, &velocity, elastic, cap).expect("this cap never gives up")
     }
 
