@@ -31,7 +31,7 @@ pub(crate) fn by_velocity<T: Real, V: Coords<T>, Y: Coords<T>>(
             .abs()
             .max(speed.min(real(SPEED_AT_REST)) / real(REFINEMENT * REFINEMENT));
         let (mut scale, (mut slopes, _)) = (speed, column(&function, velocity, axis, speed));
-        while scale > slowest * real(REFINEMENT) {
+        while scale.is_finite() && scale > slowest * real(REFINEMENT) {
             scale /= real(REFINEMENT);
             let (finer, rounding) = column(&function, velocity, axis, scale);
             if finer.minus(&slopes).length() <= finer.length() * real(SLOPE_AGREEMENT) + rounding {
