@@ -26,8 +26,8 @@ const FREQUENCY: f64 = 1500.0;
 const DAMPING_RATIO: f64 = 0.5;
 /// A tenth of the shortest impact.
 const DT: f64 = 0.1 * PI / FREQUENCY;
-/// A grain is dropped every so many steps. In between it falls by more than its own size.
-const STEPS_PER_GRAIN: usize = 60;
+/// A grain is dropped every so many steps, which is 30 ms.
+const STEPS_PER_GRAIN: usize = 140;
 /// Neighbours are sought every so many steps, within a gap that no grain closes in that time.
 const STEPS_PER_SEARCH: usize = 20;
 const SEARCH_GAP: f64 = 0.008;
@@ -75,11 +75,13 @@ fn touch(
         (first.position - second.position).normalize(),
         1.0 / (first.inverse_mass + second.inverse_mass),
     );
+    let overlap = first.overlap(second);
+    let arms = [first, second].map(|grain| grain.radius - overlap / 2.0);
     let velocity = first.velocity
         - second.velocity
-        - (first.spin * first.radius + second.spin * second.radius).cross(&normal);
+        - (first.spin * arms[0] + second.spin * arms[1]).cross(&normal);
     let (stiffness, damping) = (mass * FREQUENCY.powi(2), 2.0 * DAMPING_RATIO * mass * FREQUENCY);
-    let load = (stiffness * first.overlap(second) - damping * velocity.dot(&normal)).max(0.0);
+    let load = (stiffness * overlap - damping * velocity.dot(&normal)).max(0.0);
 
     // A sphere's spin yields too, so along the surface it has 2/7 of its mass.
     let contact = GrainContact {
@@ -99,7 +101,7 @@ fn touch(
     let resistance =
         GrainContact { velocity, kinetic: rolling_friction, ..contact }.step(rolling, DT);
     let (turn, couple) = (friction.cross(&normal), arm.cross(&Vector::from(resistance)));
-    [normal * load + friction, turn * first.radius + couple, turn * second.radius - couple]
+    [normal * load + friction, turn * arms[0] + couple, turn * arms[1] - couple]
 }
 
 impl Heap {
@@ -123,9 +125,9 @@ impl Heap {
     fn drop_grain(&mut self, random: &mut StdRng) {
         let radius = random.random_range(RADII.0..RADII.1);
         let inverse_mass = 1.0 / (DENSITY * 4.0 / 3.0 * PI * radius.powi(3));
-        let [x, y] = [(); 2].map(|()| random.random_range(-0.04..0.04));
-        let mut grain =
-            Grain { radius, inverse_mass, position: Vector::new(x, y, 0.3), ..Grain::default() };
+        let [x, y] = [(); 2].map(|()| random.random_range(-0.03..0.03));
+        let position = Vector::new(x, y, self.highest(|grain| grain.position.z) + 3.0 * RADII.1);
+        let mut grain = Grain { radius, inverse_mass, position, ..Grain::default() };
         while self.grains.iter().all(|other| grain.overlap(other) < -0.004) {
             grain.position.z -= 0.002;
         }

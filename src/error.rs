@@ -226,7 +226,7 @@ pub enum Error {
     /// No choice of modes lasts for any time.
     #[error(
         "the modes cannot be resolved, since events follow each other without end; look for a load or a \
-         force that jumps with the motion, and give it a ramp"
+         force that jumps with the motion, and give it a ramp, or for a rising curve with a shape below 0.35"
     )]
     EndlessEvents,
 

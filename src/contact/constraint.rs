@@ -80,8 +80,8 @@ use crate::numerics::scalar::{Real, huge, nan, sign, tiny};
 pub struct FrictionConstraint<T: Real, V: Coords<T> = T> {
     rest_speed: T,
     weakening_distance: T,
-    /// How far each axis had slid at the last `prepare`, up to the weakening distance. The axes of
-    /// an ellipsoid slide together.
+    /// The path slid at the last `prepare`, up to the weakening distance, as a vector along the
+    /// velocity in the law's own axes. Independent axes each have their own path.
     pub(crate) slid: V,
     /// The whole impulse of the step so far. A dynamic one is empty before the first step.
     pub(crate) impulse: V,
@@ -156,9 +156,10 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
     /// limit = breakaway + (sliding − breakaway)·min(slip / distance, 1)
     /// ```
     ///
-    /// The slip is the length of the path since the contact was last at rest. Each `prepare` adds
-    /// the previous velocity times the last `dt`, and the limit is then fixed for the step. A
-    /// contact that begins in motion counts one step of that motion.
+    /// The slip is the length of the path since the contact was last at rest, or turned back by
+    /// over 90° in one step. Each `prepare` adds the previous velocity times the last `dt`, and the
+    /// limit is then fixed for the step. A contact that begins in motion counts one step of that
+    /// motion.
     ///
     /// In an engine it makes a brief residual of the sweeps harmless, while steady sliding feels
     /// the kinetic level however slow it is. 5 mm suits bodies of about a metre at 60 Hz. The table
@@ -276,12 +277,12 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
         } else {
             (local, false)
         };
-        let speeds = match law.is_box(axes) {
-            true => sliding.mapped(|part| part.abs()),
-            false => V::filled(axes, mask.zipped(&sliding, with_friction).length()),
+        let slip = match law.is_box(axes) {
+            true => sliding.clone(),
+            false => mask.zipped(&sliding, with_friction),
         };
         self.step = Step {
-            worn: self.slide_on(&speeds, dt),
+            worn: self.slide_on(&slip, law.is_box(axes), dt),
             inverse_dt: T::one() / dt,
             round_mass: round_mobility(inverse_mass).map_or(nan(), |mobility| T::one() / mobility),
             sliding: law.to_world(&sliding),
@@ -292,20 +293,30 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
         Ok(warm)
     }
 
-    /// Adds the last step's slip at these speeds, and tells how far each axis has weakened.
-    fn slide_on(&mut self, speeds: &V, dt: T) -> V {
+    /// Adds the last step's slip at this velocity, and tells how far each axis has weakened.
+    fn slide_on(&mut self, velocity: &V, is_box: bool, dt: T) -> V {
         let (distance, is_first) = (self.weakening_distance, self.dt.is_zero());
         if is_first {
-            self.slid = speeds.zeros_like();
+            self.slid = velocity.zeros_like();
         }
         if distance.is_zero() {
-            return V::filled(speeds.dim(), T::one());
+            return V::filled(velocity.dim(), T::one());
         }
         let dt = if is_first { dt } else { self.dt };
-        self.slid = self.slid.zipped(speeds, |slid, speed| {
-            if speed.is_zero() { T::zero() } else { (slid + speed * dt).min(distance) }
-        });
-        self.slid.mapped(|slid| slid / distance)
+        // A contact that turns back has been at rest, whether or not a step ended there.
+        let path = |before: T, speed: T, goes_on: bool| {
+            (if goes_on { before } else { T::zero() } + speed * dt).min(distance)
+        };
+        if is_box {
+            self.slid = self.slid.zipped(velocity, |slid, velocity| {
+                sign(velocity) * path(slid.abs(), velocity.abs(), slid * velocity > T::zero())
+            });
+            return self.slid.mapped(|slid| slid.abs() / distance);
+        }
+        let goes_on = self.slid.inner(velocity) > T::zero();
+        let path = path(self.slid.length(), velocity.length(), goes_on);
+        self.slid = velocity.heading().scaled(path);
+        V::filled(velocity.dim(), path / distance)
     }
 
     /// One sweep: from the relative tangential velocity as it is now, the change of impulse for you

@@ -72,6 +72,11 @@ impl<'a, T: Real, V: Coords<T>> ElasticRange<'a, T, V> {
         x * x * x * (real::<T>(10.0) + x * (x * real(6.0) - real(15.0)))
     }
 
+    /// Whether a state is within the range, or on the way out of it.
+    pub(super) fn reaches(&self, state: &[T]) -> bool {
+        self.plastic_part(state) < T::one()
+    }
+
     /// Turns the rate and the force of the plain tread into those of this one.
     pub(super) fn correct(&self, state: &[T], load: T, rate: &mut [T], force: &mut [T]) {
         let (part, speed) = (T::one() - self.plastic_part(state), self.slip.length());

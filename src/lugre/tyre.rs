@@ -129,9 +129,11 @@ impl<T: Real, V: Coords<T>> Tyre<T, V> {
     /// as the force goes from `e` to `e·(2 − e)` of the kinetic ellipse. While the tyre rolls with
     /// a steady force inside that ellipse, both bounds shrink in proportion to that force.
     ///
-    /// A step that is not wholly beyond those bounds is integrated to 1e-9, which takes about a
-    /// microsecond, and the Jacobians are central differences. The integration fails, and the step
-    /// gives NaN, only if levels or stiffnesses differ by many decades between the axes.
+    /// A step that is not wholly beyond those bounds is integrated to 1e-9, and the Jacobians there
+    /// are central differences. Such a step takes about a microsecond while parked, and tens of them
+    /// where it crosses the bounds. An implicit step such as `Body::step_stateful` tries many, and
+    /// can then take milliseconds. The integration fails, and the step gives NaN, only if levels or
+    /// stiffnesses differ by many decades between the axes.
     ///
     /// # Errors
     /// The share is negative or above 0.99. Nearer to 1, the factor would become a jump.
@@ -288,10 +290,10 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for RollingTyre<T, V> {
     }
 
     fn jacobians(&self, state: &[T], velocity: &[T], load: T, mut out: StateJacobians<'_, T>) {
-        if self.has_elastic_range(load) {
+        check::assert_length("state", self.rest_state().dim(), state.len());
+        check::assert_length("velocity", state.len(), velocity.len());
+        if self.has_elastic_range(load) && self.elastic_range(velocity).reaches(state) {
             let rates = |state: &V, velocity: &V| rate_and_force(self, state, velocity, load);
-            check::assert_length("state", self.rest_state().dim(), state.len());
-            check::assert_length("velocity", state.len(), velocity.len());
             let [state, velocity] = [state, velocity].map(V::copied_from);
             return out.take_differences(&rates, &state, &self.state_scale(), &velocity);
         }

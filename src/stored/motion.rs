@@ -60,7 +60,7 @@ stored! {
             Rule::Finite.check_each("impulse", impulse.0.components())?;
             grip.slid = slid.map_or(impulse.0.zeros_like(), |list| list.0);
             check::length("slid", impulse.0.dim(), grip.slid.dim())?;
-            Rule::NonNegative.check_each("slid", grip.slid.components())?;
+            Rule::Finite.check_each("slid", grip.slid.components())?;
             (grip.impulse, grip.dt) = (impulse.0, dt);
         }
         (grip.stuck, grip.held_axes) = (stuck, held_axes.unwrap_or(0));

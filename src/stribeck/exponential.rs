@@ -80,6 +80,9 @@ impl<T: Real, V: Coords<T>> Stribeck<T, V> {
     /// # Ok::<(), friction_models::Error>(())
     /// ```
     ///
+    /// With a shape below about 0.35 the curve rises almost as a jump, and a `Mechanism` refuses to
+    /// set off along it.
+    ///
     /// # Errors
     /// There are no axes, the lengths differ, a level is negative or not finite, a level at rest
     /// is above the one at speed, or the Stribeck velocity is not positive and finite. An axis with

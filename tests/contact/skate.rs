@@ -17,9 +17,10 @@ fn glide(along: f64, start: f64, spin: f64, slope: f64, steps: usize) -> [f64; 2
     for step in 0..steps {
         let (sine, cosine) = (spin * DT * (step as f64 + 0.5)).sin_cos();
         let [u, v] = skate.velocity();
+        let ahead = u + spin * v * DT;
         skate.step(
             &blade,
-            [slope * GRAVITY * sine + spin * v, slope * GRAVITY * cosine - spin * u],
+            [slope * GRAVITY * sine + spin * v, slope * GRAVITY * cosine - spin * ahead],
             DT,
         );
     }
@@ -38,4 +39,14 @@ fn a_skate_does_not_drift_across_a_slope() {
     let [along, across] = glide(0.01, 5.0, 0.0, 0.3, 600);
     assert_within(along, 5.0 - 0.1 * GRAVITY, 1e-9);
     assert_eq!(across, 0.0);
+}
+
+#[test]
+fn a_skid_gains_no_speed() {
+    for (start, spin) in [(10.0, 10.0), (15.0, TAU), (30.0, 3.0)] {
+        for steps in (10..360).step_by(7) {
+            let [along, across] = glide(0.0, start, spin, 0.0, steps);
+            assert!(along.hypot(across) < start * (1.0 + spin * DT / 3.0), "{spin}, {steps}");
+        }
+    }
 }

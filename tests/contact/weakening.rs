@@ -185,6 +185,26 @@ fn each_joint_weakens_by_its_own_slip_and_heals_at_rest() -> Outcome {
 }
 
 #[test]
+fn a_reversal_heals_the_contact_wherever_it_falls_in_a_step() -> Outcome {
+    let (floor, dt) = (StaticKinetic::new(0.5, 0.3)?, 1e-4);
+    // Under a push of −1 the slip is 2.5·(1 − cosh(√20·t))/100 from the stop until its size
+    // is 0.01, and then the level is 0.3.
+    let (rate, cosh) = (20_f64.sqrt(), 1.4_f64);
+    let (weakening, speed) = (cosh.acosh() / rate, 0.025 * rate * cosh.acosh().sinh());
+    for start in [0.5, 0.50003, 0.50006, 0.50009] {
+        let mut grip = FrictionConstraint::new(0.0)?.with_weakening_distance(0.01)?;
+        let (mut velocity, mut since_stop) = (start, 0.0);
+        while since_stop < 0.3 {
+            velocity += grip.prepare(&floor, velocity, &1.0, dt)? - dt;
+            velocity += grip.solve(&floor, velocity, dt);
+            since_stop += if velocity < 0.0 { dt } else { 0.0 };
+        }
+        assert_within(-velocity, speed + 0.7 * (0.3 - weakening), 3e-4);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_bad_distance_is_refused() -> Outcome {
     for distance in [-1e-3, f64::NAN, f64::INFINITY] {
         let grip = FrictionConstraint::<f64>::new(0.0)?;

@@ -40,7 +40,8 @@ use crate::numerics::scalar::{Real, huge, is_float, is_unit_square, nan};
 /// assert!(forces[999][0].abs() < 1e-7 && (forces[999][1] + 0.1).abs() < 1e-7);
 /// ```
 ///
-/// For spheres at `x₁` and `x₂`, with radii `R` and spins `ω`:
+/// For spheres at `x₁` and `x₂`, with spins `ω`, let each `R` be the sphere's radius less half the
+/// overlap. Only if they add up to the distance of the centres does a rigid turn read as no slip.
 ///
 /// ```text
 /// normal = (x₁ − x₂)/|x₁ − x₂|      velocity = v₁ − v₂ − (R₁·ω₁ + R₂·ω₂) × normal
@@ -63,7 +64,7 @@ use crate::numerics::scalar::{Real, huge, is_float, is_unit_square, nan};
 ///
 /// A twist of `θ = twist·dt` turns the spring short by `θ³/12`. The normal may turn by up to 90°
 /// in a step. More is refused, since it means that the grains have [swapped](GrainState::swapped)
-/// their order. A step of no length only reads the force.
+/// their order. A step of no length only reads the force, and never clears the state.
 #[doc(alias("DEM", "granular", "Cundall", "Mindlin", "tangential history"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GrainContact<T> {

@@ -22,8 +22,9 @@ impl<T: Real> Default for GrainState<T> {
 }
 
 impl<T: Real> GrainState<T> {
-    /// A state from its parts, such as those of a [batch](super::GrainStates). With a normal of
-    /// zero, the next step takes the part of the spring that lies across its own normal.
+    /// A state from its parts, such as those of a [batch](super::GrainStates). The spring must lie
+    /// across the normal. If yours may not, give a normal of zero: the next step then takes the
+    /// part of the spring that lies across its own normal.
     ///
     /// # Errors
     /// A number is not finite.
