@@ -1,8 +1,8 @@
 //! The breakaway level, from effort ramps.
 
-use super::input::{check_column, check_time, require_count};
+use super::data::input::{check_column, check_time, require_count};
+use super::diagnose::warning::Warning;
 use super::numerics::statistics::{Regression, deviation, mean, unit_of, white_noise};
-use super::warning::Warning;
 use crate::error::{Error, Result};
 use crate::numerics::check::{self, Rule};
 

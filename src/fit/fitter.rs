@@ -1,22 +1,22 @@
 //! The settings of a fit, and the choice and report of its model.
 
-use super::choice::{Improvement, shows_peak};
-use super::design::{DEFAULT_SHAPE, Design};
-use super::input::require_count;
-use super::loss::Loss;
+use super::data::input::require_count;
+use super::data::samples::Samples;
+use super::data::selection::Selection;
+use super::diagnose::choice::{Improvement, shows_peak};
+use super::diagnose::omission::omissions;
+use super::diagnose::rest::find_rests;
+use super::diagnose::warning::Warning;
 use super::model::FrictionModel;
 use super::numerics::statistics::{deviation, mean};
 use super::numerics::vectorised::count;
-use super::omission::omissions;
 use super::parameter::Parameter;
-use super::rest::find_rests;
 use super::result::Fit;
-use super::rivals::Reading;
-use super::samples::Samples;
 use super::score::Score;
-use super::selection::Selection;
-use super::solved::Solved;
-use super::warning::Warning;
+use super::solve::design::{DEFAULT_SHAPE, Design};
+use super::solve::loss::Loss;
+use super::solve::rivals::Reading;
+use super::solve::solved::Solved;
 use crate::error::Result;
 use crate::numerics::check::Rule;
 

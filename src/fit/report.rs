@@ -3,12 +3,12 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::breakaway::Breakaway;
+use super::diagnose::warning::Warning;
 use super::estimate::Estimate;
 use super::figure::Figure;
 use super::result::Fit;
 use super::rock::RateStateFit;
 use super::score::Score;
-use super::warning::Warning;
 
 /// The least and the greatest width of the column of names.
 const NAME_WIDTHS: [usize; 2] = [19, 40];

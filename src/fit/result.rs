@@ -1,15 +1,15 @@
 //! A finished fit, and the law that it stands for.
 
-use super::batched::{sharp_transition, sliding_efforts};
+use super::data::samples::Samples;
+use super::data::selection::Selection;
+use super::diagnose::warning::Warning;
 use super::estimate::{Estimate, find, required};
-use super::history::{History, Stepping};
 use super::model::FrictionModel;
 use super::numerics::vectorised::{add_scaled, update_with};
 use super::parameter::Parameter;
-use super::samples::Samples;
 use super::score::Score;
-use super::selection::Selection;
-use super::warning::Warning;
+use super::solve::batched::{sharp_transition, sliding_efforts};
+use super::solve::history::{History, Stepping};
 use crate::error::{Error, Result};
 use crate::law::AtLoad;
 use crate::numerics::check::{self, Rule};

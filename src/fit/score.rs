@@ -1,10 +1,10 @@
 //! How well predictions match measurements.
 
-use super::input::require_count;
+use super::data::input::require_count;
+use super::data::selection::Selection;
 use super::numerics::linear::Column;
 use super::numerics::statistics::normalised;
 use super::numerics::vectorised::{sums, update_with};
-use super::selection::Selection;
 use crate::error::Result;
 use crate::numerics::check;
 

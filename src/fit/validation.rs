@@ -1,11 +1,11 @@
 //! Scoring a fit on a log that it has not seen.
 
-use super::design::Design;
+use super::data::samples::Samples;
+use super::diagnose::rest::find_rests;
 use super::parameter::Parameter;
-use super::rest::find_rests;
 use super::result::Fit;
-use super::samples::Samples;
 use super::score::Score;
+use super::solve::design::Design;
 use crate::error::Result;
 
 impl Fit {

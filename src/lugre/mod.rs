@@ -44,6 +44,8 @@ mod maxwell_slip;
 mod maxwell_state;
 mod patch;
 mod tyre;
+#[cfg(feature = "std")]
+mod varying;
 
 pub use bristles::LuGre;
 pub use dahl::Dahl;
@@ -51,3 +53,5 @@ pub use elasto_plastic::ElastoPlastic;
 pub use maxwell_slip::MaxwellSlip;
 pub use maxwell_state::{Elements, MaxwellState};
 pub use tyre::{RollingTyre, Tyre};
+#[cfg(feature = "std")]
+pub(crate) use varying::Bristles;

@@ -3,6 +3,7 @@
 //! A law describes itself as a [`Kernel`]. Kernels are generic, so a program compiles only those
 //! for the laws, scalars and sizes that it batches.
 
+mod decay;
 mod dispatch;
 mod float;
 mod format;
@@ -22,6 +23,7 @@ use core::any::Any;
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::ellipsoid::radius;
 use crate::numerics::scalar::Real;
+pub(crate) use decay::decays;
 pub(crate) use dispatch::dispatch;
 use float::Float;
 use formulas::{Bristles, DragOnly, Dry, Elastic, Formula, Sticking};

@@ -12,7 +12,7 @@ const MOST_UNEVEN: f64 = 6.0;
 
 /// Low-passes at least two evenly spaced samples without delaying them: a fourth-order
 /// Butterworth filter, forwards and backwards. `cutoff` is in cycles per sample, below ½.
-pub(in crate::fit) fn low_pass(signal: &[f64], cutoff: f64) -> Vec<f64> {
+pub(crate) fn low_pass(signal: &[f64], cutoff: f64) -> Vec<f64> {
     let last = signal.len() - 1;
     // Without its chord the signal is zero at both ends, where its mirror image then continues
     // it with the same slope.
@@ -50,12 +50,12 @@ fn butterworth(signal: &mut [f64], cutoff: f64) {
 }
 
 /// Central differences per sample, one-sided at the ends, of at least two samples.
-pub(in crate::fit) fn differences(signal: &[f64]) -> Vec<f64> {
+pub(crate) fn differences(signal: &[f64]) -> Vec<f64> {
     (0..signal.len()).map(|index| secant(|at| at as f64, signal, index)).collect()
 }
 
 /// [`differences`] of the fourth order, wherever there are two samples to each side.
-pub(in crate::fit) fn fine_differences(signal: &[f64]) -> Vec<f64> {
+pub(crate) fn fine_differences(signal: &[f64]) -> Vec<f64> {
     let mut slopes = differences(signal);
     for (slope, near) in slopes.iter_mut().skip(2).zip(signal.windows(5)) {
         *slope += (*slope - (near[4] - near[0]) / 4.0) / 3.0;
@@ -84,7 +84,7 @@ fn secant(knot: impl Fn(usize) -> f64, values: &[f64], index: usize) -> f64 {
 }
 
 /// The cubic Hermite curve through `values` at the rising `knots`, read at the rising `places`.
-pub(in crate::fit) fn resample(knots: &[f64], values: &[f64], places: &[f64]) -> Vec<f64> {
+pub(crate) fn resample(knots: &[f64], values: &[f64], places: &[f64]) -> Vec<f64> {
     let mut left = 0;
     let read = |&place: &f64| {
         while left + 2 < knots.len() && knots[left + 1] <= place {

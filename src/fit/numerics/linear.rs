@@ -11,15 +11,15 @@ const DEPENDENCE: f64 = 1e-11;
 const NEGLIGIBLE_GRADIENT: f64 = 1e-14;
 
 /// A column vector: one entry for each row of the data, or for each unknown.
-pub(in crate::fit) type Column = DVector<f64>;
+pub(crate) type Column = DVector<f64>;
 
 /// The sum of the squares of a column's entries.
-pub(in crate::fit) fn square(column: &Column) -> f64 {
+pub(crate) fn square(column: &Column) -> f64 {
     dot(column.as_slice(), column.as_slice())
 }
 
 /// `y − A·x`, for these columns of `A`.
-pub(in crate::fit) fn residuals(target: &Column, columns: &[&Column], x: &Column) -> Column {
+pub(crate) fn residuals(target: &Column, columns: &[&Column], x: &Column) -> Column {
     let mut residuals = Vec::with_capacity(target.len());
     for rows in blocks(target.len()) {
         residuals.extend_from_slice(&target.as_slice()[rows.clone()]);
@@ -33,7 +33,7 @@ pub(in crate::fit) fn residuals(target: &Column, columns: &[&Column], x: &Column
 
 /// The equations `AᵀA·x = Aᵀy`, whose solution minimises `|A·x − y|`.
 #[derive(Clone)]
-pub(in crate::fit) struct NormalEquations {
+pub(crate) struct NormalEquations {
     /// `AᵀA`.
     pub(super) gram: DMatrix<f64>,
     /// `Aᵀy`.
@@ -42,10 +42,7 @@ pub(in crate::fit) struct NormalEquations {
 
 impl NormalEquations {
     /// The equations for these columns of `A`, and `y`.
-    pub(in crate::fit) fn new<'a>(
-        columns: impl IntoIterator<Item = &'a Column>,
-        target: &Column,
-    ) -> Self {
+    pub(crate) fn new<'a>(columns: impl IntoIterator<Item = &'a Column>, target: &Column) -> Self {
         let empty = Self { gram: DMatrix::zeros(0, 0), moment: Column::zeros(0) };
         empty.extended(&Vec::from_iter(columns), target)
     }
@@ -72,7 +69,7 @@ impl NormalEquations {
     }
 
     /// How much of `y`'s square the columns explain, with coefficients of any sign.
-    pub(in crate::fit) fn explained(&self) -> f64 {
+    pub(crate) fn explained(&self) -> f64 {
         self.solve(&|_| false).dot(&self.moment)
     }
 
@@ -96,7 +93,7 @@ impl NormalEquations {
 
     /// The best `x` whose `non_negative` entries are at or above zero, by Lawson and Hanson's
     /// active-set method. Of columns that depend on each other, the first takes the coefficient.
-    pub(in crate::fit) fn solve(&self, non_negative: &dyn Fn(usize) -> bool) -> Column {
+    pub(crate) fn solve(&self, non_negative: &dyn Fn(usize) -> bool) -> Column {
         let (Self { gram, moment }, size) = (self, self.moment.len());
         let length = |column: usize| gram[(column, column)].sqrt();
         let steepest = (0..size).map(|k| moment[k].abs() / length(k)).fold(0.0, f64::max);
@@ -146,16 +143,16 @@ impl NormalEquations {
 
 /// The space that some columns span, as orthonormal ones.
 #[derive(Clone, Default)]
-pub(in crate::fit) struct Span(Vec<Column>);
+pub(crate) struct Span(Vec<Column>);
 
 impl Span {
     /// The span of these columns, by the modified Gram-Schmidt process.
-    pub(in crate::fit) fn of(columns: impl IntoIterator<Item = Column>) -> Self {
+    pub(crate) fn of(columns: impl IntoIterator<Item = Column>) -> Self {
         Self::default().beyond(columns)
     }
 
     /// What these columns add to this span.
-    pub(in crate::fit) fn beyond(&self, columns: impl IntoIterator<Item = Column>) -> Self {
+    pub(crate) fn beyond(&self, columns: impl IntoIterator<Item = Column>) -> Self {
         let mut added = Self::default();
         for column in columns {
             let whole = square(&column);
@@ -171,7 +168,7 @@ impl Span {
     }
 
     /// The part of `column` that lies outside.
-    pub(in crate::fit) fn residual(&self, mut column: Column) -> Column {
+    pub(crate) fn residual(&self, mut column: Column) -> Column {
         for direction in &self.0 {
             let (column, direction) = (column.as_mut_slice(), direction.as_slice());
             add_scaled(column, -dot(direction, column), direction);
@@ -179,7 +176,7 @@ impl Span {
         column
     }
 
-    pub(in crate::fit) fn directions(&self) -> &[Column] {
+    pub(crate) fn directions(&self) -> &[Column] {
         &self.0
     }
 }

@@ -4,7 +4,7 @@ use super::vectorised::count;
 
 /// The indices of the values from the lowest to the highest, as `total_cmp` has it. Equal values
 /// follow their `tie_break`, and then their index.
-pub(in crate::fit) fn rising_order(values: &[f64], tie_break: impl Fn(usize) -> u64) -> Vec<usize> {
+pub(crate) fn rising_order(values: &[f64], tie_break: impl Fn(usize) -> u64) -> Vec<usize> {
     // These bits sort as the values do.
     let bits = |index: usize| {
         let value = values[index];

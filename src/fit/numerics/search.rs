@@ -45,10 +45,10 @@ const TOLERANCE: f64 = 1e-6;
 const EXACT_TOLERANCE: f64 = 1e-10;
 
 /// A callback that is told a rough share of the work done, from 0 to 1.
-pub(in crate::fit) type Progress<'a> = &'a mut dyn FnMut(f64);
+pub(crate) type Progress<'a> = &'a mut dyn FnMut(f64);
 
 /// The best solution within the bounds, or `None` if the basis exists nowhere on the grid.
-pub(in crate::fit) fn minimise(problem: &Problem, progress: Progress<'_>) -> Option<Solution> {
+pub(crate) fn minimise(problem: &Problem, progress: Progress<'_>) -> Option<Solution> {
     let of_groups = problem.basis.grouped().and_then(|(basis, groups)| {
         let count = groups.iter().max()? + 1;
         // Grouping is worthwhile only if it at least halves the rows.
@@ -143,12 +143,12 @@ fn neighbours(grid: &[Coordinate], node: usize) -> impl Iterator<Item = usize> {
 }
 
 /// The local minimum near `start`, by Levenberg and Marquardt's method within the bounds.
-pub(in crate::fit) fn polish(problem: &Problem, start: &[f64]) -> Option<Solution> {
+pub(crate) fn polish(problem: &Problem, start: &[f64]) -> Option<Solution> {
     Some(descend(problem, problem.solution_at(start)?))
 }
 
 /// [`polish`] from a start that is solved already.
-pub(in crate::fit) fn descend(problem: &Problem, mut best: Solution) -> Solution {
+pub(crate) fn descend(problem: &Problem, mut best: Solution) -> Solution {
     let mut damping = FIRST_DAMPING;
     for _ in 0..MAX_STEPS {
         let Slopes { held, refitted } = problem.slopes(&best);

@@ -23,18 +23,18 @@ const ROUNDING_SHARE: f64 = 1e-18;
 const ZERO_COEFFICIENT: f64 = 1e-12;
 
 /// One coordinate of the point. A change of 1 should be a large one, as in a logarithm.
-pub(in crate::fit) struct Coordinate {
-    pub(in crate::fit) name: Parameter,
-    pub(in crate::fit) low: f64,
-    pub(in crate::fit) high: f64,
+pub(crate) struct Coordinate {
+    pub(crate) name: Parameter,
+    pub(crate) low: f64,
+    pub(crate) high: f64,
     /// The number of grid nodes, both ends included.
-    pub(in crate::fit) nodes: usize,
+    pub(crate) nodes: usize,
 }
 
 impl Coordinate {
     /// The logarithm of a quantity within `range`, with this many grid nodes per decade. The range
     /// is narrowed to stay clear of overflow.
-    pub(in crate::fit) fn logarithmic(name: Parameter, range: [f64; 2], per_decade: f64) -> Self {
+    pub(crate) fn logarithmic(name: Parameter, range: [f64; 2], per_decade: f64) -> Self {
         let [low, high] = range.map(|end| end.clamp(1e-300, 1e300).ln());
         let decades = (high - low) / std::f64::consts::LN_10;
         Self { name, low, high, nodes: ((decades * per_decade).ceil() as usize).max(1) + 1 }
@@ -48,10 +48,10 @@ impl Coordinate {
 }
 
 /// Gives the value of the unknown of this name, which must exist.
-pub(in crate::fit) type Lookup<'a> = &'a dyn Fn(&Parameter) -> f64;
+pub(crate) type Lookup<'a> = &'a dyn Fn(&Parameter) -> f64;
 
 /// The columns that depend on the point. Their entries should be of order 1.
-pub(in crate::fit) trait Basis {
+pub(crate) trait Basis {
     /// The names of the columns' coefficients.
     fn columns(&self) -> &[Parameter];
 
@@ -76,11 +76,11 @@ pub(in crate::fit) trait Basis {
 }
 
 /// What a problem solves for, however its rows are weighted or grouped.
-pub(in crate::fit) struct Unknowns {
+pub(crate) struct Unknowns {
     /// The coefficients of the basis, then those of the fixed columns, then the coordinates.
-    pub(in crate::fit) names: Vec<Parameter>,
+    pub(crate) names: Vec<Parameter>,
     /// What turns each unknown back into the data's units.
-    pub(in crate::fit) units: Vec<f64>,
+    pub(crate) units: Vec<f64>,
     pub(super) coordinates: Vec<Coordinate>,
     target_unit: f64,
 }
@@ -101,12 +101,12 @@ impl Unknowns {
 }
 
 /// The best coefficients at one point. Everything is weighted and in the problem's own units.
-pub(in crate::fit) struct Solution {
-    pub(in crate::fit) point: Vec<f64>,
+pub(crate) struct Solution {
+    pub(crate) point: Vec<f64>,
     coefficients: Column,
-    pub(in crate::fit) residuals: Column,
+    pub(crate) residuals: Column,
     /// The sum of the squared residuals.
-    pub(in crate::fit) cost: f64,
+    pub(crate) cost: f64,
     /// The columns of the basis.
     varying: Vec<Column>,
     /// The fitted values' derivative along each coordinate, at these coefficients. A polish leaves
@@ -116,7 +116,7 @@ pub(in crate::fit) struct Solution {
 
 impl Solution {
     /// The value of the unknown at this place in [`Unknowns::names`].
-    pub(in crate::fit) fn value(&self, index: usize) -> f64 {
+    pub(crate) fn value(&self, index: usize) -> f64 {
         let coordinate = index.checked_sub(self.coefficients.len());
         coordinate.map_or_else(|| self.coefficients[index], |coordinate| self.point[coordinate])
     }
@@ -149,16 +149,16 @@ impl Fixed {
 
 /// A target and its columns, each scaled to a peak of 1 so that any units will do.
 #[derive(Clone)]
-pub(in crate::fit) struct Problem {
-    pub(in crate::fit) basis: Rc<dyn Basis>,
-    pub(in crate::fit) unknowns: Rc<Unknowns>,
+pub(crate) struct Problem {
+    pub(crate) basis: Rc<dyn Basis>,
+    pub(crate) unknowns: Rc<Unknowns>,
     fixed: Rc<Fixed>,
 }
 
 impl Problem {
     /// The problem with these `columns` beside those of the basis. A coefficient is held at or
     /// above zero unless its parameter is signed.
-    pub(in crate::fit) fn new(
+    pub(crate) fn new(
         basis: Rc<dyn Basis>,
         coordinates: Vec<Coordinate>,
         columns: Vec<(Parameter, Vec<f64>)>,
@@ -175,11 +175,7 @@ impl Problem {
     }
 
     /// The problem with another basis. The two share their target, fixed columns and weights.
-    pub(in crate::fit) fn with_basis(
-        &self,
-        basis: Rc<dyn Basis>,
-        coordinates: Vec<Coordinate>,
-    ) -> Self {
+    pub(crate) fn with_basis(&self, basis: Rc<dyn Basis>, coordinates: Vec<Coordinate>) -> Self {
         let Unknowns { names, units, target_unit, .. } = &*self.unknowns;
         let named_units = names.iter().cloned().zip(units.iter().copied());
         let of_fixed = named_units.skip(self.basis.columns().len()).take(self.fixed.columns.len());
@@ -188,7 +184,7 @@ impl Problem {
     }
 
     /// Multiplies each row's weight by a factor, of which only the ratios matter.
-    pub(in crate::fit) fn weighted(self, factors: &[f64]) -> Self {
+    pub(crate) fn weighted(self, factors: &[f64]) -> Self {
         let (roots, _) = normalised(factors.iter().map(|factor| factor.sqrt()).collect());
         let Fixed { mut target, mut columns, mut root_weights, .. } =
             Rc::unwrap_or_clone(self.fixed);
@@ -222,17 +218,17 @@ impl Problem {
     }
 
     /// The sum of the target's squares.
-    pub(in crate::fit) fn target_square(&self) -> f64 {
+    pub(crate) fn target_square(&self) -> f64 {
         self.fixed.target_square
     }
 
     /// The cost below which residuals are rounding rather than data.
-    pub(in crate::fit) fn rounding_cost(&self) -> f64 {
+    pub(crate) fn rounding_cost(&self) -> f64 {
         (ROUNDING_SHARE * self.target_square()).max(f64::MIN_POSITIVE)
     }
 
     /// Whether the unknown of this name exists and lies on one of its bounds.
-    pub(in crate::fit) fn is_at_bound(&self, solution: &Solution, name: &Parameter) -> bool {
+    pub(crate) fn is_at_bound(&self, solution: &Solution, name: &Parameter) -> bool {
         let Unknowns { names, coordinates, .. } = &*self.unknowns;
         let Some(index) = names.iter().position(|own| own == name) else { return false };
         let value = solution.value(index);
@@ -249,12 +245,12 @@ impl Problem {
     }
 
     /// What a row of every column is multiplied by.
-    pub(in crate::fit) fn root_weight(&self, row: usize) -> f64 {
+    pub(crate) fn root_weight(&self, row: usize) -> f64 {
         self.fixed.root_weights.as_ref().map_or(1.0, |roots| roots[row])
     }
 
     /// Weights each row of `column` as the problem's own columns are.
-    pub(in crate::fit) fn weigh(&self, column: &mut Column) {
+    pub(crate) fn weigh(&self, column: &mut Column) {
         if let Some(roots) = &self.fixed.root_weights {
             column.component_mul_assign(roots);
         }
@@ -287,14 +283,14 @@ impl Problem {
     }
 
     /// The best coefficients at the point nearest to `point`, with their residuals.
-    pub(in crate::fit) fn solution_at(&self, point: &[f64]) -> Option<Solution> {
+    pub(crate) fn solution_at(&self, point: &[f64]) -> Option<Solution> {
         let (point, mut varying) = (self.nearest(point), self.scratch());
         let (coefficients, _) = self.project(&point, &mut varying)?;
         Some(self.solution(point, coefficients, varying))
     }
 
     /// A solution found under other weights, with its residuals and cost under this problem's.
-    pub(in crate::fit) fn reevaluate(&self, other: Solution) -> Option<Solution> {
+    pub(crate) fn reevaluate(&self, other: Solution) -> Option<Solution> {
         let Solution { point, coefficients, mut varying, .. } = other;
         self.fill(&point, &mut varying)?;
         Some(self.solution(point, coefficients, varying))
@@ -307,7 +303,7 @@ impl Problem {
     }
 
     /// The fitted values' derivatives by each unknown, in the order of [`Unknowns::names`].
-    pub(in crate::fit) fn jacobian<'a>(&'a self, solution: &'a Solution) -> Vec<&'a Column> {
+    pub(crate) fn jacobian<'a>(&'a self, solution: &'a Solution) -> Vec<&'a Column> {
         let mut columns = self.columns(&solution.varying);
         columns.extend(solution.slopes.get_or_init(|| self.slopes(solution).held));
         columns

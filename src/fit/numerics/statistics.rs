@@ -8,7 +8,7 @@ use super::vectorised::{count, peak, sums, update, vectorised};
 const DEVIATIONS_PER_MEDIAN: f64 = 1.4826;
 
 /// Nine in ten Gaussian values lie within this many standard deviations.
-pub(in crate::fit) const NINTH_DECILE: f64 = 1.645;
+pub(crate) const NINTH_DECILE: f64 = 1.645;
 
 /// The fractional parts of this number's multiples are spread evenly, and have no period.
 const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
@@ -22,41 +22,41 @@ const MOST_CANDIDATES: usize = 128;
 /// A sum for one bin of a table. Neighbouring rows often share a bin, so they add to different
 /// parts of it, and need not wait for each other.
 #[derive(Clone, Copy)]
-pub(in crate::fit) struct SplitSum([f64; 4]);
+pub(crate) struct SplitSum([f64; 4]);
 
 impl SplitSum {
-    pub(in crate::fit) const ZERO: Self = Self([0.0; 4]);
+    pub(crate) const ZERO: Self = Self([0.0; 4]);
 
-    pub(in crate::fit) fn add(&mut self, row: usize, term: f64) {
+    pub(crate) fn add(&mut self, row: usize, term: f64) {
         self.0[row % self.0.len()] += term;
     }
 
-    pub(in crate::fit) fn total(self) -> f64 {
+    pub(crate) fn total(self) -> f64 {
         self.0.iter().sum()
     }
 }
 
 /// The largest magnitude, or 1 if there is none: a unit in which squares stay in range.
-pub(in crate::fit) fn unit_of(values: &[f64]) -> f64 {
+pub(crate) fn unit_of(values: &[f64]) -> f64 {
     let peak = peak(values);
     if peak > 0.0 { peak } else { 1.0 }
 }
 
 /// `values` in their own unit, and that unit.
-pub(in crate::fit) fn normalised(mut values: Vec<f64>) -> (DVector<f64>, f64) {
+pub(crate) fn normalised(mut values: Vec<f64>) -> (DVector<f64>, f64) {
     let unit = unit_of(&values);
     update(&mut values, move |value| value / unit);
     (values.into(), unit)
 }
 
 /// The mean of at least one value. It cannot overflow.
-pub(in crate::fit) fn mean(values: &[f64]) -> f64 {
+pub(crate) fn mean(values: &[f64]) -> f64 {
     let unit = unit_of(values);
     values.iter().map(|value| value / unit).sum::<f64>() / values.len() as f64 * unit
 }
 
 /// The standard deviation of a sample, or zero for a single value.
-pub(in crate::fit) fn deviation(values: &[f64]) -> f64 {
+pub(crate) fn deviation(values: &[f64]) -> f64 {
     let (centre, unit) = (mean(values), unit_of(values));
     let [squares] = sums([values], move |[value]| [(value / unit - centre / unit).powi(2)]);
     (squares / (values.len().max(2) - 1) as f64).sqrt() * unit
@@ -69,7 +69,7 @@ fn ranked(mut values: Vec<f64>, rank: usize) -> f64 {
 
 /// The magnitude with `rank` others below it, zeros aside. It copies only the few values that could
 /// be the one, which takes a rank well below [`MOST_CANDIDATES`].
-pub(in crate::fit) fn low_ranked_magnitude(values: &[f64], rank: usize) -> f64 {
+pub(crate) fn low_ranked_magnitude(values: &[f64], rank: usize) -> f64 {
     let (mut candidates, mut bound) = (Vec::with_capacity(MOST_CANDIDATES), f64::INFINITY);
     for chunk in values.chunks(MOST_CANDIDATES) {
         let is_candidate = move |value: f64| value != 0.0 && value.abs() < bound;
@@ -85,37 +85,37 @@ pub(in crate::fit) fn low_ranked_magnitude(values: &[f64], rank: usize) -> f64 {
 }
 
 /// The value that nine in ten of at least one value do not exceed.
-pub(in crate::fit) fn ninth_decile(values: &[f64]) -> f64 {
+pub(crate) fn ninth_decile(values: &[f64]) -> f64 {
     ranked(values.to_vec(), (values.len() - 1) * 9 / 10)
 }
 
 /// The upper median of at least one value.
-pub(in crate::fit) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     let values: Vec<f64> = values.into_iter().collect();
     let middle = values.len() / 2;
     ranked(values, middle)
 }
 
 /// The standard deviation of Gaussian noise about zero, unmoved by outliers.
-pub(in crate::fit) fn robust_deviation(values: &[f64]) -> f64 {
+pub(crate) fn robust_deviation(values: &[f64]) -> f64 {
     DEVIATIONS_PER_MEDIAN * median(values.iter().map(|value| value.abs()))
 }
 
 /// Whether the [`robust_deviation`] is at least `least`, which a count shows sooner than a median.
-pub(in crate::fit) fn robust_deviation_reaches(values: &[f64], least: f64) -> bool {
+pub(crate) fn robust_deviation_reaches(values: &[f64], least: f64) -> bool {
     count(values, move |value| DEVIATIONS_PER_MEDIAN * value.abs() < least) <= values.len() / 2
 }
 
 /// The standard deviation of white noise on a signal that changes rarely or slowly, from the
 /// differences between neighbours. It is zero for a single value.
-pub(in crate::fit) fn white_noise(values: &[f64]) -> f64 {
+pub(crate) fn white_noise(values: &[f64]) -> f64 {
     let steps: Vec<f64> = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
     if steps.is_empty() { 0.0 } else { robust_deviation(&steps) / 2f64.sqrt() }
 }
 
 /// At most `most` of the indices below `count`, rising and evenly spread, but with no fixed stride
 /// that a periodic signal could fall in with.
-pub(in crate::fit) fn thinned(count: usize, most: usize) -> Vec<usize> {
+pub(crate) fn thinned(count: usize, most: usize) -> Vec<usize> {
     let kept = count.min(most);
     let pick = |k: usize| {
         let (start, end) = (k * count / kept, (k + 1) * count / kept);
@@ -125,7 +125,7 @@ pub(in crate::fit) fn thinned(count: usize, most: usize) -> Vec<usize> {
 }
 
 /// The mean of each of `count` groups, given the group of each value.
-pub(in crate::fit) fn group_means(values: &[f64], groups: &[usize], count: usize) -> Vec<f64> {
+pub(crate) fn group_means(values: &[f64], groups: &[usize], count: usize) -> Vec<f64> {
     let mut sums = vec![(0.0, 0.0); count];
     for (value, &group) in values.iter().zip(groups) {
         sums[group] = (sums[group].0 + value, sums[group].1 + 1.0);
@@ -134,7 +134,7 @@ pub(in crate::fit) fn group_means(values: &[f64], groups: &[usize], count: usize
 }
 
 /// The mean of each group of nearly equal values, and the group of each value.
-pub(in crate::fit) fn group_values(values: &[f64]) -> (Vec<f64>, Vec<usize>) {
+pub(crate) fn group_values(values: &[f64]) -> (Vec<f64>, Vec<usize>) {
     let unit = unit_of(values);
     // A float's exponent and first three mantissa bits approximate eight times its binary
     // logarithm.
@@ -160,7 +160,7 @@ pub(in crate::fit) fn group_values(values: &[f64]) -> (Vec<f64>, Vec<usize>) {
 }
 
 /// The 97.5 % quantile of Student's t, to 0.2 % at whole degrees of freedom.
-pub(in crate::fit) fn student_quantile(freedom: f64) -> f64 {
+pub(crate) fn student_quantile(freedom: f64) -> f64 {
     if freedom < 2.0 {
         12.7062
     } else if freedom < 3.0 {
@@ -173,21 +173,21 @@ pub(in crate::fit) fn student_quantile(freedom: f64) -> f64 {
 
 /// A least-squares line.
 #[derive(Clone, Copy)]
-pub(in crate::fit) struct Regression {
+pub(crate) struct Regression {
     centre: (f64, f64),
-    pub(in crate::fit) slope: f64,
+    pub(crate) slope: f64,
 }
 
 impl Regression {
     /// The line through at least one point. It is level if all `x` are the same.
-    pub(in crate::fit) fn through(x: &[f64], y: &[f64]) -> Self {
+    pub(crate) fn through(x: &[f64], y: &[f64]) -> Self {
         let centre = (mean(x), mean(y));
         let (across, x_unit) = normalised(x.iter().map(|x| x - centre.0).collect());
         let (up, y_unit) = normalised(y.iter().map(|y| y - centre.1).collect());
         Self { centre, slope: across.dot(&up) / across.dot(&across).max(1.0) * y_unit / x_unit }
     }
 
-    pub(in crate::fit) fn at(self, x: f64) -> f64 {
+    pub(crate) fn at(self, x: f64) -> f64 {
         self.centre.1 + self.slope * (x - self.centre.0)
     }
 }

@@ -37,7 +37,7 @@ const MAX_ITERATIONS: usize = 10_000;
 type Quantities = Vector4<f64>;
 
 /// A series of residuals, and what it shows of the noise behind it.
-pub(in crate::fit) struct Noise<'a> {
+pub(crate) struct Noise<'a> {
     residuals: &'a [f64],
     /// The sum of their squares.
     square: f64,
@@ -47,7 +47,7 @@ pub(in crate::fit) struct Noise<'a> {
 }
 
 impl<'a> Noise<'a> {
-    pub(in crate::fit) fn new(residuals: &'a [f64], unknowns: usize) -> Self {
+    pub(crate) fn new(residuals: &'a [f64], unknowns: usize) -> Self {
         let (count, unknowns) = (residuals.len() as f64, unknowns as f64);
         let square = dot(residuals, residuals);
         let correlation = if residuals.len() < FEWEST_FOR_CORRELATION || square == 0.0 {
@@ -65,19 +65,19 @@ impl<'a> Noise<'a> {
     }
 
     /// `n·(1 − ρ)`, and the standard error of that estimate.
-    pub(in crate::fit) fn correlation_lengths(&self) -> (f64, f64) {
+    pub(crate) fn correlation_lengths(&self) -> (f64, f64) {
         let lengths = self.count() * (1.0 - self.correlation);
         (lengths, (lengths * (1.0 + self.correlation)).sqrt())
     }
 
     /// The degrees of freedom of the standard errors.
-    pub(in crate::fit) fn freedom(&self) -> f64 {
+    pub(crate) fn freedom(&self) -> f64 {
         let independent = self.correlation_lengths().0 / (1.0 + self.correlation);
         (independent - self.unknowns).max(LEAST_FREEDOM).min(self.count() - self.unknowns)
     }
 
     /// How many independent samples would give as good a mean.
-    pub(in crate::fit) fn independent_samples(&self) -> f64 {
+    pub(crate) fn independent_samples(&self) -> f64 {
         // Every influence is 1, so the pairs are a geometric series.
         let (count, rho, gap) = (self.count(), self.correlation, 1.0 - self.correlation);
         let pairs = count + 2.0 * rho * (count * gap - (1.0 - rho.powf(count))) / (gap * gap);
@@ -86,7 +86,7 @@ impl<'a> Noise<'a> {
     }
 
     /// The sum of the squared residuals.
-    pub(in crate::fit) fn square(&self) -> f64 {
+    pub(crate) fn square(&self) -> f64 {
         self.square
     }
 
@@ -147,7 +147,7 @@ impl<'a> Noise<'a> {
 }
 
 /// How the unknowns of a fit respond to its data.
-pub(in crate::fit) struct Sensitivity<'a> {
+pub(crate) struct Sensitivity<'a> {
     jacobian: &'a [&'a Column],
     /// Each column's length, or 1 for a column of zeros.
     lengths: Column,
@@ -155,7 +155,7 @@ pub(in crate::fit) struct Sensitivity<'a> {
 }
 
 impl<'a> Sensitivity<'a> {
-    pub(in crate::fit) fn new(jacobian: &'a [&'a Column], residuals: &Column) -> Option<Self> {
+    pub(crate) fn new(jacobian: &'a [&'a Column], residuals: &Column) -> Option<Self> {
         let gram = NormalEquations::new(jacobian.iter().copied(), residuals).gram;
         let lengths =
             gram.diagonal().map(|square| if square > ZERO_SQUARE { square.sqrt() } else { 1.0 });
@@ -170,7 +170,7 @@ impl<'a> Sensitivity<'a> {
 
     /// The standard error of each quantity with one of these gradients by the unknowns, or `None`
     /// where the data leave it open.
-    pub(in crate::fit) fn standard_errors(
+    pub(crate) fn standard_errors(
         &self,
         gradients: impl Iterator<Item = Vec<f64>>,
         noise: &Noise<'_>,

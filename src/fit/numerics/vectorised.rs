@@ -13,7 +13,7 @@ use crate::simd::dispatch;
 const LANES: usize = 16;
 
 /// Several columns of this many rows fit in the first-level cache together.
-pub(in crate::fit) const BLOCK: usize = 512;
+pub(crate) const BLOCK: usize = 512;
 
 /// Runs a closure, which must be `#[inline(always)]`, with the best instruction set enabled.
 #[inline(always)]
@@ -33,7 +33,7 @@ pub(super) fn vectorised<R>(work: impl FnMut() -> R) -> R {
 }
 
 /// `0..rows` in blocks, so that work on several columns reads each from memory only once.
-pub(in crate::fit) fn blocks(rows: usize) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn blocks(rows: usize) -> impl Iterator<Item = Range<usize>> {
     (0..rows).step_by(BLOCK).map(move |start| start..rows.min(start + BLOCK))
 }
 
@@ -79,30 +79,30 @@ fn reduce<const N: usize, const K: usize>(
 
 /// The sum of each of the `terms` over the rows that the first column has.
 #[inline(always)]
-pub(in crate::fit) fn sums<const N: usize, const K: usize>(
+pub(crate) fn sums<const N: usize, const K: usize>(
     columns: [&[f64]; N],
     terms: impl Fn([f64; N]) -> [f64; K],
 ) -> [f64; K] {
     reduce(columns, terms, 0.0, |sum, term| sum + term)
 }
 
-pub(in crate::fit) fn dot(left: &[f64], right: &[f64]) -> f64 {
+pub(crate) fn dot(left: &[f64], right: &[f64]) -> f64 {
     sums([left, right], |[left, right]| [left * right])[0]
 }
 
 /// The largest magnitude other than NaN, or zero.
-pub(in crate::fit) fn peak(values: &[f64]) -> f64 {
+pub(crate) fn peak(values: &[f64]) -> f64 {
     reduce([values], |[x]| [x.abs()], 0.0, |peak, x| if x > peak { x } else { peak })[0]
 }
 
 /// The smallest magnitude above zero, or the largest float.
-pub(in crate::fit) fn least_nonzero(values: &[f64]) -> f64 {
+pub(crate) fn least_nonzero(values: &[f64]) -> f64 {
     let size = |[x]: [f64; 1]| [if x == 0.0 { f64::MAX } else { x.abs() }];
     reduce([values], size, f64::MAX, |least, x| if x < least { x } else { least })[0]
 }
 
 /// How many values pass `test`.
-pub(in crate::fit) fn count(values: &[f64], test: impl Fn(f64) -> bool) -> usize {
+pub(crate) fn count(values: &[f64], test: impl Fn(f64) -> bool) -> usize {
     vectorised(
         #[inline(always)]
         move || values.iter().map(|&value| usize::from(test(value))).sum(),
@@ -110,7 +110,7 @@ pub(in crate::fit) fn count(values: &[f64], test: impl Fn(f64) -> bool) -> usize
 }
 
 /// Replaces each value by `change(value)`.
-pub(in crate::fit) fn update(values: &mut [f64], change: impl Fn(f64) -> f64) {
+pub(crate) fn update(values: &mut [f64], change: impl Fn(f64) -> f64) {
     vectorised(
         #[inline(always)]
         move || values.iter_mut().for_each(|value| *value = change(*value)),
@@ -118,11 +118,7 @@ pub(in crate::fit) fn update(values: &mut [f64], change: impl Fn(f64) -> f64) {
 }
 
 /// Replaces each value by `change(value, other)`, with the entry of `others` in the same row.
-pub(in crate::fit) fn update_with(
-    values: &mut [f64],
-    others: &[f64],
-    change: impl Fn(f64, f64) -> f64,
-) {
+pub(crate) fn update_with(values: &mut [f64], others: &[f64], change: impl Fn(f64, f64) -> f64) {
     vectorised(
         #[inline(always)]
         move || {
@@ -134,6 +130,6 @@ pub(in crate::fit) fn update_with(
 }
 
 /// Adds `factor` times `column`.
-pub(in crate::fit) fn add_scaled(values: &mut [f64], factor: f64, column: &[f64]) {
+pub(crate) fn add_scaled(values: &mut [f64], factor: f64, column: &[f64]) {
     update_with(values, column, move |value, entry| value + factor * entry);
 }

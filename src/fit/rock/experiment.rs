@@ -6,10 +6,10 @@ use super::response;
 use super::result::RateStateFit;
 use crate::Evolution;
 use crate::error::{Error, Result};
-use crate::fit::loss::Loss;
 use crate::fit::parameter::Parameter;
 use crate::fit::score::Score;
-use crate::fit::solved::Solved;
+use crate::fit::solve::loss::Loss;
+use crate::fit::solve::solved::Solved;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Experiment<'a> {

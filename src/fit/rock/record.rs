@@ -3,7 +3,7 @@
 use super::drive::Steps;
 use super::polyline::{corners, noise_band, off_chord};
 use crate::error::{Error, Result};
-use crate::fit::input::{check_column, check_time, require_count};
+use crate::fit::data::input::{check_column, check_time, require_count};
 use crate::fit::numerics::statistics::{Regression, mean, normalised};
 use crate::numerics::check::{self, Rule};
 

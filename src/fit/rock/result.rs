@@ -2,13 +2,13 @@
 
 use super::drive::Steps;
 use crate::error::Result;
+use crate::fit::data::input::check_column;
+use crate::fit::data::samples::Samples;
+use crate::fit::data::selection::Selection;
+use crate::fit::diagnose::warning::Warning;
 use crate::fit::estimate::{Estimate, find, required};
-use crate::fit::input::check_column;
 use crate::fit::parameter::Parameter;
-use crate::fit::samples::Samples;
 use crate::fit::score::Score;
-use crate::fit::selection::Selection;
-use crate::fit::warning::Warning;
 use crate::numerics::check::{self, Rule};
 use crate::{Drive, Evolution, RateState, RateStateParameters, Slider};
 
@@ -83,7 +83,7 @@ impl RateStateFit {
     }
 
     /// The time since the first change and the new velocity, for each change after it.
-    pub(in crate::fit) fn later_steps(&self) -> &[[f64; 2]] {
+    pub(crate) fn later_steps(&self) -> &[[f64; 2]] {
         self.later_steps.as_deref().unwrap_or_default()
     }
 

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use super::clock::split_at;
 use super::input::{check_column, check_load};
 use super::motion::Motion;
-use super::warning::Warning;
 use crate::error::{Error, Result};
+use crate::fit::diagnose::warning::Warning;
 use crate::numerics::check::{self, Rule};
 
-/// Checked velocities and efforts, ready for a [`Fitter`](super::Fitter).
+/// Checked velocities and efforts, ready for a [`Fitter`](crate::fit::Fitter).
 ///
 /// Steady measurements come in through [`new`](Self::new), and logs through
-/// [`DwellLog`](super::DwellLog) or [`Trajectory`](super::Trajectory).
+/// [`DwellLog`](crate::fit::DwellLog) or [`Trajectory`](crate::fit::Trajectory).
 ///
 /// ```
 /// use friction_models::fit::{Fitter, Parameter, Samples};
@@ -32,17 +32,17 @@ use crate::numerics::check::{self, Rule};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Samples {
     /// A fit that uses every row shares this instead of copying it.
-    pub(super) velocity: Arc<Vec<f64>>,
-    pub(super) effort: Vec<f64>,
-    pub(super) weights: Option<Vec<f64>>,
-    pub(super) regressors: Vec<(String, Vec<f64>)>,
-    pub(super) load: Option<Vec<f64>>,
-    pub(super) position: Option<Vec<f64>>,
-    pub(super) motion: Option<Motion>,
+    pub(crate) velocity: Arc<Vec<f64>>,
+    pub(crate) effort: Vec<f64>,
+    pub(crate) weights: Option<Vec<f64>>,
+    pub(crate) regressors: Vec<(String, Vec<f64>)>,
+    pub(crate) load: Option<Vec<f64>>,
+    pub(crate) position: Option<Vec<f64>>,
+    pub(crate) motion: Option<Motion>,
     /// The first row of each run but the first.
-    pub(super) run_starts: Vec<usize>,
+    pub(crate) run_starts: Vec<usize>,
     /// What the preparation has to say in the report.
-    pub(super) warnings: Vec<Warning>,
+    pub(crate) warnings: Vec<Warning>,
 }
 
 impl Samples {
@@ -91,7 +91,7 @@ impl Samples {
 
     /// Gives the load at each row, such as a normal force or the size of the transmitted torque.
     /// A fit then finds a fixed level and one per unit of load; see
-    /// [`Fit::loaded_law`](super::Fit::loaded_law).
+    /// [`Fit::loaded_law`](crate::fit::Fit::loaded_law).
     ///
     /// # Errors
     /// The length differs, or a load is negative or not finite.
@@ -113,7 +113,7 @@ impl Samples {
     /// Puts separate runs of the same joint one after another, for one fit.
     ///
     /// Derivatives and the bristles' memory start afresh in each run, and
-    /// [offsets](super::Fitter::with_offset) may differ. Beside weighted runs, the rows of a run
+    /// [offsets](crate::fit::Fitter::with_offset) may differ. Beside weighted runs, the rows of a run
     /// without weights count as 1. Positions are kept if every run has them.
     ///
     /// ```
@@ -230,16 +230,16 @@ impl Samples {
         self.motion.as_ref()?.acceleration_cutoff
     }
 
-    pub(super) fn run_of(&self, row: usize) -> usize {
+    pub(crate) fn run_of(&self, row: usize) -> usize {
         self.run_starts.partition_point(|&start| start <= row)
     }
 
-    pub(super) fn regressor(&self, name: &str) -> Option<&[f64]> {
+    pub(crate) fn regressor(&self, name: &str) -> Option<&[f64]> {
         self.regressors.iter().find(|(other, _)| other == name).map(|(_, values)| &values[..])
     }
 
     /// The same trajectory through its other filter, if it has one.
-    pub(super) fn refiltered(&self) -> Option<Self> {
+    pub(crate) fn refiltered(&self) -> Option<Self> {
         self.motion.as_ref()?.refiltered.as_ref()?;
         let mut other = self.clone();
         let motion = other.motion.as_mut()?;
@@ -249,7 +249,7 @@ impl Samples {
         Some(Self { velocity: Arc::new(derivatives.velocity), ..other })
     }
 
-    pub(super) fn motion(&self) -> Result<&Motion> {
+    pub(crate) fn motion(&self) -> Result<&Motion> {
         self.motion.as_ref().ok_or(Error::Missing {
             what: "a trajectory with times, which inertia, Dahl and LuGre need",
         })

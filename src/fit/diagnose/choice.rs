@@ -1,16 +1,16 @@
 //! Whether the data support a richer model.
 
-use super::loss::Loss;
-use super::numerics::linear::{Column, NormalEquations, residuals, square};
-use super::numerics::separable::Solution;
-use super::numerics::statistics::normalised;
-use super::numerics::uncertainty::Noise;
-use super::parameter::Parameter::{
+use super::warning::Warning;
+use crate::fit::data::selection::Selection;
+use crate::fit::numerics::linear::{Column, NormalEquations, residuals, square};
+use crate::fit::numerics::separable::Solution;
+use crate::fit::numerics::statistics::normalised;
+use crate::fit::numerics::uncertainty::Noise;
+use crate::fit::parameter::Parameter::{
     self, Breakaway, BreakawayPerLoad, Kinetic, KineticPerLoad, StribeckVelocity,
 };
-use super::selection::Selection;
-use super::solved::Solved;
-use super::warning::Warning;
+use crate::fit::solve::loss::Loss;
+use crate::fit::solve::solved::Solved;
 use crate::{DryLaw, Model, Stribeck, Viscous};
 
 /// What each added parameter must earn in `freedom · ln(cost ratio)`. For two parameters that is
@@ -29,14 +29,14 @@ const TRIAL_SPEEDS: usize = 64;
 
 /// How much better a richer model fits the same rows. It exists only where that is significant.
 #[derive(Clone, Copy)]
-pub(super) struct Improvement {
+pub(crate) struct Improvement {
     /// The test statistic less the penalty for the added parameters. It is positive.
-    pub(super) evidence: f64,
+    pub(crate) evidence: f64,
     rmse_ratio: f64,
 }
 
 impl Improvement {
-    pub(super) fn between(
+    pub(crate) fn between(
         selection: &Selection<'_>,
         simple: &Solved,
         rich: &Solved,
@@ -46,7 +46,7 @@ impl Improvement {
     }
 
     /// What a symmetric fit would gain from a level and a slope for each direction.
-    pub(super) fn by_asymmetry(selection: &Selection<'_>, solved: &Solved) -> Option<Self> {
+    pub(crate) fn by_asymmetry(selection: &Selection<'_>, solved: &Solved) -> Option<Self> {
         let mut added = vec![normalised(selection.of_velocity(f64::abs)).0];
         if !solved.parameters().contains(&Parameter::Offset) {
             added.push(vec![1.0; selection.rows.len()].into());
@@ -91,7 +91,7 @@ impl Improvement {
         (evidence > 0.0).then_some(Self { evidence, rmse_ratio })
     }
 
-    pub(super) fn as_unequal_directions(self) -> Warning {
+    pub(crate) fn as_unequal_directions(self) -> Warning {
         Warning::UnequalDirections { rmse_ratio: self.rmse_ratio }
     }
 }
@@ -99,7 +99,7 @@ impl Improvement {
 /// How far a series of `residuals`, left by this many unknowns, improves on the cost `before`: a
 /// statistic that is χ² if the gain is chance, and the ratio of the RMSEs. Costs below `floor` are
 /// rounding.
-pub(super) fn compare(before: f64, residuals: &[f64], unknowns: usize, floor: f64) -> (f64, f64) {
+pub(crate) fn compare(before: f64, residuals: &[f64], unknowns: usize, floor: f64) -> (f64, f64) {
     let noise = Noise::new(residuals, unknowns);
     let ratio = (noise.square() + floor) / (before + floor);
     let independent = noise.independent_samples();
@@ -110,7 +110,7 @@ pub(super) fn compare(before: f64, residuals: &[f64], unknowns: usize, floor: f6
 /// Whether a Stribeck fit has found a peak, rather than bent itself to some other misfit: the
 /// kinetic level is off its bound, and the curve, viscous part included, falls within the speeds.
 /// The levels are taken at this `load`.
-pub(super) fn shows_peak(
+pub(crate) fn shows_peak(
     solved: &Solved,
     shape: f64,
     load: f64,

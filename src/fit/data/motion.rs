@@ -4,37 +4,37 @@ use std::sync::Arc;
 
 /// The motion at each row of one or more runs.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Motion {
+pub(crate) struct Motion {
     /// The stamps, as they were given.
-    pub(super) time: Vec<f64>,
+    pub(crate) time: Vec<f64>,
     /// The length of the step that ends at each row. It is zero where a run starts.
-    pub(super) duration: Arc<Vec<f64>>,
+    pub(crate) duration: Arc<Vec<f64>>,
     /// The mean velocity over that step.
-    pub(super) step_velocity: Arc<Vec<f64>>,
-    pub(super) acceleration: Vec<f64>,
+    pub(crate) step_velocity: Arc<Vec<f64>>,
+    pub(crate) acceleration: Vec<f64>,
     /// For each row, how many of velocity and acceleration are clear of the filter's edges.
-    pub(super) clear_derivatives: Vec<u8>,
+    pub(crate) clear_derivatives: Vec<u8>,
     /// Whether the velocity was derived from positions.
-    pub(super) is_derived: bool,
+    pub(crate) is_derived: bool,
     /// The speed below which noise in the positions leaves the direction open.
-    pub(super) uncertain_speed: f64,
-    pub(super) velocity_cutoff: Option<f64>,
-    pub(super) acceleration_cutoff: Option<f64>,
+    pub(crate) uncertain_speed: f64,
+    pub(crate) velocity_cutoff: Option<f64>,
+    pub(crate) acceleration_cutoff: Option<f64>,
     /// The same log through another filter, where that makes a difference.
-    pub(super) refiltered: Option<Derivatives>,
+    pub(crate) refiltered: Option<Derivatives>,
 }
 
 /// What one choice of filter makes of a log.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Derivatives {
-    pub(super) velocity: Vec<f64>,
-    pub(super) step_velocity: Vec<f64>,
-    pub(super) acceleration: Vec<f64>,
+pub(crate) struct Derivatives {
+    pub(crate) velocity: Vec<f64>,
+    pub(crate) step_velocity: Vec<f64>,
+    pub(crate) acceleration: Vec<f64>,
 }
 
 impl Motion {
     /// Continues with the rows of `later`. `velocities` are those at the rows of each.
-    pub(super) fn append(&mut self, later: Self, velocities: [&[f64]; 2]) {
+    pub(crate) fn append(&mut self, later: Self, velocities: [&[f64]; 2]) {
         if self.refiltered.is_some() || later.refiltered.is_some() {
             let or_own = |motion: &Self, velocity: &[f64]| Derivatives {
                 velocity: velocity.to_vec(),
@@ -60,7 +60,7 @@ impl Motion {
     }
 
     /// The distance from the start of each row's run.
-    pub(super) fn travel(&self) -> Vec<f64> {
+    pub(crate) fn travel(&self) -> Vec<f64> {
         let advance = |travel: &mut f64, (velocity, &dt): (&f64, &f64)| {
             *travel = if dt == 0.0 { 0.0 } else { *travel + velocity * dt };
             Some(*travel)

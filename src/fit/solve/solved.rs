@@ -1,16 +1,16 @@
 //! From the minimum of a problem to estimates, and to the warnings about them.
 
-use super::estimate::Estimate;
 use super::loss::{self, Loss};
-use super::numerics::linear::Column;
-use super::numerics::search::Progress;
-use super::numerics::separable::{Problem, Solution};
-use super::numerics::statistics::{robust_deviation_reaches, student_quantile};
-use super::numerics::uncertainty::{Noise, Sensitivity};
-use super::numerics::vectorised::{count, peak};
-use super::parameter::Parameter;
-use super::warning::Warning;
 use crate::error::{Error, Result};
+use crate::fit::diagnose::warning::Warning;
+use crate::fit::estimate::Estimate;
+use crate::fit::numerics::linear::Column;
+use crate::fit::numerics::search::Progress;
+use crate::fit::numerics::separable::{Problem, Solution};
+use crate::fit::numerics::statistics::{robust_deviation_reaches, student_quantile};
+use crate::fit::numerics::uncertainty::{Noise, Sensitivity};
+use crate::fit::numerics::vectorised::{count, peak};
+use crate::fit::parameter::Parameter;
 use crate::numerics::check;
 
 /// Intervals keep their promise from this many correlation lengths, `n·(1 − ρ)`, on.
@@ -41,10 +41,10 @@ const TOLERATED_MOVE: f64 = 1.0;
 const NEGLIGIBLE_MOVE: f64 = 1e-3;
 
 /// The fit to another reading of the same log, which the data do not rule out.
-pub(super) struct Rival {
-    pub(super) values: Vec<(Parameter, f64)>,
+pub(crate) struct Rival {
+    pub(crate) values: Vec<(Parameter, f64)>,
     /// Whether it differs in the filter for the motion.
-    pub(super) is_refiltered: bool,
+    pub(crate) is_refiltered: bool,
 }
 
 impl Rival {
@@ -56,25 +56,25 @@ impl Rival {
 }
 
 /// A problem with its minimum.
-pub(super) struct Solved {
-    pub(super) problem: Problem,
-    pub(super) solution: Solution,
-    pub(super) loss: Loss,
+pub(crate) struct Solved {
+    pub(crate) problem: Problem,
+    pub(crate) solution: Solution,
+    pub(crate) loss: Loss,
 }
 
 impl Solved {
-    pub(super) fn new(problem: Problem, loss: Loss, progress: Progress<'_>) -> Result<Self> {
+    pub(crate) fn new(problem: Problem, loss: Loss, progress: Progress<'_>) -> Result<Self> {
         Ok(Self { solution: loss.minimise(&problem, progress).ok_or(OUT_OF_RANGE)?, problem, loss })
     }
 
     /// The minimum near this one of a problem that has the same unknowns.
-    pub(super) fn carried_to(&self, problem: Problem) -> Option<Self> {
+    pub(crate) fn carried_to(&self, problem: Problem) -> Option<Self> {
         let start = problem.solution_at(&self.solution.point)?;
         Self::near(problem, self.loss, start)
     }
 
     /// The minimum near a solution of this problem.
-    pub(super) fn near(problem: Problem, loss: Loss, start: Solution) -> Option<Self> {
+    pub(crate) fn near(problem: Problem, loss: Loss, start: Solution) -> Option<Self> {
         Some(Self { solution: loss.polish(&problem, start)?, problem, loss })
     }
 
@@ -84,20 +84,20 @@ impl Solved {
     }
 
     /// The value of every parameter that is reported.
-    pub(super) fn values(&self) -> Vec<(Parameter, f64)> {
+    pub(crate) fn values(&self) -> Vec<(Parameter, f64)> {
         self.reported().map(|name| (name.clone(), self.shifted(name, name, 0.0))).collect()
     }
 
     /// The parameters that were fitted, in the order of the Jacobian's columns.
-    pub(super) fn parameters(&self) -> &[Parameter] {
+    pub(crate) fn parameters(&self) -> &[Parameter] {
         &self.problem.unknowns.names
     }
 
-    pub(super) fn jacobian(&self) -> Vec<&Column> {
+    pub(crate) fn jacobian(&self) -> Vec<&Column> {
         self.problem.jacobian(&self.solution)
     }
 
-    pub(super) fn value(&self, parameter: &Parameter) -> Option<f64> {
+    pub(crate) fn value(&self, parameter: &Parameter) -> Option<f64> {
         self.reported()
             .any(|name| name == parameter)
             .then(|| self.shifted(parameter, parameter, 0.0))
@@ -121,7 +121,7 @@ impl Solved {
         self.parameters().iter().map(slope).collect()
     }
 
-    pub(super) fn is_at_bound(&self, parameter: &Parameter) -> bool {
+    pub(crate) fn is_at_bound(&self, parameter: &Parameter) -> bool {
         self.problem.is_at_bound(&self.solution, parameter)
     }
 
@@ -129,7 +129,7 @@ impl Solved {
     ///
     /// `rivals` are the fits to other readings of the same log. The standard errors grow by the
     /// distance to each.
-    pub(super) fn estimates(&self, rivals: &[Rival]) -> Result<(Vec<Estimate>, Vec<Warning>)> {
+    pub(crate) fn estimates(&self, rivals: &[Rival]) -> Result<(Vec<Estimate>, Vec<Warning>)> {
         let residuals = self.loss.equivalent_residuals(&self.problem, &self.solution.residuals);
         let jacobian = self.jacobian();
         let noise = Noise::new(residuals.as_slice(), jacobian.len());

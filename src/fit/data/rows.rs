@@ -4,14 +4,14 @@ use std::ops::Range;
 
 /// Rising indices of rows. Most fits use one unbroken stretch, which needs no list.
 #[derive(Clone)]
-pub(super) enum Rows {
+pub(crate) enum Rows {
     Stretch(Range<usize>),
     Listed(Vec<usize>),
 }
 
 impl Rows {
     /// Those of the first `count` rows that pass `test`.
-    pub(super) fn matching(count: usize, test: impl Fn(usize) -> bool) -> Self {
+    pub(crate) fn matching(count: usize, test: impl Fn(usize) -> bool) -> Self {
         let next = |from: usize, passes: bool| {
             (from..count).find(|&row| test(row) == passes).unwrap_or(count)
         };
@@ -23,7 +23,7 @@ impl Rows {
         }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match self {
             Self::Stretch(rows) => rows.len(),
             Self::Listed(rows) => rows.len(),
@@ -31,19 +31,19 @@ impl Rows {
     }
 
     /// The row at this place among them.
-    pub(super) fn at(&self, place: usize) -> usize {
+    pub(crate) fn at(&self, place: usize) -> usize {
         match self {
             Self::Stretch(rows) => rows.start + place,
             Self::Listed(rows) => rows[place],
         }
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = usize> {
         (0..self.len()).map(|place| self.at(place))
     }
 
     /// How many lie before `row`.
-    pub(super) fn before(&self, row: usize) -> usize {
+    pub(crate) fn before(&self, row: usize) -> usize {
         match self {
             Self::Stretch(rows) => row.clamp(rows.start, rows.end) - rows.start,
             Self::Listed(rows) => rows.partition_point(|&own| own < row),
@@ -51,7 +51,7 @@ impl Rows {
     }
 
     /// Those whose place among them passes `test`.
-    pub(super) fn subset(&self, test: impl Fn(usize) -> bool) -> Self {
+    pub(crate) fn subset(&self, test: impl Fn(usize) -> bool) -> Self {
         match (self, Self::matching(self.len(), test)) {
             (Self::Stretch(rows), Self::Stretch(places)) => {
                 Self::Stretch(rows.start + places.start..rows.start + places.end)
@@ -61,7 +61,7 @@ impl Rows {
     }
 
     /// A column's entries in these rows.
-    pub(super) fn pick(&self, column: &[f64]) -> Vec<f64> {
+    pub(crate) fn pick(&self, column: &[f64]) -> Vec<f64> {
         match self {
             Self::Stretch(rows) => column[rows.clone()].to_vec(),
             Self::Listed(rows) => rows.iter().map(|&row| column[row]).collect(),

@@ -1,9 +1,9 @@
 //! Telling spikes from noise, and from the counts of a coarse sensor.
 
-use super::numerics::statistics::{NINTH_DECILE, median, ninth_decile, normalised};
+use crate::fit::numerics::statistics::{NINTH_DECILE, median, ninth_decile, normalised};
 
 /// Gaussian noise passes this many standard deviations in under one row in a million.
-pub(super) const DEFAULT_SPIKE_LIMIT: f64 = 5.0;
+pub(crate) const DEFAULT_SPIKE_LIMIT: f64 = 5.0;
 
 /// However quiet the signal, a spike is at least this share of it.
 const LEAST_SPIKE: f64 = 0.01;
@@ -19,14 +19,14 @@ const SAME_COUNT: f64 = 0.1;
 
 /// What a whole column shows of the sensor behind it.
 #[derive(Clone, Copy)]
-pub(super) struct Sensor {
+pub(crate) struct Sensor {
     /// The least change that it reports, or zero if it is too fine to tell.
-    pub(super) count: f64,
+    pub(crate) count: f64,
 }
 
 impl Sensor {
     /// A sensor's count is the smallest step in its column, if the reading flickers by that much.
-    pub(super) fn of(column: &[f64]) -> Self {
+    pub(crate) fn of(column: &[f64]) -> Self {
         let steps = column.windows(2).map(|pair| (pair[1] - pair[0]).abs());
         let least = steps.filter(|&step| step > 0.0).fold(f64::MAX, f64::min);
         let flickers = column.windows(3).filter(|rows| {
@@ -37,7 +37,7 @@ impl Sensor {
 
     /// An encoder's counts over uneven times are not all the same velocity. But one count still
     /// stands between two rows of exactly zero when the joint is slow.
-    pub(super) fn of_velocity(velocity: &[f64]) -> Self {
+    pub(crate) fn of_velocity(velocity: &[f64]) -> Self {
         let is_lone = |rows: &&[f64]| rows[0] == 0.0 && rows[1] != 0.0 && rows[2] == 0.0;
         let lone: Vec<f64> = velocity.windows(3).filter(is_lone).map(|r| r[1].abs()).collect();
         let count = if lone.len() >= FEWEST_FLICKERS { median(lone) } else { 0.0 };
@@ -47,7 +47,7 @@ impl Sensor {
     }
 
     /// Whether each value lies more than `limit` standard deviations from their median.
-    pub(super) fn spikes(self, values: &[f64], limit: f64) -> Vec<bool> {
+    pub(crate) fn spikes(self, values: &[f64], limit: f64) -> Vec<bool> {
         if limit.is_infinite() {
             return vec![false; values.len()];
         }
@@ -62,7 +62,7 @@ impl Sensor {
 }
 
 /// How far a reading may be from the truth, through noise or rounding, given at least three.
-pub(super) fn largest_error(column: &[f64]) -> f64 {
+pub(crate) fn largest_error(column: &[f64]) -> f64 {
     // Nine in ten second differences of white noise lie within four of its standard deviations.
     let bends: Vec<f64> = column.windows(3).map(|x| (x[0] - x[1] + (x[2] - x[1])).abs()).collect();
     // A slow signal has too few steps to show there, but most of them are then one count.

@@ -6,15 +6,15 @@
 
 use std::iter::repeat;
 
-use super::design::Design;
-use super::loss::Loss;
-use super::model::FrictionModel::CoulombViscous;
-use super::numerics::statistics::{SplitSum, thinned};
-use super::numerics::vectorised::{add_scaled, update_with};
-use super::parameter::Parameter;
-use super::rows::Rows;
-use super::selection::Selection;
-use super::solved::Solved;
+use crate::fit::data::rows::Rows;
+use crate::fit::data::selection::Selection;
+use crate::fit::model::FrictionModel::CoulombViscous;
+use crate::fit::numerics::statistics::{SplitSum, thinned};
+use crate::fit::numerics::vectorised::{add_scaled, update_with};
+use crate::fit::parameter::Parameter;
+use crate::fit::solve::design::Design;
+use crate::fit::solve::loss::Loss;
+use crate::fit::solve::solved::Solved;
 
 /// Rows above this share of the fastest speed surely move, and show the friction that is to be
 /// expected. If they cannot, as when they hold one speed, the next share is tried.
@@ -45,10 +45,10 @@ const BINS: usize = 24 * PER_OCTAVE;
 const MARGIN: usize = 3;
 
 /// The rows at rest.
-pub(super) struct Rests {
-    pub(super) count: usize,
+pub(crate) struct Rests {
+    pub(crate) count: usize,
     /// The speed below which they lie.
-    pub(super) speed: f64,
+    pub(crate) speed: f64,
 }
 
 /// Bins of speed, from the slowest to that of the fastest speed.
@@ -91,7 +91,7 @@ impl Bins {
 }
 
 /// The rows at rest among those of a steady fit, if there are enough to matter.
-pub(super) fn find_rests(design: Design, selection: &Selection<'_>) -> Option<Rests> {
+pub(crate) fn find_rests(design: Design, selection: &Selection<'_>) -> Option<Rests> {
     (selection.rows.len() > FEWEST_ROWS).then_some(())?;
     let fastest = selection.speed_range()[1];
     let bins = Bins::up_to(fastest);

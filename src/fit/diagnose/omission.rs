@@ -5,13 +5,13 @@
 //! friction curve is not blamed on it.
 
 use super::choice::compare;
-use super::design::{Design, MOST_RUN_OFFSETS};
-use super::numerics::linear::{Column, Span};
-use super::numerics::statistics::{mean, normalised, thinned};
-use super::parameter::Parameter;
-use super::selection::Selection;
-use super::solved::Solved;
 use super::warning::Warning;
+use crate::fit::data::selection::Selection;
+use crate::fit::numerics::linear::{Column, Span};
+use crate::fit::numerics::statistics::{mean, normalised, thinned};
+use crate::fit::parameter::Parameter;
+use crate::fit::solve::design::{Design, MOST_RUN_OFFSETS};
+use crate::fit::solve::solved::Solved;
 use crate::numerics::scalar::sign;
 
 /// The tests run on this many rows at most, which is enough to find the least effect that matters.
@@ -96,7 +96,7 @@ impl Trial {
 }
 
 /// The warnings about what the residuals of this fit follow.
-pub(super) fn omissions(
+pub(crate) fn omissions(
     design: Design,
     selection: &Selection<'_>,
     solved: &Solved,

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::input::{check_column, check_load, require_count};
-use super::numerics::statistics::{deviation, mean};
 use super::plateau::plateaus;
 use super::samples::Samples;
 use super::selection::SAME_SPEED;
 use super::spikes::{DEFAULT_SPIKE_LIMIT, Sensor};
-use super::warning::Warning;
 use crate::error::{Error, Result};
+use crate::fit::diagnose::warning::Warning;
+use crate::fit::numerics::statistics::{deviation, mean};
 use crate::numerics::check::{self, Rule};
 
 /// A command held for fewer rows than this is part of a ramp.

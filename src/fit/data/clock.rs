@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::numerics::statistics::{Regression, mean, median, ninth_decile};
 use crate::error::Result;
+use crate::fit::numerics::statistics::{Regression, mean, median, ninth_decile};
 use crate::numerics::check::{self, Rule};
 
 /// The fewest rows that can be differentiated twice.
-pub(super) const FEWEST_ROWS: usize = 5;
+pub(crate) const FEWEST_ROWS: usize = 5;
 
 /// A step this many times as long as nine in ten others is too long to filter across.
 const GAP: f64 = 5.0;
@@ -16,13 +16,13 @@ const GAP: f64 = 5.0;
 const PAUSE: f64 = 20.0;
 
 /// Stamps within this share of a step of an even clock differ from it only by `f64`'s rounding.
-pub(super) const EVEN: f64 = 1e-7;
+pub(crate) const EVEN: f64 = 1e-7;
 
 /// Checks that time is finite and rises, except where the clock restarts.
 ///
 /// A restart has several rising rows on each side, and leaves all of those after it behind the
 /// old clock. So rows that are merely out of order remain an error.
-pub(super) fn check_stamps(time: &[f64]) -> Result<()> {
+pub(crate) fn check_stamps(time: &[f64]) -> Result<()> {
     Rule::Finite.check_each("time", time)?;
     let rises = |rows: &[f64]| rows.is_sorted_by(|a, b| a < b);
     let restarts = |row: usize| {
@@ -39,18 +39,18 @@ pub(super) fn check_stamps(time: &[f64]) -> Result<()> {
 }
 
 /// A log's rows, cut where its time does not run on.
-pub(super) struct Timing {
+pub(crate) struct Timing {
     /// The stretches without a gap or a restart.
-    pub(super) pieces: Vec<Range<usize>>,
+    pub(crate) pieces: Vec<Range<usize>>,
     /// The first row of each run but the first.
-    pub(super) run_starts: Vec<usize>,
+    pub(crate) run_starts: Vec<usize>,
     /// The mean step within the pieces.
-    pub(super) step: f64,
+    pub(crate) step: f64,
 }
 
 impl Timing {
     /// The timing of checked stamps, of which there are at least two.
-    pub(super) fn of(time: &[f64]) -> Self {
+    pub(crate) fn of(time: &[f64]) -> Self {
         let mut steps: Vec<f64> = time.windows(2).map(|pair| pair[1] - pair[0]).collect();
         let usual = ninth_decile(&steps);
         let is_within = |step: f64, times: f64| step > 0.0 && step <= times * usual;
@@ -64,7 +64,7 @@ impl Timing {
 }
 
 /// The ranges into which these rising places cut `0..rows`.
-pub(super) fn split_at(cuts: &[usize], rows: usize) -> Vec<Range<usize>> {
+pub(crate) fn split_at(cuts: &[usize], rows: usize) -> Vec<Range<usize>> {
     let mut start = 0;
     cuts.iter().chain([&rows]).map(|&end| std::mem::replace(&mut start, end)..end).collect()
 }
@@ -72,7 +72,7 @@ pub(super) fn split_at(cuts: &[usize], rows: usize) -> Vec<Range<usize>> {
 /// The times at which an even clock would have taken these rows, if the stamps differ from them,
 /// but by no more than rounding or a late delivery would explain. A long step may be a lost row or
 /// the rounding of a slightly slower clock, so there can be two answers.
-pub(super) fn even_times(time: &[f64]) -> Vec<Vec<f64>> {
+pub(crate) fn even_times(time: &[f64]) -> Vec<Vec<f64>> {
     let elapsed: Vec<f64> = time.iter().map(|t| t - time[0]).collect();
     let steps = || time.windows(2).map(|pair| pair[1] - pair[0]);
     let through = |ticks: Vec<f64>| {

@@ -4,38 +4,38 @@ use std::rc::Rc;
 
 use super::basis::LawBasis;
 use super::history::Stepping;
-use super::input::require_count;
-use super::model::FrictionModel;
-use super::numerics::separable::{Coordinate, Problem};
-use super::parameter::Parameter;
-use super::samples::Samples;
-use super::selection::Selection;
 use crate::error::Result;
+use crate::fit::data::input::require_count;
+use crate::fit::data::samples::Samples;
+use crate::fit::data::selection::Selection;
+use crate::fit::model::FrictionModel;
+use crate::fit::numerics::separable::{Coordinate, Problem};
+use crate::fit::parameter::Parameter;
 use crate::numerics::scalar::sign;
 
-pub(super) const DEFAULT_SHAPE: f64 = 2.0;
+pub(crate) const DEFAULT_SHAPE: f64 = 2.0;
 
 /// Each run's offset is a column over all rows, so their number is limited to keep the work linear.
-pub(super) const MOST_RUN_OFFSETS: usize = 32;
+pub(crate) const MOST_RUN_OFFSETS: usize = 32;
 
 /// What is fitted beside a model's own parameters.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Design {
+pub(crate) struct Design {
     /// The exponent of the Stribeck curve, or `None` if it is fitted.
-    pub(super) shape: Option<f64>,
-    pub(super) offset: bool,
-    pub(super) inertia: bool,
+    pub(crate) shape: Option<f64>,
+    pub(crate) offset: bool,
+    pub(crate) inertia: bool,
     /// Whether each run has an offset of its own.
-    pub(super) run_offsets: bool,
+    pub(crate) run_offsets: bool,
     /// Whether the samples' load is fitted, if they have one.
-    pub(super) load: bool,
-    pub(super) stepping: Stepping,
+    pub(crate) load: bool,
+    pub(crate) stepping: Stepping,
 }
 
 impl Design {
     /// The friction alone, with the Gaussian curve that is also the default of
     /// [`Stribeck`](crate::Stribeck).
-    pub(super) const PLAIN: Self = Self {
+    pub(crate) const PLAIN: Self = Self {
         shape: Some(DEFAULT_SHAPE),
         offset: false,
         inertia: false,
@@ -45,12 +45,12 @@ impl Design {
     };
 
     /// The load that is fitted.
-    pub(super) fn load(self, samples: &Samples) -> Option<&[f64]> {
+    pub(crate) fn load(self, samples: &Samples) -> Option<&[f64]> {
         samples.load().filter(|_| self.load)
     }
 
     /// The problem of a model on these rows, if they can determine it.
-    pub(super) fn problem(
+    pub(crate) fn problem(
         self,
         model: FrictionModel,
         selection: &Selection<'_>,
@@ -67,7 +67,7 @@ impl Design {
 
     /// [`problem`](Self::problem), given `other` on the same rows with the same
     /// [`columns`](Self::columns), which the two then share.
-    pub(super) fn problem_like(
+    pub(crate) fn problem_like(
         self,
         other: &Problem,
         model: FrictionModel,
@@ -97,7 +97,7 @@ impl Design {
     }
 
     /// The columns of the parameters in which the model is linear whatever the others are.
-    pub(super) fn columns(
+    pub(crate) fn columns(
         self,
         model: FrictionModel,
         selection: &Selection<'_>,

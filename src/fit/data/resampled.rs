@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 use std::f64::consts::TAU;
 
 use super::clock::{EVEN, even_times};
-use super::numerics::filter::{differences, fine_differences, low_pass, resample};
-use super::numerics::statistics::{NINTH_DECILE, ninth_decile, normalised};
-use super::numerics::vectorised::dot;
+use crate::fit::numerics::filter::{differences, fine_differences, low_pass, resample};
+use crate::fit::numerics::statistics::{NINTH_DECILE, ninth_decile, normalised};
+use crate::fit::numerics::vectorised::dot;
 
 /// The highest automatic cutoff, in cycles per sample.
 const WIDEST_BAND: f64 = 0.1;
@@ -21,9 +21,9 @@ const EDGE_PERIODS: f64 = 3.0;
 const LONGEST_EDGE: f64 = 0.1;
 
 /// A piece of the signal on an even grid, in units that keep its squares in range.
-pub(super) struct Resampled {
+pub(crate) struct Resampled {
     /// The times of the rows, from any origin: the stamps, or the even clock that they stand for.
-    pub(super) time: Vec<f64>,
+    pub(crate) time: Vec<f64>,
     values: Vec<f64>,
     unit: f64,
     step: f64,
@@ -35,7 +35,7 @@ pub(super) struct Resampled {
 
 /// What the widest band removes from a signal, as the variance of the white noise that it would be.
 #[derive(Clone, Copy)]
-pub(super) struct Roughness {
+pub(crate) struct Roughness {
     variance: f64,
     /// The same without the few rows around jumps and corners.
     usual_variance: f64,
@@ -44,7 +44,7 @@ pub(super) struct Roughness {
 impl Resampled {
     /// Stamps that are rounded or late make a smooth motion look rough. Where an even clock could
     /// be behind them, the times that leave the signal smoother are taken.
-    pub(super) fn new(time: &[f64], signal: &[f64], usual_step: f64) -> Self {
+    pub(crate) fn new(time: &[f64], signal: &[f64], usual_step: f64) -> Self {
         let stamped = Self::at(time.to_vec(), signal, usual_step);
         let clocks = if stamped.places.is_some() { even_times(time) } else { Vec::new() };
         clocks.into_iter().fold(stamped, |best, time| {
@@ -69,7 +69,7 @@ impl Resampled {
     }
 
     /// The signal below `band`, in cycles per sample, or as it is.
-    pub(super) fn smoothed(&self, band: Option<f64>) -> Smoothed<'_> {
+    pub(crate) fn smoothed(&self, band: Option<f64>) -> Smoothed<'_> {
         let values = match band {
             None => self.values.clone(),
             Some(WIDEST_BAND) => self.widest().to_vec(),
@@ -83,11 +83,11 @@ impl Resampled {
     }
 
     /// How many samples at each end a filter of this band disturbs.
-    pub(super) fn edge(&self, band: f64) -> f64 {
+    pub(crate) fn edge(&self, band: f64) -> f64 {
         (EDGE_PERIODS / band).min(LONGEST_EDGE * self.values.len() as f64)
     }
 
-    pub(super) fn roughness(&self) -> Roughness {
+    pub(crate) fn roughness(&self) -> Roughness {
         let (smooth, edge) = (self.widest(), self.edge(WIDEST_BAND) as usize);
         let removed: Vec<f64> =
             (edge..smooth.len() - edge).map(|k| (self.values[k] - smooth[k]).abs()).collect();
@@ -102,7 +102,7 @@ impl Resampled {
     ///
     /// It is halved until the noise that passes is harmless, or until halving would remove more
     /// than twice that noise's power, and so mostly signal.
-    pub(super) fn quiet_band(&self, roughness: Roughness, order: i32) -> f64 {
+    pub(crate) fn quiet_band(&self, roughness: Roughness, order: i32) -> f64 {
         let (mut band, count) = (WIDEST_BAND, self.values.len() as f64);
         let mut slopes = self.smoothed(Some(band)).derivative(order);
         while band / 2.0 * LONGEST_EDGE * count >= EDGE_PERIODS {
@@ -122,7 +122,7 @@ impl Resampled {
 
     /// The standard deviation of the noise in a derivative, in the log's units: over all rows, and
     /// over those away from jumps.
-    pub(super) fn noise(&self, roughness: Roughness, band: Option<f64>, order: i32) -> [f64; 2] {
+    pub(crate) fn noise(&self, roughness: Roughness, band: Option<f64>, order: i32) -> [f64; 2] {
         // A central difference passes about as much noise as a band of a quarter would.
         let gain = if order == 0 { 1.0 } else { noise_gain(band.unwrap_or(0.25), order) };
         [roughness.variance, roughness.usual_variance]
@@ -140,7 +140,7 @@ fn noise_gain(band: f64, order: i32) -> f64 {
 }
 
 /// A [`Resampled`] signal after its filter.
-pub(super) struct Smoothed<'a> {
+pub(crate) struct Smoothed<'a> {
     of: &'a Resampled,
     values: Vec<f64>,
     is_filtered: bool,
@@ -154,7 +154,7 @@ impl Smoothed<'_> {
     }
 
     /// A derivative at the log's rows and in its units.
-    pub(super) fn at_rows(&self, order: i32) -> Vec<f64> {
+    pub(crate) fn at_rows(&self, order: i32) -> Vec<f64> {
         let mut values = self.derivative(order);
         if let Some([grid, rows]) = &self.of.places {
             values = resample(grid, &values, rows);

@@ -7,11 +7,11 @@ use super::angle::wrapped;
 use super::clock::{FEWEST_ROWS, Timing, check_stamps};
 use super::input::{check_column, require_count};
 use super::motion::{Derivatives, Motion};
-use super::numerics::statistics::{deviation, ninth_decile};
 use super::resampled::Resampled;
 use super::samples::Samples;
 use super::spikes::largest_error;
 use crate::error::Result;
+use crate::fit::numerics::statistics::{deviation, ninth_decile};
 use crate::numerics::check::{self, Rule};
 
 /// A derived velocity within this many standard deviations of its noise has no sure sign.
@@ -82,7 +82,7 @@ pub struct Trajectory<'a> {
 }
 
 impl<'a> Trajectory<'a> {
-    /// A log of positions. [Unwrap](super::unwrap_angles) angles first.
+    /// A log of positions. [Unwrap](crate::fit::unwrap_angles) angles first.
     ///
     /// # Errors
     /// There are fewer than five rows, the lengths differ, a value is not finite, or the time

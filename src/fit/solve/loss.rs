@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::numerics::linear::Column;
-use super::numerics::search::{Progress, descend, minimise, polish};
-use super::numerics::separable::{Problem, Solution};
-use super::numerics::statistics::robust_deviation;
+use crate::fit::numerics::linear::Column;
+use crate::fit::numerics::search::{Progress, descend, minimise, polish};
+use crate::fit::numerics::separable::{Problem, Solution};
+use crate::fit::numerics::statistics::robust_deviation;
 
 /// The bends, in standard deviations, that keep 95 % of the efficiency on Gaussian noise.
 const HUBER_BEND: f64 = 1.345;
@@ -45,13 +45,13 @@ impl Loss {
     }
 
     /// The weights of the residuals, or `None` for plain least squares.
-    pub(super) fn weights(self, problem: &Problem, residuals: &Column) -> Option<Vec<f64>> {
+    pub(crate) fn weights(self, problem: &Problem, residuals: &Column) -> Option<Vec<f64>> {
         let scale = (self != Self::Squared).then(|| scale(problem, residuals))?;
         Some(residuals.map(|residual| self.weight_and_slope(residual / scale).0).data.into())
     }
 
     /// The residuals with which plain least squares would scatter as this loss does.
-    pub(super) fn equivalent_residuals<'a>(
+    pub(crate) fn equivalent_residuals<'a>(
         self,
         problem: &Problem,
         residuals: &'a Column,
@@ -66,7 +66,7 @@ impl Loss {
     }
 
     /// The global minimum of this loss, with residuals under the problem's own weights.
-    pub(super) fn minimise(self, problem: &Problem, progress: Progress<'_>) -> Option<Solution> {
+    pub(crate) fn minimise(self, problem: &Problem, progress: Progress<'_>) -> Option<Solution> {
         if self == Self::Squared {
             return minimise(problem, progress);
         }
@@ -80,7 +80,7 @@ impl Loss {
     }
 
     /// The minimum of this loss that lies near `start`.
-    pub(super) fn polish(self, problem: &Problem, start: Solution) -> Option<Solution> {
+    pub(crate) fn polish(self, problem: &Problem, start: Solution) -> Option<Solution> {
         let plain = descend(problem, start);
         if self == Self::Squared {
             return Some(plain);
@@ -104,7 +104,7 @@ impl Loss {
 }
 
 /// The standard deviation of the bulk of the residuals, and never zero.
-pub(super) fn scale(problem: &Problem, residuals: &Column) -> f64 {
+pub(crate) fn scale(problem: &Problem, residuals: &Column) -> f64 {
     let rounding = (problem.rounding_cost() / residuals.len() as f64).sqrt();
     robust_deviation(residuals.as_slice()).max(rounding)
 }

@@ -6,14 +6,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::batched::decays;
-use super::numerics::statistics::{mean, unit_of};
-use super::numerics::vectorised::{BLOCK, blocks};
-use super::samples::Samples;
 use crate::LuGre;
 use crate::error::Result;
+use crate::fit::data::samples::Samples;
+use crate::fit::numerics::statistics::unit_of;
+use crate::fit::numerics::vectorised::{BLOCK, blocks};
+use crate::lugre::Bristles;
 use crate::numerics::check;
-use crate::numerics::scalar::{decay, mean_decay, sign};
+use crate::simd::decays;
 
 /// The speeds in a group of steps stay within this ratio of its first, about half an octave.
 const SPEED_SPREAD: f64 = 1.4;
@@ -28,18 +28,8 @@ const TRAVEL_SHARE: f64 = 0.5;
 const BELOW_STEP: f64 = 1000.0;
 const ABOVE_STROKE: f64 = 10.0;
 
-/// A step is divided until the speed changes by this share in each part. A Stribeck curve is then
-/// straight within a part to a thousandth of its drop.
-const SPEED_CHANGE: f64 = 0.07;
-
 /// Speeds below this share of the fastest count as that share, so that a noisy rest is not divided.
 const SLOWEST_SHARE: f64 = 0.01;
-
-/// More parts than this would be finer than a parabola can follow the velocity between two rows.
-const MOST_PARTS: f64 = 8.0;
-
-/// Below this exponent, `1 − exp(−x)` would lose over four digits.
-const SMALL_EXPONENT: f64 = 1e-4;
 
 /// What the velocity does between two rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,7 +38,7 @@ const SMALL_EXPONENT: f64 = 1e-4;
     derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "snake_case")
 )]
-pub(super) enum Stepping {
+pub(crate) enum Stepping {
     /// It changes smoothly, as in a real joint.
     Smooth,
     /// It is constant, as in a simulation or a controller that takes one step for each row.
@@ -115,7 +105,7 @@ impl Steps {
 }
 
 /// Every step since the start of a log.
-pub(super) struct History {
+pub(crate) struct History {
     steps: Steps,
     stepping: Stepping,
     /// The speed that [`SLOWEST_SHARE`] stands for.
@@ -124,7 +114,7 @@ pub(super) struct History {
 
 impl History {
     /// The history of a trajectory, in which these rows are fitted.
-    pub(super) fn of(
+    pub(crate) fn of(
         samples: &Samples,
         rows: impl IntoIterator<Item = usize>,
         stepping: Stepping,
@@ -144,21 +134,20 @@ impl History {
     }
 
     /// The range of presliding distances worth trying.
-    pub(super) fn presliding_range(&self) -> Result<[f64; 2]> {
-        let travels: Vec<f64> = self.steps.all().map(Step::travel).collect();
-        let (mut position, mut low, mut high) = (0.0_f64, 0.0_f64, 0.0_f64);
-        for travel in &travels {
-            position += travel;
+    pub(crate) fn presliding_range(&self) -> Result<[f64; 2]> {
+        let (mut position, mut low, mut high, mut mean) = (0.0_f64, 0.0_f64, 0.0_f64, 0.0);
+        let share = (self.steps.len() as f64).recip();
+        for travel in self.steps.all().map(Step::travel) {
+            (position, mean) = (position + travel, mean + share * travel.abs());
             (low, high) = (low.min(position), high.max(position));
         }
         check::no_overflow("distance travelled", &[high - low])?;
-        let travels: Vec<f64> = travels.into_iter().map(f64::abs).collect();
-        Ok([mean(&travels) / BELOW_STEP, (high - low) * ABOVE_STROKE])
+        Ok([mean / BELOW_STEP, (high - low) * ABOVE_STROKE])
     }
 
     /// Calls `store(row, spring, damper)` for each row of the fit, with the two parts of the
     /// bristles' effort there. Each run starts with the bristles unloaded.
-    pub(super) fn follow(&self, law: &LuGre<f64>, mut store: impl FnMut(usize, f64, f64)) {
+    pub(crate) fn follow(&self, law: &LuGre<f64>, mut store: impl FnMut(usize, f64, f64)) {
         // Bristles without friction never deflect.
         if *law.curve().kinetic() == 0.0 {
             let rows = self.steps.all().filter(|step| step.is_fitted).count();
@@ -190,11 +179,15 @@ impl History {
     ) {
         let (is_held, mut lefts) = (self.stepping == Stepping::Held, [0.0; BLOCK]);
         for block in blocks(self.steps.len()) {
-            bristles.flat_decays(self.steps.within(block.clone()), &mut lefts[..block.len()]);
+            // The share of the excess that a step leaves does not depend on the state here.
+            for (left, step) in lefts.iter_mut().zip(self.steps.within(block.clone())) {
+                *left = bristles.flat_exponent(step.travel());
+            }
+            decays(&mut lefts[..block.len()]);
             for (step, &left) in self.steps.within(block).zip(&lefts) {
                 let end = if is_held { step.velocity } else { step.end_velocity };
-                if step.duration != 0.0 && (is_held || bristles.velocity * end >= 0.0) {
-                    bristles.slide_flat(step, end, left);
+                if step.duration != 0.0 && (is_held || bristles.velocity() * end >= 0.0) {
+                    bristles.slide_flat(step.travel(), end, left);
                 } else {
                     bristles = self.advance_rarely(bristles, step);
                 }
@@ -209,11 +202,11 @@ impl History {
         let is_held = self.stepping == Stepping::Held;
         if step.duration == 0.0 {
             let velocity = if is_held { step.velocity } else { step.end_velocity };
-            bristles = Bristles::unloaded(bristles.law, velocity);
+            bristles = bristles.restarted(velocity);
         } else if is_held {
-            bristles.hold(step);
+            bristles.hold(step.velocity, step.duration);
         } else {
-            bristles.cross(step, self.least_speed);
+            bristles.cross([step.velocity, step.end_velocity], step.duration, self.least_speed);
         }
         bristles
     }
@@ -227,7 +220,7 @@ impl History {
 
     /// A history that steps from the middle of one group to the next, and each row's group.
     /// Groups shrink to single rows around reversals, where the deflection changes fastest.
-    pub(super) fn grouped(&self) -> (Self, Vec<usize>) {
+    pub(crate) fn grouped(&self) -> (Self, Vec<usize>) {
         let (mut steps, mut groups) = (Vec::new(), Vec::new());
         // The distance and the time from the last group's middle to its end.
         let (mut carried_distance, mut carried_time) = (0.0, 0.0);
@@ -267,138 +260,5 @@ impl History {
             start += rows;
         }
         (Self { steps: Steps::new(&steps), stepping: Stepping::Held, ..*self }, groups)
-    }
-}
-
-/// LuGre's bristles, under a velocity that may change within a step.
-///
-/// The law's own step holds the velocity, so its effort lags by half a step, and a fit makes up for
-/// that with `σ0·dt/2` too much damping. Here the sliding level may change along the step. Where it
-/// does not, this is the law's own step, and a test holds it to that.
-struct Bristles<'a> {
-    law: &'a LuGre<f64>,
-    velocity: f64,
-    /// The sliding level at that velocity.
-    level: f64,
-    /// The spring's effort is `direction·level + excess`. In fast sliding the excess is far below
-    /// the rounding of that sum, and the damper's effort is in proportion to it.
-    direction: f64,
-    excess: f64,
-}
-
-impl<'a> Bristles<'a> {
-    fn unloaded(law: &'a LuGre<f64>, velocity: f64) -> Self {
-        let level = law.curve().level_at(velocity.abs());
-        Self { law, velocity, level, direction: 0.0, excess: 0.0 }
-    }
-
-    /// Whether the level is the same at every speed, as in Dahl's law.
-    #[inline(always)]
-    fn is_flat(&self) -> bool {
-        self.law.curve().drop_on(0) == 0.0
-    }
-
-    /// The sliding level at a velocity. A flat curve needs no exponential.
-    #[inline(always)]
-    fn level_at(&self, velocity: f64) -> f64 {
-        if self.is_flat() { self.level } else { self.law.curve().level_at(velocity.abs()) }
-    }
-
-    /// The excess decays by `exp(−exponent)` over this travel, at whose end the level is `level`.
-    #[inline(always)]
-    fn exponent(&self, travel: f64, level: f64) -> f64 {
-        2.0 * self.law.stiffness() * travel.abs() / (self.level + level)
-    }
-
-    /// Writes the share of the excess that each of a block of steps leaves on a flat curve. It does
-    /// not depend on the state there, so all are found in one batch.
-    #[inline(always)]
-    fn flat_decays(&self, steps: impl Iterator<Item = Step>, lefts: &mut [f64]) {
-        let mut exponents = [0.0; BLOCK];
-        for (exponent, step) in exponents.iter_mut().zip(steps) {
-            *exponent = self.exponent(step.travel(), self.level);
-        }
-        decays(&mut exponents[..lefts.len()], lefts);
-    }
-
-    /// Takes a step on a flat curve that does not turn back, given its [decay](Self::flat_decays).
-    #[inline(always)]
-    fn slide_flat(&mut self, step: Step, velocity: f64, left: f64) {
-        self.head(step.travel());
-        (self.excess, self.velocity) = (self.excess * left, velocity);
-    }
-
-    /// Measures the excess from the level in the direction of this travel.
-    #[inline(always)]
-    fn head(&mut self, travel: f64) {
-        let direction = sign(travel);
-        self.excess += (self.direction - direction) * self.level;
-        self.direction = direction;
-    }
-
-    /// Jumps to the step's mean velocity, and keeps it.
-    #[inline(always)]
-    fn hold(&mut self, step: Step) {
-        let level = self.level_at(step.velocity);
-        self.excess += self.direction * (self.level - level);
-        self.level = level;
-        self.slide_to(step.travel(), step.velocity, level);
-    }
-
-    /// The efforts of the spring and of the damper.
-    #[inline(always)]
-    fn effort(&self) -> [f64; 2] {
-        let slack = (sign(self.velocity) - self.direction) - self.excess / self.level;
-        let rate = self.velocity.abs() * slack;
-        [self.direction * self.level + self.excess, self.law.bristle_damping() * rate]
-    }
-
-    /// Follows the parabola that has the step's mean velocity and the velocities at both ends.
-    #[inline(always)]
-    fn cross(&mut self, step: Step, least_speed: f64) {
-        let (start, end, dt) = (self.velocity, step.end_velocity, step.duration);
-        let allowed = SPEED_CHANGE * start.abs().min(end.abs()).max(least_speed);
-        if start * end >= 0.0 && (end - start).abs() <= allowed {
-            return self.slide(step.travel(), end);
-        }
-        let bulge = 6.0 * step.velocity - 3.0 * (start + end);
-        let velocity = |s: f64| start + s * (end - start + bulge * (1.0 - s));
-        let travel =
-            |s: f64| dt * s * (start + s * ((end - start) / 2.0 + bulge * (0.5 - s / 3.0)));
-        let parts = ((end - start).abs() / allowed).ceil().clamp(1.0, MOST_PARTS);
-        let mut from = 0.0;
-        for part in 1..=parts as usize {
-            let to = part as f64 / parts;
-            let next = if to == 1.0 { end } else { velocity(to) };
-            if self.velocity * next < 0.0 {
-                let turn = from + (to - from) * self.velocity / (self.velocity - next);
-                self.slide(travel(turn) - travel(from), 0.0);
-                from = turn;
-            }
-            self.slide(travel(to) - travel(from), next);
-            from = to;
-        }
-    }
-
-    #[inline(always)]
-    fn slide(&mut self, travel: f64, velocity: f64) {
-        self.slide_to(travel, velocity, self.level_at(velocity));
-    }
-
-    /// Moves one way. This is exact for a level that changes little, and evenly with the distance.
-    #[inline(always)]
-    fn slide_to(&mut self, travel: f64, velocity: f64, level: f64) {
-        self.head(travel);
-        let exponent = self.exponent(travel, level);
-        // What is left of the excess, and the mean of that share along the way.
-        let (left, mean) = if exponent < SMALL_EXPONENT {
-            let mean = mean_decay(exponent);
-            (1.0 - exponent * mean, mean)
-        } else {
-            let left = decay(exponent);
-            (left, (1.0 - left) / exponent)
-        };
-        self.excess = self.excess * left - self.direction * (level - self.level) * mean;
-        (self.velocity, self.level) = (velocity, level);
     }
 }

@@ -4,27 +4,27 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::input::require_count;
-use super::numerics::order::rising_order;
-use super::numerics::statistics::low_ranked_magnitude;
-use super::numerics::vectorised::{count, peak, update};
 use super::rows::Rows;
 use super::samples::Samples;
 use crate::error::Result;
+use crate::fit::numerics::order::rising_order;
+use crate::fit::numerics::statistics::low_ranked_magnitude;
+use crate::fit::numerics::vectorised::{count, peak, update};
 
 /// What happens in less than one row in this many is taken for a transient.
 const TRANSIENTS_ONE_IN: usize = 20;
 
 /// Speeds within this share of each other differ only by the rounding of a log.
-pub(super) const SAME_SPEED: f64 = 1e-9;
+pub(crate) const SAME_SPEED: f64 = 1e-9;
 
 /// The slowest speed is at least this share of the fastest, which bounds the size of a grid.
 const LEAST_SPEED_SHARE: f64 = 1e-8;
 
 /// The rows that count in a fit and in its scores.
-pub(super) struct Selection<'a> {
-    pub(super) samples: &'a Samples,
-    pub(super) rows: Rows,
-    pub(super) velocity: Arc<Vec<f64>>,
+pub(crate) struct Selection<'a> {
+    pub(crate) samples: &'a Samples,
+    pub(crate) rows: Rows,
+    pub(crate) velocity: Arc<Vec<f64>>,
     /// These two are computed when they are first asked for.
     speed_range: OnceCell<[f64; 2]>,
     order: OnceCell<Vec<usize>>,
@@ -34,7 +34,7 @@ impl<'a> Selection<'a> {
     /// The rows that are fast enough, have weight, and lie clear of the filter's edges. Rows at
     /// rest count only for a law with memory, since no other says what the effort is there.
     /// The same goes for rows so slow that noise in the positions may have turned their sign.
-    pub(super) fn new(
+    pub(crate) fn new(
         samples: &'a Samples,
         minimum_speed: f64,
         has_memory: bool,
@@ -60,7 +60,7 @@ impl<'a> Selection<'a> {
         Self::of_rows(samples, Rows::matching(velocity.len(), counts))
     }
 
-    pub(super) fn of_rows(samples: &'a Samples, rows: Rows) -> Self {
+    pub(crate) fn of_rows(samples: &'a Samples, rows: Rows) -> Self {
         let velocity = if rows.len() == samples.velocity.len() {
             samples.velocity.clone()
         } else {
@@ -70,29 +70,29 @@ impl<'a> Selection<'a> {
     }
 
     /// Every row of samples that were measured one after another.
-    pub(super) fn series(samples: &'a Samples) -> Self {
+    pub(crate) fn series(samples: &'a Samples) -> Self {
         let every_row = Self::new(samples, 0.0, true, false);
         Self { order: Vec::from_iter(0..every_row.rows.len()).into(), ..every_row }
     }
 
-    pub(super) fn pick(&self, column: &[f64]) -> Vec<f64> {
+    pub(crate) fn pick(&self, column: &[f64]) -> Vec<f64> {
         self.rows.pick(column)
     }
 
     /// A function of the velocity at each row.
-    pub(super) fn of_velocity(&self, term: impl Fn(f64) -> f64) -> Vec<f64> {
+    pub(crate) fn of_velocity(&self, term: impl Fn(f64) -> f64) -> Vec<f64> {
         let mut values = self.velocity.to_vec();
         update(&mut values, term);
         values
     }
 
-    pub(super) fn weights(&self) -> Option<Vec<f64>> {
+    pub(crate) fn weights(&self) -> Option<Vec<f64>> {
         self.samples.weights.as_ref().map(|weights| self.pick(weights))
     }
 
     /// The slowest and the fastest speed, given that some row moves. A reversal passes arbitrarily
     /// close to zero, so the slowest hundredth of the rows, but no more than ten, are passed over.
-    pub(super) fn speed_range(&self) -> [f64; 2] {
+    pub(crate) fn speed_range(&self) -> [f64; 2] {
         *self.speed_range.get_or_init(|| {
             let (moving, fastest) = (count(&self.velocity, |v| v != 0.0), peak(&self.velocity));
             let slowest = low_ranked_magnitude(&self.velocity, (moving / 100).min(10));
@@ -101,7 +101,7 @@ impl<'a> Selection<'a> {
     }
 
     /// Checks that the velocities which pass `test` have `needed` different speeds.
-    pub(super) fn require_speeds(
+    pub(crate) fn require_speeds(
         &self,
         name: &'static str,
         needed: usize,
@@ -120,12 +120,12 @@ impl<'a> Selection<'a> {
     }
 
     /// Whether each direction holds more of the rows than transients would.
-    pub(super) fn moves_both_ways(&self) -> bool {
+    pub(crate) fn moves_both_ways(&self) -> bool {
         moves_both_ways(&self.velocity)
     }
 
     /// The runs that have rows here, each with whether it moves both ways.
-    pub(super) fn runs(&self) -> Vec<(usize, bool)> {
+    pub(crate) fn runs(&self) -> Vec<(usize, bool)> {
         let place = |row: usize| self.rows.before(row);
         let runs = self.samples.runs().into_iter().enumerate();
         runs.map(|(run, rows)| (run, &self.velocity[place(rows.start)..place(rows.end)]))
@@ -137,7 +137,7 @@ impl<'a> Selection<'a> {
     /// The values of these rows in an order in which neighbours should have nearly the same true
     /// effort: that of time for a trajectory, and else that of velocity, whatever order the rows
     /// came in.
-    pub(super) fn in_order(&self, values: &[f64]) -> Vec<f64> {
+    pub(crate) fn in_order(&self, values: &[f64]) -> Vec<f64> {
         if self.samples.motion.is_some() {
             return values.to_vec();
         }

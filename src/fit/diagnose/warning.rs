@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::figure::Figure;
-use super::parameter::{Parameter, Ratio};
+use crate::fit::figure::Figure;
+use crate::fit::parameter::{Parameter, Ratio};
 
 /// A reason for care. Each prints as a sentence that says what to do about it.
 #[derive(Clone, Debug, PartialEq)]
@@ -127,7 +127,7 @@ pub enum Warning {
         /// The parameter that moves most.
         parameter: Parameter,
     },
-    /// The position jumps by whole turns; see [`unwrap_angles`](super::unwrap_angles).
+    /// The position jumps by whole turns; see [`unwrap_angles`](crate::fit::unwrap_angles).
     #[non_exhaustive]
     WrappedAngle {
         /// How often.
@@ -139,7 +139,7 @@ pub enum Warning {
 
 impl Warning {
     /// Whether it says that the residuals hold something other than noise.
-    pub(super) fn denies_noise(&self) -> bool {
+    pub(crate) fn denies_noise(&self) -> bool {
         matches!(
             self,
             Self::Standstill { .. }

@@ -4,13 +4,13 @@
 //! the noise of its own sensor, is a guess too. So the fit is carried over to a second guess at each,
 //! and the intervals grow by the distance.
 
-use super::choice::compare;
 use super::design::Design;
 use super::history::Stepping;
-use super::model::FrictionModel;
-use super::numerics::linear::NormalEquations;
-use super::selection::Selection;
 use super::solved::{Rival, Solved};
+use crate::fit::data::selection::Selection;
+use crate::fit::diagnose::choice::compare;
+use crate::fit::model::FrictionModel;
+use crate::fit::numerics::linear::NormalEquations;
 
 /// A reading is ruled out if its χ² is this much higher. Were it the true one, chance would do that
 /// in at most one log in a thousand.
@@ -21,15 +21,15 @@ const RULED_OUT: f64 = 10.0;
 const FILTER_HARMS: f64 = 1.5;
 
 /// The reading of a log that fits best, with those that the data do not rule out.
-pub(super) struct Reading {
-    pub(super) design: Design,
-    pub(super) solved: Solved,
-    pub(super) rivals: Vec<Rival>,
+pub(crate) struct Reading {
+    pub(crate) design: Design,
+    pub(crate) solved: Solved,
+    pub(crate) rivals: Vec<Rival>,
 }
 
 impl Reading {
     /// Starts from the fit to the first reading, which `design` describes.
-    pub(super) fn best(
+    pub(crate) fn best(
         model: FrictionModel,
         design: Design,
         selection: &Selection<'_>,

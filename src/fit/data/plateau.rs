@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::numerics::statistics::{Regression, deviation, mean, median, normalised, white_noise};
 use super::spikes::{DEFAULT_SPIKE_LIMIT, Sensor};
+use crate::fit::numerics::statistics::{
+    Regression, deviation, mean, median, normalised, white_noise,
+};
 
 /// Two levels differ if they are this share, and this many standard errors, apart.
 const LEAST_STEP: f64 = 0.03;
@@ -28,7 +30,7 @@ const LEAST_NOISE_IN_COUNTS: f64 = 0.25;
 /// The log is reduced to one level for each block, and split again and again at its clearest step.
 /// That level is the median, which spikes do not move. But the median of a coarse sensor is a whole
 /// count, so there it is the mean without the spikes.
-pub(super) fn plateaus(velocity: &[f64], sensor: Sensor) -> Vec<Range<usize>> {
+pub(crate) fn plateaus(velocity: &[f64], sensor: Sensor) -> Vec<Range<usize>> {
     let block = (velocity.len().isqrt() / FEWEST_BLOCKS).max(1);
     let level = |rows: &[f64]| {
         if sensor.count == 0.0 {

@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use super::warning::Warning;
 use crate::error::Result;
+use crate::fit::diagnose::warning::Warning;
 use crate::numerics::check::{self, Rule};
 
 /// A turn in radians and in degrees.
@@ -43,7 +43,7 @@ pub fn unwrap_angles(angle: &[f64], turn: f64) -> Result<Vec<f64>> {
 }
 
 /// Warns of positions that jump by a whole turn, in stretches of rows that follow each other.
-pub(super) fn wrapped<'a>(stretches: impl Iterator<Item = &'a [f64]> + Clone) -> Option<Warning> {
+pub(crate) fn wrapped<'a>(stretches: impl Iterator<Item = &'a [f64]> + Clone) -> Option<Warning> {
     USUAL_TURNS.into_iter().find_map(|turn| {
         let wraps = |rows: &&[f64]| {
             let [before, step, after] = [0, 1, 2].map(|k| rows[k + 1] - rows[k]);

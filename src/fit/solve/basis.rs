@@ -18,18 +18,18 @@ use std::sync::Arc;
 
 use super::batched::{sharp_transition, sliding_efforts};
 use super::history::{History, Stepping};
-use super::model::FrictionModel;
-use super::numerics::linear::Column;
-use super::numerics::separable::{Basis, Coordinate, Lookup};
-use super::numerics::statistics::{group_means, group_values, normalised};
-use super::parameter::Parameter::{self, Breakaway, BristleDamping, Kinetic};
-use super::parameter::Parameter::{
+use crate::error::Result;
+use crate::fit::data::selection::Selection;
+use crate::fit::model::FrictionModel;
+use crate::fit::numerics::linear::Column;
+use crate::fit::numerics::separable::{Basis, Coordinate, Lookup};
+use crate::fit::numerics::statistics::{group_means, group_values, normalised};
+use crate::fit::parameter::Parameter::{self, Breakaway, BristleDamping, Kinetic};
+use crate::fit::parameter::Parameter::{
     BreakawayPerLoad, BristleDampingPerLoad, KineticPerLoad, StiffnessPerLoad,
 };
-use super::parameter::Parameter::{Shape, Stiffness, StribeckVelocity};
-use super::parameter::Ratio;
-use super::selection::Selection;
-use crate::error::Result;
+use crate::fit::parameter::Parameter::{Shape, Stiffness, StribeckVelocity};
+use crate::fit::parameter::Ratio;
 use crate::{LuGre, Stribeck};
 
 /// The range of a free Stribeck exponent, an octave beyond the usual 1 and 2 on each side.
@@ -60,7 +60,7 @@ impl Kind {
     }
 }
 
-pub(super) struct LawBasis {
+pub(crate) struct LawBasis {
     kind: Kind,
     /// `None` if the shape is a coordinate.
     shape: Option<f64>,
@@ -71,7 +71,7 @@ pub(super) struct LawBasis {
 
 impl LawBasis {
     /// The basis of a model, and the coordinates to search.
-    pub(super) fn new(
+    pub(crate) fn new(
         model: FrictionModel,
         shape: Option<f64>,
         stepping: Stepping,

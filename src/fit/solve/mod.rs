@@ -1,0 +1,9 @@
+//! Each model as a least-squares problem, and its minimum with uncertainties.
+
+pub(super) mod basis;
+pub(super) mod batched;
+pub(super) mod design;
+pub(super) mod history;
+pub(super) mod loss;
+pub(super) mod rivals;
+pub(super) mod solved;
