@@ -17,6 +17,7 @@ use logs::Log;
 static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 const SIZES: [usize; 4] = [1_000, 10_000, 100_000, 1_000_000];
+const SELECTION_SIZES: [usize; 3] = [2_000, 20_000, 200_000];
 
 fn scaling(
     criterion: &mut Criterion,
@@ -27,7 +28,8 @@ fn scaling(
     let mut group = criterion.benchmark_group(name);
     group.sampling_mode(SamplingMode::Flat).sample_size(10);
     group.warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_secs(1));
-    for rows in SIZES {
+    let is_selection = name == "model selection";
+    for rows in if is_selection { &SELECTION_SIZES[..] } else { &SIZES }.iter().copied() {
         // Made on first use, so that a filtered run pays only for what it measures.
         let mut prepared = None;
         group.throughput(Throughput::Elements(rows as u64));
@@ -56,6 +58,18 @@ fn fits(criterion: &mut Criterion) {
         let fitter = Fitter::new(model).with_inertia();
         scaling(criterion, &model.to_string(), logs::reversing, |log| fitter.fit(&moving(log)?));
     }
+    // A late effort with a ripple and memory, so that every search runs.
+    scaling(criterion, "model selection", logs::reversing, |log| {
+        let advance = |position: &mut f64, velocity: &f64| {
+            *position += 1e-3 * velocity;
+            Some(*position)
+        };
+        let position: Vec<f64> = log.velocity.iter().scan(0.0, advance).collect();
+        let late = |row: usize| log.effort[row] + 0.2 * (2e3 * position[row]).sin();
+        let effort: Vec<f64> = (0..position.len()).map(|row| late(row.saturating_sub(6))).collect();
+        let samples = Trajectory::from_velocities(&log.time, &log.velocity, &effort)?.samples()?;
+        Ok(Fitter::automatic().select_model(&samples.with_position(&position)?)?.fit)
+    });
 }
 
 criterion_group!(benches, fits);

@@ -260,6 +260,13 @@ pub enum Error {
         /// The stiffness below which steady sliding is unstable.
         critical_stiffness: f64,
     },
+
+    /// The effort of a log opposes its velocity, so no law can be fitted to it.
+    #[error(
+        "the effort opposes the velocity; if it is the friction force rather than what the drive supplies, \
+         change its sign"
+    )]
+    EffortOpposesMotion,
 }
 
 #[cfg(feature = "alloc")]

@@ -111,7 +111,7 @@ pub fn is_numeral(cell: &str) -> bool {
 }
 
 pub fn is_missing(cell: &str) -> bool {
-    ["", "-", "na", "n/a", "#n/a", "null", "none"]
+    ["", "-", "na", "nan", "-nan", "n/a", "#n/a", "null", "none"]
         .iter()
         .any(|word| cell.eq_ignore_ascii_case(word))
 }

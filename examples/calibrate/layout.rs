@@ -161,7 +161,7 @@ fn required_columns(
     request: &Request<'_>,
 ) -> Outcome<(Columns, Option<&'static str>)> {
     let mut wanted = request.columns.clone();
-    let has_time = wanted.iter().any(|&(role, _)| role == Role::Time);
+    let has_time = request.rate.is_some() || wanted.iter().any(|&(role, _)| role == Role::Time);
     let derives = request.may_derive_velocity
         && header.find("velocity").is_empty()
         && usual(header, Role::Position).is_some();
@@ -170,11 +170,25 @@ fn required_columns(
         wanted.insert(0, (Role::Position, "position"));
         wanted.extend((!has_time).then_some((Role::Time, "time")));
     }
+    if let Some(time) = wanted.iter_mut().find(|(role, _)| *role == Role::Time)
+        && let Some((seconds, nanoseconds)) = time.1.split_once('+')
+        && header.find(time.1).is_empty()
+    {
+        time.1 = seconds;
+        wanted.push((Role::Nanoseconds, nanoseconds));
+    }
     let locate = |(role, name): (Role, &str)| -> Outcome<_> {
         let by_default = (role == Role::Time && name == "time").then(|| usual(header, role));
-        Ok((role, by_default.flatten().map_or_else(|| header.index(role.flag(), name), Ok)?))
+        let advice =
+            if by_default.is_some() { "\nfor a log with no time, pass --rate HZ" } else { "" };
+        let named = || header.index(role.flag(), name).map_err(|error| format!("{error}{advice}"));
+        Ok((role, by_default.flatten().map_or_else(named, Ok)?))
     };
     let columns: Vec<_> = wanted.into_iter().map(locate).collect::<Outcome<_>>()?;
+    let of_time = columns.iter().filter(|(role, _)| matches!(role, Role::Time | Role::Nanoseconds));
+    if let [(_, index)] = of_time.collect::<Vec<_>>()[..] {
+        check_whole_time(header, &header.label(*index))?;
+    }
     let is_motion = |role: Role| matches!(role, Role::Velocity | Role::Position);
     for &(_, index) in columns.iter().filter(|&&(role, _)| role == Role::Effort) {
         if columns.iter().any(|&(role, other)| is_motion(role) && other == index) {
@@ -184,4 +198,18 @@ fn required_columns(
     }
     let note = "the file has no velocity, so it is derived from the position";
     Ok((columns, derives.then_some(note)))
+}
+
+/// Refuses one half of a time that is kept in two columns, such as `sec` and `nanosec`.
+fn check_whole_time(header: &Header, label: &str) -> Outcome {
+    let label = label.to_lowercase();
+    for [whole, part] in [["sec", "nanosec"], ["sec", "nsec"], ["secs", "nsecs"]] {
+        if let Some(stem) = label.strip_suffix(part).or(label.strip_suffix(whole))
+            && [whole, part].iter().all(|end| !header.find(&format!("{stem}{end}")).is_empty())
+        {
+            let both = format!("{stem}{whole}+{stem}{part}");
+            return Err(format!("{label:?} is only half of the time; pass --time {both}").into());
+        }
+    }
+    Ok(())
 }

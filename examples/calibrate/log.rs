@@ -1,6 +1,5 @@
 //! From files to samples: as they are, as trajectories or as the means of dwells.
 
-use std::f64::consts::TAU;
 use std::path::PathBuf;
 
 use friction_models::Error;
@@ -101,7 +100,8 @@ impl Log {
 
 /// Whether the unit of the time changes the fit.
 fn time_matters(options: &Options, table: &Table) -> bool {
-    options.needs_time() || table.column(Role::Velocity).is_none()
+    let may_use_it = options.auto && table.column(Role::Time).is_some();
+    options.needs_time() || may_use_it || table.column(Role::Velocity).is_none()
 }
 
 /// Notes on what is assumed of a table's load and time.
@@ -194,8 +194,8 @@ impl Run<'_> {
         let (effort, velocity) =
             (self.column(Role::Effort).unwrap_or_default(), self.column(Role::Velocity));
         let mut position = self.column(Role::Position);
-        if let (Some(turn), Some(angle)) = (options.unwrap, &mut position) {
-            *angle = unwrap_angles(angle, turn.unwrap_or(TAU))?;
+        if let (Some(turn), Some(angle)) = (options.turn(), &mut position) {
+            *angle = unwrap_angles(angle, turn)?;
         }
         let mut load = self.column(Role::Load);
         // Friction grows with the size of a load, whichever way it acts.
@@ -213,6 +213,12 @@ impl Run<'_> {
             }
             (None, velocity) => Samples::new(&velocity.unwrap_or_default(), &effort)?,
         };
+        if let Some(position) = position {
+            samples = samples.with_position(&position)?;
+        }
+        if options.derive_velocity {
+            samples = samples.with_derived_velocity()?;
+        }
         if options.averages_dwells() {
             let (command, mut log) =
                 (self.column(Role::Command), DwellLog::new(samples.velocity(), &effort)?);
@@ -223,9 +229,6 @@ impl Run<'_> {
                 log = log.with_load(load)?;
             }
             return log.samples();
-        }
-        if let Some(position) = position {
-            samples = samples.with_position(&position)?;
         }
         if let Some(load) = load {
             samples = samples.with_load(&load)?;

@@ -4,6 +4,9 @@
 //! and the files that it reads.
 
 mod dialect;
+mod exports;
+mod filter;
+mod gaps;
 mod header;
 mod layout;
 mod log;
@@ -28,7 +31,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
-use friction_models::fit::{Fit, Fitter, Loss, Samples};
+use friction_models::fit::{Fit, Fitter, Loss, Samples, Term};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use log::Log;
@@ -43,7 +46,7 @@ fn main() -> ExitCode {
 /// Reads, fits and writes the files that were asked for, and returns the report.
 fn run(options: &Options) -> Outcome<String> {
     options.check_turn()?;
-    let plot = options.plot.clone().unwrap_or_else(|| support::plot_path("calibrate"));
+    let plot = options.plot.clone().unwrap_or_else(targets::default_plot);
     targets::check(options, &plot)?;
     let mut notes = Vec::new();
     let mut note = |note: String| {
@@ -51,7 +54,7 @@ fn run(options: &Options) -> Outcome<String> {
         notes.push(note);
     };
     // Step one: the columns of each file become samples.
-    let log = Log::read(options, &options.files, &mut note)?;
+    let mut log = Log::read(options, &options.files, &mut note)?;
     let second = options.validate.as_ref().map(|path| {
         let mut note = |text| note(format!("--validate: {text}"));
         Log::read(options, std::slice::from_ref(path), &mut note)
@@ -60,18 +63,23 @@ fn run(options: &Options) -> Outcome<String> {
     let second = second.transpose()?;
     log.compare_units(second.as_ref(), options, &mut note)?;
 
-    let fit = calibrate(options, &log.samples)?;
+    let (fit, adopted) = calibrate(options, &mut log.samples)?;
+    output::check_worth(&fit)?;
     if options.minimum_speed.is_none() {
         output::rests(&fit, &log.samples).into_iter().for_each(&mut note);
     }
 
     // Step three: a log that the fit has not seen is the fairest test of it.
-    let validation = second.map(|second| fit.validate(&second.samples));
+    let validation = second.map(|second| match adopted.contains(&Term::DerivedVelocity) {
+        true => fit.validate(&second.samples.with_derived_velocity()?),
+        false => fit.validate(&second.samples),
+    });
     let validation = validation.transpose().map_err(|error| format!("--validate: {error}"))?;
+    let adopted = options.auto.then_some(adopted.as_slice());
     let report = if options.json {
-        output::json(&fit, &log.samples, validation, &notes)?
+        output::json(&fit, &log.samples, adopted, validation, &notes)?
     } else {
-        output::text(&output::with_labels(&fit, options, &log), &log.samples, validation)?
+        output::text(&output::with_labels(&fit, options, &log), &log.samples, adopted, validation)?
     };
     picture::save(&plot, &fit, &log, options.files.is_empty())?;
     if let Some(path) = &options.save {
@@ -80,29 +88,38 @@ fn run(options: &Options) -> Outcome<String> {
     Ok(report)
 }
 
-/// Step two: say what to fit. There is no initial guess to give.
-fn calibrate(options: &Options, samples: &Samples) -> Outcome<Fit> {
+/// Step two: say what to fit, or let the library find it. There is no initial guess to give.
+fn calibrate(options: &Options, samples: &mut Samples) -> Outcome<(Fit, Vec<Term>)> {
     let mut fitter = options.model().map_or(Fitter::automatic(), Fitter::new);
-    if options.load.is_none() {
-        fitter = fitter.without_load();
+    for (is_asked, setting) in [
+        (options.load.is_none(), Fitter::without_load as fn(Fitter) -> Fitter),
+        (options.offset, Fitter::with_offset),
+        (options.inertia, Fitter::with_inertia),
+        (options.spring, Fitter::with_spring),
+        (options.gravity, Fitter::with_gravity),
+        (options.ripple, Fitter::with_ripple),
+        (options.delay, Fitter::with_delay),
+        (options.free_shape, Fitter::with_free_shape),
+        (options.robust, |fitter| fitter.with_loss(Loss::Tukey)),
+    ] {
+        fitter = if is_asked { setting(fitter) } else { fitter };
     }
-    if options.offset {
-        fitter = fitter.with_offset();
+    // A model selection finds the rests for each model that it tries.
+    let rests = || (!options.auto).then(|| fitter.rest_speed(samples)).flatten();
+    if let Some(speed) = options.minimum_speed.or_else(rests) {
+        fitter = fitter.with_minimum_speed(speed)?;
     }
-    if options.inertia {
-        fitter = fitter.with_inertia();
-    }
-    if options.free_shape {
-        fitter = fitter.with_free_shape();
-    }
-    if options.robust {
-        fitter = fitter.with_loss(Loss::Tukey);
-    }
-    let minimum_speed = options.minimum_speed.or_else(|| fitter.rest_speed(samples));
-    fitter = fitter.with_minimum_speed(minimum_speed.unwrap_or(0.0))?;
     let style = ProgressStyle::with_template("fitting {wide_bar} {percent} %")?;
     let bar = ProgressBar::new(1000).with_style(style);
-    let fit = fitter.fit_with_progress(samples, |share| bar.set_position((1000.0 * share) as u64));
+    let progress = |share| bar.set_position((1000.0 * share) as u64);
+    let outcome = if options.auto {
+        fitter.select_model_with_progress(samples, progress).map(|found| {
+            *samples = found.samples;
+            (found.fit, found.adopted)
+        })
+    } else {
+        fitter.fit_with_progress(samples, progress).map(|fit| (fit, Vec::new()))
+    };
     bar.finish_and_clear();
-    Ok(fit?)
+    outcome.map_err(output::refusal)
 }

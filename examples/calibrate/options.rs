@@ -1,10 +1,12 @@
 //! The command line.
 
+use std::f64::consts::TAU;
 use std::path::{Path, PathBuf};
 
 use clap::{Parser, ValueEnum};
 use friction_models::fit::FrictionModel;
 
+use crate::filter::Condition;
 use crate::request::{Request, Role};
 use crate::stamps::TimeUnit;
 
@@ -29,15 +31,25 @@ pub struct Options {
     /// Undo the position's jumps by a whole turn, which is 2π unless given as in --unwrap=360
     #[arg(long, value_name = "TURN", num_args = 0..=1, require_equals = true)]
     pub unwrap: Option<Option<f64>>,
-    /// The time [default: time, timestamp, stamp or t]
+    /// Derive the velocity from the position, though the file has both
+    #[arg(long)]
+    pub derive_velocity: bool,
+    /// The time, or its seconds and nanoseconds as in sec+nanosec [default: time, __time, timestamp,
+    /// stamp or t]
     #[arg(long, value_name = "COL")]
     time: Option<String>,
+    /// The rows per second, for a log with no time
+    #[arg(long, value_name = "HZ", value_parser = rate, conflicts_with_all = ["time", "time_unit"], allow_negative_numbers = true)]
+    rate: Option<f64>,
+    /// Multiply a column, as in effort=-1, or velocity=0.10472 for rpm; may be repeated
+    #[arg(long = "scale", value_name = "COL=FACTOR", value_parser = scale)]
+    scales: Vec<(String, f64)>,
     /// The unit of the time [default: from the header or the size of the stamps, or else s]
     #[arg(long, value_name = "UNIT", value_enum, ignore_case = true)]
     time_unit: Option<TimeUnit>,
-    /// Read only the rows with this value, such as joint=wrist; may be repeated
-    #[arg(long = "where", value_name = "COL=VALUE", value_parser = filter)]
-    filters: Vec<(String, String)>,
+    /// Read only the rows that match, as in joint=wrist or "time>2.5"; may be repeated
+    #[arg(long = "where", value_name = "COL=VALUE", value_parser = Condition::parse)]
+    filters: Vec<Condition>,
     /// The run to which each row belongs
     #[arg(long, value_name = "COL")]
     run: Option<String>,
@@ -50,6 +62,9 @@ pub struct Options {
     /// The same, with the dwells found in the measured velocity
     #[arg(long, group = "dwells")]
     pub find_dwells: bool,
+    /// Find the terms and the law that the log needs, beside those that other flags ask for
+    #[arg(long)]
+    pub auto: bool,
     /// The law to fit; auto takes the simplest without memory that the data support
     #[arg(long, value_enum, default_value_t = Choice::Auto)]
     model: Choice,
@@ -59,6 +74,18 @@ pub struct Options {
     /// Also fit the mass or moment of inertia
     #[arg(long, conflicts_with = "dwells")]
     pub inertia: bool,
+    /// Also fit an effort in proportion to the position
+    #[arg(long, conflicts_with = "dwells")]
+    pub spring: bool,
+    /// Also fit a cosine and a sine of the position, in radians
+    #[arg(long, conflicts_with = "dwells")]
+    pub gravity: bool,
+    /// Also fit a ripple along the position, and find its period
+    #[arg(long, conflicts_with = "dwells")]
+    pub ripple: bool,
+    /// Also fit the time by which the effort is logged late
+    #[arg(long, conflicts_with = "dwells")]
+    pub delay: bool,
     /// Also fit a multiple of this column, such as gravity; may be repeated
     #[arg(long, value_name = "COL", conflicts_with = "dwells")]
     pub regressor: Vec<String>,
@@ -83,7 +110,7 @@ pub struct Options {
     /// Print JSON instead of the report
     #[arg(long)]
     pub json: bool,
-    /// Where the picture goes [default: target/plots/calibrate.svg]
+    /// Where the picture goes [default: calibrate.svg, or in a checkout target/plots/calibrate.svg]
     #[arg(long, value_name = "SVG", value_parser = svg_path)]
     pub plot: Option<PathBuf>,
     /// Write the fit for the library to load through serde: as TOML if the name ends so, else as JSON.
@@ -95,10 +122,16 @@ pub struct Options {
     pub validate: Option<PathBuf>,
 }
 
-fn filter(text: &str) -> Result<(String, String), &'static str> {
-    let (column, value) =
-        text.split_once('=').ok_or("it must be COL=VALUE, such as joint=wrist")?;
-    Ok((column.into(), value.into()))
+fn rate(text: &str) -> Result<f64, &'static str> {
+    let rate = text.parse().ok().filter(|rate: &f64| rate.is_normal() && *rate > 0.0);
+    rate.ok_or("it must be a positive number")
+}
+
+fn scale(text: &str) -> Result<(String, f64), &'static str> {
+    let (column, factor) =
+        text.rsplit_once('=').ok_or("it must be COL=FACTOR, such as effort=-1")?;
+    let factor = factor.trim().parse().ok().filter(|factor: &f64| factor.is_normal());
+    Ok((column.into(), factor.ok_or("the factor must be a number other than zero")?))
 }
 
 pub fn ends_in(path: &Path, extension: &str) -> bool {
@@ -156,6 +189,11 @@ impl Options {
         }
     }
 
+    /// The turn by which to unwrap the position.
+    pub fn turn(&self) -> Option<f64> {
+        self.unwrap.map(|turn| turn.unwrap_or(TAU))
+    }
+
     /// Whether one mean is fitted for each dwell.
     pub fn averages_dwells(&self) -> bool {
         self.find_dwells || self.command().is_some()
@@ -163,7 +201,9 @@ impl Options {
 
     /// The simulated log is a dwell test, and is taken as one unless the flags ask for its motion.
     fn command(&self) -> Option<&str> {
-        let has_other_use = self.needs_time() || self.find_dwells || !self.regressor.is_empty();
+        let uses_position = self.auto || self.spring || self.gravity || self.ripple;
+        let has_other_use =
+            self.needs_time() || uses_position || self.find_dwells || !self.regressor.is_empty();
         self.dwell.as_deref().or((self.files.is_empty() && !has_other_use).then_some("command"))
     }
 
@@ -174,6 +214,8 @@ impl Options {
     pub fn needs_time(&self) -> bool {
         self.derives_velocity()
             || self.inertia
+            || self.delay
+            || self.derive_velocity
             || self.cutoff.is_some()
             || matches!(self.model, Choice::Dahl | Choice::Lugre)
     }
@@ -186,7 +228,12 @@ impl Options {
             (Role::Velocity, velocity),
             (Role::Position, self.position.as_deref()),
             (Role::Effort, Some(self.effort.as_str())),
-            (Role::Time, self.time.as_deref().or(self.needs_time().then_some("time"))),
+            (
+                Role::Time,
+                self.time
+                    .as_deref()
+                    .or((self.needs_time() && self.rate.is_none()).then_some("time")),
+            ),
             (Role::Command, self.command()),
             (Role::Weight, self.weight.as_deref()),
             (Role::Load, self.load.as_deref()),
@@ -196,10 +243,16 @@ impl Options {
         let named = columns.into_iter().filter_map(|(role, name)| Some((role, name?)));
         Request {
             columns: named.chain(regressors).collect(),
-            optional: vec![Role::Time, Role::Position, Role::Load],
+            optional: [Role::Position, Role::Load]
+                .into_iter()
+                .chain(self.rate.is_none().then_some(Role::Time))
+                .collect(),
             may_derive_velocity: self.velocity.is_none() && self.position.is_none(),
             filters: &self.filters,
             run: self.run.as_deref(),
+            scales: &self.scales,
+            rate: self.rate,
+            turn: self.turn(),
             time_unit: self.time_unit,
             decimal_comma: self.decimal_comma,
         }

@@ -2,9 +2,12 @@
 
 use std::path::Path;
 
-use friction_models::fit::{Estimate, Fit, Parameter, Samples, Score, Warning};
+use friction_models::Error;
+use friction_models::fit::{Cause, Estimate, Fit, Parameter, Samples, Score, Term, Warning};
+use friction_models::prelude::*;
 use serde_json::{Map, Value, json};
 
+use crate::exports;
 use crate::log::Log;
 use crate::options::Options;
 use crate::request::Role;
@@ -14,12 +17,47 @@ use crate::support::Outcome;
 /// No row above this share of the fastest speed is at rest.
 const REST_SHARE: f64 = 0.2;
 
+/// The library's error, with the flag that answers it.
+pub fn refusal(error: Error) -> Box<dyn std::error::Error> {
+    match error {
+        Error::EffortOpposesMotion => format!("{error}, as with --scale effort=-1").into(),
+        other => other.into(),
+    }
+}
+
+/// Refuses a fit whose law would be worthless.
+pub fn check_worth(fit: &Fit) -> Outcome {
+    if fit.causes().contains(&Cause::Sign) {
+        return Err(refusal(Error::EffortOpposesMotion));
+    }
+    if fit.loaded_law()?.sliding_force(fit.speed_range[0], 1.0) == 0.0
+        && fit.loaded_law()?.sliding_force(-fit.speed_range[0], 1.0) == 0.0
+    {
+        let first = fit.ranked_warnings().into_iter().find(|warning| warning.cause().is_some());
+        let reason =
+            first.map_or("check the columns and the effort's sign".into(), Warning::to_string);
+        return Err(format!("the fit finds no friction at all; {reason}").into());
+    }
+    Ok(())
+}
+
+/// The flags that take the place of `--auto`, to make the same fit.
+fn repeating_flags(fit: &Fit, adopted: &[Term]) -> String {
+    let flag = |term: &Term| match term {
+        Term::Law(_) => None,
+        Term::Load => Some(" --load load".into()),
+        Term::DerivedVelocity => Some(" --derive-velocity".into()),
+        other => Some(format!(" --{other}")),
+    };
+    format!("--model {}{}", fit.model, adopted.iter().filter_map(flag).collect::<String>())
+}
+
 /// The flags that follow the advice of the fit's warnings.
-fn hints(fit: &Fit) -> Vec<&'static str> {
+fn hints(fit: &Fit, is_auto: bool) -> Vec<&'static str> {
     let hint = |warning: &Warning| match warning {
         Warning::FollowsAcceleration { .. } => Some("--inertia fits the inertia"),
         Warning::FollowsPosition { .. } => {
-            Some("--regressor COL fits a column of your own, such as the cosine of the position")
+            Some("--gravity and --spring fit those, and --regressor COL a column of your own")
         }
         Warning::FollowsLoad { .. } => Some("--load COL fits a level per load"),
         Warning::RunsDiffer { .. } if fit.value(Parameter::Offset).is_none() => Some(
@@ -32,6 +70,13 @@ fn hints(fit: &Fit) -> Vec<&'static str> {
             Some("--unwrap=360 unwraps the angle")
         }
         Warning::WrappedAngle { .. } => Some("--unwrap unwraps the angle"),
+        Warning::DelayedEffort { .. } => Some("--delay fits the delay"),
+        Warning::LaggingVelocity { .. } => Some("--derive-velocity takes the position's rate"),
+        Warning::Hysteresis { .. } => Some("--model dahl or --model lugre fits the hysteresis"),
+        Warning::Ripple { .. } if fit.value(Parameter::RipplePeriod).is_none() => {
+            Some("--ripple fits the ripple")
+        }
+        Warning::Drift { .. } => Some("--where \"time>NUMBER\" leaves out a warm-up"),
         Warning::UnequalDirections { .. } if fit.value(Parameter::Offset).is_none() => {
             Some("--offset fits a constant effort, such as a sensor's bias")
         }
@@ -39,7 +84,10 @@ fn hints(fit: &Fit) -> Vec<&'static str> {
         Warning::Outliers { resisted: false, .. } => Some("--robust ignores outliers"),
         _ => None,
     };
-    fit.warnings.iter().filter_map(hint).collect()
+    let auto =
+        !is_auto && fit.causes().iter().any(|cause| ![Cause::Drift, Cause::Curve].contains(cause));
+    let auto = auto.then_some("--auto finds and fits what the model lacks");
+    fit.ranked_warnings().into_iter().filter_map(hint).chain(auto).collect()
 }
 
 /// A note that counts the rows which were too slow for a steady fit, if there are any.
@@ -72,9 +120,21 @@ pub fn with_labels(fit: &Fit, options: &Options, log: &Log) -> Fit {
     fit
 }
 
-pub fn text(fit: &Fit, samples: &Samples, validation: Option<Score>) -> Outcome<String> {
+pub fn text(
+    fit: &Fit,
+    samples: &Samples,
+    adopted: Option<&[Term]>,
+    validation: Option<Score>,
+) -> Outcome<String> {
     let mut report = format!("{fit}\n");
-    report.extend(hints(fit).into_iter().map(|hint| format!("hint: {hint}\n")));
+    if let Some(adopted) = adopted {
+        let names: Vec<String> = adopted.iter().map(Term::to_string).collect();
+        let names = if names.is_empty() { "nothing".into() } else { names.join(", ") };
+        report += &format!("adopted: {names}\n");
+        report +=
+            &format!("to repeat this fit, replace --auto by: {}\n", repeating_flags(fit, adopted));
+    }
+    report.extend(hints(fit, adopted.is_some()).into_iter().map(|hint| format!("hint: {hint}\n")));
     report.extend(validation.map(|score| format!("validation: {score}\n")));
     if let Some(cutoff) = samples.velocity_cutoff() {
         report += &format!("The velocity was smoothed above a frequency of {}.\n", literal(cutoff));
@@ -85,12 +145,13 @@ pub fn text(fit: &Fit, samples: &Samples, validation: Option<Score>) -> Outcome<
     }
     let comments: String =
         caveats(fit, samples).iter().map(|line| format!("// {line}\n")).collect();
-    Ok(format!("{report}\n{comments}{}", rust_line(fit)?))
+    Ok(format!("{report}{}\n{comments}{}", exports::text(fit), rust_line(fit)?))
 }
 
 pub fn json(
     fit: &Fit,
     samples: &Samples,
+    adopted: Option<&[Term]>,
     validation: Option<Score>,
     notes: &[String],
 ) -> Outcome<String> {
@@ -107,9 +168,15 @@ pub fn json(
         "parameters": by_name(|estimate| json!(estimate.value)),
         "standard_errors": by_name(|estimate| json!(estimate.standard_error)),
         "intervals": by_name(|estimate| json!(estimate.interval)),
-        "warnings": fit.warnings.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "causes": fit.causes().iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "adopted": adopted.map(|terms| terms.iter().map(ToString::to_string).collect::<Vec<_>>()),
+        "flags": adopted.map(|terms| repeating_flags(fit, terms)),
+        "warnings": fit.ranked_warnings().iter().map(ToString::to_string).collect::<Vec<_>>(),
         "notes": notes,
-        "hints": hints(fit),
+        "hints": hints(fit, adopted.is_some()),
+        "toml": exports::any_law(fit),
+        "mujoco": exports::mujoco(fit),
+        "urdf": exports::urdf(fit),
         "rust": rust_line(fit)?,
         "rust_caveats": caveats(fit, samples),
         "validation": validation.map(score_json),

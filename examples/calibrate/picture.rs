@@ -23,15 +23,29 @@ fn axis(log: &Log, role: Role) -> Option<String> {
     Some((cut > 0).then_some(&'…').into_iter().chain(&letters[cut..]).collect())
 }
 
+/// The integral of the velocity, by the trapezoidal rule.
+fn travel(time: &[f64], velocity: &[f64]) -> Vec<f64> {
+    let mut travel = vec![0.0];
+    for (time, velocity) in time.windows(2).zip(velocity.windows(2)) {
+        travel.push(
+            travel[travel.len() - 1] + (time[1] - time[0]) * (velocity[0] + velocity[1]) / 2.0,
+        );
+    }
+    travel
+}
+
 pub fn save(path: &Path, fit: &Fit, log: &Log, is_simulated: bool) -> Outcome {
-    let samples = &log.samples;
+    // Each effort is drawn against the motion that caused it.
+    let delayed =
+        fit.value(Parameter::Delay).map(|delay| log.samples.delayed(delay)).transpose()?;
+    let samples = delayed.as_ref().unwrap_or(&log.samples);
     let name = |role, otherwise: &str| axis(log, role).unwrap_or_else(|| otherwise.into());
     let derived = format!("rate of {}", name(Role::Position, "position"));
     let (velocity_name, effort_name) =
         (name(Role::Velocity, &derived), name(Role::Effort, "effort"));
     let (velocity, effort, predicted) =
-        (samples.velocity(), samples.effort(), fit.predict(samples)?);
-    let counted = fit.counted_rows(samples);
+        (samples.velocity(), samples.effort(), fit.predict(&log.samples)?);
+    let counted = fit.counted_rows(&log.samples);
     let rows = || counted.iter().copied().step_by(counted.len().div_ceil(MOST_POINTS));
     let residual = |row: usize| effort[row] - predicted[row];
     let (source, model) =
@@ -40,8 +54,8 @@ pub fn save(path: &Path, fit: &Fit, log: &Log, is_simulated: bool) -> Outcome {
     let steady = |velocity: f64| -law.sliding_force(velocity, 1.0);
 
     // With memory or a load, the friction is no single curve of the velocity.
-    let is_curve = !matches!(fit.model, FrictionModel::Dahl | FrictionModel::LuGre)
-        && fit.value(Parameter::KineticPerLoad).is_none();
+    let has_memory = matches!(fit.model, FrictionModel::Dahl | FrictionModel::LuGre);
+    let is_curve = !has_memory && fit.value(Parameter::KineticPerLoad).is_none();
     let mut friction_only = fit.clone();
     friction_only.parameters.retain(|estimate| !estimate.parameter.is_beside_friction());
     let friction = friction_only.predict(samples)?;
@@ -82,6 +96,14 @@ pub fn save(path: &Path, fit: &Fit, log: &Log, is_simulated: bool) -> Outcome {
                 .line(&model, rows().map(|row| (elapsed[row], predicted[row]))),
         );
         panels.push(misses("time", label, &elapsed));
+        if has_memory {
+            let position = samples.position().map_or_else(|| travel(&elapsed, velocity), Vec::from);
+            panels.push(
+                Panel::new("Effort against position", &name(Role::Position, "travel"), &y_label)
+                    .dots(source, rows().map(|row| (position[row], friction[row] + residual(row))))
+                    .line(&model, rows().map(|row| (position[row], friction[row]))),
+            );
+        }
     }
     for (against, role, values) in
         [("position", Role::Position, samples.position()), ("load", Role::Load, samples.load())]

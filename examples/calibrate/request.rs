@@ -1,5 +1,6 @@
 //! What is asked of a file.
 
+use crate::filter::Condition;
 use crate::stamps::TimeUnit;
 
 /// What a column is for.
@@ -9,6 +10,8 @@ pub enum Role {
     Position,
     Effort,
     Time,
+    /// What a second column adds to the time.
+    Nanoseconds,
     Command,
     Weight,
     Load,
@@ -21,7 +24,7 @@ impl Role {
             Self::Velocity => "--velocity",
             Self::Position => "--position",
             Self::Effort => "--effort",
-            Self::Time => "--time",
+            Self::Time | Self::Nanoseconds => "--time",
             Self::Command => "--dwell",
             Self::Weight => "--weight",
             Self::Load => "--load",
@@ -32,7 +35,7 @@ impl Role {
     /// The names under which a column is found without a flag.
     pub fn usual_names(self) -> &'static [&'static str] {
         match self {
-            Self::Time => &["time", "timestamp", "stamp", "t"],
+            Self::Time => &["time", "__time", "timestamp", "stamp", "t"],
             Self::Position => &["position"],
             Self::Load => &["load"],
             _ => &[],
@@ -48,8 +51,14 @@ pub struct Request<'a> {
     pub optional: Vec<Role>,
     /// Whether the position serves where the velocity is missing.
     pub may_derive_velocity: bool,
-    /// Only rows with these values in these columns are read.
-    pub filters: &'a [(String, String)],
+    /// Only rows that meet all of these are read.
+    pub filters: &'a [Condition],
+    /// Columns with the factors by which to multiply them.
+    pub scales: &'a [(String, f64)],
+    /// The rows per second, which stand in for a time.
+    pub rate: Option<f64>,
+    /// The turn at which the position wraps.
+    pub turn: Option<f64>,
     pub run: Option<&'a str>,
     pub time_unit: Option<TimeUnit>,
     pub decimal_comma: bool,

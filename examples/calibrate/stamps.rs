@@ -14,6 +14,8 @@ const EPOCH_SECONDS: std::ops::Range<f64> = 9.46e8..4.11e9;
 /// The second limit is for stamps that are finer than seconds.
 const LONGEST_STEPS: [f64; 2] = [60.0, 0.5];
 
+const DAY: f64 = 86_400.0;
+
 /// On what grounds the time is in seconds.
 #[derive(Debug)]
 pub enum Basis {
@@ -69,8 +71,10 @@ impl TimeUnit {
 pub enum Stamp {
     /// With the exact value if it is whole, since `f64` rounds today's nanoseconds to 256.
     Number(f64, Option<i64>),
-    /// The time since 1970 or since midnight.
+    /// The time since 1970.
     Date(SignedDuration),
+    /// The time since the last midnight.
+    OfDay(SignedDuration),
 }
 
 impl Stamp {
@@ -86,8 +90,16 @@ impl Stamp {
         let of_day = || cell.parse().map(|time: Time| time.duration_since(Time::midnight()));
         // Without its seconds, 12:30 might as well be minutes and seconds.
         let has_seconds = cell.matches(':').count() >= 2;
-        let since = zoned.or_else(|_| local()).ok();
-        since.or_else(|| of_day().ok().filter(|_| has_seconds)).map(Self::Date)
+        let date = zoned.or_else(|_| local()).ok().map(Self::Date);
+        date.or_else(|| of_day().ok().filter(|_| has_seconds).map(Self::OfDay))
+    }
+
+    /// The nanoseconds in two cells of whole seconds and nanoseconds, as ROS 2 writes them.
+    pub fn of_parts(seconds: &str, nanoseconds: &str) -> Option<Self> {
+        let whole =
+            |cell, limit: f64| number(cell).filter(|it| it.fract() == 0.0 && it.abs() < limit);
+        let total = whole(seconds, 9e9)? as i64 * 1_000_000_000 + whole(nanoseconds, 1e9)? as i64;
+        Some(Self::Number(total as f64, Some(total)))
     }
 }
 
@@ -96,6 +108,8 @@ pub struct Clock {
     first: Stamp,
     unit: TimeUnit,
     is_epoch: bool,
+    /// The seconds of the last stamp, if they are times of day.
+    last: f64,
 }
 
 impl Clock {
@@ -103,17 +117,23 @@ impl Clock {
     pub fn starting_at(first: Stamp, unit: Option<TimeUnit>) -> Self {
         let is_epoch = |unit: &TimeUnit| match first {
             Stamp::Number(value, _) => EPOCH_SECONDS.contains(&(value / unit.per_second())),
-            Stamp::Date(_) => false,
+            Stamp::Date(_) | Stamp::OfDay(_) => false,
         };
         let by_size = [TimeUnit::Ms, TimeUnit::Us, TimeUnit::Ns].into_iter().find(is_epoch);
         let unit = unit.or(by_size).unwrap_or(TimeUnit::S);
-        Self { first, unit, is_epoch: is_epoch(&unit) }
+        Self { first, unit, is_epoch: is_epoch(&unit), last: 0.0 }
     }
 
     /// The seconds, counted from the first stamp if that is a date. `None` if the kinds differ.
-    pub fn seconds(&self, stamp: Stamp) -> Option<f64> {
+    pub fn seconds(&mut self, stamp: Stamp) -> Option<f64> {
         let count = match (self.first, stamp) {
             (Stamp::Date(first), Stamp::Date(date)) => return Some((date - first).as_secs_f64()),
+            (Stamp::OfDay(first), Stamp::OfDay(time)) => {
+                // A clock that falls back by over half a day has passed midnight.
+                let since = (time - first).as_secs_f64();
+                self.last = since + DAY * ((self.last - since) / DAY).round().max(0.0);
+                return Some(self.last);
+            }
             (Stamp::Number(..), Stamp::Number(value, _)) if !self.is_epoch => value,
             (Stamp::Number(_, Some(first)), Stamp::Number(_, Some(whole))) => {
                 (i128::from(whole) - i128::from(first)) as f64
@@ -128,7 +148,7 @@ impl Clock {
     pub fn basis(&self, stated: Option<&Result<TimeUnit, String>>, step: f64) -> Basis {
         let ((name, _), is_fine) = (self.unit.name_and_rate(), self.unit != TimeUnit::S);
         match (self.first, stated) {
-            (Stamp::Date(_), _) => Basis::Evident,
+            (Stamp::Date(_) | Stamp::OfDay(_), _) => Basis::Evident,
             (_, Some(Ok(unit))) => Basis::Stated(*unit),
             (_, Some(Err(unit))) => Basis::Unknown(format!(
                 "the time's unit {unit:?} is not known{}",
@@ -148,7 +168,9 @@ impl Clock {
         let (name, _) = self.unit.name_and_rate();
         let since = if self.is_epoch { " since 1970" } else { "" };
         match self.first {
-            Stamp::Date(_) => Some("the time stamps became seconds since the first".into()),
+            Stamp::Date(_) | Stamp::OfDay(_) => {
+                Some("the time stamps became seconds since the first".into())
+            }
             Stamp::Number(..) => (self.unit != TimeUnit::S).then(|| {
                 format!("the time is in {name}{since}, and became seconds; --time-unit overrides")
             }),

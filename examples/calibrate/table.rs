@@ -1,13 +1,14 @@
 //! Columns of numbers from a file as people save them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::dialect::{self, Marks, Row, number};
+use crate::dialect::{self, Marks, Row, is_missing, number};
+use crate::filter::{Filter, same_label};
 use crate::layout::{Kind, Layout};
-use crate::repeats::{Repeats, listed, remember};
+use crate::repeats::Repeats;
 use crate::request::{Request, Role};
 use crate::stamps::{Basis, Clock, Stamp, TimeUnit};
 use crate::support::Outcome;
@@ -39,10 +40,12 @@ pub struct Column {
     pub label: String,
     /// The unit that the header states.
     pub unit: Option<String>,
+    /// NaN where a row has none. No [run](Table::runs) has such a row.
     pub values: Vec<f64>,
     /// Whether it was found rather than asked for.
     pub is_optional: bool,
     index: usize,
+    factor: f64,
 }
 
 /// The columns that were asked for, with the time in seconds.
@@ -62,7 +65,7 @@ impl Table {
     pub fn parse(text: &str, request: &Request<'_>) -> Outcome<Self> {
         let layout = Layout::find(text, request)?;
         let mut reading = Reading::new(&layout, request)?;
-        let (mut without_value, mut of_text, mut last_line) = (Vec::new(), Vec::new(), 0);
+        let (mut of_text, mut last_line) = (Vec::new(), 0);
         let rows =
             dialect::rows(text, layout.separator).filter(|row| row.line > layout.header_line);
         let mut filled_lines = layout.header_line;
@@ -76,17 +79,34 @@ impl Table {
                     }
                     of_text.push(row.line);
                 }
-                _ if !reading.is_picked(&row) => {}
-                Kind::Incomplete => without_value.push(row.line),
-                Kind::Data => reading.push(row)?,
+                _ if !reading.filters.iter_mut().all(|filter| filter.picks(&row)) => {}
+                kind => reading.push(row, matches!(kind, Kind::Data))?,
             }
         }
-        let mut table = reading.finish()?;
+        let (mut table, without_value) = reading.finish()?;
         table.note_dropped("above the header", layout.header_line.saturating_sub(1), None);
         table.note_dropped("of text", of_text.len(), of_text.first());
         table.note_dropped("with a missing value", without_value.len(), without_value.first());
         table.note_dropped("with nothing in them", last_line - filled_lines, None);
         Ok(table)
+    }
+
+    /// Adds a time that counts each run's rows, with those that lack a value.
+    fn count_time(&mut self, rate: f64) {
+        let mut values = vec![0.0; self.lines.len()];
+        for (tick, &row) in self.runs.iter().flat_map(|run| run.iter().enumerate()) {
+            values[row] = tick as f64 / rate;
+        }
+        let (role, label, index) = (Role::Time, "time".into(), usize::MAX);
+        self.columns.push(Column {
+            role,
+            label,
+            unit: None,
+            values,
+            is_optional: false,
+            index,
+            factor: 1.0,
+        });
     }
 
     fn note_dropped(&mut self, kind: &str, count: usize, first: Option<&usize>) {
@@ -111,15 +131,6 @@ impl Table {
     }
 }
 
-/// One `--where`, with the other values that its column has shown.
-struct Filter<'a> {
-    index: usize,
-    value: &'a str,
-    others: BTreeSet<String>,
-    has_matched: bool,
-    refused: usize,
-}
-
 /// A table as it grows.
 struct Reading<'a> {
     layout: &'a Layout,
@@ -131,11 +142,13 @@ struct Reading<'a> {
     run_labels: HashMap<String, usize>,
     marks: Marks,
     time_unit: Option<Result<TimeUnit, String>>,
+    /// The index of the column that holds the nanoseconds of each second.
+    nanoseconds: Option<usize>,
     clock: Option<Clock>,
     repeats: Repeats,
     turns: Turns,
-    /// The row before, with its run.
-    last: Option<(Row, usize)>,
+    /// The complete row before, with its run and its time.
+    last: Option<(Row, usize, Option<f64>)>,
 }
 
 impl<'a> Reading<'a> {
@@ -148,9 +161,10 @@ impl<'a> Reading<'a> {
             values: Vec::new(),
             is_optional,
             index,
+            factor: 1.0,
         };
         let required = layout.required.iter().map(|found| column(found, false));
-        let table = Table {
+        let mut table = Table {
             columns: required
                 .chain(layout.optional.iter().map(|found| column(found, true)))
                 .collect(),
@@ -159,10 +173,16 @@ impl<'a> Reading<'a> {
             time_basis: Basis::Evident,
             notes: Vec::from_iter(layout.assumption.map(String::from)),
         };
-        let filter = |(name, value): &'a (String, String)| -> Outcome<_> {
-            let index = header.index("--where", name)?;
-            Ok(Filter { index, value, others: BTreeSet::new(), has_matched: false, refused: 0 })
-        };
+        for (name, factor) in request.scales {
+            let index = header.index("--scale", name)?;
+            let mut scaled =
+                table.columns.iter_mut().filter(|column| column.index == index).peekable();
+            scaled.peek().ok_or(format!("--scale: the column {name:?} is not used by the fit"))?;
+            scaled.for_each(|column| column.factor *= factor);
+        }
+        // The two parts of a time are read together, as one count of nanoseconds.
+        let nanoseconds = table.column(Role::Nanoseconds).map(|column| column.index);
+        table.columns.retain(|column| column.role != Role::Nanoseconds);
         let labelled_unit = || header.time_unit(table.column(Role::Time)?.index);
         let run_column = request.run.map(|name| header.index("--run", name)).transpose()?;
         let is_unused = |&index: &usize| {
@@ -171,11 +191,20 @@ impl<'a> Reading<'a> {
         Ok(Self {
             layout,
             request,
-            filters: request.filters.iter().map(filter).collect::<Outcome<_>>()?,
+            filters: request
+                .filters
+                .iter()
+                .map(|it| Filter::new(it, header))
+                .collect::<Outcome<_>>()?,
             run_column,
             run_labels: HashMap::new(),
             marks: Marks::default(),
-            time_unit: request.time_unit.map(Ok).or_else(labelled_unit),
+            time_unit: nanoseconds
+                .map(|_| TimeUnit::Ns)
+                .or(request.time_unit)
+                .map(Ok)
+                .or_else(labelled_unit),
+            nanoseconds,
             clock: None,
             repeats: Repeats::default(),
             turns: Turns::among((0..header.width).filter(is_unused)),
@@ -184,26 +213,14 @@ impl<'a> Reading<'a> {
         })
     }
 
-    fn is_picked(&mut self, row: &Row) -> bool {
-        self.filters.iter_mut().all(|filter| {
-            let cell = row.cell(filter.index);
-            let is_same = same_label(cell) == same_label(filter.value);
-            if is_same {
-                filter.has_matched = true;
-            } else {
-                filter.refused += 1;
-                remember(&mut filter.others, cell);
-            }
-            is_same
-        })
-    }
-
-    fn push(&mut self, row: Row) -> Outcome {
+    /// Adds a row. One that is not complete may hold anything.
+    fn push(&mut self, row: Row, is_complete: bool) -> Outcome {
         let mut faults = Vec::new();
         for column in &mut self.table.columns {
             let cell = row.cell(column.index);
             let value = if column.role == Role::Time {
-                Stamp::parse(cell).and_then(|stamp| {
+                let in_parts = |index| Stamp::of_parts(cell, row.cell(index));
+                self.nanoseconds.map_or_else(|| Stamp::parse(cell), in_parts).and_then(|stamp| {
                     let first =
                         || Clock::starting_at(stamp, self.time_unit.clone().and_then(Result::ok));
                     self.clock.get_or_insert_with(first).seconds(stamp)
@@ -212,7 +229,8 @@ impl<'a> Reading<'a> {
                 number(cell).filter(|value| value.is_finite())
             };
             match value {
-                Some(value) => column.values.push(value),
+                Some(value) => column.values.push(column.factor * value),
+                None if !is_complete || is_missing(cell) => column.values.push(f64::NAN),
                 None => faults.push((column.role, unreadable(&row, column))),
             }
             if !column.is_optional && number(cell).is_some() {
@@ -229,39 +247,44 @@ impl<'a> Reading<'a> {
         runs[run].push(self.table.lines.len());
         self.table.lines.push(row.line);
 
-        if let (Some(time), Some((before, its_run))) = (self.table.column(Role::Time), &self.last)
-            && *its_run == run
-            && matches!(time.values[..], [.., earlier, later] if earlier == later)
-        {
-            let measured = |index| self.table.columns.iter().any(|column| column.index == index);
-            self.repeats.note(before, &row, measured);
+        if !is_complete {
+            return Ok(());
         }
-        if let Some((before, _)) = &self.last {
+        let time = self.table.column(Role::Time).and_then(|time| time.values.last().copied());
+        if let Some((before, its_run, its_time)) = &self.last {
+            if time.is_some() && (*its_run, *its_time) == (run, time) {
+                let measured = |index| {
+                    self.nanoseconds == Some(index)
+                        || self.table.columns.iter().any(|column| column.index == index)
+                };
+                self.repeats.note(before, &row, measured);
+            }
             self.turns.note(before, &row);
         }
-        self.last = Some((row, run));
+        self.last = Some((row, run, time));
         Ok(())
     }
 
-    fn finish(mut self) -> Outcome<Table> {
+    /// The table, and the lines of the rows that lack a value.
+    fn finish(mut self) -> Outcome<(Table, Vec<usize>)> {
         self.marks.check(self.request.decimal_comma || self.layout.separator == b';')?;
-        if let Some(Filter { index, value, others, .. }) =
-            self.filters.iter().find(|f| !f.has_matched)
-        {
-            let (label, others) = (self.layout.header.label(*index), listed(others));
-            return Err(format!(
-                "--where: no row has {value:?} in {label:?}, which holds {others}"
-            )
-            .into());
+        for filter in &self.filters {
+            self.table.notes.extend(filter.outcome(&self.layout.header)?);
         }
-        if self.table.lines.is_empty() {
+        if let Some(rate) = self.request.rate {
+            self.table.count_time(rate);
+        }
+        let without_value = self.table.close_gaps(self.request.turn);
+        if self.table.runs.is_empty() {
             return Err("no row has a number in each of the chosen columns".into());
         }
-        for Filter { index, others, refused, .. } in self.filters.iter().filter(|f| f.refused > 0) {
-            let (label, others) = (self.layout.header.label(*index), listed(others));
-            self.table
-                .notes
-                .push(format!("--where left out {refused} rows, where {label:?} is {others}"));
+        for role in self.request.optional.iter().copied() {
+            let lacks =
+                |&&row: &&usize| self.table.column(role).is_some_and(|it| it.values[row].is_nan());
+            if let Some(&row) = self.table.runs.iter().flatten().find(lacks) {
+                self.table
+                    .give_up(role, format!("line {} has no value in it", self.table.lines[row]))?;
+            }
         }
         match self.repeats.message(&self.layout.header) {
             Some(message) if self.repeats.are_labelled() => return Err(message.into()),
@@ -271,7 +294,7 @@ impl<'a> Reading<'a> {
             _ => {}
         }
         self.table.notes.extend(self.turns.message(&self.layout.header, self.table.lines.len()));
-        if let (Some(time), Some(clock)) = (self.table.column(Role::Time), self.clock) {
+        if let (Some(time), Some(clock)) = (self.table.column(Role::Time), &self.clock) {
             let steps = self.table.runs.iter().flat_map(|rows| rows.windows(2));
             let step = median(steps.map(|pair| time.values[pair[1]] - time.values[pair[0]]));
             self.table.time_basis = clock.basis(self.time_unit.as_ref(), step.unwrap_or(0.0));
@@ -279,7 +302,7 @@ impl<'a> Reading<'a> {
                 self.table.notes.extend(clock.note());
             }
         }
-        Ok(self.table)
+        Ok((self.table, without_value))
     }
 }
 
@@ -287,11 +310,6 @@ pub fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
     let mut values: Vec<f64> = values.collect();
     let middle = values.len() / 2;
     (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
-}
-
-/// A label in a form that is the same whatever its case, and for 2 as for 2.0.
-fn same_label(cell: &str) -> String {
-    number(cell).map_or_else(|| cell.trim().to_lowercase(), |value| value.to_string())
 }
 
 fn unreadable(row: &Row, column: &Column) -> String {

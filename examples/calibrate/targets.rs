@@ -9,6 +9,12 @@ use crate::support::Outcome;
 /// A longer chain of links is taken for a loop.
 const MOST_LINKS: usize = 40;
 
+/// Where the picture goes unless told otherwise. An installed command makes no `target` folder.
+pub fn default_plot() -> PathBuf {
+    let is_in_checkout = Path::new("examples/calibrate/main.rs").is_file();
+    if is_in_checkout { crate::support::plot_path("calibrate") } else { "calibrate.svg".into() }
+}
+
 /// Refuses outputs that would replace a log, each other, or anything but an earlier fit.
 pub fn check(options: &Options, plot: &Path) -> Outcome {
     let logs = options.files.iter().chain(&options.validate);

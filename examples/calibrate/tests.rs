@@ -25,8 +25,11 @@ fn parse(text: &str, wanted: &[(Role, &str)], decimal_comma: bool) -> Outcome<Ta
 #[track_caller]
 fn assert_reads(text: &str, wanted: &[(Role, &str)]) -> Vec<String> {
     let table = parse(text, wanted, false).unwrap_or_else(|error| panic!("{text:?}: {error}"));
-    assert_eq!(table.column(Role::Velocity).unwrap().values, [-0.5, 1.5, 2.0], "{text:?}");
-    assert_eq!(table.column(Role::Effort).unwrap().values, [-1.25, 1.75, 20.0], "{text:?}");
+    let values = |role| -> Vec<f64> {
+        table.runs[0].iter().map(|&row| table.column(role).unwrap().values[row]).collect()
+    };
+    assert_eq!(values(Role::Velocity), [-0.5, 1.5, 2.0], "{text:?}");
+    assert_eq!(values(Role::Effort), [-1.25, 1.75, 20.0], "{text:?}");
     table.notes
 }
 
@@ -143,8 +146,7 @@ fn columns_go_by_number_with_or_without_a_header() {
 
 #[test]
 fn dropped_rows_are_counted() {
-    let text =
-        "Title\nvelocity,effort\n1/s,N\n-0.5,-1.25\n\n,\n1.5,1.75\n3,\nn/a,4\n2,20\nTotal,20.5\n";
+    let text = "Title\nvelocity,effort\n1/s,N\n-0.5,-1.25\n\n,\n1.5,1.75\n3,NaN\nn/a,4\n2,20\nTotal,20.5\n";
     let expected = [
         "dropped rows above the header: 1",
         "dropped rows of text: 2, starting on line 3",
@@ -160,7 +162,7 @@ fn dropped_rows_are_counted() {
 #[test]
 fn refusals_name_the_cause_and_the_line() {
     for (text, cause) in [
-        ("velocity,effort\n1,2\n\n2,NaN\n", "line 4: \"NaN\" in the --effort column"),
+        ("velocity,effort\n1,2\n\n2,inf\n", "line 4: \"inf\" in the --effort column"),
         ("velocity,effort\n1,2\n2,3 N\n3,4\n", "line 3: \"3 N\""),
         ("velocity,effort\n1,2\n(2),(3)\n", "line 3: \"(2)\""),
         ("velocity,effort\n1,\"1,200.5\"\n", "line 2: \"1,200.5\""),
@@ -247,7 +249,13 @@ fn every_route_finds_the_simulated_joint() {
 #[test]
 fn the_picture_says_that_it_is_simulated() {
     let (_, svg) = outputs(&[], "--model dahl --inertia").unwrap();
-    for text in ["simulated", "dahl fit", "Residuals against time", "Residuals against position"] {
+    for text in [
+        "simulated",
+        "dahl fit",
+        "Residuals against time",
+        "Residuals against position",
+        "Effort against position",
+    ] {
         assert_says(&svg, text);
     }
 }
@@ -620,23 +628,137 @@ fn the_json_keeps_its_released_keys() {
 }
 
 #[test]
+fn ordinary_logs_need_no_script() {
+    let millis = |t: f64| (1e3 * t).round() as i64;
+    type Line<'a> = &'a dyn Fn([f64; 4]) -> String;
+    let logs: [(&str, &str, Line<'_>); 7] = [
+        // A lost reading must still count as a tick.
+        ("position,effort", "--rate 50", &|[t, x, _, e]| {
+            format!("{x},{}", if millis(t) % 900 == 0 { f64::NAN } else { e })
+        }),
+        ("time,velocity,effort", "--scale effort=-0.5 --scale 2=0.1", &|[t, _, v, e]| {
+            format!("{t},{},{}", 10.0 * v, -2.0 * e)
+        }),
+        ("a.sec,a.nanosec,position,effort", "--time a.sec+a.nanosec", &|[t, x, _, e]| {
+            format!("{},{},{x},{e}", 1_700_000_000 + millis(t) / 1000, millis(t) % 1000 * 1_000_000)
+        }),
+        ("__time,position,effort", "", &|[t, _, _, e]| {
+            format!("{},{},\n{t},,{e}", t - 0.007, 4.0 * (t - 0.002).sin())
+        }),
+        ("time,position,effort", "--unwrap", &|[t, x, _, e]| {
+            format!("{t},,{e}\n{t},{},", x.sin().atan2(x.cos()))
+        }),
+        ("time,position,effort", "--where time>2 --where time<=11", &|[t, x, _, e]| {
+            format!("{t},{x},{}", if (2.0..11.01).contains(&t) { e } else { 0.0 })
+        }),
+        ("time,position,effort", "", &|[t, x, _, e]| {
+            let of_day = (86_395_000 + millis(t)) % 86_400_000;
+            let (hours, minutes, rest) =
+                (of_day / 3_600_000, of_day / 60_000 % 60, of_day % 60_000);
+            format!("{hours:02}:{minutes:02}:{:02}.{:03},{x},{e}", rest / 1000, rest % 1000)
+        }),
+    ];
+    for (header, flags, line) in logs {
+        let json = run(&log(header, line), &format!("--inertia {flags}")).unwrap();
+        assert_finds(&json, &JOINT);
+        assert!(!json["notes"].to_string().contains("runs"), "{json:#}");
+    }
+    let halves = log(logs[2].0, logs[2].2);
+    assert_says(run(&halves, "--time a.nanosec").unwrap_err(), "--time a.sec+a.nanosec");
+    assert_says(run(&log(logs[0].0, logs[0].2), "").unwrap_err(), "--rate HZ");
+    assert_says(run(CLEAN, "--where effort>99").unwrap_err(), "no row has a number > 99");
+    assert_says(run(CLEAN, "--scale effort=0").unwrap_err(), "other than zero");
+    assert_says(run(&halves, "--rate 50 --scale 1=2").unwrap_err(), "not used by the fit");
+}
+
+#[test]
+fn a_worthless_fit_writes_nothing() {
+    let file =
+        Scratch::holding(&log("time,velocity,effort", |[t, _, v, e]| format!("{t},{v},{}", -e)));
+    let (plot, saved) = (Scratch::named("plot.svg"), Scratch::named("fit.json"));
+    for flag in ["--json", "--auto"] {
+        let words = ["calibrate", file.path(), flag, "--plot", plot.path(), "--save", saved.path()];
+        assert_says(super::run(&Options::parse_from(words)).unwrap_err(), "sign, as with --scale");
+        assert!(!plot.0.exists() && !saved.0.exists());
+    }
+    assert_says(run("velocity,effort\n1,0\n2,0\n3,0\n", "").unwrap_err(), "no friction");
+}
+
+#[test]
+fn the_printed_flags_repeat_an_automatic_fit() {
+    let text = log("time,position,velocity,effort,load", |[t, x, v, e]| {
+        let load = 2.0 + (0.7 * t).sin();
+        format!("{t},{x},{},{},{load}", 4.0 * (t - 0.1).cos(), e + 0.3 * load * v.signum() + 0.4)
+    });
+    assert_eq!(
+        run(&text, "").unwrap()["causes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|it| *it == "velocity_lag")
+            .count(),
+        1
+    );
+    let found = run(&text, "--auto").unwrap();
+    assert_finds(&found, &[&JOINT[..], &[("offset", 0.4), ("kinetic_per_load", 0.3)]].concat());
+    assert_eq!(
+        found["adopted"],
+        serde_json::json!(["offset", "inertia", "load", "derived_velocity"])
+    );
+    assert_eq!(
+        run(&text, found["flags"].as_str().unwrap()).unwrap()["parameters"],
+        found["parameters"]
+    );
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn the_law_is_printed_for_other_tools_that_can_hold_it() {
+    use friction_models::config::AnyLaw;
+
+    let json = run("velocity,effort\n1,1.5\n2,2\n3,2.5\n", "").unwrap();
+    assert_eq!(json["mujoco"], r#"<joint frictionloss="1.0" damping="0.5"/>"#);
+    assert_eq!(json["urdf"], r#"<dynamics friction="1.0" damping="0.5"/>"#);
+    let log = simulated::log().unwrap();
+    for model in ["coulomb-viscous", "stribeck --free-shape", "dahl", "lugre"] {
+        let json = run(&log, &format!("--inertia --model {model}")).unwrap();
+        let law: AnyLaw<f64> = toml::from_str(json["toml"].as_str().unwrap()).unwrap();
+        assert_eq!(law.parameters().len() + 1, json["parameters"].as_object().unwrap().len());
+        assert_eq!(json["urdf"].is_null(), model != "coulomb-viscous");
+    }
+    assert!(run(&log, "--model asymmetric").unwrap()["toml"].is_null());
+}
+
+#[test]
 #[ignore = "needs FRICTION_DATA"]
 fn every_made_up_log_gives_its_truth_or_names_its_fault() {
-    let folder = PathBuf::from(std::env::var_os("FRICTION_DATA").unwrap()).join("logs");
-    let cases = std::fs::read_to_string(folder.join("expected.json")).unwrap();
-    for case in serde_json::from_str::<Vec<Value>>(&cases).unwrap() {
-        let path = folder.join(case["file"].as_str().unwrap());
-        let result = json(&[path.to_str().unwrap()], case["flags"].as_str().unwrap());
-        if let Some(words) = case["mentions"].as_str() {
-            assert_says(
-                result.map_or_else(|error| error, |json| json["warnings"].to_string()),
-                words,
-            );
-        } else {
-            let truth = case["parameters"].as_object().unwrap().iter();
-            let truth: Vec<_> =
-                truth.map(|(name, value)| (name.as_str(), value.as_f64().unwrap())).collect();
-            assert_finds(&result.unwrap(), &truth);
+    for (folder, usual) in [("logs", 0.03), ("logs/messy", 0.05)] {
+        let folder = PathBuf::from(std::env::var_os("FRICTION_DATA").unwrap()).join(folder);
+        let cases = std::fs::read_to_string(folder.join("expected.json")).unwrap();
+        for case in serde_json::from_str::<Vec<Value>>(&cases).unwrap() {
+            let path = folder.join(case["file"].as_str().unwrap());
+            let result = json(&[path.to_str().unwrap()], case["flags"].as_str().unwrap());
+            if let Some(words) = case["mentions"].as_str() {
+                assert_says(
+                    result.map_or_else(|error| error, |json| json["warnings"].to_string()),
+                    words,
+                );
+            } else if let Some(word) = case["refused"].as_str() {
+                assert_says(result.unwrap_err(), word);
+            } else if let Some(cause) = case.get("cause") {
+                assert_eq!(&result.unwrap()["causes"][0], cause, "{case}");
+            } else {
+                let (found, truth) =
+                    (&result.unwrap()["parameters"], case["parameters"].as_object().unwrap());
+                for (name, value) in truth {
+                    let error = found[name].as_f64().unwrap() / value.as_f64().unwrap() - 1.0;
+                    assert!(
+                        error.abs() < case["within"].as_f64().unwrap_or(usual),
+                        "{case}: {found}"
+                    );
+                }
+                assert!(case["only"].is_null() || found.as_object().unwrap().len() == truth.len());
+            }
         }
     }
 }
@@ -647,7 +769,7 @@ proptest! {
     #[test]
     fn any_text_gives_finite_columns_or_a_message(text in "(velocity|effort|[0-9]|[0-9],[0-9]|[-,;\t\"#.(é \r\n]|\n){0,60}") {
         match parse(&text, &NAMES, false) {
-            Ok(table) => prop_assert!(table.column(Role::Effort).unwrap().values.iter().all(|value| value.is_finite())),
+            Ok(table) => prop_assert!(table.runs[0].iter().all(|&row| table.column(Role::Effort).unwrap().values[row].is_finite())),
             Err(error) => prop_assert!(!error.to_string().is_empty()),
         }
     }

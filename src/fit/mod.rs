@@ -12,8 +12,9 @@
 //! | friction across a step in velocity | [`VelocityStep`] | a [`RateStateFit`] |
 //! | friction under holds, several steps or any other drive | [`RecordedDrive`] | the same |
 //!
-//! Read a fit's [`Warning`]s before you use its law. They name rows at rest, a missing inertia,
-//! gravity or load, and intervals that cannot be trusted.
+//! Read a fit's [causes](Fit::causes) and [`Warning`]s before you use its law. They name what the
+//! model lacks, such as an inertia or a delay, and intervals that cannot be trusted.
+//! [`Fitter::select_model`] finds and fits the missing terms by itself.
 //!
 //! ```
 //! use friction_models::fit::{Fitter, FrictionModel, Samples};
@@ -42,9 +43,12 @@ mod diagnose;
 mod estimate;
 mod figure;
 mod fitter;
+mod fitting;
 mod model;
+mod model_selection;
 mod numerics;
 mod parameter;
+mod profile;
 mod report;
 mod result;
 mod rock;
@@ -57,10 +61,12 @@ pub use data::angle::unwrap_angles;
 pub use data::dwell::{Dwell, DwellLog, Settling};
 pub use data::samples::Samples;
 pub use data::trajectory::{Smoothing, Trajectory};
+pub use diagnose::cause::Cause;
 pub use diagnose::warning::Warning;
 pub use estimate::Estimate;
 pub use fitter::Fitter;
 pub use model::FrictionModel;
+pub use model_selection::{ModelSelection, Term};
 pub use parameter::{Parameter, Ratio};
 pub use result::{Fit, FittedLaw, LoadedLaw};
 pub use rock::{RateStateFit, RecordedDrive, VelocityStep};

@@ -60,6 +60,20 @@ pub enum Parameter {
     /// How far the offset of one run lies above [`Offset`](Self::Offset), which is the first run's.
     /// Runs count from zero here, and from one in print.
     RunOffset(usize),
+    /// The effort per position, as of a spring or a cable.
+    Spring,
+    /// The coefficient of `cos(position)`, with the position in radians.
+    GravityCosine,
+    /// The coefficient of `sin(position)`.
+    GravitySine,
+    /// The coefficient of `cos(2π·position / ripple_period)`.
+    RippleCosine,
+    /// The coefficient of `sin(2π·position / ripple_period)`.
+    RippleSine,
+    /// The distance over which a ripple in the effort repeats.
+    RipplePeriod,
+    /// The time by which the effort is logged later than the motion. It is negative if earlier.
+    Delay,
 }
 
 /// A ratio of parameters that a search keeps between bounds. It prints as its formula.
@@ -101,17 +115,18 @@ impl Parameter {
 
     /// Whether it may be negative.
     pub(super) fn is_signed(&self) -> bool {
-        use Parameter::{EvolutionEffect, Offset, ReferenceFriction, Regressor, RunOffset, Trend};
-        matches!(
-            self,
-            EvolutionEffect | Offset | ReferenceFriction | Regressor(_) | RunOffset(_) | Trend
-        )
+        match self {
+            Self::EvolutionEffect | Self::ReferenceFriction | Self::Trend => true,
+            Self::Inertia | Self::RipplePeriod => false,
+            _ => self.is_beside_friction(),
+        }
     }
 
-    /// Whether it is a term beside the friction, which a fitted law leaves out: the inertia, an
-    /// offset or a regressor.
+    /// Whether it belongs to a term beside the friction, which a fitted law leaves out: the inertia,
+    /// an offset, a regressor, a function of the position or the delay.
     pub fn is_beside_friction(&self) -> bool {
-        matches!(self, Self::Inertia | Self::Offset | Self::RunOffset(_) | Self::Regressor(_))
+        matches!(self, Self::Inertia | Self::Offset | Self::Regressor(_))
+            || *self >= Self::RunOffset(0)
     }
 }
 
@@ -141,6 +156,13 @@ impl fmt::Display for Parameter {
             Self::BreakawayPerLoad => "breakaway_per_load",
             Self::StiffnessPerLoad => "stiffness_per_load",
             Self::BristleDampingPerLoad => "bristle_damping_per_load",
+            Self::Spring => "spring",
+            Self::GravityCosine => "gravity_cosine",
+            Self::GravitySine => "gravity_sine",
+            Self::RippleCosine => "ripple_cosine",
+            Self::RippleSine => "ripple_sine",
+            Self::RipplePeriod => "ripple_period",
+            Self::Delay => "delay",
             Self::RunOffset(run) => {
                 return formatter.pad(&format!("offset_of_run_{}", run.saturating_add(1)));
             }

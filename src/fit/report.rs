@@ -3,7 +3,6 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::breakaway::Breakaway;
-use super::diagnose::warning::Warning;
 use super::estimate::Estimate;
 use super::figure::Figure;
 use super::result::Fit;
@@ -31,7 +30,7 @@ fn write_estimates(out: &mut Formatter<'_>, estimates: &[Estimate], score: &Scor
     write!(out, "{score}")
 }
 
-fn write_warnings(out: &mut Formatter<'_>, warnings: &[Warning]) -> fmt::Result {
+fn write_warnings(out: &mut Formatter<'_>, warnings: &[impl Display]) -> fmt::Result {
     warnings.iter().try_for_each(|warning| write!(out, "\nwarning: {warning}"))
 }
 
@@ -58,8 +57,12 @@ impl Display for Fit {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let [slowest, fastest] = self.speed_range.map(Figure);
         writeln!(out, "model: {}, at speeds from {slowest:.3} to {fastest:.3}", self.model)?;
+        let (causes, warnings) = (self.causes(), self.ranked_warnings());
+        for (cause, warning) in causes.iter().zip(&warnings) {
+            writeln!(out, "warning ({cause}): {warning}")?;
+        }
         write_estimates(out, &self.parameters, &self.score)?;
-        write_warnings(out, &self.warnings)
+        write_warnings(out, &warnings[causes.len()..])
     }
 }
 

@@ -3,12 +3,17 @@
 use super::data::samples::Samples;
 use super::data::selection::Selection;
 use super::diagnose::warning::Warning;
+use std::borrow::Cow;
+
+use super::diagnose::cause::Cause;
+use super::diagnose::stepwise::NOTICEABLE;
 use super::estimate::{Estimate, find, required};
 use super::model::FrictionModel;
 use super::numerics::vectorised::{add_scaled, update_with};
 use super::parameter::Parameter;
 use super::score::Score;
 use super::solve::batched::{sharp_transition, sliding_efforts};
+use super::solve::design::term;
 use super::solve::history::{History, Stepping};
 use crate::error::{Error, Result};
 use crate::law::AtLoad;
@@ -65,6 +70,35 @@ impl Fit {
     /// A parameter's value, if it was fitted.
     pub fn value(&self, parameter: Parameter) -> Option<f64> {
         self.estimate(parameter).map(|estimate| estimate.value)
+    }
+
+    /// What the log holds and the model lacks, with the cause that explains most first. It is empty
+    /// for a clean log.
+    pub fn causes(&self) -> Vec<Cause> {
+        self.ranked_warnings()
+            .into_iter()
+            .filter_map(|warning| Some(self.rank(warning)?.0))
+            .collect()
+    }
+
+    /// The warnings that the report shows, with those that name a [cause](Self::causes) first and in
+    /// that order. It leaves out the lack of a Stribeck peak, and directions that differ by under 2 %
+    /// of the RMSE.
+    pub fn ranked_warnings(&self) -> Vec<&Warning> {
+        let is_shown = |warning: &&Warning| match **warning {
+            Warning::UnequalDirections { rmse_ratio } => rmse_ratio < NOTICEABLE,
+            ref other => *other != Warning::NoStribeckPeak,
+        };
+        let share_left = |warning| self.rank(warning).map_or(f64::INFINITY, |(_, share)| share);
+        let mut shown: Vec<&Warning> = self.warnings.iter().filter(is_shown).collect();
+        shown.sort_by(|a, b| share_left(a).total_cmp(&share_left(b)));
+        shown
+    }
+
+    /// For an asymmetric law, unequal directions are its reason and no fault.
+    fn rank(&self, warning: &Warning) -> Option<(Cause, f64)> {
+        let is_asymmetric = self.model == FrictionModel::Asymmetric;
+        warning.rank().filter(|(cause, _)| !(is_asymmetric && *cause == Cause::Directions))
     }
 
     /// The friction as a law, without offset, inertia and regressors. Of Dahl and LuGre this is
@@ -174,26 +208,25 @@ impl Fit {
         curve.with_transition_velocity(curve.transition_velocities().min(well_below))
     }
 
-    /// The effort that the fit expects at every row, with offset, inertia and regressors.
+    /// The effort that the fit expects at every row, with all the terms beside the friction.
     ///
     /// # Errors
-    /// The samples lack the times, the load or a regressor that the fit used, or the effort overflows.
+    /// The samples lack the times, the position, the load or a regressor that the fit used, or the
+    /// effort overflows.
     pub fn predict(&self, samples: &Samples) -> Result<Vec<f64>> {
+        self.predict_aligned(&*self.aligned(samples)?)
+    }
+
+    /// The samples with the fitted delay undone.
+    pub(super) fn aligned<'a>(&self, samples: &'a Samples) -> Result<Cow<'a, Samples>> {
+        samples.aligned(self.value(Parameter::Delay))
+    }
+
+    fn predict_aligned(&self, samples: &Samples) -> Result<Vec<f64>> {
         let mut effort = self.friction(samples)?;
-        for &Estimate { ref parameter, value, .. } in &self.parameters {
-            let mut add = |term: &[f64]| add_scaled(&mut effort, value, term);
-            match parameter {
-                Parameter::Offset => effort.iter_mut().for_each(|effort| *effort += value),
-                Parameter::Inertia => add(&samples.motion()?.acceleration),
-                Parameter::Regressor(name) => {
-                    let missing = Error::Missing { what: "a regressor that the fit used" };
-                    add(samples.regressor(name).ok_or(missing)?);
-                }
-                Parameter::RunOffset(run) => {
-                    let rows = samples.runs().get(*run).cloned().unwrap_or_default();
-                    effort[rows].iter_mut().for_each(|effort| *effort += value);
-                }
-                _ => {}
+        for Estimate { parameter, value, .. } in &self.parameters {
+            if let Some(term) = term(parameter, samples, self.value(Parameter::RipplePeriod))? {
+                add_scaled(&mut effort, *value, &term);
             }
         }
         check::no_overflow("predicted effort", &effort)?;
@@ -257,7 +290,7 @@ impl Fit {
     /// The rows that count in a fit or a score: those with weight, fast enough, and clear of a
     /// trajectory's edges.
     pub fn counted_rows(&self, samples: &Samples) -> Vec<usize> {
-        self.select(samples).rows.iter().collect()
+        self.select(&self.aligned(samples).unwrap_or(Cow::Borrowed(samples))).rows.iter().collect()
     }
 
     /// How well the fit explains these samples, counting rows as the fit did. For a log from
@@ -266,11 +299,11 @@ impl Fit {
     /// # Errors
     /// As [`predict`](Self::predict), or no row counts.
     pub fn score_on(&self, samples: &Samples) -> Result<Score> {
-        self.score_rows(&self.select(samples))
+        self.score_rows(&self.select(&*self.aligned(samples)?))
     }
 
     pub(super) fn score_rows(&self, selection: &Selection<'_>) -> Result<Score> {
-        let score = Score::new(selection, &self.predict(selection.samples)?)?;
+        let score = Score::new(selection, &self.predict_aligned(selection.samples)?)?;
         let is_noise = !self.warnings.iter().any(Warning::denies_noise);
         Ok(Score { r_squared_ceiling: score.r_squared_ceiling.filter(|_| is_noise), ..score })
     }

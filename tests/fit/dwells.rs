@@ -99,7 +99,16 @@ fn an_encoders_counts_are_neither_spikes_nor_one_dwell() {
     // The same counts in rad/s, and over steps that jitter.
     let scaled = map(&counts, |count| count * 0.1534);
     let jittered = map(&counts, |count| count / (1.0 + 0.01 * noise()));
-    for (mut velocity, unit) in [(counts, 1.0), (scaled, 0.1534), (jittered, 1.0)] {
+    // As differences of a rising angle, equal counts differ in their last digits.
+    let mut angle = 1e3;
+    let rounded = map(&counts, |count| {
+        let before = angle;
+        angle += count * 0.1534;
+        angle - before
+    });
+    for (mut velocity, unit) in
+        [(counts, 1.0), (rounded, 0.1534), (scaled, 0.1534), (jittered, 1.0)]
+    {
         velocity[1600] = 50.0 * unit;
         let measured = DwellLog::new(&velocity, &effort).unwrap();
         for log in [measured.with_command(&command).unwrap(), measured] {

@@ -87,7 +87,13 @@ fn assert_finite_warnings(warnings: &[Warning]) {
             | Warning::FollowsLoad { rmse_ratio: number, .. }
             | Warning::RunsDiffer { rmse_ratio: number, .. }
             | Warning::RatioAtBound { bound: number, .. }
+            | Warning::FollowsSpeed { rmse_ratio: number, .. }
             | Warning::OneLoad { load: number, .. } => assert_finite(&[number]),
+            Warning::DelayedEffort { rmse_ratio, delay: size, .. }
+            | Warning::LaggingVelocity { rmse_ratio, lag: size, .. }
+            | Warning::Hysteresis { rmse_ratio, distance: size, .. }
+            | Warning::Ripple { rmse_ratio, period: size, .. }
+            | Warning::Drift { rmse_ratio, change: size, .. } => assert_finite(&[rmse_ratio, size]),
             _ => {}
         }
     }
@@ -173,6 +179,25 @@ fn trajectories() {
             _ => log.samples(),
         });
         assert_fits_finitely(tally, fitter, samples);
+        Ok(())
+    });
+}
+
+#[test]
+fn model_selections() {
+    let floors = [("selection", 10.0), ("delay and ripple", 5.0)];
+    let cases = (fitter(), time(), velocity(), velocity(), effort());
+    for_all(300, &floors, cases, |tally, (fitter, t, x, v, effort)| {
+        let log = Trajectory::from_velocities(&t, &v, &effort).and_then(|log| log.with_trim(0.0));
+        let Ok(samples) = log.and_then(|log| log.samples()?.with_position(&x)) else {
+            return Ok(());
+        };
+        for fit in [
+            tally.ok("selection", fitter.select_model(&samples).map(|found| found.fit)),
+            tally.ok("delay and ripple", fitter.with_delay().with_ripple().fit(&samples)),
+        ] {
+            fit.inspect(|fit| assert_finite_report(&fit.parameters, &fit.score, &fit.warnings));
+        }
         Ok(())
     });
 }

@@ -14,6 +14,7 @@ mod measured;
 mod released;
 mod rig;
 mod runs;
+mod selection;
 mod steady;
 mod trajectories;
 mod uncertainty;

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use friction_models::fit::FrictionModel::{Asymmetric, CoulombViscous, Dahl, LuGre};
 use friction_models::fit::Parameter::*;
 use friction_models::fit::{
-    DwellLog, EffortRamp, Fit, Fitter, RecordedDrive, Samples, Settling, Smoothing, Trajectory,
-    VelocityStep, Warning,
+    Cause, DwellLog, EffortRamp, Fit, Fitter, RecordedDrive, Samples, Settling, Smoothing,
+    Trajectory, VelocityStep, Warning,
 };
 
 use crate::{assert_recovers, warns};
@@ -196,5 +196,58 @@ fn made_up_rock_records_give_their_truth() {
         ] {
             assert!((fit.value(parameter).unwrap() / truth - 1.0).abs() < 0.03);
         }
+    }
+}
+
+/// A log of times, positions, velocities and efforts.
+fn joint_log(name: &str) -> Samples {
+    let [time, position, velocity, effort] = columns(name);
+    let samples =
+        Trajectory::from_velocities(&time, &velocity, &effort).unwrap().samples().unwrap();
+    samples.with_position(&position).unwrap()
+}
+
+#[test]
+#[ignore = "needs FRICTION_DATA"]
+fn the_damper_has_hysteresis_and_the_tiago_a_lag() {
+    let damper = Fitter::automatic().fit(&joint_log("friction_damper.csv")).unwrap();
+    assert_eq!(damper.causes()[0], Cause::Hysteresis);
+    let tiago = joint_log("tiago_arm.csv");
+    let fit = Fitter::automatic().fit(&tiago).unwrap();
+    assert!(
+        warns!(fit, Warning::LaggingVelocity { lag, .. } if (lag - 0.14).abs() < 0.005),
+        "{fit}"
+    );
+    let found = Fitter::automatic().select_model(&tiago).unwrap();
+    assert_recovers(&found.fit, &[(Kinetic, 0.137), (Inertia, 0.21)], 0.1);
+}
+
+#[test]
+#[ignore = "needs FRICTION_DATA"]
+fn a_model_selection_is_no_worse_than_the_baselines() {
+    let derived = |time: &[f64], position: &[f64], effort: &[f64]| {
+        Trajectory::from_positions(time, position, effort).unwrap().samples().unwrap()
+    };
+    let [time, position, _, force] = columns("emps.csv");
+    let emps = derived(&time, &position, &force);
+    let [run, time, angle, torque] = columns("arm_presliding.csv");
+    let rows = run.partition_point(|&run| run == 1.0);
+    let arm = derived(&time[..rows], &angle[..rows], &torque[..rows]);
+    let [time, velocity, effort] = columns("servo_rack.csv");
+    let rack = Trajectory::from_velocities(&time, &velocity, &effort).unwrap().samples().unwrap();
+    let [.., load] = columns::<6>("ur10e_shoulder.csv");
+    let shoulder = joint_log("ur10e_shoulder.csv").with_load(&load).unwrap();
+    let any = Fitter::automatic().without_load();
+    for (baseline, fitter, samples) in [
+        (0.37, any, joint_log("friction_damper.csv")),
+        (2.026, any, emps),
+        (0.779, any, arm),
+        (0.05126, any, joint_log("franka_wrist.csv")),
+        (0.9259, any, rack),
+        (0.3148, any.with_minimum_speed(0.01).unwrap(), shoulder),
+    ] {
+        let found = fitter.select_model(&samples).unwrap();
+        println!("{}\nadopted {:?}, baseline RMSE {baseline}\n", found.fit, found.adopted);
+        assert!(found.fit.score.rmse <= baseline);
     }
 }

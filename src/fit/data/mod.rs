@@ -1,5 +1,6 @@
 //! From a log to checked samples: clocks, filters, dwells, and the rows that count.
 
+pub(super) mod alignment;
 pub(super) mod angle;
 pub(super) mod clock;
 pub(super) mod dwell;

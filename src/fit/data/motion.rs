@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::trajectory::Smoothing;
+
 /// The motion at each row of one or more runs.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Motion {
@@ -18,6 +20,7 @@ pub(crate) struct Motion {
     pub(crate) is_derived: bool,
     /// The speed below which noise in the positions leaves the direction open.
     pub(crate) uncertain_speed: f64,
+    pub(crate) smoothing: Smoothing,
     pub(crate) velocity_cutoff: Option<f64>,
     pub(crate) acceleration_cutoff: Option<f64>,
     /// The same log through another filter, where that makes a difference.
@@ -57,6 +60,15 @@ impl Motion {
         let lower = |a: Option<f64>, b: Option<f64>| a.into_iter().chain(b).reduce(f64::min);
         self.velocity_cutoff = lower(self.velocity_cutoff, later.velocity_cutoff);
         self.acceleration_cutoff = lower(self.acceleration_cutoff, later.acceleration_cutoff);
+    }
+
+    /// The time since the first row, which stands still between runs.
+    pub(crate) fn elapsed(&self) -> Vec<f64> {
+        let advance = |time: &mut f64, dt: &f64| {
+            *time += dt;
+            Some(*time)
+        };
+        self.duration.iter().scan(0.0, advance).collect()
     }
 
     /// The distance from the start of each row's run.

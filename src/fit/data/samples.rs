@@ -100,8 +100,8 @@ impl Samples {
         Ok(Self { load: Some(load.to_vec()), ..self })
     }
 
-    /// Gives the position at each row. Nothing is fitted to it, but the report says if the
-    /// residuals follow it. A trajectory from positions has it already.
+    /// Gives the position at each row. A spring, gravity and a ripple need it, and the report
+    /// says if the residuals follow it. A trajectory from positions has it already.
     ///
     /// # Errors
     /// The length differs, or a value is not finite.

@@ -1,6 +1,7 @@
 //! Telling spikes from noise, and from the counts of a coarse sensor.
 
 use crate::fit::numerics::statistics::{NINTH_DECILE, median, ninth_decile, normalised};
+use crate::fit::numerics::vectorised::peak;
 
 /// Gaussian noise passes this many standard deviations in under one row in a million.
 pub(crate) const DEFAULT_SPIKE_LIMIT: f64 = 5.0;
@@ -17,6 +18,10 @@ const FEWEST_FLICKERS: usize = 3;
 /// Steps within this share of each other are the same count, rounded as it was logged.
 const SAME_COUNT: f64 = 0.1;
 
+/// Steps below this share of a column's largest value are rounding, as where a velocity is the
+/// difference of two large angles.
+const ROUNDING: f64 = 1e-8;
+
 /// What a whole column shows of the sensor behind it.
 #[derive(Clone, Copy)]
 pub(crate) struct Sensor {
@@ -27,10 +32,10 @@ pub(crate) struct Sensor {
 impl Sensor {
     /// A sensor's count is the smallest step in its column, if the reading flickers by that much.
     pub(crate) fn of(column: &[f64]) -> Self {
-        let steps = column.windows(2).map(|pair| (pair[1] - pair[0]).abs());
-        let least = steps.filter(|&step| step > 0.0).fold(f64::MAX, f64::min);
+        let (least, rounding) = (steps(column).fold(f64::MAX, f64::min), ROUNDING * peak(column));
         let flickers = column.windows(3).filter(|rows| {
-            rows[0] == rows[2] && ((rows[1] - rows[0]).abs() / least - 1.0).abs() < SAME_COUNT
+            (rows[0] - rows[2]).abs() <= rounding
+                && ((rows[1] - rows[0]).abs() / least - 1.0).abs() < SAME_COUNT
         });
         Self { count: if flickers.count() >= FEWEST_FLICKERS { least } else { 0.0 } }
     }
@@ -61,12 +66,18 @@ impl Sensor {
     }
 }
 
+/// The sizes of the changes from row to row that are more than rounding.
+fn steps(column: &[f64]) -> impl Iterator<Item = f64> + Clone {
+    let rounding = ROUNDING * peak(column);
+    column.windows(2).map(|pair| (pair[1] - pair[0]).abs()).filter(move |&step| step > rounding)
+}
+
 /// How far a reading may be from the truth, through noise or rounding, given at least three.
 pub(crate) fn largest_error(column: &[f64]) -> f64 {
     // Nine in ten second differences of white noise lie within four of its standard deviations.
     let bends: Vec<f64> = column.windows(3).map(|x| (x[0] - x[1] + (x[2] - x[1])).abs()).collect();
     // A slow signal has too few steps to show there, but most of them are then one count.
-    let steps = column.windows(2).map(|pair| (pair[1] - pair[0]).abs()).filter(|&step| step > 0.0);
+    let steps = steps(column);
     let least = steps.clone().fold(f64::MAX, f64::min);
     let single = steps.clone().filter(|step| step / least - 1.0 < SAME_COUNT).count();
     ninth_decile(&bends).max(if 2 * single > steps.count() { least } else { 0.0 })

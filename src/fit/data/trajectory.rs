@@ -190,6 +190,7 @@ impl<'a> Trajectory<'a> {
             clear_derivatives: self.clear_derivatives(&pieces, edges),
             is_derived: self.is_position,
             uncertain_speed,
+            smoothing: self.smoothing,
             velocity_cutoff,
             acceleration_cutoff,
             refiltered,

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::cause::Cause;
 use crate::fit::figure::Figure;
 use crate::fit::parameter::{Parameter, Ratio};
 
@@ -135,20 +136,86 @@ pub enum Warning {
         /// The size of the jumps: 2π or 360.
         turn: f64,
     },
+    /// The effort was logged later or earlier than the motion.
+    #[non_exhaustive]
+    DelayedEffort {
+        /// The RMSE with this allowed for, over the RMSE without.
+        rmse_ratio: f64,
+        /// By how much it is late.
+        delay: f64,
+    },
+    /// The logged velocity lags the position, as it does behind a filter.
+    #[non_exhaustive]
+    LaggingVelocity {
+        /// The RMSE with this allowed for, over the RMSE without.
+        rmse_ratio: f64,
+        /// The shift in time under which the two correlate best.
+        lag: f64,
+    },
+    /// The friction builds up over a distance after each reversal, and the law has no memory.
+    #[non_exhaustive]
+    Hysteresis {
+        /// The RMSE with this allowed for, over the RMSE without.
+        rmse_ratio: f64,
+        /// Dahl's presliding distance, which is the kinetic level over the stiffness.
+        distance: f64,
+    },
+    /// The residuals have a period in the position.
+    #[non_exhaustive]
+    Ripple {
+        /// The RMSE with this allowed for, over the RMSE without.
+        rmse_ratio: f64,
+        /// The distance over which they repeat.
+        period: f64,
+    },
+    /// The friction changes with time.
+    #[non_exhaustive]
+    Drift {
+        /// The RMSE with this allowed for, over the RMSE without.
+        rmse_ratio: f64,
+        /// How much the friction at the mean speed grows from the first row to the last.
+        change: f64,
+    },
+    /// The residuals follow the speed, so the friction curve has another shape.
+    #[non_exhaustive]
+    FollowsSpeed {
+        /// The RMSE with this allowed for, over the RMSE without.
+        rmse_ratio: f64,
+    },
 }
 
 impl Warning {
-    /// Whether it says that the residuals hold something other than noise.
+    /// The cause that it names, if it says that the model lacks something.
+    pub fn cause(&self) -> Option<Cause> {
+        self.rank().map(|(cause, _)| cause)
+    }
+
+    /// Its cause, with the share of the RMSE that is left once that is allowed for. A fault of the
+    /// log itself leaves nothing, since it spoils every other finding.
+    pub(crate) fn rank(&self) -> Option<(Cause, f64)> {
+        Some(match *self {
+            Self::EffortOpposesMotion => (Cause::Sign, 0.0),
+            Self::WrappedAngle { .. } => (Cause::WrappedAngle, 0.0),
+            Self::Standstill { .. } => (Cause::Rest, 0.0),
+            Self::FollowsAcceleration { rmse_ratio } => (Cause::Inertia, rmse_ratio),
+            Self::FollowsLoad { rmse_ratio } => (Cause::Load, rmse_ratio),
+            Self::FollowsPosition { rmse_ratio } => (Cause::Position, rmse_ratio),
+            Self::RunsDiffer { rmse_ratio } => (Cause::Runs, rmse_ratio),
+            Self::UnequalDirections { rmse_ratio } => (Cause::Directions, rmse_ratio),
+            Self::DelayedEffort { rmse_ratio, .. } => (Cause::Delay, rmse_ratio),
+            Self::LaggingVelocity { rmse_ratio, .. } => (Cause::VelocityLag, rmse_ratio),
+            Self::Hysteresis { rmse_ratio, .. } => (Cause::Hysteresis, rmse_ratio),
+            Self::Ripple { rmse_ratio, .. } => (Cause::Ripple, rmse_ratio),
+            Self::Drift { rmse_ratio, .. } => (Cause::Drift, rmse_ratio),
+            Self::FollowsSpeed { rmse_ratio } => (Cause::Curve, rmse_ratio),
+            _ => return None,
+        })
+    }
+
+    /// Whether it says that the residuals hold something other than noise. Unequal directions are
+    /// also the reason given for an asymmetric law, which leaves only noise.
     pub(crate) fn denies_noise(&self) -> bool {
-        matches!(
-            self,
-            Self::Standstill { .. }
-                | Self::FollowsAcceleration { .. }
-                | Self::FollowsPosition { .. }
-                | Self::FollowsLoad { .. }
-                | Self::RunsDiffer { .. }
-                | Self::WrappedAngle { .. }
-        )
+        self.cause().is_some_and(|cause| cause != Cause::Directions)
     }
 }
 
@@ -256,9 +323,8 @@ impl fmt::Display for Warning {
             ),
             Self::FollowsPosition { rmse_ratio } => write!(
                 out,
-                "the residuals follow the position, and the friction may be wrong for it; add \
-                 gravity or a spring as a regressor (a curve of the position cuts the RMSE by \
-                 about {:.0} %), or fit Dahl if the strokes are tiny",
+                "the residuals follow the position, and the friction may be wrong for it; fit \
+                 gravity, a spring or a regressor, which cuts the RMSE by about {:.0} %",
                 cut(rmse_ratio)
             ),
             Self::FollowsLoad { rmse_ratio } => write!(
@@ -290,6 +356,50 @@ impl fmt::Display for Warning {
                 "the position jumps by a whole turn of {:.4} in {count} of the rows, which spoils \
                  the velocity and the fit; unwrap the angle",
                 Figure(turn)
+            ),
+            Self::DelayedEffort { rmse_ratio, delay } => write!(
+                out,
+                "the effort is logged {:.2} s {} than the motion, which biases the level and the \
+                 inertia; fit the delay, which cuts the RMSE by about {:.0} %",
+                Figure(delay.abs()),
+                if delay > 0.0 { "later" } else { "earlier" },
+                cut(rmse_ratio)
+            ),
+            Self::LaggingVelocity { lag, .. } => write!(
+                out,
+                "the logged velocity lags the position by {:.2} s, which biases the level and the \
+                 inertia; derive it from the position",
+                Figure(lag)
+            ),
+            Self::Hysteresis { rmse_ratio, distance } => write!(
+                out,
+                "the effort shows hysteresis: after a reversal it builds up over a distance of \
+                 about {:.2}, so this level is too low; fit Dahl or LuGre, which cuts the RMSE by \
+                 about {:.0} %",
+                Figure(distance),
+                cut(rmse_ratio)
+            ),
+            Self::Ripple { rmse_ratio, period } => write!(
+                out,
+                "the effort has a ripple with a period of {:.4} in the position; fitting it cuts \
+                 the RMSE by about {:.0} %",
+                Figure(period),
+                cut(rmse_ratio)
+            ),
+            Self::Drift { rmse_ratio, change } => write!(
+                out,
+                "the effort drifts with time: the friction {} by {:.2} over the log, and the fit \
+                 is its average; log the joint once it is warm, which may cut the RMSE by {:.0} %",
+                if change > 0.0 { "rises" } else { "falls" },
+                Figure(change.abs()),
+                cut(rmse_ratio)
+            ),
+            Self::FollowsSpeed { rmse_ratio } => write!(
+                out,
+                "the residuals follow the speed, so the friction curve has another shape; a free \
+                 curve cuts the RMSE by about {:.0} %, so try another model, a narrower range of \
+                 speeds, or a table",
+                cut(rmse_ratio)
             ),
         }
     }

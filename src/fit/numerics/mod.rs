@@ -4,6 +4,8 @@
 pub(super) mod filter;
 pub(super) mod linear;
 pub(super) mod order;
+pub(super) mod periodogram;
+pub(super) mod scalar_search;
 pub(super) mod search;
 pub(super) mod separable;
 pub(super) mod statistics;

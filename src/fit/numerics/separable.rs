@@ -217,6 +217,16 @@ impl Problem {
         Self { basis, unknowns: self.unknowns.clone(), fixed }
     }
 
+    /// The weighted target, in units of [`target_unit`](Self::target_unit).
+    pub(crate) fn target(&self) -> &Column {
+        &self.fixed.target
+    }
+
+    /// What turns the target and the residuals back into the data's units.
+    pub(crate) fn target_unit(&self) -> f64 {
+        self.unknowns.target_unit
+    }
+
     /// The sum of the target's squares.
     pub(crate) fn target_square(&self) -> f64 {
         self.fixed.target_square

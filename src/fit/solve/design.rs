@@ -1,10 +1,12 @@
 //! Each friction model as a separable least-squares problem.
 
+use std::borrow::Cow;
+use std::f64::consts::TAU;
 use std::rc::Rc;
 
 use super::basis::LawBasis;
 use super::history::Stepping;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::fit::data::input::require_count;
 use crate::fit::data::samples::Samples;
 use crate::fit::data::selection::Selection;
@@ -18,6 +20,21 @@ pub(crate) const DEFAULT_SHAPE: f64 = 2.0;
 /// Each run's offset is a column over all rows, so their number is limited to keep the work linear.
 pub(crate) const MOST_RUN_OFFSETS: usize = 32;
 
+/// A number that no column is linear in, and whose cost has many valleys or none that is smooth.
+/// It is searched outside the least-squares problem.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Searched {
+    Off,
+    Wanted,
+    At(f64),
+}
+
+impl Searched {
+    pub(crate) fn value(self) -> Option<f64> {
+        if let Self::At(value) = self { Some(value) } else { None }
+    }
+}
+
 /// What is fitted beside a model's own parameters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Design {
@@ -25,6 +42,10 @@ pub(crate) struct Design {
     pub(crate) shape: Option<f64>,
     pub(crate) offset: bool,
     pub(crate) inertia: bool,
+    pub(crate) spring: bool,
+    pub(crate) gravity: bool,
+    pub(crate) ripple_period: Searched,
+    pub(crate) delay: Searched,
     /// Whether each run has an offset of its own.
     pub(crate) run_offsets: bool,
     /// Whether the samples' load is fitted, if they have one.
@@ -39,6 +60,10 @@ impl Design {
         shape: Some(DEFAULT_SHAPE),
         offset: false,
         inertia: false,
+        spring: false,
+        gravity: false,
+        ripple_period: Searched::Off,
+        delay: Searched::Off,
         run_offsets: false,
         load: true,
         stepping: Stepping::Smooth,
@@ -121,24 +146,66 @@ impl Design {
             let signed = selection.rows.iter().map(|row| sign(samples.velocity[row]) * load[row]);
             columns.push((Parameter::KineticPerLoad, signed.collect()));
         }
-        if self.inertia {
-            columns.push((Parameter::Inertia, selection.pick(&samples.motion()?.acceleration)));
-        }
-        if self.offset {
-            columns.push((Parameter::Offset, vec![1.0; selection.rows.len()]));
-        }
-        for (name, values) in &samples.regressors {
-            columns.push((Parameter::Regressor(name.clone()), selection.pick(values)));
-        }
-        if self.run_offsets {
-            for &(run, _) in selection.runs().iter().skip(1).take(MOST_RUN_OFFSETS) {
-                let is_in = |row: usize| f64::from(samples.run_of(row) == run);
-                columns
-                    .push((Parameter::RunOffset(run), selection.rows.iter().map(is_in).collect()));
-            }
+        for parameter in self.beside_friction(selection) {
+            let column = term(&parameter, samples, self.ripple_period.value())?;
+            columns.extend(column.map(|column| (parameter, selection.pick(&column))));
         }
         Ok(columns)
     }
+
+    /// The coefficients of the terms beside the friction.
+    fn beside_friction(self, selection: &Selection<'_>) -> Vec<Parameter> {
+        let has_ripple = self.ripple_period.value().is_some();
+        let own = [
+            (Parameter::Inertia, self.inertia),
+            (Parameter::Offset, self.offset),
+            (Parameter::Spring, self.spring),
+            (Parameter::GravityCosine, self.gravity),
+            (Parameter::GravitySine, self.gravity),
+            (Parameter::RippleCosine, has_ripple),
+            (Parameter::RippleSine, has_ripple),
+        ];
+        let own = own.into_iter().filter_map(|(name, is_fitted)| is_fitted.then_some(name));
+        let regressors = selection.samples.regressors.iter().map(|(name, _)| name.clone());
+        let runs = if self.run_offsets { selection.runs() } else { Vec::new() };
+        let later = runs.into_iter().skip(1).take(MOST_RUN_OFFSETS);
+        own.chain(regressors.map(Parameter::Regressor))
+            .chain(later.map(|(run, _)| Parameter::RunOffset(run)))
+            .collect()
+    }
+}
+
+/// What a coefficient beside the friction multiplies at each row. Other parameters have nothing.
+pub(crate) fn term<'a>(
+    parameter: &Parameter,
+    samples: &'a Samples,
+    ripple_period: Option<f64>,
+) -> Result<Option<Cow<'a, [f64]>>> {
+    let missing = |what| Error::Missing { what };
+    let position = || {
+        samples.position().ok_or(missing("a position, which a spring, gravity and a ripple need"))
+    };
+    let wave = |wave: fn(f64) -> f64, period: Option<f64>| -> Result<Cow<'a, [f64]>> {
+        let wavenumber = TAU / period.ok_or(missing("the ripple's period"))?;
+        Ok(position()?.iter().map(|x| wave(wavenumber * x)).collect())
+    };
+    let rows = 0..samples.effort.len();
+    Ok(Some(match parameter {
+        Parameter::Inertia => samples.motion()?.acceleration.as_slice().into(),
+        Parameter::Offset => rows.map(|_| 1.0).collect(),
+        Parameter::Spring => position()?.into(),
+        Parameter::GravityCosine => wave(f64::cos, Some(TAU))?,
+        Parameter::GravitySine => wave(f64::sin, Some(TAU))?,
+        Parameter::RippleCosine => wave(f64::cos, ripple_period)?,
+        Parameter::RippleSine => wave(f64::sin, ripple_period)?,
+        Parameter::Regressor(name) => {
+            samples.regressor(name).ok_or(missing("a regressor that the fit used"))?.into()
+        }
+        Parameter::RunOffset(run) => {
+            rows.map(|row| f64::from(samples.run_of(row) == *run)).collect()
+        }
+        _ => return Ok(None),
+    }))
 }
 
 /// Checks that a row is left over once each unknown has taken one.

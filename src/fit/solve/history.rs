@@ -135,6 +135,12 @@ impl History {
 
     /// The range of presliding distances worth trying.
     pub(crate) fn presliding_range(&self) -> Result<[f64; 2]> {
+        let [travel, stroke] = self.travel_and_stroke()?;
+        Ok([travel / BELOW_STEP, stroke * ABOVE_STROKE])
+    }
+
+    /// The mean distance of a step, and the distance between the farthest positions.
+    pub(crate) fn travel_and_stroke(&self) -> Result<[f64; 2]> {
         let (mut position, mut low, mut high, mut mean) = (0.0_f64, 0.0_f64, 0.0_f64, 0.0);
         let share = (self.steps.len() as f64).recip();
         for travel in self.steps.all().map(Step::travel) {
@@ -142,7 +148,7 @@ impl History {
             (low, high) = (low.min(position), high.max(position));
         }
         check::no_overflow("distance travelled", &[high - low])?;
-        Ok([mean / BELOW_STEP, (high - low) * ABOVE_STROKE])
+        Ok([mean, high - low])
     }
 
     /// Calls `store(row, spring, damper)` for each row of the fit, with the two parts of the

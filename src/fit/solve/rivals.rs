@@ -8,7 +8,7 @@ use super::design::Design;
 use super::history::Stepping;
 use super::solved::{Rival, Solved};
 use crate::fit::data::selection::Selection;
-use crate::fit::diagnose::choice::compare;
+use crate::fit::diagnose::partial_test::PartialTest;
 use crate::fit::model::FrictionModel;
 use crate::fit::numerics::linear::NormalEquations;
 
@@ -56,8 +56,8 @@ impl Reading {
     fn rules_out(&self, cost: f64) -> bool {
         let Solved { problem, solution, .. } = &self.solved;
         let residuals = solution.residuals.as_slice();
-        compare(cost, residuals, self.solved.parameters().len(), problem.rounding_cost()).0
-            > RULED_OUT
+        let unknowns = self.solved.parameters().len();
+        PartialTest::new(cost, residuals, unknowns, problem.rounding_cost()).statistic > RULED_OUT
     }
 
     /// The fit with the velocity held over each step, unless a linear estimate rules it out.

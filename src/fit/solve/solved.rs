@@ -10,7 +10,7 @@ use crate::fit::numerics::separable::{Problem, Solution};
 use crate::fit::numerics::statistics::{robust_deviation_reaches, student_quantile};
 use crate::fit::numerics::uncertainty::{Noise, Sensitivity};
 use crate::fit::numerics::vectorised::{count, peak};
-use crate::fit::parameter::Parameter;
+use crate::fit::parameter::{Parameter, Ratio};
 use crate::numerics::check;
 
 /// Intervals keep their promise from this many correlation lengths, `n·(1 − ρ)`, on.
@@ -125,6 +125,15 @@ impl Solved {
         self.problem.is_at_bound(&self.solution, parameter)
     }
 
+    /// Whether any level or slope is above zero.
+    pub(crate) fn has_friction(&self) -> bool {
+        use Parameter::{Kinetic, KineticPerLoad, ViscousNegative};
+        let is_level_or_slope = |name: &&Parameter| {
+            (Kinetic..=ViscousNegative).contains(name) || **name == KineticPerLoad
+        };
+        self.parameters().iter().filter(is_level_or_slope).any(|name| !self.is_at_bound(name))
+    }
+
     /// The estimates with the friction's first, and the warnings about them and the residuals.
     ///
     /// `rivals` are the fits to other readings of the same log. The standard errors grow by the
@@ -178,13 +187,17 @@ impl Solved {
         Ok((estimates, warnings))
     }
 
+    /// The ratio behind a parameter and its value, if the search for it stopped at a bound.
+    pub(crate) fn ratio_at_bound(&self, parameter: &Parameter) -> Option<(Ratio, f64)> {
+        self.is_at_bound(parameter).then_some(())?;
+        let coordinate = self.solution.value(parameter.index_in(self.parameters()));
+        self.problem.basis.ratio(parameter, coordinate)
+    }
+
     fn warning_on(&self, estimate: &Estimate) -> Option<Warning> {
         let parameter = estimate.parameter.clone();
-        if self.is_at_bound(&parameter) {
-            let coordinate = self.solution.value(parameter.index_in(self.parameters()));
-            if let Some((ratio, bound)) = self.problem.basis.ratio(&parameter, coordinate) {
-                return Some(Warning::RatioAtBound { ratio, bound });
-            }
+        if let Some((ratio, bound)) = self.ratio_at_bound(&parameter) {
+            return Some(Warning::RatioAtBound { ratio, bound });
         }
         if estimate.interval.is_some() && self.is_at_bound(&parameter) {
             return Some(Warning::AtBound { parameter });

@@ -1,0 +1,176 @@
+//! The delay and the ripple's period, by their profile: the least cost at each of their values.
+
+use super::data::samples::Samples;
+use super::diagnose::candidates::Candidates;
+use super::diagnose::cause::Cause;
+use super::diagnose::partial_test::PartialTest;
+use super::diagnose::stepwise::Stepwise;
+use super::estimate::Estimate;
+use super::fitter::Fitter;
+use super::model::FrictionModel;
+use super::numerics::scalar_search::{refine, threshold};
+use super::numerics::statistics::mean;
+use super::parameter::Parameter;
+use super::solve::design::{Design, Searched};
+use super::solve::loss::Loss;
+use super::solve::solved::{Rival, Solved};
+use crate::error::{Error, Result};
+
+/// A 95 % interval reaches this many standard errors to each side.
+const QUANTILE: f64 = 1.96;
+
+/// A number is searched until the χ² changes by less than this.
+const TOLERANCE: f64 = 1.0;
+
+/// A number that is found by its profile.
+#[derive(Clone, Copy)]
+enum Number {
+    Delay,
+    Period,
+}
+
+impl Number {
+    const ALL: [Self; 2] = [Self::Delay, Self::Period];
+
+    fn cause(self) -> Cause {
+        match self {
+            Self::Delay => Cause::Delay,
+            Self::Period => Cause::Ripple,
+        }
+    }
+
+    fn of(self, design: Design) -> Searched {
+        match self {
+            Self::Delay => design.delay,
+            Self::Period => design.ripple_period,
+        }
+    }
+
+    fn set(self, fitter: Fitter, value: Searched) -> Fitter {
+        let design = match self {
+            Self::Delay => Design { delay: value, ..fitter.design },
+            Self::Period => Design { ripple_period: value, ..fitter.design },
+        };
+        Fitter { design, ..fitter }
+    }
+
+    /// About how far a first guess may be from the minimum: a row, or the change of the period
+    /// that shifts the ripple by a fifth of a cycle over the stroke.
+    fn step(self, value: f64, samples: &Samples) -> Result<f64> {
+        let ends = |pick: fn(f64, f64) -> f64| samples.position()?.iter().copied().reduce(pick);
+        let stroke = ends(f64::max).zip(ends(f64::min)).map(|(high, low)| high - low);
+        Ok(match self {
+            Self::Delay => mean(&samples.motion()?.duration).max(value.abs() / 4.0),
+            Self::Period => value * (value / stroke.unwrap_or(value)) / 5.0,
+        })
+    }
+}
+
+impl Fitter {
+    /// This fitter with the best values for the numbers that it wants.
+    pub(super) fn settled(&self, samples: &Samples) -> Result<Self> {
+        let is_wanted = |number: &Number| number.of(self.design) == Searched::Wanted;
+        let wanted: Vec<Number> = Number::ALL.into_iter().filter(is_wanted).collect();
+        if wanted.is_empty() {
+            return Ok(*self);
+        }
+        let causes: Vec<Cause> = wanted.iter().map(|number| number.cause()).collect();
+        let plain = wanted.iter().fold(*self, |fitter, number| number.set(fitter, Searched::Off));
+        let guesses = plain.solve(samples, &mut |_| {}, |fitting, chosen| {
+            let candidates = Candidates::new(plain.design, fitting.selection, &chosen.solved, 0.0);
+            let possible = candidates.causes();
+            let is_possible = causes.iter().all(|cause| possible.contains(cause));
+            Ok(if is_possible { Stepwise::new(&candidates).numbers(&causes) } else { Vec::new() })
+        })?;
+        if guesses.len() < wanted.len() {
+            let what = "32 rows or more, with times for a delay and with positions for a ripple";
+            return Err(Error::Missing { what });
+        }
+        let at_guess =
+            |fitter, (number, guess): (&Number, f64)| number.set(fitter, Searched::At(guess));
+        let guessed = wanted.iter().zip(guesses.iter().map(|it| it.number)).fold(*self, at_guess);
+        guessed.solve(samples, &mut |_| {}, |fitting, chosen| {
+            let (mut fitter, rows) = (fitting.fitter, fitting.selection.rows.len() as f64);
+            for (number, guess) in wanted.iter().zip(&guesses) {
+                let cost = |value: f64| {
+                    let moved = number.set(fitter, Searched::At(value));
+                    let solved = moved.near(chosen.model, &chosen.solved, Loss::Squared, samples);
+                    solved.map_or(f64::INFINITY, |solved| mean_square(&solved, &chosen.solved))
+                };
+                let (start, step) =
+                    ((guess.number, cost(guess.number)), number.step(guess.number, samples)?);
+                fitter =
+                    number.set(fitter, Searched::At(refine(start, step, TOLERANCE / rows, cost).0));
+            }
+            let Design { delay, ripple_period, .. } = fitter.design;
+            Ok(Self { design: Design { delay, ripple_period, ..self.design }, ..*self })
+        })
+    }
+
+    /// The estimates of the settled numbers. Each adds a rival one standard error away, by which the
+    /// other parameters' errors grow.
+    pub(super) fn profiled(
+        &self,
+        model: FrictionModel,
+        solved: &Solved,
+        samples: &Samples,
+        rivals: &mut Vec<Rival>,
+    ) -> Vec<Estimate> {
+        let estimate = |(number, parameter): (Number, Parameter)| {
+            let value = number.of(self.design).value()?;
+            let at = |shift: f64, loss| {
+                number.set(*self, Searched::At(value + shift)).near(model, solved, loss, samples)
+            };
+            let best = at(0.0, Loss::Squared)?;
+            let is_rejected = |other: Solved| {
+                let before =
+                    best.solution.cost * mean_square(&other, &best) / mean_square(&best, &best);
+                let (residuals, floor) =
+                    (best.solution.residuals.as_slice(), best.problem.rounding_cost());
+                PartialTest::new(before, residuals, best.parameters().len(), floor).statistic
+                    > QUANTILE.powi(2)
+            };
+            let is_far = |reach: f64| {
+                [reach, -reach]
+                    .into_iter()
+                    .all(|shift| at(shift, Loss::Squared).is_none_or(is_rejected))
+            };
+            // Beyond this, the search itself would not have found the minimum.
+            let farthest = 8.0 * number.step(value, samples).ok()?;
+            let reach = is_far(farthest).then(|| threshold(farthest, is_far));
+            let rival = at(reach.unwrap_or(farthest) / QUANTILE, self.loss);
+            rivals
+                .extend(rival.map(|rival| Rival { values: rival.values(), is_refiltered: false }));
+            let interval = reach.map(|reach| [value - reach, value + reach]);
+            Some(Estimate {
+                parameter,
+                value,
+                standard_error: reach.map(|it| it / QUANTILE),
+                interval,
+            })
+        };
+        let numbers =
+            [(Number::Period, Parameter::RipplePeriod), (Number::Delay, Parameter::Delay)];
+        numbers.into_iter().filter_map(estimate).collect()
+    }
+
+    /// The fit near `start`, under this fitter's delay and period.
+    fn near(
+        &self,
+        model: FrictionModel,
+        start: &Solved,
+        loss: Loss,
+        samples: &Samples,
+    ) -> Option<Solved> {
+        let aligned = samples.aligned(self.design.delay.value()).ok()?;
+        let problem = self.design.problem(model, &self.select(&aligned)).ok()?;
+        let start = problem.solution_at(&start.solution.point)?;
+        Solved::near(problem, loss, start)
+    }
+}
+
+/// The mean squared residual in the units of another fit, whose rows may differ at the ends.
+fn mean_square(solved: &Solved, other: &Solved) -> f64 {
+    let unit = solved.problem.target_unit() / other.problem.target_unit();
+    solved.solution.cost * unit * unit / solved.solution.residuals.len() as f64
+}
