@@ -714,7 +714,7 @@ fn the_printed_flags_repeat_an_automatic_fit() {
 #[cfg(feature = "serde")]
 #[test]
 fn the_law_is_printed_for_other_tools_that_can_hold_it() {
-    use friction_models::config::AnyLaw;
+    use friction_models::config::{AnyLaw, Value as Key};
 
     let json = run("velocity,effort\n1,1.5\n2,2\n3,2.5\n", "").unwrap();
     assert_eq!(json["mujoco"], r#"<joint frictionloss="1.0" damping="0.5"/>"#);
@@ -723,7 +723,18 @@ fn the_law_is_printed_for_other_tools_that_can_hold_it() {
     for model in ["coulomb-viscous", "stribeck --free-shape", "dahl", "lugre"] {
         let json = run(&log, &format!("--inertia --model {model}")).unwrap();
         let law: AnyLaw<f64> = toml::from_str(json["toml"].as_str().unwrap()).unwrap();
-        assert_eq!(law.parameters().len() + 1, json["parameters"].as_object().unwrap().len());
+        let keys = law.parameters();
+        for (name, fitted) in
+            json["parameters"].as_object().unwrap().iter().filter(|it| it.0 != "inertia")
+        {
+            let fitted = fitted.as_f64().unwrap();
+            let found = keys.iter().find(|(key, _)| key == name).map(|(_, value)| value);
+            let is_near = |value: f64| (value - fitted).abs() <= 1e-5 * fitted;
+            assert!(
+                matches!(found, Some(Key::Number(value)) if is_near(*value)),
+                "{name}: {keys:?}"
+            );
+        }
         assert_eq!(json["urdf"].is_null(), model != "coulomb-viscous");
     }
     assert!(run(&log, "--model asymmetric").unwrap()["toml"].is_null());

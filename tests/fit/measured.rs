@@ -210,8 +210,9 @@ fn joint_log(name: &str) -> Samples {
 #[test]
 #[ignore = "needs FRICTION_DATA"]
 fn the_damper_has_hysteresis_and_the_tiago_a_lag() {
-    let damper = Fitter::automatic().fit(&joint_log("friction_damper.csv")).unwrap();
-    assert_eq!(damper.causes()[0], Cause::Hysteresis);
+    let (damper, fitter) = (joint_log("friction_damper.csv"), Fitter::automatic());
+    let moving = fitter.with_minimum_speed(fitter.rest_speed(&damper).unwrap()).unwrap();
+    assert_eq!(moving.fit(&damper).unwrap().causes()[0], Cause::Hysteresis);
     let tiago = joint_log("tiago_arm.csv");
     let fit = Fitter::automatic().fit(&tiago).unwrap();
     assert!(

@@ -22,6 +22,9 @@ const SAME_COUNT: f64 = 0.1;
 /// difference of two large angles.
 const ROUNDING: f64 = 1e-8;
 
+/// Two readings are the same if they are within this share of a count.
+const SAME_READING: f64 = 1e-3;
+
 /// What a whole column shows of the sensor behind it.
 #[derive(Clone, Copy)]
 pub(crate) struct Sensor {
@@ -32,9 +35,9 @@ pub(crate) struct Sensor {
 impl Sensor {
     /// A sensor's count is the smallest step in its column, if the reading flickers by that much.
     pub(crate) fn of(column: &[f64]) -> Self {
-        let (least, rounding) = (steps(column).fold(f64::MAX, f64::min), ROUNDING * peak(column));
+        let least = steps(column).fold(f64::MAX, f64::min);
         let flickers = column.windows(3).filter(|rows| {
-            (rows[0] - rows[2]).abs() <= rounding
+            (rows[0] - rows[2]).abs() <= SAME_READING * least
                 && ((rows[1] - rows[0]).abs() / least - 1.0).abs() < SAME_COUNT
         });
         Self { count: if flickers.count() >= FEWEST_FLICKERS { least } else { 0.0 } }

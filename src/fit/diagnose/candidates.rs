@@ -185,6 +185,7 @@ impl<'a> Candidates<'a> {
         let cycles =
             strongest_cycles(places.as_slice(), residuals.as_slice(), bins, FEWEST_PERIODS);
         Some([stroke / cycles, stroke / cycles / (4.0 * cycles)])
+            .filter(|[_, reach]| reach.is_normal())
     }
 
     /// The times at which a regression with these members reads its signals.
@@ -211,6 +212,11 @@ impl<'a> Candidates<'a> {
         };
         let own = self.solved.parameters().iter().zip(self.solved.jacobian());
         own.filter(|(parameter, _)| test(parameter)).map(read).collect()
+    }
+
+    /// The column of an offset, unless the rows all move one way and it is the friction's level.
+    pub(crate) fn offset(&self) -> Option<Column> {
+        self.selection.moves_both_ways().then(|| self.weighted(std::iter::repeat(1.0)))
     }
 
     /// The columns that a candidate adds.
@@ -250,13 +256,15 @@ impl<'a> Candidates<'a> {
                 runs.flat_map(own).collect()
             }
             Cause::Drift => {
-                // The time runs from −1 to 1, so that only the linear terms differ between the ends.
+                // The time runs from −1 to 1, so that only odd powers differ between the ends.
                 let (start, end) = (self.clock[0], self.clock[self.clock.len() - 1]);
                 let time = |&k: &usize| 2.0 * (self.clock[k] - start) / (end - start) - 1.0;
                 let time: Vec<f64> = self.indices.iter().map(time).collect();
-                let square: Vec<f64> = time.iter().map(|t| t * t).collect();
+                let [square, cube] =
+                    [2, 3].map(|k| time.iter().map(|t| t.powi(k)).collect::<Vec<_>>());
                 let linear = level_slope_and_offset.map(|term| times(term, &time));
-                linear.into_iter().chain([times(sign, &square), times(|v| v, &square)]).collect()
+                let bent = [times(sign, &cube), times(sign, &square), times(|v| v, &square)];
+                linear.into_iter().chain(bent).collect()
             }
             Cause::Delay | Cause::VelocityLag | Cause::WrappedAngle | Cause::Rest => Vec::new(),
         }
@@ -296,7 +304,8 @@ impl<'a> Candidates<'a> {
         columns.extend(self.own_columns(&at, |_| true));
         let coefficients = NormalEquations::new(&columns, &self.effort).solve(&|_| false);
         let speeds = self.signal(&at, |row| self.selection.samples.velocity[row].abs());
-        let per_unit_time = coefficients[0] + coefficients[1] * mean(&speeds) / unit_of(&speeds);
+        let per_unit_time =
+            coefficients[0] + coefficients[3] + coefficients[1] * mean(&speeds) / unit_of(&speeds);
         2.0 * per_unit_time * self.solved.problem.target_unit()
     }
 

@@ -97,14 +97,22 @@ impl<'a> Stepwise<'a> {
     }
 
     fn regression(&self, members: Vec<Candidate>) -> Regression {
-        self.regression_on(members, |_| true)
+        self.regression_on(members, |_| true, None)
     }
 
-    /// The regression on the members and those of the fit's own parameters that pass `test`.
-    fn regression_on(&self, members: Vec<Candidate>, test: fn(&Parameter) -> bool) -> Regression {
+    /// The regression on the members, those of the fit's own parameters that pass `test`, and any
+    /// `other` column.
+    fn regression_on(
+        &self,
+        members: Vec<Candidate>,
+        test: fn(&Parameter) -> bool,
+        other: Option<Column>,
+    ) -> Regression {
         let alignment = self.candidates.alignment(&members);
         let added = members.iter().flat_map(|member| self.candidates.columns(member, &alignment));
-        let span = Span::of(self.candidates.own_columns(&alignment, test).into_iter().chain(added));
+        let span = Span::of(
+            self.candidates.own_columns(&alignment, test).into_iter().chain(added).chain(other),
+        );
         Regression {
             residuals: span.residual(self.candidates.effort.clone()),
             members,
@@ -196,7 +204,12 @@ impl<'a> Stepwise<'a> {
             self.add(without, candidate.clone()).ok_or(f64::INFINITY)?;
         let (before, unknowns) =
             (square(&without.residuals), without.span.directions().len() + added);
-        let test = PartialTest::new(before, residuals.as_slice(), unknowns, self.floor);
+        // The floor says what is too small to matter, and not what could be chance.
+        let rounding = f64::EPSILON * self.floor + f64::MIN_POSITIVE;
+        let test = PartialTest {
+            rmse_ratio: (self.cost(&residuals) / self.cost(&without.residuals)).sqrt(),
+            ..PartialTest::new(before, residuals.as_slice(), unknowns, rounding)
+        };
         let share = if candidate.cause == Cause::Directions { NOTICEABLE } else { MATERIAL };
         if test.passes(added, share) { Ok(test.rmse_ratio) } else { Err(test.rmse_ratio) }
     }
@@ -234,17 +247,15 @@ impl<'a> Stepwise<'a> {
 
     /// Whether the effort opposes the velocity, once the terms beside the friction are allowed for.
     fn has_wrong_sign(&self, regression: &Regression) -> bool {
-        let has_friction = self.candidates.solved.has_friction();
         let is_beside =
             |it: &&Candidate| matches!(it.cause, Cause::Inertia | Cause::Position | Cause::Ripple);
-        let mut members: Vec<_> = regression.members.iter().filter(is_beside).cloned().collect();
-        if has_friction && self.candidates.causes().contains(&Cause::Directions) {
-            members.push(self.candidates.candidate(Cause::Directions, 0.0));
-        }
-        let without = self.regression_on(members, Parameter::is_beside_friction);
+        let members = regression.members.iter().filter(is_beside).cloned().collect();
+        let without =
+            self.regression_on(members, Parameter::is_beside_friction, self.candidates.offset());
         match self.test(&without, &self.candidates.candidate(Cause::Sign, 0.0)) {
             Ok(_) => true,
-            Err(rmse_ratio) => !has_friction && rmse_ratio < MATERIAL,
+            // A few rows are never significant, but a law of zero needs no second proof.
+            Err(rmse_ratio) => !self.candidates.solved.has_friction() && rmse_ratio < MATERIAL,
         }
     }
 }

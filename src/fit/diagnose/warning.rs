@@ -212,10 +212,9 @@ impl Warning {
         })
     }
 
-    /// Whether it says that the residuals hold something other than noise. Unequal directions are
-    /// also the reason given for an asymmetric law, which leaves only noise.
+    /// Whether it says that the effort scatters at each speed for another reason than noise.
     pub(crate) fn denies_noise(&self) -> bool {
-        self.cause().is_some_and(|cause| cause != Cause::Directions)
+        self.cause().is_some_and(|cause| ![Cause::Directions, Cause::Curve].contains(&cause))
     }
 }
 
