@@ -17,7 +17,7 @@ use logs::Log;
 static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 const SIZES: [usize; 4] = [1_000, 10_000, 100_000, 1_000_000];
-const SELECTION_SIZES: [usize; 3] = [2_000, 20_000, 200_000];
+const SELECTION_SIZES: [usize; 3] = [2_000, 20_000, 100_000];
 
 fn scaling(
     criterion: &mut Criterion,

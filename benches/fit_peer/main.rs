@@ -38,7 +38,7 @@ fn joint(model: FrictionModel, rows: usize) -> friction_models::Result<Value> {
     let is_steady = model == FrictionModel::Stribeck;
     let log = if is_steady { logs::steady(rows) } else { logs::reversing(rows) };
     measure(&model.to_string(), &log, || {
-        let fit = Fitter::new(model).fit(&if is_steady {
+        let fit = Fitter::new(model).without_diagnosis().fit(&if is_steady {
             Samples::new(&log.velocity, &log.effort)?
         } else {
             Trajectory::from_velocities(&log.time, &log.velocity, &log.effort)?.samples()?

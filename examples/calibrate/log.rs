@@ -1,5 +1,6 @@
 //! From files to samples: as they are, as trajectories or as the means of dwells.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use friction_models::Error;
@@ -22,7 +23,7 @@ const AGREEMENT: std::ops::Range<f64> = 0.8..1.25;
 /// The samples of all runs, and what their columns are called.
 pub struct Log {
     pub samples: Samples,
-    /// Each file's name and table.
+    /// Each file's name, and its table without the rows.
     tables: Vec<(String, Table)>,
 }
 
@@ -41,7 +42,9 @@ impl Log {
         let mut tables = Vec::new();
         for (index, source) in sources.iter().enumerate() {
             let text = files.get(index).map_or_else(simulated::log, |path| read_text(path))?;
-            let table = Table::parse(&text, &options.request()).and_then(|t| checked(options, t));
+            let table = Table::parse(&text, &options.request());
+            drop(text);
+            let table = table.and_then(|table| checked(options, table));
             tables.push(table.map_err(|error| format!("{source}{error}"))?);
         }
         for role in [Role::Time, Role::Position, Role::Load] {
@@ -64,6 +67,7 @@ impl Log {
                 runs.push(run.samples(options).map_err(|e| format!("{source}{}", run.locate(e)))?);
             }
         }
+        tables.iter_mut().for_each(Table::forget_rows);
         let (given, samples) = (runs.len(), Samples::join(runs)?);
         if files.is_empty() {
             note(simulated::NOTICE.into());
@@ -167,9 +171,10 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn column(&self, role: Role) -> Option<Vec<f64>> {
-        let column = self.table.column(role)?;
-        Some(self.rows.iter().map(|&row| column.values[row]).collect())
+    fn column(&self, role: Role) -> Option<Cow<'_, [f64]>> {
+        let values = &self.table.column(role)?.values;
+        let picked = || self.rows.iter().map(|&row| values[row]).collect();
+        Some(if self.rows.len() == values.len() { values.into() } else { picked() })
     }
 
     /// The change of the position over the integral of the velocity, where the joint moves fast.
@@ -195,11 +200,11 @@ impl Run<'_> {
             (self.column(Role::Effort).unwrap_or_default(), self.column(Role::Velocity));
         let mut position = self.column(Role::Position);
         if let (Some(turn), Some(angle)) = (options.turn(), &mut position) {
-            *angle = unwrap_angles(angle, turn)?;
+            *angle = unwrap_angles(angle, turn)?.into();
         }
         let mut load = self.column(Role::Load);
         // Friction grows with the size of a load, whichever way it acts.
-        load.iter_mut().flatten().for_each(|load| *load = load.abs());
+        load.iter_mut().flat_map(Cow::to_mut).for_each(|load| *load = load.abs());
         let smoothing = options.cutoff.map_or(Smoothing::Automatic, Smoothing::Cutoff);
         let mut samples = match (self.column(Role::Time), velocity) {
             (Some(time), Some(velocity)) => Trajectory::from_velocities(&time, &velocity, &effort)?

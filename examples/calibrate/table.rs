@@ -109,6 +109,12 @@ impl Table {
         });
     }
 
+    /// Frees the numbers, and keeps the names and units.
+    pub fn forget_rows(&mut self) {
+        (self.lines, self.runs) = Default::default();
+        self.columns.iter_mut().for_each(|column| column.values = Vec::new());
+    }
+
     fn note_dropped(&mut self, kind: &str, count: usize, first: Option<&usize>) {
         if count > 0 {
             let place = first.map(|line| format!(", starting on line {line}")).unwrap_or_default();

@@ -124,31 +124,18 @@ impl Fitter {
         for term in [Term::Offset, Term::Inertia, Term::Load, Term::Spring, Term::Gravity] {
             best = search.with(&best, term).unwrap_or(best);
         }
-        let (fitter, own) = search.fitter(&best.terms);
-        let causes = Self { diagnoses: true, ..fitter }.fit(own)?.causes();
-        if causes.contains(&Cause::Sign) {
-            return Err(Error::EffortOpposesMotion);
-        }
-        progress(0.1);
-        if causes.contains(&Cause::VelocityLag) {
-            search.derived = samples.with_derived_velocity().ok();
-        }
-        for (term, cause) in [
-            (Term::DerivedVelocity, Cause::VelocityLag),
-            (Term::Delay, Cause::Delay),
-            (Term::Ripple, Cause::Ripple),
-        ] {
-            if causes.contains(&cause) {
-                best = search.with(&best, term).unwrap_or(best);
-            }
-        }
+        let causes;
+        (best, causes) = search.with_diagnosed(best)?;
         for (count, model) in (0..).zip([Asymmetric, Dahl, LuGre]) {
             progress(0.2 + 0.1 * f64::from(count));
             // LuGre takes far longer than the others, so it needs a sign of memory.
-            if model != LuGre || best.model == Dahl || causes.contains(&Cause::Hysteresis) {
-                let richer = search.with(&best, Term::Law(model));
-                best =
-                    richer.filter(|it| !it.ends_at_bound && it.improves_on(&best)).unwrap_or(best);
+            if model == LuGre && best.model != Dahl && !causes.contains(&Cause::Hysteresis) {
+                continue;
+            }
+            let richer = search.with(&best, Term::Law(model));
+            if let Some(richer) = richer.filter(|it| !it.ends_at_bound && it.improves_on(&best)) {
+                // A large hysteresis hides a small delay or ripple.
+                best = if model == Dahl { search.with_diagnosed(richer)?.0 } else { richer };
             }
         }
 
@@ -166,7 +153,7 @@ impl Fitter {
             best = simpler.filter(is_enough).unwrap_or(best);
         }
 
-        let (fitter, samples) = search.fitter(&best.terms);
+        let (fitter, samples) = search.fitter(&best.terms, None);
         let fitter = Self { model: Some(best.model), may_be_asymmetric: true, ..fitter };
         let fit = fitter.fit_with_progress(samples, |share| progress(0.7 + 0.3 * share))?;
         Ok(ModelSelection { fit, adopted: best.terms, fitter, samples: samples.clone() })
@@ -197,8 +184,9 @@ struct Validated {
 }
 
 impl Search<'_> {
-    /// The given fitter with these terms, and the samples for it.
-    fn fitter(&self, terms: &[Term]) -> (Fitter, &Samples) {
+    /// The given fitter with these terms, and the samples for it. A delay or a period that is
+    /// `known` is not searched again.
+    fn fitter(&self, terms: &[Term], known: Option<Design>) -> (Fitter, &Samples) {
         let start = Fitter { may_be_asymmetric: false, ..self.given.without_load() };
         let fitter = terms.iter().fold(start, |fitter, term| match *term {
             Term::Offset => fitter.with_offset(),
@@ -211,11 +199,42 @@ impl Search<'_> {
             Term::Ripple => fitter.with_ripple(),
             Term::Law(model) => Fitter { model: Some(model), ..fitter },
         });
-        let design = Design { load: fitter.design.load || self.given.design.load, ..fitter.design };
+        let (own, known) = (fitter.design, known.unwrap_or(Design::PLAIN));
+        let kept = |own, known| {
+            if own == Searched::Wanted && known != Searched::Off { known } else { own }
+        };
+        let design = Design {
+            load: own.load || self.given.design.load,
+            delay: kept(own.delay, known.delay),
+            ripple_period: kept(own.ripple_period, known.ripple_period),
+            ..own
+        };
         let derived = self.derived.as_ref().filter(|_| terms.contains(&Term::DerivedVelocity));
         let (fitter, samples) = (Fitter { design, ..fitter }, derived.unwrap_or(self.samples));
         let minimum_speed = fitter.minimum_speed.or_else(|| fitter.rest_speed(samples));
         (Fitter { minimum_speed, ..fitter }, samples)
+    }
+
+    /// A model with the terms that need a search of their own, if its diagnosis asks for them.
+    fn with_diagnosed(&mut self, mut model: Validated) -> Result<(Validated, Vec<Cause>)> {
+        let (fitter, samples) = self.fitter(&model.terms, Some(model.design));
+        let causes = Fitter { diagnoses: true, ..fitter }.fit(samples)?.causes();
+        if causes.contains(&Cause::Sign) {
+            return Err(Error::EffortOpposesMotion);
+        }
+        if causes.contains(&Cause::VelocityLag) {
+            self.derived = self.samples.with_derived_velocity().ok();
+        }
+        for (term, cause) in [
+            (Term::DerivedVelocity, Cause::VelocityLag),
+            (Term::Delay, Cause::Delay),
+            (Term::Ripple, Cause::Ripple),
+        ] {
+            if causes.contains(&cause) && !model.terms.contains(&term) {
+                model = self.with(&model, term).unwrap_or(model);
+            }
+        }
+        Ok((model, causes))
     }
 
     /// A model with one more term, if that is new and the samples allow it. A law replaces any other.
@@ -233,23 +252,16 @@ impl Search<'_> {
             Term::Ripple => given.ripple_period == Searched::Off,
             Term::Law(_) => self.given.model.is_none(),
         };
-        let others = model.terms.iter().copied().filter(|other| !matches!(other, Term::Law(_)));
+        let is_law = |term: &Term| matches!(term, Term::Law(_));
+        let others = model.terms.iter().copied().filter(|other| !(is_law(other) && is_law(&term)));
         // Bristles lag as a delay does, so beside Dahl's the delay is searched again.
         let known = (term != Term::Law(Dahl)).then_some(model.design);
         is_open.then(|| self.validated(others.chain([term]).collect(), known).ok())?
     }
 
-    /// Cross-validates a model. A delay or a period that is `known` is not searched again.
+    /// Cross-validates a model.
     fn validated(&self, terms: Vec<Term>, known: Option<Design>) -> Result<Validated> {
-        let (mut fitter, samples) = self.fitter(&terms);
-        let (own, known) = (&mut fitter.design, known.unwrap_or(Design::PLAIN));
-        for (own, known) in
-            [(&mut own.delay, known.delay), (&mut own.ripple_period, known.ripple_period)]
-        {
-            if *own == Searched::Wanted && known != Searched::Off {
-                *own = known;
-            }
-        }
+        let (fitter, samples) = self.fitter(&terms, known);
         let fitter = fitter.settled(samples)?;
         fitter.solve(samples, &mut |_| {}, |fitting, chosen| {
             let (rows, count) = (&fitting.selection.rows, samples.effort.len());

@@ -1,7 +1,6 @@
 //! Signals that were logged at different times than their stamps say.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use super::motion::{Derivatives, Motion};
 use super::samples::Samples;
@@ -17,7 +16,10 @@ const LONGEST_SHARE: f64 = 0.04;
 const LONGEST_IN_ROWS: f64 = 512.0;
 
 /// The lag of the velocity is measured on at most this many rows.
-const LAG_ROWS: usize = 512;
+const LAG_ROWS: usize = 2048;
+
+/// The position's rate is a difference over this many rows to each side, which quiets an encoder.
+const RATE_REACH: usize = 4;
 
 /// A velocity that leaves over this share of the variance of the position's rate unexplained
 /// measures something else, or one of the two is mostly noise.
@@ -91,29 +93,29 @@ impl Samples {
                 instants.push(Instant { before: run.start + before, share });
             }
         }
-        let read = |column: &Vec<f64>| -> Vec<f64> {
+        let read = |column: &[f64]| -> Vec<f64> {
             instants.iter().map(|instant| instant.read(|row| column[row])).collect()
         };
         let motion = Motion {
             time: motion.time.clone(),
             duration: motion.duration.clone(),
-            step_velocity: Arc::new(read(&motion.step_velocity)),
-            acceleration: read(&motion.acceleration),
+            step_velocity: read(&motion.step_velocity).into(),
+            acceleration: read(&motion.acceleration).into(),
             clear_derivatives: clear,
             refiltered: motion.refiltered.as_ref().map(|other| Derivatives {
-                velocity: read(&other.velocity),
-                step_velocity: read(&other.step_velocity),
-                acceleration: read(&other.acceleration),
+                velocity: read(&other.velocity).into(),
+                step_velocity: read(&other.step_velocity).into(),
+                acceleration: read(&other.acceleration).into(),
             }),
             ..*motion
         };
         Ok(Self {
-            velocity: Arc::new(read(&self.velocity)),
+            velocity: read(&self.velocity).into(),
             effort: self.effort.clone(),
             weights: self.weights.clone(),
             regressors: self.regressors.iter().map(|(name, x)| (name.clone(), read(x))).collect(),
-            load: self.load.as_ref().map(read),
-            position: self.position.as_ref().map(read),
+            load: self.load().map(read),
+            position: self.position().map(|position| read(position).into()),
             motion: Some(motion),
             run_starts: self.run_starts.clone(),
             warnings: self.warnings.clone(),
@@ -151,11 +153,14 @@ impl Samples {
     pub(crate) fn velocity_lag(&self) -> Option<f64> {
         let (motion, position) = (self.motion.as_ref()?, self.position()?);
         let clock = &(!motion.is_derived).then(|| motion.elapsed())?;
-        let mut rows: Vec<usize> =
-            thinned(clock.len() - 2, LAG_ROWS).iter().map(|k| k + 1).collect();
-        rows.retain(|&row| motion.duration[row] > 0.0 && motion.duration[row + 1] > 0.0);
+        let spans = thinned(clock.len().checked_sub(2 * RATE_REACH)?, LAG_ROWS).into_iter();
+        let is_in_one_run =
+            |&first: &usize| self.run_of(first) == self.run_of(first + 2 * RATE_REACH);
+        let rows: Vec<usize> =
+            spans.filter(is_in_one_run).map(|first| first + RATE_REACH).collect();
         let rate = |&row: &usize| {
-            (position[row + 1] - position[row - 1]) / (clock[row + 1] - clock[row - 1])
+            let (first, last) = (row - RATE_REACH, row + RATE_REACH);
+            (position[last] - position[first]) / (clock[last] - clock[first])
         };
         let (rate, _) = normalised(rows.iter().map(rate).collect());
         let unexplained = |lag: f64| {
@@ -164,6 +169,7 @@ impl Samples {
             let (logged, rate) = (logged.as_slice(), rate.as_slice());
             1.0 - dot(logged, rate).powi(2) / (dot(logged, logged) * dot(rate, rate))
         };
+        (unexplained(0.0) > LEAST_EXPLAINED).then_some(())?;
         let start = least([0.0].into_iter().chain(trial_delays(clock)), unexplained)?;
         (start.0 > 0.0 && start.1 < MOST_UNEXPLAINED).then_some(())?;
         let (lag, left) = refine(start, start.0, 1e-3, unexplained);

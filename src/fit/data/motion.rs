@@ -4,16 +4,24 @@ use std::sync::Arc;
 
 use super::trajectory::Smoothing;
 
+/// A column that copies of a log share, since a long log's columns take most of a fit's memory.
+pub(crate) type Shared = Arc<Vec<f64>>;
+
+/// Continues a column.
+pub(crate) fn extend(column: &mut Shared, later: &[f64]) {
+    Arc::make_mut(column).extend_from_slice(later);
+}
+
 /// The motion at each row of one or more runs.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Motion {
     /// The stamps, as they were given.
-    pub(crate) time: Vec<f64>,
+    pub(crate) time: Shared,
     /// The length of the step that ends at each row. It is zero where a run starts.
-    pub(crate) duration: Arc<Vec<f64>>,
+    pub(crate) duration: Shared,
     /// The mean velocity over that step.
-    pub(crate) step_velocity: Arc<Vec<f64>>,
-    pub(crate) acceleration: Vec<f64>,
+    pub(crate) step_velocity: Shared,
+    pub(crate) acceleration: Shared,
     /// For each row, how many of velocity and acceleration are clear of the filter's edges.
     pub(crate) clear_derivatives: Vec<u8>,
     /// Whether the velocity was derived from positions.
@@ -30,31 +38,31 @@ pub(crate) struct Motion {
 /// What one choice of filter makes of a log.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Derivatives {
-    pub(crate) velocity: Vec<f64>,
-    pub(crate) step_velocity: Vec<f64>,
-    pub(crate) acceleration: Vec<f64>,
+    pub(crate) velocity: Shared,
+    pub(crate) step_velocity: Shared,
+    pub(crate) acceleration: Shared,
 }
 
 impl Motion {
     /// Continues with the rows of `later`. `velocities` are those at the rows of each.
-    pub(crate) fn append(&mut self, later: Self, velocities: [&[f64]; 2]) {
+    pub(crate) fn append(&mut self, later: Self, velocities: [&Shared; 2]) {
         if self.refiltered.is_some() || later.refiltered.is_some() {
-            let or_own = |motion: &Self, velocity: &[f64]| Derivatives {
-                velocity: velocity.to_vec(),
-                step_velocity: motion.step_velocity.to_vec(),
+            let or_own = |motion: &Self, velocity: &Shared| Derivatives {
+                velocity: velocity.clone(),
+                step_velocity: motion.step_velocity.clone(),
                 acceleration: motion.acceleration.clone(),
             };
             let mut first = self.refiltered.take().unwrap_or_else(|| or_own(self, velocities[0]));
             let second = later.refiltered.clone().unwrap_or_else(|| or_own(&later, velocities[1]));
-            first.velocity.extend(second.velocity);
-            first.step_velocity.extend(second.step_velocity);
-            first.acceleration.extend(second.acceleration);
+            extend(&mut first.velocity, &second.velocity);
+            extend(&mut first.step_velocity, &second.step_velocity);
+            extend(&mut first.acceleration, &second.acceleration);
             self.refiltered = Some(first);
         }
-        self.time.extend(later.time);
-        Arc::make_mut(&mut self.duration).extend_from_slice(&later.duration);
-        Arc::make_mut(&mut self.step_velocity).extend_from_slice(&later.step_velocity);
-        self.acceleration.extend(later.acceleration);
+        extend(&mut self.time, &later.time);
+        extend(&mut self.duration, &later.duration);
+        extend(&mut self.step_velocity, &later.step_velocity);
+        extend(&mut self.acceleration, &later.acceleration);
         self.clear_derivatives.extend(later.clear_derivatives);
         self.uncertain_speed = self.uncertain_speed.max(later.uncertain_speed);
         let lower = |a: Option<f64>, b: Option<f64>| a.into_iter().chain(b).reduce(f64::min);

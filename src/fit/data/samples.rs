@@ -1,11 +1,10 @@
 //! The data that a fit reads.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::clock::split_at;
 use super::input::{check_column, check_load};
-use super::motion::Motion;
+use super::motion::{Motion, Shared, extend};
 use crate::error::{Error, Result};
 use crate::fit::diagnose::warning::Warning;
 use crate::numerics::check::{self, Rule};
@@ -31,13 +30,12 @@ use crate::numerics::check::{self, Rule};
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Samples {
-    /// A fit that uses every row shares this instead of copying it.
-    pub(crate) velocity: Arc<Vec<f64>>,
-    pub(crate) effort: Vec<f64>,
+    pub(crate) velocity: Shared,
+    pub(crate) effort: Shared,
     pub(crate) weights: Option<Vec<f64>>,
     pub(crate) regressors: Vec<(String, Vec<f64>)>,
     pub(crate) load: Option<Vec<f64>>,
-    pub(crate) position: Option<Vec<f64>>,
+    pub(crate) position: Option<Shared>,
     pub(crate) motion: Option<Motion>,
     /// The first row of each run but the first.
     pub(crate) run_starts: Vec<usize>,
@@ -54,9 +52,13 @@ impl Samples {
     pub fn new(velocity: &[f64], effort: &[f64]) -> Result<Self> {
         Rule::Finite.check_each("velocity", velocity)?;
         check_column("effort", effort, velocity.len())?;
-        Ok(Self {
-            velocity: Arc::new(velocity.to_vec()),
-            effort: effort.to_vec(),
+        Ok(Self::of_checked(velocity.to_vec().into(), effort))
+    }
+
+    pub(crate) fn of_checked(velocity: Shared, effort: &[f64]) -> Self {
+        Self {
+            velocity,
+            effort: effort.to_vec().into(),
             weights: None,
             regressors: Vec::new(),
             load: None,
@@ -64,7 +66,7 @@ impl Samples {
             motion: None,
             run_starts: Vec::new(),
             warnings: Vec::new(),
-        })
+        }
     }
 
     /// Weights each row, ideally by the inverse of its variance. Zero leaves a row out.
@@ -107,7 +109,7 @@ impl Samples {
     /// The length differs, or a value is not finite.
     pub fn with_position(self, position: &[f64]) -> Result<Self> {
         check_column("position", position, self.effort.len())?;
-        Ok(Self { position: Some(position.to_vec()), ..self })
+        Ok(Self { position: Some(position.to_vec().into()), ..self })
     }
 
     /// Puts separate runs of the same joint one after another, for one fit.
@@ -155,18 +157,17 @@ impl Samples {
             let weights = self.weights.get_or_insert_with(|| vec![1.0; rows]);
             weights.extend(later.weights.unwrap_or_else(|| vec![1.0; added]));
         }
-        for (own, other) in [(&mut self.load, later.load), (&mut self.position, later.position)] {
-            *own = own.take().zip(other).map(|(mut own, other)| {
-                own.extend(other);
-                own
-            });
-        }
+        self.load.iter_mut().zip(later.load).for_each(|(own, other)| own.extend(other));
+        self.position = self.position.take().zip(later.position).map(|(mut own, other)| {
+            extend(&mut own, &other);
+            own
+        });
         if let Some((own, other)) = self.motion.as_mut().zip(later.motion) {
             own.append(other, [&self.velocity, &later.velocity]);
         }
         self.run_starts.extend([0].iter().chain(&later.run_starts).map(|start| rows + start));
-        Arc::make_mut(&mut self.velocity).extend_from_slice(&later.velocity);
-        self.effort.extend(later.effort);
+        extend(&mut self.velocity, &later.velocity);
+        extend(&mut self.effort, &later.effort);
         later.warnings.into_iter().for_each(|warning| self.add_warning(warning));
         Ok(self)
     }
@@ -197,7 +198,7 @@ impl Samples {
 
     /// The position at each row, if it was given.
     pub fn position(&self) -> Option<&[f64]> {
-        self.position.as_deref()
+        self.position.as_deref().map(Vec::as_slice)
     }
 
     /// The velocity at each row.
@@ -245,8 +246,8 @@ impl Samples {
         let motion = other.motion.as_mut()?;
         let derivatives = motion.refiltered.take()?;
         (motion.step_velocity, motion.acceleration) =
-            (Arc::new(derivatives.step_velocity), derivatives.acceleration);
-        Some(Self { velocity: Arc::new(derivatives.velocity), ..other })
+            (derivatives.step_velocity, derivatives.acceleration);
+        Some(Self { velocity: derivatives.velocity, ..other })
     }
 
     pub(crate) fn motion(&self) -> Result<&Motion> {

@@ -1,5 +1,6 @@
 //! The rows that count in a fit.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
@@ -137,9 +138,9 @@ impl<'a> Selection<'a> {
     /// The values of these rows in an order in which neighbours should have nearly the same true
     /// effort: that of time for a trajectory, and else that of velocity, whatever order the rows
     /// came in.
-    pub(crate) fn in_order(&self, values: &[f64]) -> Vec<f64> {
+    pub(crate) fn in_order<'v>(&self, values: &'v [f64]) -> Cow<'v, [f64]> {
         if self.samples.motion.is_some() {
-            return values.to_vec();
+            return values.into();
         }
         // Ties are shuffled by a Fibonacci hash of the effort, since sorting them by effort would
         // fake a trend.

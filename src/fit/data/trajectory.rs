@@ -1,7 +1,6 @@
 //! Velocity and acceleration from a log against time.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::angle::wrapped;
 use super::clock::{FEWEST_ROWS, Timing, check_stamps};
@@ -182,10 +181,12 @@ impl<'a> Trajectory<'a> {
             0.0
         };
         let [velocity_cutoff, acceleration_cutoff] = bands.map(|band| Some(band? / step));
+        // The filters' columns are freed before the log's own are copied.
+        let pieces: Vec<Range<usize>> = pieces.into_iter().map(|(rows, _)| rows).collect();
         let motion = Motion {
-            time: self.time.to_vec(),
-            duration: Arc::new(duration),
-            step_velocity: Arc::new(step_velocity),
+            time: self.time.to_vec().into(),
+            duration: duration.into(),
+            step_velocity,
             acceleration,
             clear_derivatives: self.clear_derivatives(&pieces, edges),
             is_derived: self.is_position,
@@ -196,13 +197,13 @@ impl<'a> Trajectory<'a> {
             refiltered,
         };
         let position = self.is_position.then_some(self.signal);
-        let stretches = position.map(|all| pieces.iter().map(|(rows, _)| &all[rows.clone()]));
+        let stretches = position.map(|all| pieces.iter().map(|rows| &all[rows.clone()]));
         Ok(Samples {
             motion: Some(motion),
-            position: position.map(<[f64]>::to_vec),
+            position: position.map(|position| position.to_vec().into()),
             run_starts,
             warnings: Vec::from_iter(stretches.and_then(wrapped)),
-            ..Samples::new(&velocity, self.effort)?
+            ..Samples::of_checked(velocity, self.effort)
         })
     }
 
@@ -228,7 +229,8 @@ impl<'a> Trajectory<'a> {
     ) -> Result<Derivatives> {
         let (count, order) = (self.time.len(), i32::from(self.is_position));
         let mut velocity = if self.is_position { vec![0.0; count] } else { self.signal.to_vec() };
-        let (mut path, mut acceleration) = (self.signal.to_vec(), vec![0.0; count]);
+        let mut path = if self.is_position { self.signal.to_vec() } else { Vec::new() };
+        let mut acceleration = vec![0.0; count];
         for (rows, piece) in pieces {
             let mut smooth = piece.smoothed(velocity_band);
             if self.is_position {
@@ -262,6 +264,7 @@ impl<'a> Trajectory<'a> {
         check::no_overflow("velocity", &velocity)?;
         check::no_overflow("acceleration", &acceleration)?;
         check::no_overflow("velocity", &step_velocity)?;
+        let [velocity, step_velocity, acceleration] = [velocity, step_velocity, acceleration].map(Into::into);
         Ok(Derivatives { velocity, step_velocity, acceleration })
     }
 
@@ -280,9 +283,9 @@ impl<'a> Trajectory<'a> {
     }
 
     /// For each row, how many of the two `edges` it is clear of.
-    fn clear_derivatives(&self, pieces: &[Piece], edges: [f64; 2]) -> Vec<u8> {
+    fn clear_derivatives(&self, pieces: &[Range<usize>], edges: [f64; 2]) -> Vec<u8> {
         let mut clear = vec![u8::from(!self.is_position); self.time.len()];
-        for (rows, _) in pieces {
+        for rows in pieces {
             let (start, end) = (self.time[rows.start], self.time[rows.end - 1]);
             for row in rows.clone() {
                 let clearance = (self.time[row] - start).min(end - self.time[row]);

@@ -358,7 +358,7 @@ impl fmt::Display for Warning {
             ),
             Self::DelayedEffort { rmse_ratio, delay } => write!(
                 out,
-                "the effort is logged {:.2} s {} than the motion, which biases the level and the \
+                "the effort is logged {:.3} s {} than the motion, which biases the level and the \
                  inertia; fit the delay, which cuts the RMSE by about {:.0} %",
                 Figure(delay.abs()),
                 if delay > 0.0 { "later" } else { "earlier" },
@@ -366,7 +366,7 @@ impl fmt::Display for Warning {
             ),
             Self::LaggingVelocity { lag, .. } => write!(
                 out,
-                "the logged velocity lags the position by {:.2} s, which biases the level and the \
+                "the logged velocity lags the position by {:.3} s, which biases the level and the \
                  inertia; derive it from the position",
                 Figure(lag)
             ),

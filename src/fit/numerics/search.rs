@@ -64,8 +64,15 @@ pub(crate) fn minimise(problem: &Problem, progress: Progress<'_>) -> Option<Solu
     let limit = CLOSE_COST_RATIO * starts[0].cost;
     starts.retain(|start| start.cost <= limit);
     starts.dedup_by(|a, b| a.cost - b.cost <= SAME_MINIMUM * b.cost);
-    let starts = starts.into_iter().map(|start| start.point).collect();
-    polish_each(problem, starts, &mut |share| progress(0.7 + 0.3 * share)).into_iter().next()
+    // A solution holds several columns of every row, so of several minima only the points are kept.
+    let mut best = (f64::INFINITY, starts[0].point.clone());
+    for (rank, start) in starts.iter().enumerate().filter(|_| starts.len() > 1) {
+        progress(0.7 + 0.3 * rank as f64 / starts.len() as f64);
+        if let Some(found) = polish(problem, &start.point).filter(|found| found.cost < best.0) {
+            best = (found.cost, found.point);
+        }
+    }
+    polish(problem, &best.1)
 }
 
 /// The bottoms of the grid's best valleys, the lowest first.
