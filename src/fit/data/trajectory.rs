@@ -264,7 +264,8 @@ impl<'a> Trajectory<'a> {
         check::no_overflow("velocity", &velocity)?;
         check::no_overflow("acceleration", &acceleration)?;
         check::no_overflow("velocity", &step_velocity)?;
-        let [velocity, step_velocity, acceleration] = [velocity, step_velocity, acceleration].map(Into::into);
+        let [velocity, step_velocity, acceleration] =
+            [velocity, step_velocity, acceleration].map(Into::into);
         Ok(Derivatives { velocity, step_velocity, acceleration })
     }
 

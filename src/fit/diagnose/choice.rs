@@ -42,7 +42,13 @@ impl Improvement {
             Some(weights) => {
                 let roots = Column::from(weights).map(f64::sqrt);
                 let before = square(&simple.solution.residuals.component_mul(&roots));
-                (before, selection.in_order(residuals.component_mul(&roots).as_slice()).into_owned().into())
+                (
+                    before,
+                    selection
+                        .in_order(residuals.component_mul(&roots).as_slice())
+                        .into_owned()
+                        .into(),
+                )
             }
         };
         let PartialTest { statistic, rmse_ratio } =

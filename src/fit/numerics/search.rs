@@ -212,9 +212,13 @@ fn improve(
         // Large residuals give the cost a curvature that the slopes miss. The parabola through the
         // trial has it, so its minimum is tried too, which saves many short steps.
         let stretch = (2.0 - (cost - trial.cost) / predicted_fall).max(1.0 / MAX_STRETCH).recip();
-        let refined =
-            (longest == 1.0 && (stretch - 1.0).abs() > LEAST_STRETCH).then(|| attempt(stretch));
-        return Some(refined.flatten().filter(|other| other.cost < trial.cost).unwrap_or(trial));
+        if longest != 1.0 || (stretch - 1.0).abs() <= LEAST_STRETCH {
+            return Some(trial);
+        }
+        // The trial seldom wins, so it is freed here and solved again if it does.
+        let trial_cost = trial.cost;
+        drop(trial);
+        return attempt(stretch).filter(|other| other.cost < trial_cost).or_else(|| attempt(1.0));
     }
     None
 }
