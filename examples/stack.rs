@@ -1,4 +1,5 @@
-//! A small impulse solver, in which stacks of boxes hold on a tilting ramp up to their static angle.
+//! A small impulse solver, in which stacks of boxes hold on a tilting ramp up to their static
+//! angle.
 //!
 //! The scene is seen from the side, in the ramp's own frame, so it is gravity that tilts. The
 //! engine finds the normal impulses; a `FrictionConstraint` at each corner finds the friction.

@@ -1,6 +1,6 @@
 //! A quarter car on a hill, at 60 Hz. It drives off, brakes until the wheel locks, and stays
-//! parked while it is rocked. On a level road it then brakes while it steers. One tyre law does all of it, with no
-//! special case for low speed.
+//! parked while it is rocked. On a level road it then brakes while it steers. One tyre law does all
+//! of it, with no special case for low speed.
 
 mod support;
 

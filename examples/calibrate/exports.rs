@@ -4,8 +4,8 @@ use friction_models::fit::{Fit, FrictionModel, Parameter};
 
 use crate::rust_code::literal;
 
-/// The law as the TOML that `config::AnyLaw` reads. That has no unequal directions, and no part that
-/// is fixed beside one that follows the load.
+/// The law as the TOML that `config::AnyLaw` reads. That has no unequal directions, and no part
+/// that is fixed beside one that follows the load.
 pub fn any_law(fit: &Fit) -> Option<String> {
     let law = match fit.model {
         _ if fit.value(Parameter::KineticPerLoad).is_some() => return None,

@@ -44,7 +44,8 @@ impl Table {
         for column in
             self.columns.iter_mut().filter(|it| ![Role::Time, Role::Effort].contains(&it.role))
         {
-            // Several points on one straight piece of the motion would make its velocity a staircase.
+            // Several points on one straight piece of the motion would make its velocity a
+            // staircase.
             let is_motion =
                 [Role::Position, Role::Velocity].contains(&column.role) && !column.is_optional;
             let (turn, values) =

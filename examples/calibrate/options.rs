@@ -34,8 +34,8 @@ pub struct Options {
     /// Derive the velocity from the position, though the file has both
     #[arg(long)]
     pub derive_velocity: bool,
-    /// The time, or its seconds and nanoseconds as in sec+nanosec [default: time, __time, timestamp,
-    /// stamp or t]
+    /// The time, or its seconds and nanoseconds as in sec+nanosec [default: time, __time,
+    /// timestamp, stamp or t]
     #[arg(long, value_name = "COL")]
     time: Option<String>,
     /// The rows per second, for a log with no time
@@ -113,8 +113,8 @@ pub struct Options {
     /// Where the picture goes [default: calibrate.svg, or in a checkout target/plots/calibrate.svg]
     #[arg(long, value_name = "SVG", value_parser = svg_path)]
     pub plot: Option<PathBuf>,
-    /// Write the fit for the library to load through serde: as TOML if the name ends so, else as JSON.
-    /// Only an earlier fit is replaced
+    /// Write the fit for the library to load through serde: as TOML if the name ends so, else as
+    /// JSON. Only an earlier fit is replaced
     #[arg(long, value_name = "FILE", value_parser = save_path)]
     pub save: Option<PathBuf>,
     /// Score the fit on a second log, which is read with the same flags

@@ -134,7 +134,8 @@ impl<T: Real> ContactPlane<T> {
         Self { normal, heading, side: cross(&normal, &heading) }
     }
 
-    /// Takes axes that are orthonormal to rounding as they are, so that a stored plane loads exactly.
+    /// Takes axes that are orthonormal to rounding as they are, so that a stored plane loads
+    /// exactly.
     #[cfg(feature = "serde")]
     pub(crate) fn restored(normal: [T; 3], heading: [T; 3]) -> Result<Self> {
         let plane = Self::new(normal)?.with_heading(heading)?;

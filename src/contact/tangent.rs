@@ -16,12 +16,14 @@ pub(super) fn carried<T: Real>(tangent: &[T; 3], from: &[T; 3], to: &[T; 3]) -> 
 
 /// `tangent` turned about the unit `normal` by a small `angle`, with no sine.
 ///
-/// The length is kept at any angle. The turn is `2·atan(angle/2)`, which falls short by `angle³/12`.
+/// The length is kept at any angle. The turn is `2·atan(angle/2)`, which falls short by
+/// `angle³/12`.
 #[inline(always)]
 pub(super) fn twisted<T: Real>(tangent: &[T; 3], normal: &[T; 3], angle: T) -> [T; 3] {
     let half = angle * real(0.5);
     let sine = angle / (T::one() + half * half);
-    // The change is summed first, since its part along the tangent is often below that one's rounding.
+    // The change is summed first, since its part along the tangent is often below that one's
+    // rounding.
     tangent.added(&cross(&normal.scaled(sine), tangent).add_scaled(-half * sine, tangent))
 }
 

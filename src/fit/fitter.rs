@@ -87,8 +87,8 @@ impl Fitter {
         Self { design: Design { inertia: true, ..self.design }, ..self }
     }
 
-    /// Also fits an effort in proportion to the [position](Samples::with_position). Unless the spring
-    /// is slack at a position of zero, fit an offset too.
+    /// Also fits an effort in proportion to the [position](Samples::with_position). Unless the
+    /// spring is slack at a position of zero, fit an offset too.
     #[must_use]
     pub fn with_spring(self) -> Self {
         Self { design: Design { spring: true, ..self.design }, ..self }
@@ -115,8 +115,8 @@ impl Fitter {
         Self { design: Design { delay: Searched::Wanted, ..self.design }, ..self }
     }
 
-    /// Skips the search for [causes](Fit::causes), which on a short trajectory takes longer than the
-    /// fit. This is for fitting many logs whose model you know.
+    /// Skips the search for [causes](Fit::causes), which on a short trajectory takes longer than
+    /// the fit. This is for fitting many logs whose model you know.
     #[must_use]
     pub fn without_diagnosis(self) -> Self {
         Self { diagnoses: false, ..self }

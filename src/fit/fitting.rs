@@ -21,7 +21,8 @@ use super::solve::rivals::Reading;
 use super::solve::solved::Solved;
 use crate::error::Result;
 
-/// A load whose standard deviation is below this share of its mean is one load and a sensor's noise.
+/// A load whose standard deviation is below this share of its mean is one load and a sensor's
+/// noise.
 const ONE_LOAD: f64 = 0.05;
 
 /// A sweep through zero shows the breakaway level once it is this many times slower than the
@@ -213,8 +214,8 @@ impl Fitting<'_> {
 
     /// The warnings for a log whose velocity lags its position.
     ///
-    /// The position shows that lag without the effort, and it biases a fit even where the RMSE is no
-    /// worse, so it needs no test. Other causes are sought in the fit to the position's rate.
+    /// The position shows that lag without the effort, and it biases a fit even where the RMSE is
+    /// no worse, so it needs no test. Other causes are sought in the fit to the position's rate.
     fn beside_lag(
         &self,
         model: FrictionModel,

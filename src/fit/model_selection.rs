@@ -176,8 +176,8 @@ struct Validated {
     unknowns: usize,
     /// Whether the search for its bristles stopped at the end of its range.
     ends_at_bound: bool,
-    /// The held-out residual at each row of the log, over the largest effort. It is NaN at rows that
-    /// do not count.
+    /// The held-out residual at each row of the log, over the largest effort. It is NaN at rows
+    /// that do not count.
     residuals: Vec<f64>,
     /// The mean squared effort, in the same unit.
     mean_square: f64,
@@ -237,7 +237,8 @@ impl Search<'_> {
         Ok((model, causes))
     }
 
-    /// A model with one more term, if that is new and the samples allow it. A law replaces any other.
+    /// A model with one more term, if that is new and the samples allow it. A law replaces any
+    /// other.
     fn with(&self, model: &Validated, term: Term) -> Option<Validated> {
         let given = self.given.design;
         let is_open = match term {
@@ -310,7 +311,8 @@ impl Validated {
         }
         // Held-out residuals have paid for their unknowns already.
         let test = PartialTest::new(dot(&other, &other), &own, 0, floor);
-        // That test takes a smooth misfit for few samples, and then misses a gain that every block has.
+        // That test takes a smooth misfit for few samples, and then misses a gain that every block
+        // has.
         let size = own.len().div_ceil(BLOCKS);
         let blocks = own.chunks(size).zip(other.chunks(size));
         let gains: Vec<f64> =

@@ -107,8 +107,8 @@ impl Fitter {
         })
     }
 
-    /// The estimates of the settled numbers. Each adds a rival one standard error away, by which the
-    /// other parameters' errors grow.
+    /// The estimates of the settled numbers. Each adds a rival one standard error away, by which
+    /// the other parameters' errors grow.
     pub(super) fn profiled(
         &self,
         model: FrictionModel,

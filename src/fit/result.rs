@@ -81,9 +81,9 @@ impl Fit {
             .collect()
     }
 
-    /// The warnings that the report shows, with those that name a [cause](Self::causes) first and in
-    /// that order. It leaves out the lack of a Stribeck peak, and directions that differ by under 2 %
-    /// of the RMSE.
+    /// The warnings that the report shows, with those that name a [cause](Self::causes) first and
+    /// in that order. It leaves out the lack of a Stribeck peak, and directions that differ by
+    /// under 2 % of the RMSE.
     pub fn ranked_warnings(&self) -> Vec<&Warning> {
         let is_shown = |warning: &&Warning| match **warning {
             Warning::UnequalDirections { rmse_ratio } => rmse_ratio < NOTICEABLE,

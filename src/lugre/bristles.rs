@@ -42,8 +42,8 @@ use crate::stribeck::Stribeck;
 ///
 /// `step` is exact for a constant velocity, whatever `dt`. The steady force is the curve's,
 /// without its transition. The deflection is the same under any positive load, is zero on
-/// frictionless axes, and keeps `|σ0·zᵢ|` within the highest level of each axis; in a turn the force can
-/// leave the ellipsoid.
+/// frictionless axes, and keeps `|σ0·zᵢ|` within the highest level of each axis; in a turn the
+/// force can leave the ellipsoid.
 ///
 /// LuGre drifts under a force that vibrates below breakaway;
 /// [`ElastoPlastic`](crate::ElastoPlastic) does not. With bristle damping it can give out energy;

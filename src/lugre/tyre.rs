@@ -130,10 +130,10 @@ impl<T: Real, V: Coords<T>> Tyre<T, V> {
     /// a steady force inside that ellipse, both bounds shrink in proportion to that force.
     ///
     /// A step that is not wholly beyond those bounds is integrated to 1e-9, and the Jacobians there
-    /// are central differences. Such a step takes about a microsecond while parked, and tens of them
-    /// where it crosses the bounds. An implicit step such as `Body::step_stateful` tries many, and
-    /// can then take milliseconds. The integration fails, and the step gives NaN, only if levels or
-    /// stiffnesses differ by many decades between the axes.
+    /// are central differences. Such a step takes about a microsecond while parked, and tens of
+    /// them where it crosses the bounds. An implicit step such as `Body::step_stateful` tries many,
+    /// and can then take milliseconds. The integration fails, and the step gives NaN, only if
+    /// levels or stiffnesses differ by many decades between the axes.
     ///
     /// # Errors
     /// The share is negative or above 0.99. Nearer to 1, the factor would become a jump.

@@ -11,9 +11,9 @@ use crate::numerics::scalar::{Real, huge, is_float, is_unit_square, nan};
 
 /// The tangential force between two grains in space, for a discrete-element code.
 ///
-/// It is the spring, damper and slider of [`ElasticCoulomb`], in world coordinates. Before each step
-/// the spring turns with the pair: by the smallest rotation that follows the normal, and then about
-/// the normal by the twist. So a stuck pair that tumbles as one body keeps its force.
+/// It is the spring, damper and slider of [`ElasticCoulomb`], in world coordinates. Before each
+/// step the spring turns with the pair: by the smallest rotation that follows the normal, and then
+/// about the normal by the twist. So a stuck pair that tumbles as one body keeps its force.
 ///
 /// Fill one in for each touching pair in each step, and keep a [`GrainState`] for as long as they
 /// touch. The force acts on the grain whose velocity comes first, and the other gets its opposite.
@@ -71,8 +71,8 @@ pub struct GrainContact<T> {
     /// The contact's normal, pointing either way, but the same way in every step. Any length will
     /// do, and a unit vector is fastest.
     pub normal: [T; 3],
-    /// The velocity of this grain's surface at the contact, less that of the other's. Any part along
-    /// the normal is ignored.
+    /// The velocity of this grain's surface at the contact, less that of the other's. Any part
+    /// along the normal is ignored.
     pub velocity: [T; 3],
     /// The mean of the two grains' spins about `normal`, in radians per unit of time.
     pub twist: T,

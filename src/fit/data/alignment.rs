@@ -37,7 +37,8 @@ pub(crate) struct Instant {
 }
 
 impl Instant {
-    /// The instant that is `delay` before the entry `index` of a rising clock, or else its nearest end.
+    /// The instant that is `delay` before the entry `index` of a rising clock, or else its nearest
+    /// end.
     pub(crate) fn earlier(clock: &[f64], index: usize, delay: f64) -> Self {
         if delay == 0.0 || clock.len() < 2 {
             return Self { before: index, share: 0.0 };

@@ -115,8 +115,8 @@ impl Samples {
     /// Puts separate runs of the same joint one after another, for one fit.
     ///
     /// Derivatives and the bristles' memory start afresh in each run, and
-    /// [offsets](crate::fit::Fitter::with_offset) may differ. Beside weighted runs, the rows of a run
-    /// without weights count as 1. Positions are kept if every run has them.
+    /// [offsets](crate::fit::Fitter::with_offset) may differ. Beside weighted runs, the rows of a
+    /// run without weights count as 1. Positions are kept if every run has them.
     ///
     /// ```
     /// use friction_models::fit::{Fitter, Parameter, Samples};

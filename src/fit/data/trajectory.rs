@@ -16,7 +16,8 @@ use crate::numerics::check::{self, Rule};
 /// A derived velocity within this many standard deviations of its noise has no sure sign.
 const SURE_SIGN: f64 = 3.0;
 
-/// However noisy, a speed has a sign if it is this share of the one that nine in ten rows stay below.
+/// However noisy, a speed has a sign if it is this share of the one that nine in ten rows stay
+/// below.
 const SURE_SHARE: f64 = 0.1;
 
 /// The second filter's band is this share of the first's, or its inverse. That changes both the
@@ -53,8 +54,8 @@ pub enum Smoothing {
 ///
 /// Steps may be uneven. Stamps that only round an even clock, or scatter about one, are replaced by
 /// that clock where this makes the motion smoother. A gap of over five usual steps splits the
-/// derivatives, and rows close to an end or a gap are left out of fits. A pause of over twenty steps,
-/// or a clock that restarts, begins a new run, as in [`Samples::join`].
+/// derivatives, and rows close to an end or a gap are left out of fits. A pause of over twenty
+/// steps, or a clock that restarts, begins a new run, as in [`Samples::join`].
 ///
 /// ```
 /// use friction_models::fit::{Fitter, Parameter, Trajectory};
@@ -274,7 +275,8 @@ impl<'a> Trajectory<'a> {
         let [velocity, acceleration] = bands;
         if noise_share > NOISY_SHARE {
             let narrower = |band: Option<f64>| band.map(|band| band * OTHER_BAND);
-            // Logged velocities were not filtered at all, so any filter shows what their noise does.
+            // Logged velocities were not filtered at all, so any filter shows what their noise
+            // does.
             acceleration.map(|_| [narrower(velocity).or(acceleration), narrower(acceleration)])
         } else {
             // A band of half a cycle per sample or more passes everything.

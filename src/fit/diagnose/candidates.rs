@@ -1,7 +1,7 @@
 //! Each cause as a candidate term of a linear regression on some of a fit's rows.
 //!
-//! The regression always has the fit's own Jacobian, so its parameters may move too. Most candidates
-//! add columns. A delay instead reads the columns at other times.
+//! The regression always has the fit's own Jacobian, so its parameters may move too. Most
+//! candidates add columns. A delay instead reads the columns at other times.
 
 use std::borrow::Cow;
 use std::f64::consts::TAU;
@@ -23,15 +23,15 @@ use crate::fit::solve::solved::Solved;
 use crate::numerics::scalar::sign;
 use crate::{LuGre, Stribeck};
 
-/// The regression takes at most this many rows of steady samples, and of a trajectory. A delay shows
-/// only in the few rows around reversals, so a trajectory needs more.
+/// The regression takes at most this many rows of steady samples, and of a trajectory. A delay
+/// shows only in the few rows around reversals, so a trajectory needs more.
 const MOST_ROWS: [usize; 2] = [512, 2048];
 
 /// With fewer rows than this, their order, position and load explain almost anything.
 const FEWEST_ROWS: usize = 32;
 
-/// A row within this share of a step from a reversal may have the wrong sign, and one such row would
-/// pass for hysteresis.
+/// A row within this share of a step from a reversal may have the wrong sign, and one such row
+/// would pass for hysteresis.
 const SURE_SIGN: f64 = 0.05;
 
 /// Over more radians than this, a cubic no longer follows gravity, and a sine and a cosine join it.

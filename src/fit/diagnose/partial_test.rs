@@ -34,8 +34,8 @@ impl PartialTest {
         Self { statistic: -freedom.max(0.0) * ratio.ln(), rmse_ratio: ratio.sqrt() }
     }
 
-    /// Whether a gain from this many added unknowns is significant, and leaves at most this share of
-    /// the RMSE.
+    /// Whether a gain from this many added unknowns is significant, and leaves at most this share
+    /// of the RMSE.
     pub(crate) fn passes(self, added: usize, rmse_ratio: f64) -> bool {
         self.statistic > critical_value(added) && self.rmse_ratio < rmse_ratio
     }

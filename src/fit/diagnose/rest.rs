@@ -27,7 +27,8 @@ const MOST_MOVING_ROWS: usize = 512;
 /// friction. It is well below 1, since the level is extended from faster rows.
 const LEAST_CARRIED: f64 = 1.0 / 3.0;
 
-/// Their shortfall must be this many standard errors, which chance gives in under one log in a million.
+/// Their shortfall must be this many standard errors, which chance gives in under one log in a
+/// million.
 const SIGNIFICANT: f64 = 5.0;
 
 /// A rest has at least this many rows, and one in this many of all.

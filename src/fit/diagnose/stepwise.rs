@@ -13,7 +13,8 @@ use crate::fit::numerics::linear::{Column, Span, square};
 use crate::fit::numerics::scalar_search::{least, refine};
 use crate::fit::parameter::Parameter;
 
-/// A candidate enters if it leaves at most this share of the RMSE, and unequal directions are named.
+/// A candidate enters if it leaves at most this share of the RMSE, and unequal directions are
+/// named.
 pub(crate) const NOTICEABLE: f64 = 0.98;
 
 /// Any other cause is named if it leaves at most this share.
@@ -214,7 +215,8 @@ impl<'a> Stepwise<'a> {
         if test.passes(added, share) { Ok(test.rmse_ratio) } else { Err(test.rmse_ratio) }
     }
 
-    /// Drops the weakest member that fails the test, until all pass. Returns them with their ratios.
+    /// Drops the weakest member that fails the test, until all pass. Returns them with their
+    /// ratios.
     fn eliminate(&self, mut members: Vec<Candidate>) -> (Vec<Candidate>, Vec<f64>) {
         loop {
             let test =

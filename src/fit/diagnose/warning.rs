@@ -121,8 +121,8 @@ pub enum Warning {
         /// The mean load, at which the law holds.
         load: f64,
     },
-    /// Another filter for the measured motion shows a bias larger than a parameter's standard error.
-    /// The intervals allow for it, but may still miss.
+    /// Another filter for the measured motion shows a bias larger than a parameter's standard
+    /// error. The intervals allow for it, but may still miss.
     #[non_exhaustive]
     RoughMotion {
         /// The parameter that moves most.

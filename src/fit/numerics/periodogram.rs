@@ -11,8 +11,8 @@ const PADDING: usize = 4;
 /// A period must span this many bins, so that rounding a place to its bin keeps 80 % of the power.
 const BINS_PER_PERIOD: usize = 4;
 
-/// The number of cycles, from `fewest` up, of the strongest sine in `values`. Their `places` run from
-/// 0 to 1, and are rounded to this many `bins`, a power of two.
+/// The number of cycles, from `fewest` up, of the strongest sine in `values`. Their `places` run
+/// from 0 to 1, and are rounded to this many `bins`, a power of two.
 pub(crate) fn strongest_cycles(places: &[f64], values: &[f64], bins: usize, fewest: usize) -> f64 {
     let mut signal = vec![Complex::new(0.0, 0.0); PADDING * bins];
     for (place, value) in places.iter().zip(values) {

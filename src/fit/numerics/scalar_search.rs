@@ -23,8 +23,9 @@ pub(crate) fn least(
 
 /// The minimum within `reach` of `start`, which is a value with its cost.
 ///
-/// Costs within the share `tolerance` of the least tie with it. A cost with steps may hide its minimum
-/// at either end of a stretch of ties, so the gaps there are halved until there are enough ties.
+/// Costs within the share `tolerance` of the least tie with it. A cost with steps may hide its
+/// minimum at either end of a stretch of ties, so the gaps there are halved until there are enough
+/// ties.
 pub(crate) fn refine(
     start: (f64, f64),
     reach: f64,

@@ -1,8 +1,8 @@
 //! Other readings of the same log, and how far they would move a fit.
 //!
 //! A standard error knows only the noise in the effort. But the motion between the rows, and under
-//! the noise of its own sensor, is a guess too. So the fit is carried over to a second guess at each,
-//! and the intervals grow by the distance.
+//! the noise of its own sensor, is a guess too. So the fit is carried over to a second guess at
+//! each, and the intervals grow by the distance.
 
 use super::design::Design;
 use super::history::Stepping;
@@ -65,7 +65,8 @@ impl Reading {
         let problem = design.problem_like(&self.solved.problem, model, rows).ok()?;
         let start = problem.solution_at(&self.solved.solution.point)?;
         let gain = NormalEquations::new(self.solved.jacobian(), &start.residuals).explained();
-        // The estimate neglects curvature, so only a reading that stays twice as far off is dropped.
+        // The estimate neglects curvature, so only a reading that stays twice as far off is
+        // dropped.
         let own = self.solved.solution.cost;
         let hoped = own + (start.cost - gain - own) / 2.0;
         (!self.rules_out(hoped)).then(|| Solved::near(problem, self.solved.loss, start))?

@@ -30,8 +30,8 @@ const GRADIENT_STEP: f64 = 1e-4;
 /// The error for a basis that could be computed nowhere within its bounds.
 const OUT_OF_RANGE: Error = Error::Overflow { name: "model" };
 
-/// The second filter still passes a third of the noise in a velocity, so the bias from that noise is
-/// this many times the move between the filters.
+/// The second filter still passes a third of the noise in a velocity, so the bias from that noise
+/// is this many times the move between the filters.
 const BIAS_PER_MOVE: f64 = 1.5;
 
 /// That bias may be this many standard errors without a warning.

@@ -68,10 +68,11 @@ use crate::numerics::scalar::{Real, real};
 /// spring. It answers `true` if that changed the spring by more than 0.01 %. `state_scale_under`
 /// gives the limits.
 ///
-/// Without damping the rate jumps where slip begins. A dual number follows how that moment moves only
-/// if the solver stops there, as [`SpringBlock`](crate::SpringBlock) does with
-/// [`switch_trigger`](crate::StatefulLaw::switch_trigger). On several axes the undamped `rates` begin
-/// to slip 0.01 % below the limits, or a solver would chatter along them. `step` has no such band.
+/// Without damping the rate jumps where slip begins. A dual number follows how that moment moves
+/// only if the solver stops there, as [`SpringBlock`](crate::SpringBlock) does with
+/// [`switch_trigger`](crate::StatefulLaw::switch_trigger). On several axes the undamped `rates`
+/// begin to slip 0.01 % below the limits, or a solver would chatter along them. `step` has no such
+/// band.
 ///
 /// The model is known as Jenkins's element, and as Cundall and Strack's tangential spring.
 #[doc(alias("Jenkins", "Cundall", "Mindlin", "DEM", "granular"))]
