@@ -263,8 +263,8 @@ pub enum Error {
 
     /// The effort of a log opposes its velocity, so no law can be fitted to it.
     #[error(
-        "the effort opposes the velocity; if it is the friction force rather than what the drive supplies, \
-         change its sign"
+        "the effort opposes the velocity; in a log of one direction, gravity or an offset may do that, so log \
+         both; otherwise the velocity is reversed or the effort is the friction force, so change its sign"
     )]
     EffortOpposesMotion,
 }

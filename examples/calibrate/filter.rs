@@ -59,8 +59,17 @@ impl<'a> Filter<'a> {
         Ok(Self { condition, index, others: BTreeSet::new(), has_matched: false, refused: 0 })
     }
 
+    /// Whether a row passes, or is left out only for a range.
+    pub fn is_same_joint(&self, row: &Row) -> bool {
+        self.condition.operator != "=" || self.condition.holds_for(row.cell(self.index))
+    }
+
     pub fn picks(&mut self, row: &Row) -> bool {
         let cell = row.cell(self.index);
+        // A signal that has rows of its own says nothing about the others.
+        if self.condition.operator != "=" && cell.is_empty() {
+            return true;
+        }
         let holds = self.condition.holds_for(cell);
         self.has_matched |= holds;
         if !holds {

@@ -50,6 +50,9 @@ impl Table {
                 [Role::Position, Role::Velocity].contains(&column.role) && !column.is_optional;
             let (turn, values) =
                 (turn.filter(|_| column.role == Role::Position), &mut column.values);
+            let [low, high] =
+                [f64::min, f64::max].map(|pick| values.iter().copied().fold(f64::NAN, pick));
+            let range = high - low;
             for run in &self.runs {
                 let known: Vec<usize> =
                     (0..run.len()).filter(|&k| !(values[run[k]] + time[run[k]]).is_nan()).collect();
@@ -61,6 +64,10 @@ impl Table {
                     let (from, to) = (run[pair[0]], run[pair[1]]);
                     let rise = values[to] - values[from];
                     let rise = turn.map_or(rise, |turn| rise - turn * (rise / turn).round());
+                    // A jump over half of the range is a wrap, which the fit should get to see.
+                    if is_motion && 2.0 * rise.abs() > range {
+                        continue;
+                    }
                     let between =
                         run[pair[0] + 1..pair[1]].iter().filter(|&&row| !effort[row].is_nan());
                     for &row in between.take(if is_motion { 1 } else { usize::MAX }) {

@@ -98,13 +98,15 @@ impl Layout {
         let is_aligned = main.is_none_or(|row| row.cells.len() <= cells);
         let roles = request.optional.iter().filter(|_| is_aligned);
         let optional = roles.filter_map(|&role| Some((role, usual(&header, role)?)));
+        let (needed, optional): (Columns, Columns) =
+            optional.filter(is_free).partition(|(role, _)| request.needed.contains(role));
         let widest = shapes.iter().map(|shape| shape.1).max().unwrap_or(usual_width);
         let named_width = header.rows.iter().map(|row| row.cells.len()).max();
         Ok(Self {
             separator,
             header_line,
-            optional: optional.filter(is_free).collect(),
-            required,
+            optional,
+            required: [required, needed].concat(),
             assumption,
             width: matching.and(named_width).unwrap_or(if separator == b' ' {
                 usual_width

@@ -130,7 +130,7 @@ fn doubts(options: &Options, table: &Table) -> Vec<String> {
     notes.extend(ratios.find(|ratio| !AGREEMENT.contains(ratio)).map(|ratio| {
         format!(
             "the position moves {ratio:.2e} times as far as the velocity and the time say; unless \
-             their units or a gear explain that, the time's unit is wrong: pass --time-unit"
+             their units, signs or a gear explain that, the time's unit or --rate is wrong"
         )
     }));
     notes

@@ -28,7 +28,8 @@ pub struct Options {
     /// The measured position. The velocity is derived from it, unless --velocity is given too
     #[arg(long, value_name = "COL")]
     position: Option<String>,
-    /// Undo the position's jumps by a whole turn, which is 2π unless given as in --unwrap=360
+    /// Undo the position's jumps by a whole turn, which is 2π unless given as in --unwrap=360. Any
+    /// --scale comes first
     #[arg(long, value_name = "TURN", num_args = 0..=1, require_equals = true)]
     pub unwrap: Option<Option<f64>>,
     /// Derive the velocity from the position, though the file has both
@@ -201,10 +202,15 @@ impl Options {
 
     /// The simulated log is a dwell test, and is taken as one unless the flags ask for its motion.
     fn command(&self) -> Option<&str> {
-        let uses_position = self.auto || self.spring || self.gravity || self.ripple;
-        let has_other_use =
-            self.needs_time() || uses_position || self.find_dwells || !self.regressor.is_empty();
+        let has_other_use = self.needs_time()
+            || self.uses_position()
+            || self.find_dwells
+            || !self.regressor.is_empty();
         self.dwell.as_deref().or((self.files.is_empty() && !has_other_use).then_some("command"))
+    }
+
+    fn uses_position(&self) -> bool {
+        self.auto || self.spring || self.gravity || self.ripple || self.derive_velocity
     }
 
     fn derives_velocity(&self) -> bool {
@@ -246,6 +252,10 @@ impl Options {
             optional: [Role::Position, Role::Load]
                 .into_iter()
                 .chain(self.rate.is_none().then_some(Role::Time))
+                .collect(),
+            needed: [(Role::Position, self.uses_position()), (Role::Time, self.auto)]
+                .into_iter()
+                .filter_map(|(role, is_used)| is_used.then_some(role))
                 .collect(),
             may_derive_velocity: self.velocity.is_none() && self.position.is_none(),
             filters: &self.filters,

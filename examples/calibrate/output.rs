@@ -49,16 +49,18 @@ fn repeating_flags(fit: &Fit, adopted: &[Term]) -> String {
         Term::DerivedVelocity => Some(" --derive-velocity".into()),
         other => Some(format!(" --{other}")),
     };
-    format!("--model {}{}", fit.model, adopted.iter().filter_map(flag).collect::<String>())
+    let (flags, speed) = (adopted.iter().filter_map(flag).collect::<String>(), fit.minimum_speed());
+    let speed = if speed > 0.0 { format!(" --minimum-speed {speed:e}") } else { String::new() };
+    format!("--model {}{flags}{speed}", fit.model)
 }
 
 /// The flags that follow the advice of the fit's warnings.
 fn hints(fit: &Fit, is_auto: bool) -> Vec<&'static str> {
     let hint = |warning: &Warning| match warning {
         Warning::FollowsAcceleration { .. } => Some("--inertia fits the inertia"),
-        Warning::FollowsPosition { .. } => {
-            Some("--gravity and --spring fit those, and --regressor COL a column of your own")
-        }
+        Warning::FollowsPosition { .. } => Some(
+            "--gravity fits an arm's weight if the position is in radians (see --scale), --spring a spring, and --regressor COL a column of your own",
+        ),
         Warning::FollowsLoad { .. } => Some("--load COL fits a level per load"),
         Warning::RunsDiffer { .. } if fit.value(Parameter::Offset).is_none() => Some(
             "--offset fits an offset for each run that moves both ways; if the runs still differ, fit each alone",

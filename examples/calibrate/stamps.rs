@@ -94,11 +94,12 @@ impl Stamp {
         date.or_else(|| of_day().ok().filter(|_| has_seconds).map(Self::OfDay))
     }
 
-    /// The nanoseconds in two cells of whole seconds and nanoseconds, as ROS 2 writes them.
-    pub fn of_parts(seconds: &str, nanoseconds: &str) -> Option<Self> {
+    /// The nanoseconds in two cells: whole seconds, and a count of this unit within the second.
+    pub fn of_parts(seconds: &str, part: &str, unit: TimeUnit) -> Option<Self> {
         let whole =
             |cell, limit: f64| number(cell).filter(|it| it.fract() == 0.0 && it.abs() < limit);
-        let total = whole(seconds, 9e9)? as i64 * 1_000_000_000 + whole(nanoseconds, 1e9)? as i64;
+        let part = whole(part, unit.per_second())? * (1e9 / unit.per_second());
+        let total = whole(seconds, 9e9)? as i64 * 1_000_000_000 + part as i64;
         Some(Self::Number(total as f64, Some(total)))
     }
 }

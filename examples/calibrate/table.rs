@@ -79,7 +79,12 @@ impl Table {
                     }
                     of_text.push(row.line);
                 }
-                _ if !reading.filters.iter_mut().all(|filter| filter.picks(&row)) => {}
+                _ if !reading.filters.iter_mut().all(|filter| filter.picks(&row)) => {
+                    // A row outside a range still took its time, and another joint's did not.
+                    if reading.filters.iter().all(|filter| filter.is_same_joint(&row)) {
+                        reading.tick(&row);
+                    }
+                }
                 kind => reading.push(row, matches!(kind, Kind::Data))?,
             }
         }
@@ -91,12 +96,8 @@ impl Table {
         Ok(table)
     }
 
-    /// Adds a time that counts each run's rows, with those that lack a value.
-    fn count_time(&mut self, rate: f64) {
-        let mut values = vec![0.0; self.lines.len()];
-        for (tick, &row) in self.runs.iter().flat_map(|run| run.iter().enumerate()) {
-            values[row] = tick as f64 / rate;
-        }
+    /// Adds a time that the file does not have.
+    fn add_time(&mut self, values: Vec<f64>) {
         let (role, label, index) = (Role::Time, "time".into(), usize::MAX);
         self.columns.push(Column {
             role,
@@ -148,8 +149,11 @@ struct Reading<'a> {
     run_labels: HashMap<String, usize>,
     marks: Marks,
     time_unit: Option<Result<TimeUnit, String>>,
-    /// The index of the column that holds the nanoseconds of each second.
-    nanoseconds: Option<usize>,
+    /// The index of the column that holds the part of a second, with its unit.
+    nanoseconds: Option<(usize, TimeUnit)>,
+    /// For `--rate`: the rows of each run so far, and the count at each row of the table.
+    run_ticks: Vec<f64>,
+    ticks: Vec<f64>,
     clock: Option<Clock>,
     repeats: Repeats,
     turns: Turns,
@@ -187,7 +191,11 @@ impl<'a> Reading<'a> {
             scaled.for_each(|column| column.factor *= factor);
         }
         // The two parts of a time are read together, as one count of nanoseconds.
-        let nanoseconds = table.column(Role::Nanoseconds).map(|column| column.index);
+        let unit_of = |index| header.time_unit(index).and_then(Result::ok).unwrap_or(TimeUnit::Ns);
+        let nanoseconds = table.column(Role::Nanoseconds).map(|it| (it.index, unit_of(it.index)));
+        if nanoseconds.is_some_and(|(_, unit)| unit == TimeUnit::S) {
+            return Err("--time: give the whole seconds first, as in sec+nanosec".into());
+        }
         table.columns.retain(|column| column.role != Role::Nanoseconds);
         let labelled_unit = || header.time_unit(table.column(Role::Time)?.index);
         let run_column = request.run.map(|name| header.index("--run", name)).transpose()?;
@@ -211,6 +219,8 @@ impl<'a> Reading<'a> {
                 .map(Ok)
                 .or_else(labelled_unit),
             nanoseconds,
+            run_ticks: Vec::new(),
+            ticks: Vec::new(),
             clock: None,
             repeats: Repeats::default(),
             turns: Turns::among((0..header.width).filter(is_unused)),
@@ -219,13 +229,24 @@ impl<'a> Reading<'a> {
         })
     }
 
+    /// Counts a row of its run, and returns that run.
+    fn tick(&mut self, row: &Row) -> usize {
+        let next = self.run_ticks.len();
+        let run = self
+            .run_column
+            .map_or(0, |index| *self.run_labels.entry(same_label(row.cell(index))).or_insert(next));
+        self.run_ticks.resize(next.max(run + 1), 0.0);
+        self.run_ticks[run] += 1.0;
+        run
+    }
+
     /// Adds a row. One that is not complete may hold anything.
     fn push(&mut self, row: Row, is_complete: bool) -> Outcome {
         let mut faults = Vec::new();
         for column in &mut self.table.columns {
             let cell = row.cell(column.index);
             let value = if column.role == Role::Time {
-                let in_parts = |index| Stamp::of_parts(cell, row.cell(index));
+                let in_parts = |(index, unit)| Stamp::of_parts(cell, row.cell(index), unit);
                 self.nanoseconds.map_or_else(|| Stamp::parse(cell), in_parts).and_then(|stamp| {
                     let first =
                         || Clock::starting_at(stamp, self.time_unit.clone().and_then(Result::ok));
@@ -245,10 +266,8 @@ impl<'a> Reading<'a> {
         }
         faults.into_iter().try_for_each(|(role, fault)| self.table.give_up(role, fault))?;
 
-        let runs = &mut self.table.runs;
-        let run = self.run_column.map_or(0, |index| {
-            *self.run_labels.entry(same_label(row.cell(index))).or_insert(runs.len())
-        });
+        let (run, runs) = (self.tick(&row), &mut self.table.runs);
+        self.ticks.extend(self.request.rate.map(|rate| (self.run_ticks[run] - 1.0) / rate));
         runs.resize_with(runs.len().max(run + 1), Vec::new);
         runs[run].push(self.table.lines.len());
         self.table.lines.push(row.line);
@@ -260,7 +279,7 @@ impl<'a> Reading<'a> {
         if let Some((before, its_run, its_time)) = &self.last {
             if time.is_some() && (*its_run, *its_time) == (run, time) {
                 let measured = |index| {
-                    self.nanoseconds == Some(index)
+                    self.nanoseconds.is_some_and(|(own, _)| own == index)
                         || self.table.columns.iter().any(|column| column.index == index)
                 };
                 self.repeats.note(before, &row, measured);
@@ -277,8 +296,8 @@ impl<'a> Reading<'a> {
         for filter in &self.filters {
             self.table.notes.extend(filter.outcome(&self.layout.header)?);
         }
-        if let Some(rate) = self.request.rate {
-            self.table.count_time(rate);
+        if self.request.rate.is_some() {
+            self.table.add_time(std::mem::take(&mut self.ticks));
         }
         let without_value = self.table.close_gaps(self.request.turn);
         if self.table.runs.is_empty() {

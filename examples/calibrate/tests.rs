@@ -631,7 +631,7 @@ fn the_json_keeps_its_released_keys() {
 fn ordinary_logs_need_no_script() {
     let millis = |t: f64| (1e3 * t).round() as i64;
     type Line<'a> = &'a dyn Fn([f64; 4]) -> String;
-    let logs: [(&str, &str, Line<'_>); 7] = [
+    let logs: [(&str, &str, Line<'_>); 10] = [
         // A lost reading must still count as a tick.
         ("position,effort", "--rate 50", &|[t, x, _, e]| {
             format!("{x},{}", if millis(t) % 900 == 0 { f64::NAN } else { e })
@@ -656,6 +656,15 @@ fn ordinary_logs_need_no_script() {
             let (hours, minutes, rest) =
                 (of_day / 3_600_000, of_day / 60_000 % 60, of_day % 60_000);
             format!("{hours:02}:{minutes:02}:{:02}.{:03},{x},{e}", rest / 1000, rest % 1000)
+        }),
+        ("sec,usec,position,effort", "--time sec+usec", &|[t, x, _, e]| {
+            format!("{},{},{x},{e}", millis(t) / 1000, millis(t) % 1000 * 1000)
+        }),
+        ("position,effort,ok", "--rate 50 --where ok>0", &|[t, x, _, e]| {
+            format!("{x},{e},{}", millis(t) % 500)
+        }),
+        ("time,position,velocity,effort", "--gravity", &|[t, x, v, e]| {
+            format!("{t},{},{v},{e}", if millis(t) == 900 { f64::NAN } else { x })
         }),
     ];
     for (header, flags, line) in logs {

@@ -178,7 +178,10 @@ impl Fitting<'_> {
             Reading::best(model, self.fitter.design, selection, solved);
         let profiled =
             Fitter { design, ..self.fitter }.profiled(model, &solved, logged, &mut rivals);
-        let (mut parameters, about_estimates) = solved.estimates(&rivals)?;
+        let (mut parameters, mut about_estimates) = solved.estimates(&rivals)?;
+        let open = profiled.iter().filter(|estimate| estimate.interval.is_none());
+        about_estimates
+            .extend(open.map(|it| Warning::NotIdentifiable { parameter: it.parameter.clone() }));
         parameters.extend(profiled);
 
         // What makes the whole fit wrong comes first.
@@ -187,7 +190,8 @@ impl Fitting<'_> {
         let rests = (!model.has_memory()).then(|| find_rests(design, selection)).flatten();
         let rest_speed = rests.as_ref().map_or(0.0, |rests| rests.speed);
         warnings.extend(rests.map(|r| Warning::Standstill { count: r.count, speed: r.speed }));
-        if self.fitter.diagnoses {
+        // The jumps of a wrapped angle would pass for every other cause.
+        if self.fitter.diagnoses && !samples.warnings.iter().any(Warning::denies_noise) {
             let candidates = Candidates::new(design, selection, &solved, rest_speed);
             let beside_lag = self.beside_lag(model, design, &candidates);
             warnings.extend(beside_lag.unwrap_or_else(|| Stepwise::new(&candidates).diagnose().1));

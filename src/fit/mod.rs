@@ -38,6 +38,7 @@
 //! never negative, and the result does not depend on a start.
 
 mod breakaway;
+mod cross_validation;
 mod data;
 mod diagnose;
 mod estimate;

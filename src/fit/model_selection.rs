@@ -2,24 +2,21 @@
 
 use std::fmt;
 
+use super::cross_validation::Validated;
 use super::data::samples::Samples;
 use super::diagnose::cause::Cause;
-use super::diagnose::partial_test::{NEGLIGIBLE_RESIDUAL, PartialTest, critical_value};
 use super::fitter::Fitter;
-use super::model::FrictionModel::{self, Asymmetric, Dahl, LuGre};
-use super::numerics::statistics::{deviation, mean, unit_of};
-use super::numerics::vectorised::dot;
+use super::model::FrictionModel::{self, Asymmetric, CoulombViscous, Dahl, LuGre};
+use super::numerics::statistics::{Regression, deviation, unit_of};
 use super::result::Fit;
 use super::solve::design::{Design, Searched};
 use crate::error::{Error, Result};
 
-/// Cross-validation cuts the log into this many blocks, and holds out every fourth of them in turn.
-/// Single rows would not do, since their neighbours share their noise.
-const BLOCKS: usize = 32;
-const FOLDS: usize = 4;
+/// Noise below this share of the fastest speed is the rounding of an exact log.
+const NEGLIGIBLE_SPEED: f64 = 1e-5;
 
-/// A term must leave at most this share of the held-out RMSE.
-const WORTHWHILE: f64 = 0.99;
+/// Position and acceleration are those of one sine if they correlate this strongly.
+const ONE_SINE: f64 = 0.98;
 
 /// What a [model selection](Fitter::select_model) can adopt. It prints in `snake_case`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,7 +78,8 @@ impl Fitter {
     ///
     /// It tries every [`Term`] that the samples allow, and adopts those that predict held-out rows
     /// better: by over 1 % of the RMSE, and by more than chance. What this fitter asks for already
-    /// stays, a named law too. Rows at rest are left out unless you have set a minimum speed.
+    /// stays, a named law too. Unless you have set a minimum speed, a law without memory leaves out
+    /// the rows at rest, and those whose direction is in doubt.
     ///
     /// ```
     /// use friction_models::fit::{Fitter, Parameter, Term, Trajectory};
@@ -139,19 +137,13 @@ impl Fitter {
             }
         }
 
-        // The last to enter is the first to leave, so of two that fit alike the simpler stays.
-        let entered = best.terms.clone();
-        for (count, term) in entered.iter().rev().enumerate() {
-            progress(0.5 + 0.2 * count as f64 / entered.len() as f64);
-            let others = best.terms.iter().copied().filter(|other| other != term).collect();
-            let simpler = search.validated(others, Some(best.design)).ok();
-            // A velocity that is known to lag must earn its place, and not the position's rate.
-            let is_enough = |simpler: &Validated| match term {
-                Term::DerivedVelocity => simpler.improves_on(&best),
-                _ => !best.improves_on(simpler),
-            };
-            best = simpler.filter(is_enough).unwrap_or(best);
-        }
+        progress(0.5);
+        best = search.pruned(best, 0);
+        // A term that has left may have stood in for a delay.
+        let kept = best.terms.len();
+        best = search.with_diagnosed(best)?.0;
+        best = search.pruned(best, kept);
+        progress(0.7);
 
         let (fitter, samples) = search.fitter(&best.terms, None);
         let fitter = Self { model: Some(best.model), may_be_asymmetric: true, ..fitter };
@@ -165,22 +157,6 @@ struct Search<'a> {
     samples: &'a Samples,
     /// The same samples with a derived velocity, where the logged one lags.
     derived: Option<Samples>,
-}
-
-/// A model, with how well it predicts rows that it was not fitted to.
-struct Validated {
-    terms: Vec<Term>,
-    model: FrictionModel,
-    /// It has the delay and the period that were found.
-    design: Design,
-    unknowns: usize,
-    /// Whether the search for its bristles stopped at the end of its range.
-    ends_at_bound: bool,
-    /// The held-out residual at each row of the log, over the largest effort. It is NaN at rows
-    /// that do not count.
-    residuals: Vec<f64>,
-    /// The mean squared effort, in the same unit.
-    mean_square: f64,
 }
 
 impl Search<'_> {
@@ -211,7 +187,12 @@ impl Search<'_> {
         };
         let derived = self.derived.as_ref().filter(|_| terms.contains(&Term::DerivedVelocity));
         let (fitter, samples) = (Fitter { design, ..fitter }, derived.unwrap_or(self.samples));
-        let minimum_speed = fitter.minimum_speed.or_else(|| fitter.rest_speed(samples));
+        // A few rows with the wrong sign would outweigh the noise, and bristles would soften them.
+        let motion = samples.motion.as_ref().filter(|_| !fitter.has_memory());
+        let is_material = |speed: &f64| *speed > NEGLIGIBLE_SPEED * unit_of(&samples.velocity);
+        let doubtful = motion.map(|motion| motion.doubtful_speed).filter(is_material);
+        let slowest = || doubtful.into_iter().chain(fitter.rest_speed(samples)).reduce(f64::max);
+        let minimum_speed = fitter.minimum_speed.or_else(slowest);
         (Fitter { minimum_speed, ..fitter }, samples)
     }
 
@@ -237,6 +218,31 @@ impl Search<'_> {
         Ok((model, causes))
     }
 
+    /// A model without those of its terms, from the index `first` on, that do not pay. The last to
+    /// have entered is the first to leave, so of two that fit alike the simpler stays.
+    fn pruned(&self, mut model: Validated, first: usize) -> Validated {
+        for term in model.terms.clone().into_iter().skip(first).rev() {
+            let others = model.terms.iter().copied().filter(|&other| other != term).collect();
+            let is_enough = |simpler: &Validated| match term {
+                // A velocity that is known to lag must earn its place, and not the position's rate.
+                Term::DerivedVelocity => simpler.improves_on(&model),
+                // The position is the less noisy column, so a negative spring would always win.
+                Term::Spring if simpler.has_inertia && self.is_one_sine() => true,
+                _ => !model.improves_on(simpler),
+            };
+            model =
+                self.validated(others, Some(model.design)).ok().filter(is_enough).unwrap_or(model);
+        }
+        model
+    }
+
+    /// Whether the acceleration is a multiple of the position, as in a single sine.
+    fn is_one_sine(&self) -> bool {
+        self.samples.position().zip(self.samples.acceleration()).is_some_and(|(x, a)| {
+            Regression::through(x, a).slope * deviation(x) < -ONE_SINE * deviation(a)
+        })
+    }
+
     /// A model with one more term, if that is new and the samples allow it. A law replaces any
     /// other.
     fn with(&self, model: &Validated, term: Term) -> Option<Validated> {
@@ -260,65 +266,20 @@ impl Search<'_> {
         is_open.then(|| self.validated(others.chain([term]).collect(), known).ok())?
     }
 
-    /// Cross-validates a model.
+    /// Cross-validates a model. A Stribeck peak that the fit chose for itself goes if it predicts
+    /// worse.
     fn validated(&self, terms: Vec<Term>, known: Option<Design>) -> Result<Validated> {
         let (fitter, samples) = self.fitter(&terms, known);
         let fitter = fitter.settled(samples)?;
-        fitter.solve(samples, &mut |_| {}, |fitting, chosen| {
-            let (rows, count) = (&fitting.selection.rows, samples.effort.len());
-            let (problem, mut residuals) = (&chosen.solved.problem, vec![f64::NAN; count]);
-            let unit = problem.target_unit() / unit_of(&samples.effort);
-            let fold_of = |row: usize| row * BLOCKS.min(count) / count % FOLDS;
-            for fold in 0..FOLDS {
-                let kept: Vec<f64> =
-                    rows.iter().map(|row| f64::from(fold_of(row) != fold)).collect();
-                let fitted = chosen.solved.carried_to(problem.clone().weighted(&kept));
-                let all = fitted.and_then(|fitted| problem.reevaluate(fitted.solution));
-                let all = all.ok_or(Error::Overflow { name: "model" })?.residuals;
-                let counted = fitter.loss.equivalent_residuals(problem, &all);
-                for (row, residual) in
-                    rows.iter().zip(&*counted).filter(|(row, _)| fold_of(*row) == fold)
-                {
-                    residuals[row] = residual * unit;
-                }
-            }
-            let searched = terms.iter().filter(|term| matches!(term, Term::Delay | Term::Ripple));
-            Ok(Validated {
-                unknowns: chosen.solved.parameters().len() + searched.count(),
-                mean_square: problem.target_square() * unit * unit / rows.len() as f64,
-                ends_at_bound: chosen
-                    .solved
-                    .parameters()
-                    .iter()
-                    .any(|it| chosen.solved.ratio_at_bound(it).is_some()),
-                model: chosen.model,
-                design: fitter.design,
-                residuals,
-                terms,
-            })
-        })
-    }
-}
-
-impl Validated {
-    /// Whether this model predicts the rows that both count better than a simpler one.
-    fn improves_on(&self, simpler: &Self) -> bool {
-        let pairs = self.residuals.iter().zip(&simpler.residuals);
-        let (own, other): (Vec<f64>, Vec<f64>) = pairs.filter(|(a, b)| !(*a + *b).is_nan()).unzip();
-        let floor = NEGLIGIBLE_RESIDUAL.powi(2) * self.mean_square * own.len() as f64;
-        if own.is_empty() {
-            return false;
+        let own = Validated::new(fitter, samples, terms)?;
+        if fitter.model.is_some() || own.model == CoulombViscous {
+            return Ok(own);
         }
-        // Held-out residuals have paid for their unknowns already.
-        let test = PartialTest::new(dot(&other, &other), &own, 0, floor);
-        // That test takes a smooth misfit for few samples, and then misses a gain that every block
-        // has.
-        let size = own.len().div_ceil(BLOCKS);
-        let blocks = own.chunks(size).zip(other.chunks(size));
-        let gains: Vec<f64> =
-            blocks.map(|(own, other)| dot(other, other) - dot(own, own)).collect();
-        let paired = gains.len() as f64 * (mean(&gains) / deviation(&gains)).powi(2);
-        let is_consistent = size > 1 && paired > critical_value(1) && test.rmse_ratio < WORTHWHILE;
-        is_consistent || test.passes(self.unknowns.saturating_sub(simpler.unknowns), WORTHWHILE)
+        let plain = Validated::new(
+            Fitter { model: Some(CoulombViscous), ..fitter },
+            samples,
+            own.terms.clone(),
+        )?;
+        Ok(if plain.improves_on(&own) { plain } else { own })
     }
 }

@@ -3,12 +3,12 @@
 use super::data::samples::Samples;
 use super::diagnose::candidates::Candidates;
 use super::diagnose::cause::Cause;
-use super::diagnose::partial_test::PartialTest;
-use super::diagnose::stepwise::Stepwise;
+use super::diagnose::partial_test::{PartialTest, critical_value};
+use super::diagnose::stepwise::{PERIOD_UNKNOWNS, Stepwise};
 use super::estimate::Estimate;
 use super::fitter::Fitter;
 use super::model::FrictionModel;
-use super::numerics::scalar_search::{refine, threshold};
+use super::numerics::scalar_search::{least, refine, threshold};
 use super::numerics::statistics::mean;
 use super::parameter::Parameter;
 use super::solve::design::{Design, Searched};
@@ -54,13 +54,13 @@ impl Number {
         Fitter { design, ..fitter }
     }
 
-    /// About how far a first guess may be from the minimum: a row, or the change of the period
-    /// that shifts the ripple by a fifth of a cycle over the stroke.
+    /// About how far a first guess may be from the minimum: a row or half the delay, or the change
+    /// of the period that shifts the ripple by a fifth of a cycle over the stroke.
     fn step(self, value: f64, samples: &Samples) -> Result<f64> {
         let ends = |pick: fn(f64, f64) -> f64| samples.position()?.iter().copied().reduce(pick);
         let stroke = ends(f64::max).zip(ends(f64::min)).map(|(high, low)| high - low);
         Ok(match self {
-            Self::Delay => mean(&samples.motion()?.duration).max(value.abs() / 4.0),
+            Self::Delay => mean(&samples.motion()?.duration).max(value.abs() / 2.0),
             Self::Period => value * (value / stroke.unwrap_or(value)) / 5.0,
         })
     }
@@ -83,7 +83,8 @@ impl Fitter {
             Ok(if is_possible { Stepwise::new(&candidates).numbers(&causes) } else { Vec::new() })
         })?;
         if guesses.len() < wanted.len() {
-            let what = "32 rows or more, with times for a delay and with positions for a ripple";
+            let what =
+                "the times for a delay, the positions for a ripple, or the 32 rows that both need";
             return Err(Error::Missing { what });
         }
         let at_guess =
@@ -97,8 +98,13 @@ impl Fitter {
                     let solved = moved.near(chosen.model, &chosen.solved, Loss::Squared, samples);
                     solved.map_or(f64::INFINITY, |solved| mean_square(&solved, &chosen.solved))
                 };
-                let (start, step) =
-                    ((guess.number, cost(guess.number)), number.step(guess.number, samples)?);
+                // Rests hide much of a delay from the first guess, which may then be half or twice
+                // it.
+                let factors =
+                    if matches!(number, Number::Delay) { &[1.0, 0.5, 2.0][..] } else { &[1.0] };
+                let start = least(factors.iter().map(|factor| factor * guess.number), cost);
+                let start = start.unwrap_or((guess.number, f64::INFINITY));
+                let step = number.step(start.0, samples)?;
                 fitter =
                     number.set(fitter, Searched::At(refine(start, step, TOLERANCE / rows, cost).0));
             }
@@ -122,14 +128,20 @@ impl Fitter {
                 number.set(*self, Searched::At(value + shift)).near(model, solved, loss, samples)
             };
             let best = at(0.0, Loss::Squared)?;
-            let is_rejected = |other: Solved| {
+            let excess = |other: Solved| {
                 let before =
                     best.solution.cost * mean_square(&other, &best) / mean_square(&best, &best);
                 let (residuals, floor) =
                     (best.solution.residuals.as_slice(), best.problem.rounding_cost());
                 PartialTest::new(before, residuals, best.parameters().len(), floor).statistic
-                    > QUANTILE.powi(2)
             };
+            let is_rejected = |other: Solved| excess(other) > QUANTILE.powi(2);
+            // Some period always fits noise best, and its valley is as narrow as a true one's.
+            let without =
+                || number.set(*self, Searched::Off).near(model, solved, Loss::Squared, samples);
+            let is_real = matches!(number, Number::Delay)
+                || without()
+                    .is_some_and(|plain| excess(plain) > critical_value(2 + PERIOD_UNKNOWNS));
             let is_far = |reach: f64| {
                 [reach, -reach]
                     .into_iter()
@@ -137,7 +149,7 @@ impl Fitter {
             };
             // Beyond this, the search itself would not have found the minimum.
             let farthest = 8.0 * number.step(value, samples).ok()?;
-            let reach = is_far(farthest).then(|| threshold(farthest, is_far));
+            let reach = (is_real && is_far(farthest)).then(|| threshold(farthest, is_far));
             let rival = at(reach.unwrap_or(farthest) / QUANTILE, self.loss);
             rivals
                 .extend(rival.map(|rival| Rival { values: rival.values(), is_refiltered: false }));

@@ -72,6 +72,11 @@ impl Fit {
         self.estimate(parameter).map(|estimate| estimate.value)
     }
 
+    /// The speed below which rows were left out.
+    pub fn minimum_speed(&self) -> f64 {
+        self.minimum_speed
+    }
+
     /// What the log holds and the model lacks, with the cause that explains most first. It is empty
     /// for a clean log.
     pub fn causes(&self) -> Vec<Cause> {

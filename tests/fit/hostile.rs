@@ -186,7 +186,8 @@ fn trajectories() {
 #[test]
 fn model_selections() {
     let floors = [("selection", 10.0), ("delay and ripple", 5.0)];
-    let cases = (fitter(), time(), velocity(), velocity(), effort());
+    let smooth = column(map(&ticks(ROWS as u32, 0.2), f64::cos));
+    let cases = (fitter(), time(), velocity(), smooth, effort());
     for_all(300, &floors, cases, |tally, (fitter, t, x, v, effort)| {
         let log = Trajectory::from_velocities(&t, &v, &effort).and_then(|log| log.with_trim(0.0));
         let Ok(samples) = log.and_then(|log| log.samples()?.with_position(&x)) else {

@@ -234,8 +234,68 @@ fn a_selection_keeps_what_was_asked_and_its_fitter_repeats_it() {
     assert!(found.fit.value(Offset).is_some() && found.fit.causes().is_empty());
     assert_recovers(&found.fit, &truth, 0.05);
     assert_eq!(found.fitter.fit(&found.samples).unwrap(), found.fit);
+    for fit in [found.fit.clone(), asked.fit(&samples).unwrap()] {
+        assert_eq!(
+            serde_json::from_str::<Fit>(&serde_json::to_string(&fit).unwrap()).unwrap(),
+            fit
+        );
+    }
     assert_eq!(found.fit.score_on(&found.samples).unwrap(), found.fit.score);
     assert!(shares.is_sorted() && shares.last() == Some(&1.0));
+}
+
+/// Moves of 1.8 s at one speed after another, with ramps of 0.3 s and rests between them.
+fn trapezoids(t: f64) -> [f64; 3] {
+    let speeds = [0.5, -1.0, 1.5, -0.3, 0.8, -1.5, 0.2, -0.2].into_iter().zip(0..);
+    let corners = speeds.flat_map(|(speed, k)| {
+        [(0.3, 1.0), (0.6, -1.0), (1.8, -1.0), (2.1, 1.0)]
+            .map(|(at, turn)| (t - at - 2.5 * f64::from(k), turn * speed / 0.3))
+    });
+    let sums =
+        corners.filter(|(since, _)| *since > 0.0).fold([0.0; 3], |[x, v, a], (since, change)| {
+            [x + change * since * since / 2.0, v + change * since, a + change]
+        });
+    sums.map(|sum| (sum * 1e10).round() / 1e10)
+}
+
+#[test]
+fn rests_noisy_velocities_and_coarse_encoders_are_no_dynamics() {
+    let (time, count) = (ticks(4000, 0.005), TAU / 4096.0);
+    let sine = |t: f64| [(2.0 * t).sin(), 2.0 * (2.0 * t).cos(), -4.0 * (2.0 * t).sin()];
+    type Motion<'a> = &'a dyn Fn(f64) -> [f64; 3];
+    // The noise of the logged velocity, or `None` for an encoder's positions; and the delay.
+    let scenes: [(Motion<'_>, Option<f64>, f64); 5] = [
+        (&trapezoids, None, 0.0),
+        (&trapezoids, Some(0.005), 0.0),
+        (&trapezoids, Some(0.0), 0.022),
+        (&sine, Some(0.02), 0.0),
+        (&sine, None, 0.0),
+    ];
+    for seed in seeds(1) {
+        for (motion, jitter, delay) in scenes {
+            let (mut noise, start) = (noise(seed, 0.0), 0.0013 * (seed + 1) as f64);
+            let effort = map(&time, |t| {
+                let [_, v, a] = motion(t + start - delay);
+                f64::from(v != 0.0) * v.signum() + 0.5 * v + 0.2 * a + 0.03 * noise()
+            });
+            let position = map(&time, |t| (motion(t + start)[0] / count).round() * count);
+            let velocity = map(&time, |t| motion(t + start)[1] + jitter.unwrap_or(0.0) * noise());
+            let log = match jitter {
+                Some(_) => Trajectory::from_velocities(&time, &velocity, &effort),
+                None => Trajectory::from_positions(&time, &position, &effort),
+            };
+            let found = fitter().select_model(&log.unwrap().samples().unwrap()).unwrap();
+            let expected = &[Term::Inertia, Term::Delay][..1 + usize::from(delay > 0.0)];
+            assert_eq!(found.adopted, expected, "seed {seed}, {jitter:?}: {}", found.fit);
+            assert_recovers(&found.fit, &[(Kinetic, 1.0), (Viscous, 0.5), (Inertia, 0.2)], 0.04);
+        }
+    }
+}
+
+#[test]
+fn a_ripple_that_is_not_there_has_no_period() {
+    let fit = fitter().with_ripple().fit(&log(4, &[], 1200, 0.0).samples).unwrap();
+    assert!(warns!(fit, Warning::NotIdentifiable { parameter: RipplePeriod, .. }), "{fit}");
 }
 
 #[test]

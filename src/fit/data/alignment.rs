@@ -174,6 +174,7 @@ impl Samples {
         let start = least([0.0].into_iter().chain(trial_delays(clock)), unexplained)?;
         (start.0 > 0.0 && start.1 < MOST_UNEXPLAINED).then_some(())?;
         let (lag, left) = refine(start, start.0, 1e-3, unexplained);
-        (unexplained(0.0) - left > LEAST_EXPLAINED).then_some(lag)
+        // In a short or coarse log some shift always gains a little, so it must halve the misfit.
+        (unexplained(0.0) - left > LEAST_EXPLAINED.max(left)).then_some(lag)
     }
 }

@@ -28,6 +28,9 @@ pub(crate) struct Motion {
     pub(crate) is_derived: bool,
     /// The speed below which noise in the positions leaves the direction open.
     pub(crate) uncertain_speed: f64,
+    /// The speed below which noise, or a filter that smears a stop, may have turned the direction.
+    /// It is at least the last, and a logged velocity has one too.
+    pub(crate) doubtful_speed: f64,
     pub(crate) smoothing: Smoothing,
     pub(crate) velocity_cutoff: Option<f64>,
     pub(crate) acceleration_cutoff: Option<f64>,
@@ -65,6 +68,7 @@ impl Motion {
         extend(&mut self.acceleration, &later.acceleration);
         self.clear_derivatives.extend(later.clear_derivatives);
         self.uncertain_speed = self.uncertain_speed.max(later.uncertain_speed);
+        self.doubtful_speed = self.doubtful_speed.max(later.doubtful_speed);
         let lower = |a: Option<f64>, b: Option<f64>| a.into_iter().chain(b).reduce(f64::min);
         self.velocity_cutoff = lower(self.velocity_cutoff, later.velocity_cutoff);
         self.acceleration_cutoff = lower(self.acceleration_cutoff, later.acceleration_cutoff);

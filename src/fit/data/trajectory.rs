@@ -11,14 +11,22 @@ use super::samples::Samples;
 use super::spikes::largest_error;
 use crate::error::Result;
 use crate::fit::numerics::statistics::{deviation, ninth_decile};
+use crate::fit::numerics::vectorised::count;
 use crate::numerics::check::{self, Rule};
 
-/// A derived velocity within this many standard deviations of its noise has no sure sign.
+/// A velocity within this many standard deviations of its noise has no sure sign.
 const SURE_SIGN: f64 = 3.0;
 
-/// However noisy, a speed has a sign if it is this share of the one that nine in ten rows stay
-/// below.
+/// However noisy, a speed's sign is trusted above this share of the 90th-percentile speed.
 const SURE_SHARE: f64 = 0.1;
+
+/// A log has rests if one row in this many is below this share of the 90th-percentile speed.
+const REST_ONE_IN: usize = 20;
+const REST_SHARE: f64 = 0.01;
+
+/// Beside a stop, a filter gives a joint at rest the speed that it would gain in this many periods
+/// of the cutoff, at most.
+const SMEAR_PERIODS: f64 = 0.1;
 
 /// The second filter's band is this share of the first's, or its inverse. That changes both the
 /// noise that passes and the signal that is lost by more than half, so the change in a parameter is
@@ -174,13 +182,18 @@ impl<'a> Trajectory<'a> {
             / deviation(&acceleration[reference_rows.clone()]);
         let refiltered = self.other_bands(bands, noise_share);
         let refiltered = refiltered.and_then(|b| self.derivatives(&pieces, &duration, b).ok());
-        let uncertain_speed = if self.is_position {
-            let speeds: Vec<f64> = velocity.iter().map(|v| v.abs()).collect();
-            let noise = reference.noise(roughness, bands[0], 1)[1];
-            (SURE_SIGN * noise).min(SURE_SHARE * ninth_decile(&speeds))
-        } else {
-            0.0
-        };
+        let usual =
+            |column: &[f64]| ninth_decile(&column.iter().map(|x| x.abs()).collect::<Vec<_>>());
+        let usual_speed = usual(&velocity);
+        let by_noise = SURE_SIGN * reference.noise(roughness, bands[0], order - 1)[1];
+        let has_rests =
+            REST_ONE_IN * count(&velocity, |v| v.abs() < REST_SHARE * usual_speed) > velocity.len();
+        let smear = bands[0]
+            .filter(|_| has_rests)
+            .map_or(0.0, |band| SMEAR_PERIODS * step / band * usual(&acceleration));
+        let [uncertain_speed, doubtful_speed] =
+            [if self.is_position { by_noise } else { 0.0 }, by_noise + smear]
+                .map(|speed| speed.min(SURE_SHARE * usual_speed));
         let [velocity_cutoff, acceleration_cutoff] = bands.map(|band| Some(band? / step));
         // The filters' columns are freed before the log's own are copied.
         let pieces: Vec<Range<usize>> = pieces.into_iter().map(|(rows, _)| rows).collect();
@@ -192,6 +205,7 @@ impl<'a> Trajectory<'a> {
             clear_derivatives: self.clear_derivatives(&pieces, edges),
             is_derived: self.is_position,
             uncertain_speed,
+            doubtful_speed,
             smoothing: self.smoothing,
             velocity_cutoff,
             acceleration_cutoff,

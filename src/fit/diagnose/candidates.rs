@@ -56,8 +56,12 @@ pub(crate) struct Candidate {
     bristles: Rc<Vec<f64>>,
 }
 
-/// The time at which each row of the regression reads its signals.
-pub(crate) type Alignment = [Instant];
+/// When each row of the regression reads its signals.
+pub(crate) struct Alignment {
+    instants: Vec<Instant>,
+    /// It is 1, or 0 at an instant within a rest, where a steady law gives no friction.
+    moving: Vec<f64>,
+}
 
 /// A fit's rows and signals, from which candidates make their columns.
 pub(crate) struct Candidates<'a> {
@@ -90,7 +94,8 @@ impl<'a> Candidates<'a> {
         let is_sound = |motion: &Motion, row: usize| {
             let change = motion.acceleration[row] * motion.duration[row];
             motion.clear_derivatives[row] == 2
-                && samples.velocity[row].abs() >= SURE_SIGN * change.abs()
+                && samples.velocity[row].abs()
+                    >= (SURE_SIGN * change.abs()).max(motion.doubtful_speed)
         };
         indices.retain(|&k| {
             selection.velocity[k].abs() >= rest_speed
@@ -189,26 +194,38 @@ impl<'a> Candidates<'a> {
     }
 
     /// The times at which a regression with these members reads its signals.
-    pub(crate) fn alignment(&self, members: &[Candidate]) -> Vec<Instant> {
+    pub(crate) fn alignment(&self, members: &[Candidate]) -> Alignment {
         let delay = members.iter().find(|it| it.cause == Cause::Delay).map_or(0.0, |it| it.number);
         let speed = |k: usize| self.selection.velocity[k];
+        let (rows, is_steady) = (&self.selection.rows, self.history.is_some());
         let earlier = |&k: &usize| {
-            let Instant { before, share } = Instant::earlier(&self.clock, k, delay);
+            let instant @ Instant { before, share } = Instant::earlier(&self.clock, k, delay);
+            if share == 0.0 || !is_steady {
+                return (instant, 1.0);
+            }
+            // A steady fit leaves out the rows at rest, so a rest is a gap between its rows.
+            let gap = (rows.at(before + 1) - rows.at(before)) as f64;
+            let moving = f64::from(gap * share.min(1.0 - share) <= 1.0);
             // A steady law jumps at a reversal, so there the row on the same side is read.
-            let jumps =
-                share > 0.0 && self.history.is_some() && speed(before) * speed(before + 1) < 0.0;
-            let has_turned = || Instant { before, share }.read(speed) * speed(before) < 0.0;
-            Instant { before, share: if jumps { has_turned().into() } else { share } }
+            let has_turned =
+                if gap > 1.0 { share > 0.5 } else { instant.read(speed) * speed(before) < 0.0 };
+            let jumps = speed(before) * speed(before + 1) < 0.0;
+            (Instant { before, share: if jumps { has_turned.into() } else { share } }, moving)
         };
-        self.indices.iter().map(earlier).collect()
+        let (instants, moving) = self.indices.iter().map(earlier).unzip();
+        Alignment { instants, moving }
     }
 
     /// The fit's own columns: those of its parameters that pass `test`.
     pub(crate) fn own_columns(&self, at: &Alignment, test: fn(&Parameter) -> bool) -> Vec<Column> {
         let problem = &self.solved.problem;
-        let read = |(_, column): (&Parameter, &Column)| {
+        let read = |(parameter, column): (&Parameter, &Column)| {
             let unweighted = |k: usize| column[k] / problem.root_weight(k);
-            self.weighted(at.iter().map(|instant| instant.read(unweighted)))
+            let values = at.instants.iter().map(|instant| instant.read(unweighted));
+            let is_friction = !parameter.is_beside_friction();
+            self.weighted(
+                values.zip(&at.moving).map(|(x, moving)| if is_friction { x * moving } else { x }),
+            )
         };
         let own = self.solved.parameters().iter().zip(self.solved.jacobian());
         own.filter(|(parameter, _)| test(parameter)).map(read).collect()
@@ -223,7 +240,8 @@ impl<'a> Candidates<'a> {
     pub(crate) fn columns(&self, candidate: &Candidate, at: &Alignment) -> Vec<Column> {
         let samples = self.selection.samples;
         let velocity = self.signal(at, |row| samples.velocity[row]);
-        let (velocity, _) = normalised(velocity);
+        let (velocity, _) =
+            normalised(velocity.iter().zip(&at.moving).map(|(v, moving)| v * moving).collect());
         let of_velocity =
             |term: &dyn Fn(f64) -> f64| self.weighted(velocity.iter().map(|&v| term(v)));
         let times = |term: fn(f64) -> f64, factors: &[f64]| {
@@ -244,7 +262,7 @@ impl<'a> Candidates<'a> {
             Cause::Position => self.position_curve(at),
             Cause::Ripple => self.waves(at, candidate.number).into(),
             Cause::Hysteresis => {
-                vec![self.weighted(at.iter().map(|it| it.read(|k| candidate.bristles[k])))]
+                vec![self.weighted(at.instants.iter().map(|it| it.read(|k| candidate.bristles[k])))]
             }
             Cause::Runs => {
                 let runs = self.selection.runs().into_iter().skip(1).take(MOST_RUN_OFFSETS);
@@ -310,8 +328,11 @@ impl<'a> Candidates<'a> {
     }
 
     /// A signal that is given for each row of the log, at these instants.
-    fn signal(&self, instants: &Alignment, at_row: impl Fn(usize) -> f64) -> Vec<f64> {
-        instants.iter().map(|instant| instant.read(|k| at_row(self.selection.rows.at(k)))).collect()
+    fn signal(&self, at: &Alignment, at_row: impl Fn(usize) -> f64) -> Vec<f64> {
+        at.instants
+            .iter()
+            .map(|instant| instant.read(|k| at_row(self.selection.rows.at(k))))
+            .collect()
     }
 
     /// A column that is weighted as the fit is.

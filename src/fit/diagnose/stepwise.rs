@@ -4,11 +4,10 @@
 //! causes hide each other, so only then is each member tested, against the regression without it.
 //! Those that fail leave, and the rest are ranked by that test.
 
-use super::candidates::{Candidate, Candidates};
+use super::candidates::{Alignment, Candidate, Candidates};
 use super::cause::Cause;
 use super::partial_test::{NEGLIGIBLE_RESIDUAL, PartialTest, critical_value};
 use super::warning::Warning;
-use crate::fit::data::alignment::Instant;
 use crate::fit::numerics::linear::{Column, Span, square};
 use crate::fit::numerics::scalar_search::{least, refine};
 use crate::fit::parameter::Parameter;
@@ -23,13 +22,16 @@ const MATERIAL: f64 = 0.95;
 /// Residuals below this share of the fit's own may be the error of the candidates' columns.
 const NEGLIGIBLE_REMAINDER: f64 = 0.05;
 
+/// The best of hundreds of periods gains as much by chance as this many columns do.
+pub(crate) const PERIOD_UNKNOWNS: usize = 5;
+
 /// A candidate's number is searched until the sum of squares changes by less than this share.
 const TOLERANCE: f64 = 0.01;
 
 /// The fit's own columns and some candidates, fitted to the effort.
 struct Regression {
     members: Vec<Candidate>,
-    alignment: Vec<Instant>,
+    alignment: Alignment,
     span: Span,
     residuals: Column,
 }
@@ -139,8 +141,7 @@ impl<'a> Stepwise<'a> {
         let (is_possible, searched) = match candidate.cause {
             Cause::Sign | Cause::Inertia | Cause::Load => (is_positive, 0),
             Cause::Hysteresis => (is_positive, 1),
-            // The best of hundreds of periods gains as much by chance as five columns do.
-            Cause::Ripple => (true, 5),
+            Cause::Ripple => (true, PERIOD_UNKNOWNS),
             _ => (true, 0),
         };
         is_possible.then(|| Addition {
