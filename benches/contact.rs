@@ -1,7 +1,8 @@
 //! The calls of a user's own loop, each beside the few lines that it replaces.
 //!
-//! `cargo bench --bench contact` steps 64 independent bodies 32 times. Each has its own mass and
-//! force. About a third are stuck, and some stop or turn back on the way.
+//! `cargo bench --bench contact` steps 64 independent bodies 32 times, in two scenes. In the calm one
+//! each has its own mass and force. About a third are stuck, and some stop or turn back on the way.
+//! In the busy one the forces swing, and a quarter of the steps stop or break away.
 
 mod contest;
 
@@ -20,6 +21,23 @@ const STEPS: usize = 32;
 const DT: f64 = 1e-3;
 const LOAD: f64 = 9.81;
 
+/// The busy scene runs through this many times [`STEPS`] before it repeats, which is more than a
+/// processor's branch predictor remembers.
+const BUSY_ROUNDS: usize = 64;
+
+#[derive(Clone, Copy, Debug)]
+enum Scene {
+    Calm,
+    /// With the share of the full force that acts.
+    Busy(f64),
+}
+
+impl Scene {
+    fn name(self, call: &str) -> String {
+        format!("{call}, {}", if matches!(self, Self::Calm) { "calm" } else { "busy" })
+    }
+}
+
 /// A body as a user would keep it.
 #[derive(Clone, Copy)]
 struct Plain<const N: usize> {
@@ -29,8 +47,8 @@ struct Plain<const N: usize> {
     velocity: [f64; N],
 }
 
-/// Each body at the start, with the force on it.
-fn scene<const N: usize>() -> Vec<(Plain<N>, [f64; N])> {
+/// Each body at the start of the calm scene, with the force on it.
+fn calm<const N: usize>() -> Vec<(Plain<N>, [f64; N])> {
     let mut random = StdRng::seed_from_u64(1);
     let body = |index: usize| {
         let speed = if index.is_multiple_of(2) { 0.0 } else { 0.5 };
@@ -46,12 +64,28 @@ fn scene<const N: usize>() -> Vec<(Plain<N>, [f64; N])> {
 
 /// Steps a copy of every body. The law and the step are opaque, as when read from a file.
 fn steps<const N: usize, P: 'static, B: Copy + 'static>(
+    scene: Scene,
     law: P,
     build: impl Fn(Plain<N>) -> B,
     step: impl Fn(&P, &mut B, [f64; N], f64) + 'static,
 ) -> Work {
-    let start: Vec<_> =
-        scene::<N>().into_iter().map(|(body, force)| (build(body), force)).collect();
+    if let Scene::Busy(share) = scene {
+        let (sizes, rates) = ([9.0 * share, 5.0 * share], [0.013, 0.007]);
+        let force = |k: usize| from_fn(|axis| sizes[axis] * (rates[axis] * k as f64 + 0.3).sin());
+        let forces: Vec<[f64; N]> = (0..BODIES * STEPS * BUSY_ROUNDS).map(force).collect();
+        let resting = Plain { mass: 1.0, load: LOAD, position: [0.0; N], velocity: [0.0; N] };
+        let (mut bodies, mut round) = ([build(resting); BODIES], 0);
+        return Box::new(move || {
+            round = (round + 1) % BUSY_ROUNDS;
+            for forces in forces[round * BODIES * STEPS..][..BODIES * STEPS].chunks(BODIES) {
+                let (law, dt) = black_box((&law, DT));
+                for (body, force) in black_box(&mut bodies).iter_mut().zip(forces) {
+                    step(law, body, *force, dt);
+                }
+            }
+        });
+    }
+    let start: Vec<_> = calm::<N>().into_iter().map(|(body, force)| (build(body), force)).collect();
     let mut bodies = start.clone();
     Box::new(move || {
         bodies.copy_from_slice(&start);
@@ -107,17 +141,19 @@ fn stribeck([breakaway, kinetic, fall]: [f64; 3], speed: f64) -> f64 {
 }
 
 fn dry<const N: usize>(
+    scene: Scene,
     name: &str,
     law: impl DryLaw<f64, [f64; N]> + 'static,
     by_hand: Work,
 ) -> Contest {
-    let ours = steps(law, body, |law, body, force, dt| _ = body.step(law, force, dt));
-    Contest { name: format!("Body::step, {name}"), ours, by_hand }
+    let ours = steps(scene, law, body, |law, body, force, dt| _ = body.step(law, force, dt));
+    Contest { name: scene.name(&format!("Body::step, {name}")), ours, by_hand }
 }
 
-fn resolve() -> Contest {
+fn resolve(scene: Scene) -> Contest {
     let law = StaticKinetic::new([0.5; 2], [0.3; 2]).unwrap();
     let ours = steps(
+        scene,
         law,
         |plain: Plain<2>| plain,
         |law, body, force, dt| {
@@ -132,19 +168,20 @@ fn resolve() -> Contest {
         },
     );
     Contest {
-        name: "resolve, isotropic, 2-D".into(),
+        name: scene.name("resolve, isotropic, 2-D"),
         ours,
-        by_hand: steps([0.5, 0.3], |plain| plain, two_levels::<2>),
+        by_hand: steps(scene, [0.5, 0.3], |plain| plain, two_levels::<2>),
     }
 }
 
 /// LuGre beside an explicit coupling to the mass, which is unstable at a step a few times as long.
-fn bristles() -> Contest {
+fn bristles(scene: Scene) -> Contest {
     let curve = Stribeck::new([0.5], [0.3], 0.1).unwrap();
     let law = LuGre::new(curve, 1e4)
         .and_then(|law| law.with_bristle_damping(30.0)?.with_viscous(0.4))
         .unwrap();
     let ours = steps(
+        scene,
         law,
         |plain| (body(plain), [0.0]),
         |law, (body, state), force, dt| {
@@ -153,6 +190,7 @@ fn bristles() -> Contest {
     );
     let numbers = ([0.5, 0.3, 0.1], [1e4, 30.0, 0.4]);
     let by_hand = steps(
+        scene,
         numbers,
         |plain: Plain<1>| (plain, 0.0),
         |&(curve, sigma), (body, z), [force], dt| {
@@ -166,19 +204,23 @@ fn bristles() -> Contest {
             body.position[0] += body.velocity[0] * dt;
         },
     );
-    Contest { name: "Body::step_stateful, LuGre".into(), ours, by_hand }
+    Contest { name: scene.name("Body::step_stateful, LuGre"), ours, by_hand }
 }
 
-fn smooth() -> Contest {
-    let ours = steps(Coulomb::new([0.3]).unwrap(), body, |law, body, force, dt| {
-        _ = body.step_smooth(law, force, dt)
-    });
+fn smooth(scene: Scene) -> Contest {
+    let ours = steps(
+        scene,
+        Coulomb::new([0.3]).and_then(|law| law.with_transition_velocity(1e-4)).unwrap(),
+        body,
+        |law, body, force, dt| _ = body.step_smooth(law, force, dt),
+    );
     let by_hand = steps(
+        scene,
         0.3,
         |plain: Plain<1>| plain,
         |&level, body, force, dt| clamp(level, body, force, dt),
     );
-    Contest { name: "Body::step_smooth, Coulomb".into(), ours, by_hand }
+    Contest { name: scene.name("Body::step_smooth, Coulomb"), ours, by_hand }
 }
 
 /// Sweeps over prepared contacts, beside a clamp of the summed impulse to its circle.
@@ -190,15 +232,20 @@ fn sweeps() -> Contest {
         (plain.velocity, mobility, plain.load * DT, grip)
     };
     // A little of the force comes in with each sweep, as a neighbour's impulse would.
-    let ours =
-        steps(law, prepared, |law, (velocity, mobility, normal_impulse, grip), force, dt| {
+    let ours = steps(
+        Scene::Calm,
+        law,
+        prepared,
+        |law, (velocity, mobility, normal_impulse, grip), force, dt| {
             let pushed = from_fn(|axis| velocity[axis] + force[axis] * (dt / STEPS as f64));
             let change = grip.solve(law, pushed, *normal_impulse);
             *velocity = from_fn(|axis| pushed[axis] + *mobility * change[axis]);
-        });
+        },
+    );
     let prepared =
         |plain: Plain<2>| (plain.velocity, 1.0 / plain.mass, plain.load * DT, plain.mass, [0.0; 2]);
     let by_hand = steps(
+        Scene::Calm,
         0.5,
         prepared,
         |level, (velocity, mobility, normal_impulse, mass, impulse), force, dt| {
@@ -269,9 +316,10 @@ fn joints() -> Contest {
     }
 }
 
-fn main() {
+fn bodies(scene: Scene) -> [Contest; 8] {
     let on_a_curve = || {
         steps(
+            scene,
             ([0.5, 0.3, 0.1], 0.4),
             |plain: Plain<1>| plain,
             |&(curve, drag), body, [force], dt| {
@@ -285,21 +333,35 @@ fn main() {
         )
     };
     let curve = Stribeck::new([0.5], [0.3], 0.1).unwrap();
-    let round = || steps([0.5, 0.3], |plain| plain, two_levels::<2>);
-    contest::run(&mut [
+    let round = || steps(scene, [0.5, 0.3], |plain| plain, two_levels::<2>);
+    [
         dry(
+            scene,
             "static/kinetic, 1-D",
             StaticKinetic::new([0.5], [0.3]).unwrap(),
-            steps([0.5, 0.3], |plain| plain, two_levels::<1>),
+            steps(scene, [0.5, 0.3], |plain| plain, two_levels::<1>),
         ),
-        dry("isotropic, 2-D", StaticKinetic::new([0.5; 2], [0.3; 2]).unwrap(), round()),
-        dry("anisotropic, 2-D", StaticKinetic::new([0.6, 0.4], [0.4, 0.2]).unwrap(), round()),
-        dry("Stribeck, 1-D", curve, on_a_curve()),
-        dry("Stribeck plus viscous, 1-D", curve.plus(Viscous::new([0.4]).unwrap()), on_a_curve()),
-        resolve(),
-        smooth(),
-        bristles(),
-        sweeps(),
-        joints(),
-    ]);
+        dry(scene, "isotropic, 2-D", StaticKinetic::new([0.5; 2], [0.3; 2]).unwrap(), round()),
+        dry(
+            scene,
+            "anisotropic, 2-D",
+            StaticKinetic::new([0.6, 0.4], [0.4, 0.2]).unwrap(),
+            round(),
+        ),
+        dry(scene, "Stribeck, 1-D", curve, on_a_curve()),
+        dry(
+            scene,
+            "Stribeck plus viscous, 1-D",
+            curve.plus(Viscous::new([0.4]).unwrap()),
+            on_a_curve(),
+        ),
+        resolve(scene),
+        smooth(scene),
+        bristles(if let Scene::Busy(_) = scene { Scene::Busy(0.2) } else { scene }),
+    ]
+}
+
+fn main() {
+    let bodies = [Scene::Calm, Scene::Busy(1.0)].into_iter().flat_map(bodies);
+    contest::run(&mut bodies.chain([sweeps(), joints()]).collect::<Vec<_>>());
 }

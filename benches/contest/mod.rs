@@ -21,12 +21,12 @@ fn time(work: &mut Work) -> Duration {
 /// Prints the ratios from interleaved best-of-many timings, and then runs criterion on the same
 /// work.
 pub fn run(contests: &mut [Contest]) {
-    println!("{:<44}{:>12}{:>12}{:>16}", "", "ours", "by hand", "ours / by hand");
+    println!("{:<50}{:>12}{:>12}{:>16}", "", "ours", "by hand", "ours / by hand");
     for Contest { name, ours, by_hand } in contests.iter_mut() {
         let rounds = (0..3000).map(|_| (time(ours), time(by_hand)));
         let (ours, by_hand) =
             rounds.reduce(|best, round| (best.0.min(round.0), best.1.min(round.1))).unwrap();
-        println!("{name:<44}{ours:>12.2?}{by_hand:>12.2?}{:>16.3}", ours.div_duration_f64(by_hand));
+        println!("{name:<50}{ours:>12.2?}{by_hand:>12.2?}{:>16.3}", ours.div_duration_f64(by_hand));
     }
     let mut criterion = Criterion::default()
         .warm_up_time(Duration::from_millis(300))

@@ -79,6 +79,7 @@ pub(super) fn on_one_axis<T: Real>(u: T) -> Response<T> {
 }
 
 /// When a `speed` that is braked by a constant force `braking > 0` and by drag reaches zero.
+#[inline]
 pub(super) fn stopping_time<T: Real>(mass: T, damping: T, speed: T, braking: T) -> T {
     let (undamped, x) = (mass * (speed / braking), damping * (speed / braking));
     // ln(1 + x)/x is 0/0 at zero. Below this size four terms of its series are exact.

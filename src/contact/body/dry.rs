@@ -49,7 +49,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         self.step_quickly(law, &force, dt).map_or_else(|| self.step_generally(&law, force, dt), Ok)
     }
 
-    /// The two common steps, on valid input: staying stuck, and sliding on.
+    /// The [common steps](super::quick), on valid input.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn step_quickly(&mut self, law: &(impl DryLaw<T, V> + ?Sized), force: &V, dt: T) -> Option<V> {
         let (start, axes) = (self.slip_velocity.clone(), self.velocity.dim());
@@ -58,8 +58,11 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         }
         let quick = QuickStep { law, load: self.normal_load, mass: self.mass, force, dt };
         let motion = match (start.all_zero(), self.stuck) {
-            (true, _) => quick.stay_stuck()?,
-            (false, false) => quick.slide_on(&start)?,
+            (true, _) => quick.leave_rest(dt)?,
+            (false, false) => match quick.slide_on(&start) {
+                Some(motion) => motion,
+                None => quick.stop_on_a_line(&start)?,
+            },
             (false, true) => return None,
         };
         let next = self.after(&start, &motion, force, dt);

@@ -1,9 +1,9 @@
-//! The steps in which nothing happens: a body stays stuck, or slides on.
+//! The common steps: a body stays stuck, breaks away or slides on, or it stops on a line.
 //!
 //! They give what [`Slide`](super::slide::Slide) would, in registers and without its checks. They
 //! accept only numbers that are well within range.
 
-use super::drag::{Response, on_one_axis};
+use super::drag::{Response, on_one_axis, stopping_time};
 use super::motion::Motion;
 use crate::law::DryLaw;
 use crate::law::grip::{Grip, unit};
@@ -11,7 +11,7 @@ use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::ellipsoid::radius;
 use crate::numerics::impulse::InverseMass;
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{Real, huge, tiny};
+use crate::numerics::scalar::{Real, huge, in_safe_range, real, tiny};
 
 pub(super) struct QuickStep<'a, L: ?Sized, T, V> {
     pub(super) law: &'a L,
@@ -22,11 +22,47 @@ pub(super) struct QuickStep<'a, L: ?Sized, T, V> {
 }
 
 impl<L: DryLaw<T, V> + ?Sized, T: Real, V: Coords<T>> QuickStep<'_, L, T, V> {
+    /// The motion from rest, for this `time`.
     #[inline(always)]
-    pub(super) fn stay_stuck(&self) -> Option<Motion<V>> {
+    pub(super) fn leave_rest(&self, time: T) -> Option<Motion<V>> {
         let (force, zeros) = (self.force, self.force.zeros_like());
-        let holds = Grip::quick(self.law, force.dim(), self.load)?.surely_holds(force);
-        holds.then(|| Motion::new(zeros.clone(), zeros.clone(), zeros.minus(force), true))
+        let law = Grip::quick(self.law, force.dim(), self.load)?;
+        if law.surely_holds(force) {
+            return Some(Motion::new(zeros.clone(), zeros.clone(), zeros.minus(force), true));
+        }
+        let ((heading, push), breakaway) = (unit(force), law.round_breakaway(force)?);
+        let limit = self.constant_limit(&heading)?;
+        if !(limit <= breakaway && breakaway < push && in_safe_range(push * push)) {
+            return None;
+        }
+        let velocity = heading.scaled((push - limit) * (time / self.mass));
+        let slip = velocity.scaled(time * real(0.5));
+        Some(Motion::new(slip, velocity, zeros.add_scaled(-limit, &heading), false))
+    }
+
+    /// A step on one axis, in which the body stops and then holds or turns back.
+    #[inline(always)]
+    pub(super) fn stop_on_a_line(&self, start: &V) -> Option<Motion<V>> {
+        let (heading, speed) = (start.dim() == 1).then(|| unit(start))?;
+        let limit = self.constant_limit(&heading)?;
+        let braking = limit - self.force.inner(&heading);
+        let time = stopping_time(self.mass, T::zero(), speed, braking);
+        if !(time > tiny() && time < self.dt && speed > tiny()) {
+            return None;
+        }
+        let (after, share) = (self.leave_rest(self.dt - time)?, time / self.dt);
+        Some(Motion {
+            slip: after.slip.add_scaled(time * real(0.5), start),
+            friction: after.friction.scaled(T::one() - share).add_scaled(-limit * share, &heading),
+            ..after
+        })
+    }
+
+    /// The one sliding limit of a round law that has no drag and does not change with the speed.
+    #[inline(always)]
+    fn constant_limit(&self, heading: &V) -> Option<T> {
+        let law = Grip::quick(self.law, heading.dim(), self.load)?;
+        law.round_sliding(heading, T::zero()).filter(|_| self.law.limits_are_constant())
     }
 
     #[inline(always)]
