@@ -3,6 +3,7 @@
 mod backward_euler;
 mod body;
 mod body_sweeps;
+mod busy;
 mod cohesion;
 mod constraint;
 mod grains;

@@ -11,7 +11,7 @@ use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::ellipsoid::radius;
 use crate::numerics::impulse::InverseMass;
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{Real, huge, in_safe_range, real, tiny};
+use crate::numerics::scalar::{Real, huge, in_safe_range, tiny};
 
 pub(super) struct QuickStep<'a, L: ?Sized, T, V> {
     pub(super) law: &'a L,
@@ -31,38 +31,48 @@ impl<L: DryLaw<T, V> + ?Sized, T: Real, V: Coords<T>> QuickStep<'_, L, T, V> {
             return Some(Motion::new(zeros.clone(), zeros.clone(), zeros.minus(force), true));
         }
         let ((heading, push), breakaway) = (unit(force), law.round_breakaway(force)?);
-        let limit = self.constant_limit(&heading)?;
+        let (limits, drag) = law.sliding_quickly(&heading, T::zero())?;
+        let limit = radius(&limits)?;
         if !(limit <= breakaway && breakaway < push && in_safe_range(push * push)) {
             return None;
         }
-        let velocity = heading.scaled((push - limit) * (time / self.mass));
-        let slip = velocity.scaled(time * real(0.5));
-        Some(Motion::new(slip, velocity, zeros.add_scaled(-limit, &heading), false))
+        let motion = self.straight(&zeros, &heading.scaled(-limit), drag, time);
+        law.keeps(&heading, &limits, T::zero(), unit(&motion.velocity).1).then_some(motion)
     }
 
     /// A step on one axis, in which the body stops and then holds or turns back.
     #[inline(always)]
     pub(super) fn stop_on_a_line(&self, start: &V) -> Option<Motion<V>> {
         let (heading, speed) = (start.dim() == 1).then(|| unit(start))?;
-        let limit = self.constant_limit(&heading)?;
-        let braking = limit - self.force.inner(&heading);
-        let time = stopping_time(self.mass, T::zero(), speed, braking);
-        if !(time > tiny() && time < self.dt && speed > tiny()) {
+        let law = Grip::quick(self.law, 1, self.load)?;
+        let (limits, drag) = law.sliding_quickly(&heading, speed)?;
+        let braking = limits.at(0) - self.force.inner(&heading);
+        let time = stopping_time(self.mass, drag, speed, braking);
+        let stops = braking > T::zero() && speed > tiny() && time > tiny() && time < self.dt;
+        if !(stops && law.keeps(&heading, &limits, speed, T::zero())) {
             return None;
         }
+        let before = self.straight(start, &heading.scaled(-limits.at(0)), drag, time);
         let (after, share) = (self.leave_rest(self.dt - time)?, time / self.dt);
         Some(Motion {
-            slip: after.slip.add_scaled(time * real(0.5), start),
-            friction: after.friction.scaled(T::one() - share).add_scaled(-limit * share, &heading),
+            slip: after.slip.added(&before.slip),
+            friction: after.friction.scaled(T::one() - share).add_scaled(share, &before.friction),
             ..after
         })
     }
 
-    /// The one sliding limit of a round law that has no drag and does not change with the speed.
+    /// The motion for this `time` under a `dry` force that stays as it is.
     #[inline(always)]
-    fn constant_limit(&self, heading: &V) -> Option<T> {
-        let law = Grip::quick(self.law, heading.dim(), self.load)?;
-        law.round_sliding(heading, T::zero()).filter(|_| self.law.limits_are_constant())
+    fn straight(&self, start: &V, dry: &V, drag: T, time: T) -> Motion<V> {
+        let (gain, net) = (time / self.mass, self.force.added(dry));
+        // Written so that the compiler drops the drag of a law that has none.
+        let Response { decay, phi1, phi2 } =
+            on_one_axis(if drag.is_zero() { drag } else { drag * gain });
+        let mean_velocity = start.scaled(phi1).add_scaled(phi2 * gain, &net);
+        let friction =
+            if drag.is_zero() { dry.clone() } else { dry.add_scaled(-drag, &mean_velocity) };
+        let velocity = start.scaled(decay).add_scaled(phi1 * gain, &net);
+        Motion::new(mean_velocity.scaled(time), velocity, friction, false)
     }
 
     #[inline(always)]
