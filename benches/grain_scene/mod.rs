@@ -1,9 +1,12 @@
 //! Contacts between grains, and the loop that a discrete-element code has for them.
 
+#[path = "../../tests/common/grain_columns.rs"]
+mod grain_columns;
+
 use std::array::from_fn;
 
 use friction_models::Real;
-use friction_models::contact::{GrainBatch, GrainContact, GrainStates};
+use friction_models::contact::GrainContact;
 use friction_models::nalgebra::{Vector3, convert};
 use rand::prelude::*;
 
@@ -63,18 +66,6 @@ pub fn columns<T: Real>(contacts: &[GrainContact<T>]) -> [Vec<T>; 11] {
 
 /// Steps those columns as a batch. `written` has the springs, the last normals and the forces.
 pub fn batched<T: Real>(given: &[Vec<T>; 11], written: &mut [Vec<T>; 9], dt: T) {
-    let [nx, ny, nz, vx, vy, vz, twist, load, kinetic, stiffness, damping] = given;
-    let [sx, sy, sz, mx, my, mz, fx, fy, fz] = written;
-    let batch = GrainBatch {
-        normal: [nx, ny, nz],
-        velocity: [vx, vy, vz],
-        twist,
-        load,
-        kinetic,
-        stiffness,
-        damping,
-    };
-    batch
-        .step(GrainStates { spring: [sx, sy, sz], normal: [mx, my, mz] }, dt, [fx, fy, fz])
-        .unwrap();
+    let (batch, states, forces) = grain_columns::batch_from(given, written);
+    batch.step(states, dt, forces).unwrap();
 }

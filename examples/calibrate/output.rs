@@ -30,9 +30,8 @@ pub fn check_worth(fit: &Fit) -> Outcome {
     if fit.causes().contains(&Cause::Sign) {
         return Err(refusal(Error::EffortOpposesMotion));
     }
-    if fit.loaded_law()?.sliding_force(fit.speed_range[0], 1.0) == 0.0
-        && fit.loaded_law()?.sliding_force(-fit.speed_range[0], 1.0) == 0.0
-    {
+    let (law, slowest) = (fit.loaded_law()?, fit.speed_range[0]);
+    if law.sliding_force(slowest, 1.0) == 0.0 && law.sliding_force(-slowest, 1.0) == 0.0 {
         let first = fit.ranked_warnings().into_iter().find(|warning| warning.cause().is_some());
         let reason =
             first.map_or("check the columns and the effort's sign".into(), Warning::to_string);

@@ -49,7 +49,8 @@ pub struct Request<'a> {
     pub columns: Vec<(Role, &'a str)>,
     /// These are read if they are there and sound, and cost no row if they are not.
     pub optional: Vec<Role>,
-    /// Those of them that count as asked for once they are found.
+    /// The `optional` roles that the fit will use. If the log has one, it is read as a required
+    /// column.
     pub needed: Vec<Role>,
     /// Whether the position serves where the velocity is missing.
     pub may_derive_velocity: bool,

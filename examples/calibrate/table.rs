@@ -151,8 +151,9 @@ struct Reading<'a> {
     time_unit: Option<Result<TimeUnit, String>>,
     /// The index of the column that holds the part of a second, with its unit.
     nanoseconds: Option<(usize, TimeUnit)>,
-    /// For `--rate`: the rows of each run so far, and the count at each row of the table.
+    /// How many rows each run has had so far, from which `--rate` gives the time.
     run_ticks: Vec<f64>,
+    /// That time in seconds, at each row of the table.
     ticks: Vec<f64>,
     clock: Option<Clock>,
     repeats: Repeats,

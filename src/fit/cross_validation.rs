@@ -9,7 +9,8 @@ use super::numerics::statistics::{deviation, mean, unit_of};
 use super::numerics::vectorised::dot;
 use super::parameter::Parameter;
 use super::solve::design::Design;
-use crate::error::{Error, Result};
+use super::solve::solved::OUT_OF_RANGE;
+use crate::error::Result;
 
 /// Cross-validation cuts the log into this many blocks, and holds out every fourth of them in turn.
 /// Single rows would not do, since their neighbours share their noise.
@@ -23,7 +24,7 @@ const WORTHWHILE: f64 = 0.99;
 pub(super) struct Validated {
     pub(super) terms: Vec<Term>,
     pub(super) model: FrictionModel,
-    /// It has the delay and the period that were found.
+    /// The terms of the fit, with the delay and the ripple's period that its searches found.
     pub(super) design: Design,
     unknowns: usize,
     /// Whether the search for its bristles stopped at the end of its range.
@@ -49,7 +50,7 @@ impl Validated {
                     rows.iter().map(|row| f64::from(fold_of(row) != fold)).collect();
                 let fitted = chosen.solved.carried_to(problem.clone().weighted(&kept));
                 let all = fitted.and_then(|fitted| problem.reevaluate(fitted.solution));
-                let all = all.ok_or(Error::Overflow { name: "model" })?.residuals;
+                let all = all.ok_or(OUT_OF_RANGE)?.residuals;
                 let counted = fitter.loss.equivalent_residuals(problem, &all);
                 for (row, residual) in
                     rows.iter().zip(&*counted).filter(|(row, _)| fold_of(*row) == fold)

@@ -224,7 +224,8 @@ impl Search<'_> {
         for term in model.terms.clone().into_iter().skip(first).rev() {
             let others = model.terms.iter().copied().filter(|&other| other != term).collect();
             let is_enough = |simpler: &Validated| match term {
-                // A velocity that is known to lag must earn its place, and not the position's rate.
+                // The logged velocity lags, so the derived one stays unless the logged one predicts
+                // better.
                 Term::DerivedVelocity => simpler.improves_on(&model),
                 // The position is the less noisy column, so a negative spring would always win.
                 Term::Spring if simpler.has_inertia && self.is_one_sine() => true,

@@ -125,8 +125,20 @@ impl Parameter {
     /// Whether it belongs to a term beside the friction, which a fitted law leaves out: the
     /// inertia, an offset, a regressor, a function of the position or the delay.
     pub fn is_beside_friction(&self) -> bool {
-        matches!(self, Self::Inertia | Self::Offset | Self::Regressor(_))
-            || *self >= Self::RunOffset(0)
+        matches!(
+            self,
+            Self::Inertia
+                | Self::Offset
+                | Self::Regressor(_)
+                | Self::RunOffset(_)
+                | Self::Spring
+                | Self::GravityCosine
+                | Self::GravitySine
+                | Self::RippleCosine
+                | Self::RippleSine
+                | Self::RipplePeriod
+                | Self::Delay
+        )
     }
 }
 

@@ -1,7 +1,12 @@
 //! The contact between grains: its turning, its rule, its energy and its refusals.
 
+#[path = "../common/grain_columns.rs"]
+mod grain_columns;
+
+use std::array::from_fn;
+
 use friction_models::Real;
-use friction_models::contact::{ContactPlane, GrainBatch, GrainContact, GrainState, GrainStates};
+use friction_models::contact::{ContactPlane, GrainContact, GrainState};
 use friction_models::friction::ElasticCoulomb;
 use friction_models::prelude::*;
 use nalgebra::{Rotation3, Vector3, convert};
@@ -210,50 +215,21 @@ fn batch_of<T: Real>(
     is_parallel: bool,
 ) -> Result<Vec<T>, friction_models::Error> {
     let values = [0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 0.0, 1e9, 0.5, 1e3, 0.0];
-    let mut slices: [Vec<T>; 20] = std::array::from_fn(|slice| {
+    let column = |slice: usize| -> Vec<T> {
         let value = |index: usize| {
             values.get(slice).map_or(0.0, |&it| if slice == 3 { index as f64 } else { it })
         };
         (0..count - usize::from(slice == short)).map(|index| convert(value(index))).collect()
-    });
-    let [
-        nx,
-        ny,
-        nz,
-        vx,
-        vy,
-        vz,
-        twist,
-        load,
-        kinetic,
-        stiffness,
-        damping,
-        sx,
-        sy,
-        sz,
-        mx,
-        my,
-        mz,
-        fx,
-        fy,
-        fz,
-    ] = &mut slices;
-    let batch = GrainBatch {
-        normal: [nx, ny, nz],
-        velocity: [vx, vy, vz],
-        twist,
-        load,
-        kinetic,
-        stiffness,
-        damping,
     };
-    let (states, dt) = (GrainStates { spring: [sx, sy, sz], normal: [mx, my, mz] }, convert(dt));
+    let (given, mut written) = (from_fn(column), from_fn(|slice| column(11 + slice)));
+    let (batch, states, forces) = grain_columns::batch_from(&given, &mut written);
     match is_parallel {
         #[cfg(feature = "rayon")]
-        true => batch.par_step(states, dt, [fx, fy, fz])?,
-        _ => batch.step(states, dt, [fx, fy, fz])?,
+        true => batch.par_step(states, convert(dt), forces)?,
+        _ => batch.step(states, convert(dt), forces)?,
     }
-    Ok(fx.clone())
+    let [.., along_x, _, _] = written;
+    Ok(along_x)
 }
 
 #[test]

@@ -1,8 +1,11 @@
 //! Batches of grain contacts against single calls, on ordinary and hostile numbers.
 
+#[path = "../common/grain_columns.rs"]
+mod grain_columns;
+
 use core::array::from_fn;
 
-use friction_models::contact::{GrainBatch, GrainContact, GrainState, GrainStates};
+use friction_models::contact::{GrainContact, GrainState};
 use friction_models::nalgebra::{Vector3, convert, convert_unchecked};
 use rand::prelude::*;
 
@@ -49,42 +52,12 @@ fn drawn<T: Format>(random: &mut StdRng) -> Row<T> {
 }
 
 fn batched<T: Format>(rows: &[Row<T>], dt: T) -> Vec<Row<T>> {
-    let mut slices: [Vec<T>; 20] = from_fn(|slice| rows.iter().map(|row| row[slice]).collect());
-    let [
-        nx,
-        ny,
-        nz,
-        vx,
-        vy,
-        vz,
-        twist,
-        load,
-        kinetic,
-        stiffness,
-        damping,
-        sx,
-        sy,
-        sz,
-        mx,
-        my,
-        mz,
-        fx,
-        fy,
-        fz,
-    ] = &mut slices;
-    let batch = GrainBatch {
-        normal: [nx, ny, nz],
-        velocity: [vx, vy, vz],
-        twist,
-        load,
-        kinetic,
-        stiffness,
-        damping,
-    };
-    batch
-        .step(GrainStates { spring: [sx, sy, sz], normal: [mx, my, mz] }, dt, [fx, fy, fz])
-        .unwrap();
-    (0..rows.len()).map(|index| from_fn(|slice| slices[slice][index])).collect()
+    let column = |number: usize| -> Vec<T> { rows.iter().map(|row| row[number]).collect() };
+    let (given, mut written) = (from_fn(column), from_fn(|number| column(11 + number)));
+    let (batch, states, forces) = grain_columns::batch_from(&given, &mut written);
+    batch.step(states, dt, forces).unwrap();
+    let columns = [&given[..], &written].concat();
+    (0..rows.len()).map(|index| from_fn(|number| columns[number][index])).collect()
 }
 
 fn agree<T: Format>(seed: u64) {

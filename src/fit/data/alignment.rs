@@ -170,11 +170,12 @@ impl Samples {
             let (logged, rate) = (logged.as_slice(), rate.as_slice());
             1.0 - dot(logged, rate).powi(2) / (dot(logged, logged) * dot(rate, rate))
         };
-        (unexplained(0.0) > LEAST_EXPLAINED).then_some(())?;
+        let unshifted = unexplained(0.0);
+        (unshifted > LEAST_EXPLAINED).then_some(())?;
         let start = least([0.0].into_iter().chain(trial_delays(clock)), unexplained)?;
         (start.0 > 0.0 && start.1 < MOST_UNEXPLAINED).then_some(())?;
         let (lag, left) = refine(start, start.0, 1e-3, unexplained);
         // In a short or coarse log some shift always gains a little, so it must halve the misfit.
-        (unexplained(0.0) - left > LEAST_EXPLAINED.max(left)).then_some(lag)
+        (unshifted - left > LEAST_EXPLAINED.max(left)).then_some(lag)
     }
 }

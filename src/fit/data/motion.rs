@@ -29,7 +29,7 @@ pub(crate) struct Motion {
     /// The speed below which noise in the positions leaves the direction open.
     pub(crate) uncertain_speed: f64,
     /// The speed below which noise, or a filter that smears a stop, may have turned the direction.
-    /// It is at least the last, and a logged velocity has one too.
+    /// It is at least `uncertain_speed`, and applies to a logged velocity as well as a derived one.
     pub(crate) doubtful_speed: f64,
     pub(crate) smoothing: Smoothing,
     pub(crate) velocity_cutoff: Option<f64>,

@@ -59,7 +59,8 @@ pub(crate) struct Candidate {
 /// When each row of the regression reads its signals.
 pub(crate) struct Alignment {
     instants: Vec<Instant>,
-    /// It is 1, or 0 at an instant within a rest, where a steady law gives no friction.
+    /// The factor on each row's friction: 1 in motion, and 0 within a rest, where a steady law
+    /// gives none.
     moving: Vec<f64>,
 }
 
@@ -141,10 +142,9 @@ impl<'a> Candidates<'a> {
         all.filter_map(|(cause, applies)| applies.then_some(cause)).collect()
     }
 
-    /// Whether a cause rests on a position that was only worked out from the velocity.
-    pub(crate) fn is_inferred(&self, cause: Cause) -> bool {
-        matches!(cause, Cause::Position | Cause::Ripple)
-            && self.selection.samples.position.is_none()
+    /// Whether the log has a position of its own, and not only the integral of its velocity.
+    pub(crate) fn has_logged_position(&self) -> bool {
+        self.selection.samples.position.is_some()
     }
 
     pub(crate) fn candidate(&self, cause: Cause, number: f64) -> Candidate {
@@ -322,6 +322,7 @@ impl<'a> Candidates<'a> {
         columns.extend(self.own_columns(&at, |_| true));
         let coefficients = NormalEquations::new(&columns, &self.effort).solve(&|_| false);
         let speeds = self.signal(&at, |row| self.selection.samples.velocity[row].abs());
+        // Columns 0 and 3 are the level times t and t³, and column 1 is the slope times t.
         let per_unit_time =
             coefficients[0] + coefficients[3] + coefficients[1] * mean(&speeds) / unit_of(&speeds);
         2.0 * per_unit_time * self.solved.problem.target_unit()

@@ -28,6 +28,9 @@ pub(crate) const PERIOD_UNKNOWNS: usize = 5;
 /// A candidate's number is searched until the sum of squares changes by less than this share.
 const TOLERANCE: f64 = 0.01;
 
+/// A search with this limit on the share of the RMSE goes on even if its first trials gain nothing.
+const ANY_RATIO: f64 = 2.0;
+
 /// The fit's own columns and some candidates, fitted to the effort.
 struct Regression {
     members: Vec<Candidate>,
@@ -91,11 +94,14 @@ impl<'a> Stepwise<'a> {
 
     /// The best number for each of these causes beside each other, however little they explain.
     pub(crate) fn numbers(&self, causes: &[Cause]) -> Vec<Candidate> {
-        let enter =
-            |regression: Regression, &cause: &Cause| match self.search(&regression, cause, 2.0) {
-                Some(addition) => self.entered(regression, addition.candidate),
-                None => regression,
-            };
+        let enter = |regression: Regression, &cause: &Cause| match self.search(
+            &regression,
+            cause,
+            ANY_RATIO,
+        ) {
+            Some(addition) => self.entered(regression, addition.candidate),
+            None => regression,
+        };
         causes.iter().fold(self.regression(Vec::new()), enter).members
     }
 
@@ -193,7 +199,7 @@ impl<'a> Stepwise<'a> {
         for index in 0..members.len() - 1 {
             let Candidate { cause, number, .. } = members[index];
             if number != 0.0 {
-                let found = self.search(&self.without(&members, cause), cause, 2.0);
+                let found = self.search(&self.without(&members, cause), cause, ANY_RATIO);
                 members[index] = found.map_or(members[index].clone(), |found| found.candidate);
             }
         }
@@ -239,8 +245,8 @@ impl<'a> Stepwise<'a> {
             Cause::Position => Cause::Inertia,
             _ => return None,
         };
-        let is_open =
-            self.candidates.causes().contains(&cause) && !self.candidates.is_inferred(cause);
+        let is_open = self.candidates.causes().contains(&cause)
+            && (cause == Cause::Inertia || self.candidates.has_logged_position());
         (is_open && members.iter().all(|other| other.cause != cause)).then_some(())?;
         let (other, without) =
             (self.candidates.candidate(cause, 0.0), self.without(members, member.cause));

@@ -21,7 +21,7 @@ pub(crate) fn least(
     costs.filter(|(_, cost)| cost.is_finite()).min_by(|a, b| a.1.total_cmp(&b.1))
 }
 
-/// The minimum within `reach` of `start`, which is a value with its cost.
+/// The value with the least cost within `reach` of `start`. Both are pairs of a value and its cost.
 ///
 /// Costs within the share `tolerance` of the least tie with it. A cost with steps may hide its
 /// minimum at either end of a stretch of ties, so the gaps there are halved until there are enough
@@ -53,7 +53,8 @@ pub(crate) fn refine(
     best
 }
 
-/// The least distance up to `farthest` that `is_far`, to a tenth of itself.
+/// The least distance up to `farthest` at which `is_far` holds, to 10 %. It must hold at every
+/// greater distance too.
 pub(crate) fn threshold(farthest: f64, mut is_far: impl FnMut(f64) -> bool) -> f64 {
     let (mut distance, mut halvings) = (farthest, MOST_HALVINGS as f64);
     while halvings > 0.15 {

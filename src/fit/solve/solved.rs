@@ -28,7 +28,7 @@ const OUTLIER_MARGIN: f64 = 2.5;
 const GRADIENT_STEP: f64 = 1e-4;
 
 /// The error for a basis that could be computed nowhere within its bounds.
-const OUT_OF_RANGE: Error = Error::Overflow { name: "model" };
+pub(crate) const OUT_OF_RANGE: Error = Error::Overflow { name: "model" };
 
 /// The second filter still passes a third of the noise in a velocity, so the bias from that noise
 /// is this many times the move between the filters.
@@ -127,9 +127,10 @@ impl Solved {
 
     /// Whether any level or slope is above zero.
     pub(crate) fn has_friction(&self) -> bool {
-        use Parameter::{Kinetic, KineticPerLoad, ViscousNegative};
+        use Parameter::*;
         let is_level_or_slope = |name: &&Parameter| {
-            (Kinetic..=ViscousNegative).contains(name) || **name == KineticPerLoad
+            matches!(name, Kinetic | KineticPositive | KineticNegative | KineticPerLoad)
+                || matches!(name, Viscous | ViscousPositive | ViscousNegative)
         };
         self.parameters().iter().filter(is_level_or_slope).any(|name| !self.is_at_bound(name))
     }
