@@ -12,6 +12,12 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
         self.parameters.reference_velocity / self.parameters.slip_distance.at(index)
     }
 
+    /// The logarithm of a time, in units of `D/V0`.
+    fn log_time(&self, index: usize, time: T) -> T {
+        time.ln() + self.parameters.reference_velocity.ln()
+            - self.parameters.slip_distance.at(index).ln()
+    }
+
     fn relative_speed(&self, velocity: T) -> T {
         velocity.abs() / self.parameters.reference_velocity
     }
@@ -122,12 +128,16 @@ impl<T: Real, S: Coords<T>> StatefulLaw<T> for RateState<T, S> {
     }
 
     fn step_under(&self, state: &mut S, velocity: T, load: T, dt: T) -> T {
+        assert_length("state", self.count(), state.dim());
         let weakening = self.evolution.stress_weakening();
         if weakening.is_some() && (self.regularized || self.count() > 1) {
-            return integrated_step(self, state, &velocity, load, dt);
-        }
-        assert_length("state", self.count(), state.dim());
-        if dt.is_zero() {
+            let has_quadrature = self.count() == 1 && dt > T::zero();
+            let advance = || self.advance_regularized(state.at(0), velocity, self.log_time(0, dt));
+            match has_quadrature.then(advance).flatten().filter(T::is_finite) {
+                Some(next) => state.components_mut()[0] = next,
+                None => return integrated_step(self, state, &velocity, load, dt),
+            }
+        } else if dt.is_zero() {
             // Nothing moves, but a dual number still finds the rate.
             let friction = self.friction(state, velocity);
             for (index, value) in state.components_mut().iter_mut().enumerate() {
@@ -139,11 +149,9 @@ impl<T: Real, S: Coords<T>> StatefulLaw<T> for RateState<T, S> {
             let slowing = T::one() + self.stress_coupling();
             let friction = weakening.map_or(T::zero(), |_| self.friction(state, velocity));
             let log_speed = self.log_speed(velocity);
-            let log_distance =
-                (forward_time(dt) / slowing).ln() + self.parameters.reference_velocity.ln();
             for (index, value) in state.components_mut().iter_mut().enumerate() {
                 let shift = self.stress_shift(index, friction);
-                let log_time = log_distance - self.parameters.slip_distance.at(index).ln();
+                let log_time = self.log_time(index, forward_time(dt) / slowing);
                 let before = *value - shift;
                 let after = self.evolution.advance(before, log_speed, log_time);
                 *value = after + shift + self.stress_coupling() * (after - before);

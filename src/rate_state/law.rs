@@ -66,8 +66,9 @@ pub struct RateStateParameters<T, S = T> {
 ///
 /// The state is `ln(V0·θ/D)`, so that no step can make an age negative; [`ages`](Self::ages)
 /// converts it. Perrin-Rice-Zheng has `2D` there, and Nagata adds `(c/b)·(μ − μ0)`, which does
-/// not jump with the velocity. `step` is exact, except that Nagata's law is integrated when it is
-/// regularised or has several state variables.
+/// not jump with the velocity. `step` is exact, except for Nagata's law. Regularised, that takes a
+/// quadrature, to 1e-11. With several state variables it is integrated, to 1e-9, which can take a
+/// millisecond.
 ///
 /// The law has no state of rest: `rest_state` is steady sliding at V0. The force is infinite at
 /// `V = 0` and NaN below, unless you choose [`with_regularization`](Self::with_regularization).

@@ -33,6 +33,7 @@
 mod dynamics;
 mod evolution;
 mod law;
+mod nagata;
 mod stability;
 
 pub use evolution::Evolution;

@@ -4,6 +4,9 @@ use friction_models::prelude::*;
 use nalgebra::Matrix3;
 
 use super::memory::assert_step_solves_rates;
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+
 use crate::common::*;
 
 const EVOLUTIONS: [Evolution<f64>; 4] = [
@@ -187,6 +190,45 @@ fn equal_state_variables_have_the_critical_stiffness_of_their_sum() -> Outcome {
             (0.02 - direct_effect) / distance,
             1e-9,
         );
+    }
+    Ok(())
+}
+
+/// The law's equations in the age itself, by 20,000 Runge-Kutta steps that grow geometrically.
+#[test]
+fn regularised_nagata_steps_follow_the_equations() -> Outcome {
+    let mut random = StdRng::seed_from_u64(1);
+    for scene in 0..150 {
+        let mut decades = |low: f64, high: f64| 10_f64.powf(random.random_range(low..high));
+        let (a, c, dt) = (decades(-2.0, -0.7), decades(-1.0, 1.0), decades(-4.0, 4.0));
+        let b = a * decades(-1.0, 0.7) * if scene % 5 == 0 { -1.0 } else { 1.0 };
+        let (speed, first_age) =
+            (if scene % 7 == 0 { 0.0 } else { decades(-9.0, 1.0) }, decades(-5.0, 5.0));
+        let dt = dt.min(30.0 / speed);
+        let friction = |log_age: f64| a * (0.5 * speed * ((0.6 + b * log_age) / a).exp()).asinh();
+        let rate =
+            |log_age: f64| ((-log_age).exp() - speed) / (1.0 + c * (friction(log_age) / a).tanh());
+        let (mut log_age, mut time) = (first_age.ln(), 0.0);
+        for step in (0..20_000).rev() {
+            let h = dt * (-1e-3 * f64::from(step)).exp() - time;
+            let k1 = rate(log_age);
+            let k2 = rate(log_age + 0.5 * h * k1);
+            let k3 = rate(log_age + 0.5 * h * k2);
+            log_age += h * (k1 + 2.0 * (k2 + k3) + rate(log_age + h * k3)) / 6.0;
+            time += h;
+        }
+        let law = RateState::new(RateStateParameters {
+            reference_friction: 0.6,
+            reference_velocity: 1.0,
+            direct_effect: a,
+            evolution_effect: b,
+            slip_distance: 1.0,
+        })?;
+        let law =
+            law.with_evolution(Evolution::Nagata { stress_weakening: c })?.with_regularization();
+        let mut state = first_age.ln() + c / b * (friction(first_age.ln()) - 0.6);
+        assert_relative(law.step(&mut state, -speed, dt), friction(log_age), 1e-9);
+        assert_within(law.ages(&state, speed).ln(), log_age, 1e-9);
     }
     Ok(())
 }
