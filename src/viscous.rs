@@ -94,6 +94,11 @@ impl<T: Real, V: Coords<T>> Law<T, V> for Viscous<T, V> {
         self.add_diagonal(-T::one(), out);
     }
 
+    #[inline]
+    fn is_monotone(&self) -> bool {
+        true
+    }
+
     fn dissipation_potential_under(&self, velocity: V, _: T) -> Option<T> {
         assert_length("velocity", self.coefficient.dim(), velocity.dim());
         Some(velocity.inner(&self.coefficient.zipped(&velocity, |c, v| c * v)) * real(0.5))

@@ -22,8 +22,9 @@ fn time(work: &mut Work) -> Duration {
 /// work.
 pub fn run(contests: &mut [Contest]) {
     println!("{:<50}{:>12}{:>12}{:>16}", "", "ours", "by hand", "ours / by hand");
-    for Contest { name, ours, by_hand } in contests.iter_mut() {
-        let rounds = (0..3000).map(|_| (time(ours), time(by_hand)));
+    let word = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
+    for Contest { name, ours, by_hand } in contests.iter_mut().filter(|c| c.name.contains(&word)) {
+        let rounds = (0..1500).map(|_| (time(ours), time(by_hand)));
         let (ours, by_hand) =
             rounds.reduce(|best, round| (best.0.min(round.0), best.1.min(round.1))).unwrap();
         println!("{name:<50}{ours:>12.2?}{by_hand:>12.2?}{:>16.3}", ours.div_duration_f64(by_hand));

@@ -4,14 +4,15 @@ use alloc::format;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::parts::Parts;
+use super::kinds::with_own_state;
+use super::parts::{Core, Parts, with_law};
 use super::settings::{Name, Settings, refusal};
-use super::state::Numbers;
 use super::{AnyDry, AnySmooth, AnyState, AnyStateful, Value};
 use crate::contact::Body;
 use crate::error::{Error, Result};
-use crate::law::{ContactStep, DryLaw, Impulse, Law, StatefulLaw};
-use crate::numerics::coords::Coords;
+use crate::law::{ContactStep, DryLaw, Impulse, Law, StatefulLaw, Sum, state_size};
+use crate::numerics::check;
+use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::{Real, is_float};
 
 /// Any built-in law, with one type of state and one `resolve`. The [module](super) lists the laws
@@ -41,8 +42,8 @@ pub struct AnyLaw<T: Real, V: Coords<T> = T> {
 enum Kind<T: Real, V: Coords<T>> {
     Dry(AnyDry<T, V>),
     Smooth(AnySmooth<T, V>),
-    /// With the same law again where its state fits into a `V`.
-    Stateful(AnyStateful<T, V>, Option<AnyStateful<T, V, V>>),
+    /// With the length of its state.
+    Stateful(AnyStateful<T, V>, usize),
 }
 
 /// Two laws are equal if their parameters are, whether those were given or are defaults.
@@ -61,24 +62,39 @@ impl<T: Real, V: Coords<T>> Kind<T, V> {
             Simscape | Drake | BrownMcPhee => Self::Smooth(AnySmooth(parts)),
             Dahl | LuGre | Tyre | ElasticCoulomb | ElastoPlastic | MaxwellSlip | RateState => {
                 let law: AnyStateful<T, V> = AnyStateful(parts, PhantomData);
-                let fixed = V::AXES.and_then(|_| law.with_state().ok());
-                Self::Stateful(law, fixed)
+                let size = state_size(&law);
+                Self::Stateful(law, size)
             }
         }
     }
 }
 
-/// Evaluates `$stateful` with the law and the numbers of `$state`, or the arm for the law's other
-/// kind.
+/// Evaluates `$body` with `$law` bound to the law of this kind in `$parts`, plus its drag.
+macro_rules! with_whole_law {
+    ($kind:ident $law:ident in $parts:expr => $body:expr) => {
+        with_law!($kind $law in $parts => match &$parts.drag {
+            None => $body,
+            Some(drag) => {
+                let $law = &Sum::new($law, drag);
+                $body
+            }
+        })
+    };
+}
+
+/// Evaluates the arm for the law's kind, with the law in its own type. So a step picks the law once,
+/// and not at each evaluation. `$stateful` also gets `$state` in that law's own type.
 macro_rules! by_kind {
-    ($any:ident, $state:ident, |$law:ident| $dry:expr, $smooth:expr, |$numbers:ident| $stateful:expr) => {{
+    ($any:ident, $state:ident, |$law:ident| $dry:expr, $smooth:expr, |$own:ident| $stateful:expr) => {{
         $state.check_law($any.settings.name)?;
-        match (&$any.kind, &mut $state.numbers) {
-            (Kind::Dry($law), _) => $dry,
-            (Kind::Smooth($law), _) => $smooth,
-            (Kind::Stateful(_, Some($law)), Numbers::Fixed($numbers)) => $stateful,
-            (Kind::Stateful($law, _), Numbers::Dynamic($numbers)) => $stateful,
-            (Kind::Stateful(..), Numbers::Fixed(_)) => Err($any.wrong_length($state)),
+        match &$any.kind {
+            Kind::Dry(AnyDry(parts)) => with_whole_law!(dry $law in parts => $dry),
+            Kind::Smooth(AnySmooth(parts)) => with_whole_law!(smooth $law in parts => $smooth),
+            Kind::Stateful(AnyStateful(parts, _), size) => {
+                check::length("state", *size, $state.values().len())?;
+                let numbers = $state.values_mut();
+                with_whole_law!(stateful $law in parts => with_own_state(numbers, |$own| $stateful))
+            }
         }
     }};
 }
@@ -213,6 +229,7 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
         state: &mut AnyState<T, V>,
         step: &ContactStep<T, V>,
     ) -> Result<Impulse<V>> {
+        self.check_axes(step.free_velocity.dim())?;
         by_kind!(self, state, |law| law.resolve(step), law.resolve_smooth(step), |numbers| law
             .resolve_stateful(numbers, step))
     }
@@ -233,6 +250,7 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
         force: V,
         dt: T,
     ) -> Result<V> {
+        self.check_axes(force.dim())?;
         by_kind!(
             self,
             state,
@@ -284,6 +302,12 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
         }
     }
 
+    /// A law such as a table takes dynamic vectors of any length, unless the key `axes` was given.
+    #[inline(always)]
+    fn check_axes(&self, axes: usize) -> Result<()> {
+        check::length("velocity", V::AXES.or(self.parts().axes).unwrap_or(axes), axes)
+    }
+
     #[cold]
     fn wrong_kind(&self, wanted: &str) -> Error {
         let switches = self.settings.name.keys().contains(&"smooth");
@@ -295,14 +319,5 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
             Kind::Stateful(..) => "one with memory",
         };
         refusal("law", format!("this needs {wanted}, but the law {} is {found}", self.name()))
-    }
-
-    #[cold]
-    fn wrong_length(&self, state: &AnyState<T, V>) -> Error {
-        Error::Length {
-            name: "state",
-            expected: self.rest_state().values().len(),
-            found: state.values().len(),
-        }
     }
 }

@@ -118,6 +118,11 @@ impl<T: Real, V: Coords<T>> Law<T, V> for AnySmooth<T, V> {
         self.0.add_drag_jacobian(velocity, load, out);
     }
 
+    #[inline]
+    fn is_monotone(&self) -> bool {
+        with_law!(smooth law in self.0 => Law::<T, V>::is_monotone(law))
+    }
+
     fn dissipation_potential_under(&self, velocity: V, load: T) -> Option<T> {
         let own = with_law!(smooth law in self.0 => law.dissipation_potential_under(velocity.clone(), load))?;
         self.0
@@ -166,20 +171,17 @@ macro_rules! state_of {
     };
 }
 
-/// [`StatefulLaw::step_under`] for a state that is held in another type.
-#[inline]
-fn step_slice<T: Real, V: Coords<T>, L: StatefulLaw<T, V>>(
-    law: &L,
+/// Runs `step` on a `state` that is held in another type than the law's own, `S`.
+#[inline(always)]
+pub(super) fn with_own_state<T: Real, S: Coords<T>, R>(
     state: &mut [T],
-    velocity: V,
-    load: T,
-    dt: T,
-) -> V {
-    assert_length("state", <L::State as Coords<T>>::AXES.unwrap_or(state.len()), state.len());
-    let mut own = L::State::copied_from(state);
-    let force = law.step_under(&mut own, velocity, load, dt);
+    step: impl FnOnce(&mut S) -> R,
+) -> R {
+    assert_length("state", S::AXES.unwrap_or(state.len()), state.len());
+    let mut own = S::copied_from(state);
+    let outcome = step(&mut own);
     state.copy_from_slice(own.components());
-    force
+    outcome
 }
 
 impl<T: Real, V: Coords<T>, S: Coords<T>> StatefulLaw<T, V> for AnyStateful<T, V, S> {
@@ -233,10 +235,16 @@ impl<T: Real, V: Coords<T>, S: Coords<T>> StatefulLaw<T, V> for AnyStateful<T, V
 
     fn step_under(&self, state: &mut S, velocity: V, load: T, dt: T) -> V {
         let state = state.components_mut();
-        let mut force =
-            with_law!(stateful law in self.0 => step_slice(law, state, velocity.clone(), load, dt));
+        let mut force = with_law!(stateful law in self.0 => with_own_state(state, |own| law.step_under(own, velocity.clone(), load, dt)));
         self.0.add_drag(velocity.components(), load, force.components_mut());
         force
+    }
+
+    fn step_slope(&self, state: &[T], velocity: T, load: T, dt: T) -> Option<T> {
+        let own = with_law!(stateful law in self.0 => StatefulLaw::<T, V>::step_slope(law, state, velocity, load, dt));
+        let mut slope = [own?];
+        self.0.add_drag_jacobian(&[velocity], load, &mut slope);
+        Some(slope[0])
     }
 
     #[cfg(feature = "std")]

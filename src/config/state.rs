@@ -5,7 +5,7 @@ use alloc::format;
 use nalgebra::DVector;
 
 use super::settings::{Name, refusal};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::Real;
 
@@ -17,11 +17,11 @@ use crate::numerics::scalar::Real;
 #[derive(Clone, Debug, PartialEq)]
 pub struct AnyState<T: Real, V: Coords<T> = T> {
     name: Name,
-    pub(super) numbers: Numbers<T, V>,
+    numbers: Numbers<T, V>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Numbers<T: Real, V> {
+enum Numbers<T: Real, V> {
     /// Exactly as many numbers as `V` has by its type, which needs no allocation.
     Fixed(V),
     Dynamic(DVector<T>),
@@ -58,14 +58,24 @@ impl<T: Real, V: Coords<T>> AnyState<T, V> {
     }
 
     #[inline]
-    pub(super) fn check_law(&self, name: Name) -> Result<()> {
-        if self.name == name {
-            return Ok(());
+    pub(super) fn values_mut(&mut self) -> &mut [T] {
+        match &mut self.numbers {
+            Numbers::Fixed(vector) => vector.components_mut(),
+            Numbers::Dynamic(vector) => vector.components_mut(),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn check_law(&self, name: Name) -> Result<()> {
+        if self.name == name { Ok(()) } else { Err(self.wrong_law(name)) }
+    }
+
+    #[cold]
+    fn wrong_law(&self, name: Name) -> Error {
         let (found, law) = (self.law(), name.word());
         let message = format!(
             "the state belongs to the law {found}, and not to {law}; take a new one from `rest_state`"
         );
-        Err(refusal("law", message))
+        refusal("law", message)
     }
 }

@@ -3,7 +3,7 @@
 use super::held::axis_bit;
 use super::weakening::{Weakened, weakened};
 use crate::error::Result;
-use crate::law::dry_step::{DampedMass, joints, sliding};
+use crate::law::dry_step::{CurveStep, DampedMass, joints, sliding};
 use crate::law::grip::{Grip, ball_holds, check_law, unit};
 use crate::law::{DryLaw, DynDry, Impulse};
 use crate::numerics::check::{self, Rule, assert_length};
@@ -460,10 +460,11 @@ fn sweep_in_box<T: Real, V: Coords<T>>(
     sliding: &mut V,
     free: &V,
 ) -> Result<Impulse<V>> {
-    let breakaway = law.bounds(free.dim())?;
+    let (breakaway, kinetic) = &law.bounds_and_sliding(free.dim())?;
     loop {
-        let bounds = breakaway.while_moving(law, sliding)?;
-        let hit = joints::solve_on_curves(law, mass, &bounds, sliding, free)?;
+        let explicit = &breakaway.while_moving(law, sliding)?;
+        let step = CurveStep { law, explicit, kinetic, previous: sliding, keeps_breakaway: false };
+        let hit = step.solve(mass, free)?;
         let still_sliding = sliding.zipped(&hit.velocity, |before, now| {
             if sign(before) == sign(now) { before } else { T::zero() }
         });

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::law::{DryLaw, Law, Model};
 use crate::numerics::check::Rule;
 use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::ellipsoid::radius;
 use crate::numerics::impulse::{self, Impulse};
 use crate::numerics::scalar::{Real, positive_part};
 #[cfg(feature = "std")]
@@ -149,6 +150,11 @@ impl<T: Real, V: Coords<T>> Law<T, V> for Coulomb<T, V> {
 
     fn add_jacobian(&self, velocity: &[T], load: T, out: &mut [T]) {
         self.ramp.add_jacobian(|axis| self.kinetic.at(axis), |_| T::zero(), velocity, load, out);
+    }
+
+    #[inline]
+    fn is_monotone(&self) -> bool {
+        radius(&self.kinetic).is_some() && radius(&self.ramp.velocities).is_some()
     }
 
     fn dissipation_potential_under(&self, velocity: V, load: T) -> Option<T> {

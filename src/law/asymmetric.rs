@@ -56,6 +56,11 @@ impl<T: Real, P: Law<T>, N: Law<T>> Law<T> for Asymmetric<P, N> {
         by_direction!(self, velocity[0], add_force(velocity, load, out));
     }
 
+    #[inline]
+    fn is_monotone(&self) -> bool {
+        self.positive.is_monotone() && self.negative.is_monotone()
+    }
+
     fn dissipation_potential_under(&self, velocity: T, load: T) -> Option<T> {
         // Both are asked, so that whether there is a potential does not depend on the velocity.
         let (forward, backward) =

@@ -88,6 +88,11 @@ impl<T: Real, V: Coords<T>, L: Law<T, V>> Law<T, V> for AtLoad<L, T> {
         self.law.resolve_smooth(&self.pinned(step)?)
     }
 
+    #[inline]
+    fn is_monotone(&self) -> bool {
+        self.law.is_monotone()
+    }
+
     fn dissipation_potential_under(&self, velocity: V, _: T) -> Option<T> {
         self.law.dissipation_potential_under(velocity, self.load)
     }
@@ -145,6 +150,11 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> DryLaw<T, V> for AtLoad<L, T> {
     fn resolve(&self, step: &ContactStep<T, V>) -> Result<Impulse<V>> {
         self.law.resolve(&self.pinned(step)?)
     }
+
+    #[cfg(feature = "std")]
+    fn resolve_kernel(&self, dt: T) -> Option<Kernel<T>> {
+        self.law.resolve_kernel(dt)?.sticking_at_load(self.load)
+    }
 }
 
 impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V>> StatefulLaw<T, V> for AtLoad<L, T> {
@@ -200,6 +210,11 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V>> StatefulLaw<T, V> for AtLoad<L
     #[inline]
     fn step_under(&self, state: &mut L::State, velocity: V, _: T, dt: T) -> V {
         self.law.step_under(state, velocity, self.load, dt)
+    }
+
+    #[inline]
+    fn step_slope(&self, state: &[T], velocity: T, _: T, dt: T) -> Option<T> {
+        self.law.step_slope(state, velocity, self.load, dt)
     }
 
     fn resolve_stateful(

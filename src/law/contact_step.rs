@@ -3,8 +3,9 @@
 use crate::error::Result;
 use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::impulse::InverseMass;
-use crate::numerics::scalar::Real;
+use crate::numerics::impulse::{InverseMass, round_mobility};
+use crate::numerics::linear::MatrixOps;
+use crate::numerics::scalar::{Real, huge};
 
 /// One step of a contact, as [`resolve`](crate::DryLaw::resolve),
 /// [`resolve_smooth`](crate::Law::resolve_smooth) and
@@ -36,5 +37,25 @@ impl<T: Real, V: Coords<T>> ContactStep<T, V> {
         Rule::Finite.check("load", self.load)?;
         Rule::NonNegative.check("dt", self.dt)?;
         InverseMass::checked(axes, &self.inverse_mass)
+    }
+
+    /// See [`VectorOps::copied`].
+    #[inline(always)]
+    pub(super) fn copied(&self) -> Self {
+        let (previous_velocity, free_velocity) =
+            (self.previous_velocity.copied(), self.free_velocity.copied());
+        Self { previous_velocity, free_velocity, inverse_mass: self.inverse_mass.clone(), ..*self }
+    }
+
+    /// `dt` over the mass, for a quick path: if the mass is the same in all directions, and the
+    /// lengths, `dt` and the previous velocity are valid.
+    #[inline(always)]
+    pub(super) fn round_gain(&self) -> Option<T> {
+        let (previous, axes) = (&self.previous_velocity, self.free_velocity.dim());
+        let has_lengths = previous.dim() == axes && self.inverse_mass.has_size(axes);
+        if !(has_lengths && self.dt > T::zero() && previous.inner(previous) < huge()) {
+            return None;
+        }
+        Some(self.dt * round_mobility(&self.inverse_mass)?)
     }
 }

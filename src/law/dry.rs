@@ -160,8 +160,7 @@ pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// # Errors
     /// A length is wrong, a number is not finite, `dt` is negative, the inverse mass is not
     /// symmetric and positive semi-definite, the result overflows, or the law sums dry laws of
-    /// different shapes. Joints on rising curves can fail to settle; see
-    /// [`PerAxis`](super::PerAxis).
+    /// different shapes. For joints on rising curves, no solution may be found.
     #[inline(always)]
     fn resolve(&self, step: &ContactStep<T, V>) -> Result<Impulse<V>> {
         dry_step::resolve(self, step)

@@ -34,6 +34,7 @@ macro_rules! forward_laws {
             forward! {
                 fn add_force(velocity: &[T], load: T, out: &mut [T]);
                 fn add_jacobian(velocity: &[T], load: T, out: &mut [T]);
+                fn is_monotone() -> bool;
                 fn add_forces(velocity: &[&[T]], loads: &[T], out: &mut [&mut [T]]);
                 #[cfg(feature = "std")]
                 fn kernel() -> Option<Kernel<T>>;
@@ -89,6 +90,7 @@ macro_rules! forward_laws {
                 fn switch_trigger(state: &[T], velocity: &[T], load: T) -> Option<T>;
                 fn step(state: &mut L::State, velocity: V, dt: T) -> V;
                 fn step_under(state: &mut L::State, velocity: V, load: T, dt: T) -> V;
+                fn step_slope(state: &[T], velocity: T, load: T, dt: T) -> Option<T>;
                 fn resolve_stateful(state: &mut L::State, step: &ContactStep<T, V>) -> Result<Impulse<V>>;
                 #[cfg(feature = "std")]
                 fn step_kernel(dt: T) -> Option<Kernel<T>>;

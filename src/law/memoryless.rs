@@ -1,5 +1,6 @@
 //! Laws that give a force for a velocity.
 
+use super::implicit_step::balance_monotone;
 use super::{ContactStep, Impulse, Model, batch, implicit_step};
 use crate::error::Result;
 use crate::numerics::check::{self, Rule, assert_length};
@@ -64,6 +65,17 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
         let force = |velocity: &V| self.force_under(velocity.clone(), load);
         difference::by_velocity(&force, &V::copied_from(velocity), slopes.entries_mut());
         out.iter_mut().zip(slopes.entries()).for_each(|(total, &slope)| *total += slope);
+    }
+
+    /// *Describes:* whether friction is known never to weaken as the speed grows, so that
+    /// `(force(a) − force(b))·(a − b) ≤ 0` for any two velocities.
+    ///
+    /// An implicit step then has one solution only, and goes straight to it, which is many times
+    /// as fast as the search for the first of several. It is true of [`Viscous`](crate::Viscous),
+    /// of [`Coulomb`](crate::Coulomb) with equal axes, and of a combinator whose parts all have it.
+    #[inline]
+    fn is_monotone(&self) -> bool {
+        false
     }
 
     /// *Derived:* adds the forces of many contacts to `out`, with one slice per axis.
@@ -190,11 +202,17 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
     /// # Errors
     /// A length is wrong, a number is not finite, `dt` is negative, the inverse mass is not
     /// symmetric and positive semi-definite, the result overflows, or no solution is found.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn resolve_smooth(&self, step: &ContactStep<T, V>) -> Result<Impulse<V>> {
         self.check_axes(step.free_velocity.dim())?;
-        let friction = |velocity: &V| self.force_under(velocity.clone(), step.load);
-        let jacobian = |velocity: &V| self.jacobian_under(velocity.clone(), step.load);
-        implicit_step::resolve_smooth(step, &friction, &jacobian)
+        let (free, load) = (&step.free_velocity, step.load);
+        let quick = step.round_gain().and_then(|gain| balance_monotone(self, free, gain, load));
+        if let Some(hit) = quick.and_then(|balance| balance.over_quickly(step.dt)) {
+            return Ok(hit);
+        }
+        let friction = move |velocity: &V| self.force_under(velocity.clone(), load);
+        let jacobian = move |velocity: &V| self.jacobian_under(velocity.clone(), load);
+        Ok(implicit_step::resolve_smooth(&step.copied(), &friction, &jacobian)?.copied())
     }
 
     /// *Derived:* the function of the velocity whose gradient is minus the force, if the law has

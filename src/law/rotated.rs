@@ -131,6 +131,11 @@ impl<L: Law<T, V>, T: Real, V: Coords<T>> Law<T, V> for Rotated<L, T, V> {
         accumulate(force.transformed(&self.rotation).components(), out);
     }
 
+    #[inline]
+    fn is_monotone(&self) -> bool {
+        self.law.is_monotone()
+    }
+
     fn dissipation_potential_under(&self, velocity: V, load: T) -> Option<T> {
         self.law.dissipation_potential_under(self.to_local(velocity.components()), load)
     }

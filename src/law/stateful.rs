@@ -1,5 +1,6 @@
 //! Laws with memory.
 
+use super::implicit_step::balance_bristles;
 use super::lift_off::{self, is_lifted};
 use super::{
     ContactStep, Impulse, Model, StateJacobians, implicit_step, integrated_step, state_scale,
@@ -237,10 +238,26 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
     ) -> Result<Impulse<V>> {
         self.check_axes(step.free_velocity.dim())?;
         check::vector("state", state_size(self), state.components())?;
+        let ContactStep { previous_velocity: previous, free_velocity: free, load, dt, .. } = step;
+        let quick = |gain| balance_bristles(self, state, [previous, free], gain, *load, *dt);
+        if let Some((balance, next)) = step.round_gain().and_then(quick)
+            && let Some(hit) = balance.over_quickly(*dt)
+        {
+            *state = next;
+            return Ok(hit);
+        }
         let advance = |state: &mut Self::State, velocity: &V| {
-            self.step_under(state, velocity.clone(), step.load, step.dt)
+            self.step_under(state, velocity.clone(), *load, *dt)
         };
         implicit_step::resolve_stateful(step, &advance, state, self.sliding_start())
+    }
+
+    /// On one axis, the slope of [`step_under`](Self::step_under)'s force by the velocity, if it has
+    /// a closed form. At a velocity of zero, its sign picks the side. It is no part of the public API.
+    #[doc(hidden)]
+    #[inline]
+    fn step_slope(&self, _state: &[T], _velocity: T, _load: T, _dt: T) -> Option<T> {
+        None
     }
 
     /// The SIMD form of a step of one of this crate's laws. It is no part of the public API.

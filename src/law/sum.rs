@@ -93,6 +93,11 @@ impl<T: Real, V: Coords<T>, A: Law<T, V>, B: Law<T, V>> Law<T, V> for Sum<A, B> 
         self.second.add_forces(velocity, loads, out);
     }
 
+    #[inline]
+    fn is_monotone(&self) -> bool {
+        self.first.is_monotone() && self.second.is_monotone()
+    }
+
     fn dissipation_potential_under(&self, velocity: V, load: T) -> Option<T> {
         let first = self.first.dissipation_potential_under(velocity.clone(), load)?;
         Some(first + self.second.dissipation_potential_under(velocity, load)?)
@@ -188,6 +193,11 @@ impl<T: Real, V: Coords<T>, A: DryLaw<T, V>, B: DryLaw<T, V>> DryLaw<T, V> for S
             .sliding_force(velocity.clone(), load)
             .added(&self.second.sliding_force(velocity, load))
     }
+
+    #[cfg(feature = "std")]
+    fn resolve_kernel(&self, dt: T) -> Option<Kernel<T>> {
+        Some(self.first.resolve_kernel(dt)?.sticking_plus(self.second.resolve_kernel(dt)?))
+    }
 }
 
 impl<T: Real, V: Coords<T>, A: StatefulLaw<T, V>, B: Law<T, V>> StatefulLaw<T, V> for Sum<A, B> {
@@ -242,11 +252,18 @@ impl<T: Real, V: Coords<T>, A: StatefulLaw<T, V>, B: Law<T, V>> StatefulLaw<T, V
         self.first.switch_trigger(state, velocity, load)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn step_under(&self, state: &mut A::State, velocity: V, load: T, dt: T) -> V {
         let mut force = self.first.step_under(state, velocity.clone(), load, dt);
         self.second.add_force(velocity.components(), load, force.components_mut());
         force
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn step_slope(&self, state: &[T], velocity: T, load: T, dt: T) -> Option<T> {
+        let mut slope = [self.first.step_slope(state, velocity, load, dt)?];
+        self.second.add_jacobian(&[velocity], load, &mut slope);
+        Some(slope[0]).filter(|_| self.second.is_monotone())
     }
 
     #[cfg(feature = "std")]

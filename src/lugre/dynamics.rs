@@ -11,7 +11,7 @@ use crate::numerics::ellipsoid::{WeightedSlip, with_friction};
 use crate::numerics::scalar::{
     Real, decay, forward_time, in_safe_range, positive_part, product, real, sign, tiny,
 };
-use crate::numerics::series::{SERIES_LIMIT, series};
+use crate::numerics::series::{Response, SERIES_LIMIT, on_one_axis, series};
 #[cfg(feature = "std")]
 use crate::simd::{Damping, Kernel};
 
@@ -354,10 +354,29 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for LuGre<T, V> {
 
     deflection_ignores_load!(V);
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn step_under(&self, state: &mut V, velocity: V, load: T, dt: T) -> V {
         let stribeck_factor = self.stribeck_factor_at(velocity.components());
         self.step_in(Fixed, state, &velocity, load, dt, stribeck_factor)
+    }
+
+    #[inline(always)]
+    fn step_slope(&self, state: &[T], velocity: T, load: T, dt: T) -> Option<T> {
+        let (speed, side) = (velocity.abs(), T::one().copysign(velocity));
+        let (curve, factor) = (self.curve(), self.curve().stribeck_factor(speed));
+        let (level, z) = (curve.level(0, factor), state[0]);
+        let (gain, fall) = (
+            self.stiffness() / level,
+            curve.drop_on(0) * curve.factor_log_slope(speed, factor) / level,
+        );
+        let (relaxation, relaxation_slope) = (gain * speed, gain * side * (T::one() - fall));
+        let Response { decay, phi1, phi2 } = on_one_axis(relaxation * dt);
+        let (rate, rate_slope) = (velocity - relaxation * z, T::one() - relaxation_slope * z);
+        let turning = rate * relaxation_slope * dt;
+        let elastic = self.stiffness() * dt * (rate_slope * phi1 + turning * (phi2 - phi1));
+        let damping = self.damping_at(speed) * (rate_slope - turning)
+            + self.damping_slope(speed) * side * rate;
+        Some(T::zero() - positive_part(load) * (elastic + damping * decay) - self.viscous())
     }
 
     #[cfg(feature = "std")]

@@ -332,7 +332,7 @@ pub(crate) trait VectorOps<T: Real>: Coords<T> {
 
     #[inline(always)]
     fn all_zero(&self) -> bool {
-        self.components().iter().all(|value| value.is_zero())
+        all_by(self.dim(), |axis| self.at(axis).is_zero())
     }
 
     #[inline(always)]
@@ -366,6 +366,16 @@ pub(crate) fn sum_by<T: Real>(count: usize, term: impl Fn(usize) -> T) -> T {
         index += 1;
     }
     sum
+}
+
+/// Whether all of `count` tests pass. Unlike an iterator's `all`, it is always inlined.
+#[inline(always)]
+pub(crate) fn all_by(count: usize, test: impl Fn(usize) -> bool) -> bool {
+    let mut index = 0;
+    while index < count && test(index) {
+        index += 1;
+    }
+    index == count
 }
 
 /// The largest magnitude among `count` values, or NaN if one is NaN.

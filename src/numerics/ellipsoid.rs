@@ -1,6 +1,6 @@
 //! The friction ellipsoid: its frictionless axes, and its point that dissipates the most.
 
-use crate::numerics::coords::{Coords, VectorOps, norm_by, peak_by};
+use crate::numerics::coords::{Coords, VectorOps, all_by, norm_by, peak_by};
 use crate::numerics::scalar::{Real, epsilon, is_float, nan};
 
 /// `value` on an axis whose limit is `limit`, or zero if that axis is frictionless. Such an axis
@@ -20,7 +20,9 @@ pub(crate) fn without_friction<T: Real>(limit: T, value: T) -> T {
 /// derivative, and so make no ball.
 #[inline(always)]
 pub(crate) fn radius<T: Real>(limits: &impl Coords<T>) -> Option<T> {
-    let is_ball = (1..limits.dim()).all(|axis| is_float::<T>() && limits.at(axis) == limits.at(0));
+    let is_ball = all_by(limits.dim(), |axis| {
+        axis == 0 || (is_float::<T>() && limits.at(axis) == limits.at(0))
+    });
     is_ball.then(|| limits.at(0))
 }
 

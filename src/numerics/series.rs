@@ -1,6 +1,6 @@
 //! `φ2(x) = (x − 1 + e⁻ˣ)/x²` for a small `x`. Every short exponential step follows from it.
 
-use super::scalar::{Real, real};
+use super::scalar::{Real, decay, is_float, mean_decay, real};
 
 /// Below this size of `x` closed forms would lose more than two bits, and the series takes over.
 pub(crate) const SERIES_LIMIT: f64 = 0.5;
@@ -33,4 +33,30 @@ pub(crate) fn series<T: Real>(x: T) -> T {
 
 pub(crate) fn series_slope<T: Real>(x: T) -> T {
     (1..TERMS.len()).rev().fold(T::zero(), |sum, n| sum * x + real(TERMS[n] * n as f64))
+}
+
+/// With `u = C·t/m` and a constant force `G`, the velocity is `e⁻ᵘ·v + φ1·G·t/m` and the distance
+/// `φ1·v·t + φ2·G·t²/m`.
+pub(crate) struct Response<M> {
+    pub(crate) decay: M,
+    /// `(1 − e⁻ᵘ)/u`.
+    pub(crate) phi1: M,
+    /// `(1 − φ1)/u`.
+    pub(crate) phi2: M,
+}
+
+#[inline(always)]
+pub(crate) fn on_one_axis<T: Real>(u: T) -> Response<T> {
+    if is_float::<T>() && u.is_zero() {
+        Response { decay: T::one(), phi1: T::one(), phi2: real(0.5) }
+    } else if u.abs() < real(SERIES_LIMIT) {
+        let phi2 = series(u);
+        let phi1 = T::one() - u * phi2;
+        Response { decay: T::one() - u * phi1, phi1, phi2 }
+    } else {
+        let left = decay(u);
+        let phi1 =
+            if u > T::zero() && u < T::one() { mean_decay(u) } else { (T::one() - left) / u };
+        Response { decay: left, phi1, phi2: (T::one() - phi1) / u }
+    }
 }

@@ -121,6 +121,19 @@ impl<T: Real> Kernel<T> {
         )
     }
 
+    /// The sticking step of two round laws together. It takes the loop of one whose limit drops.
+    #[inline(always)]
+    pub(crate) fn sticking_plus(self, other: Self) -> Self {
+        let main = if other.terms.drops() { other } else { self };
+        Self { terms: self.terms.sticking_plus(&other.terms), ..main }
+    }
+
+    /// A sticking step under one load.
+    #[inline(always)]
+    pub(crate) fn sticking_at_load(self, load: T) -> Option<Self> {
+        Some(Self { terms: self.terms.sticking_at_load(load)?, ..self })
+    }
+
     /// Both kernels in one pass, if one of them is only drag.
     #[inline(always)]
     pub(crate) fn plus(self, other: Self) -> Option<Self> {

@@ -76,6 +76,8 @@ pub(super) struct Terms<T> {
     pub(super) relaxations: [T; MAX_AXES],
     /// Whether all axes have the same levels, and can share one exponential.
     pub(super) is_isotropic: bool,
+    /// The parts of a sticking step's breakaway and kinetic limits that ignore the load.
+    pub(super) cohesion: [T; 2],
     /// `1/dt`, for a sticking step.
     pub(super) step_rate: T,
     /// The force of an elastic contact per unit of velocity over the step, `K·dt + c`.
@@ -109,6 +111,7 @@ impl<T: Real> Terms<T> {
             deflection_bounds: zeros,
             relaxations: zeros,
             is_isotropic: false,
+            cohesion: [zero; 2],
             step_rate: zero,
             impedance: zero,
             spring_share: zero,
@@ -208,6 +211,35 @@ impl<T: Real> Terms<T> {
     #[inline(always)]
     pub(super) fn with_step(self, dt: T) -> Option<Self> {
         Some(Self { step_rate: T::one() / moderate(dt)?, ..self })
+    }
+
+    /// A sticking step under one `load`, where all of each limit is cohesion.
+    #[inline(always)]
+    pub(super) fn sticking_at_load(self, load: T) -> Option<Self> {
+        let limit = |level: T, cohesion: T| moderate(level * load + cohesion);
+        let cohesion = [
+            limit(self.breakaway[0], self.cohesion[0])?,
+            limit(self.kinetic[0], self.cohesion[1])?,
+        ];
+        let zeros = [T::zero(); _];
+        (load >= T::zero()).then_some(Self { breakaway: zeros, kinetic: zeros, cohesion, ..self })
+    }
+
+    /// The sticking step of two laws' limits together.
+    #[inline(always)]
+    pub(super) fn sticking_plus(mut self, other: &Self) -> Self {
+        for part in 0..2 {
+            self.cohesion[part] += other.cohesion[part];
+        }
+        self.breakaway[0] += other.breakaway[0];
+        self.kinetic[0] += other.kinetic[0];
+        self
+    }
+
+    /// Whether a sticking step's limit drops at breakaway.
+    #[inline(always)]
+    pub(super) fn drops(&self) -> bool {
+        self.breakaway[0] != self.kinetic[0] || self.cohesion[0] != self.cohesion[1]
     }
 
     /// `elastic` is `K·dt`.

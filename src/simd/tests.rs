@@ -137,6 +137,8 @@ fn ordinary_contacts_need_no_fallback() {
         let (dt, masses) = (real(1e-3), [1.0, 1e-9, 1e6, 2.0, 3.0, 4.0].map(real::<T>));
         let round = |level| [real::<T>(level); N];
         let spring = ElasticCoulomb::new(round(0.5), real(1e5)).unwrap();
+        let floor = StaticKinetic::new(round(0.6), round(0.5)).unwrap();
+        let cohesion = floor.at_load(real(2.0)).unwrap();
         for kernel in [
             Coulomb::new(levels(1.0)).unwrap().kernel(),
             curve.kernel(),
@@ -146,7 +148,9 @@ fn ordinary_contacts_need_no_fallback() {
             spring.step_kernel(dt),
             spring.with_damping(real(10.0)).unwrap().step_kernel(dt),
             Coulomb::new(round(0.5)).unwrap().resolve_kernel(dt),
-            StaticKinetic::new(round(0.6), round(0.5)).unwrap().resolve_kernel(dt),
+            floor.resolve_kernel(dt),
+            cohesion.resolve_kernel(dt),
+            floor.plus(cohesion).resolve_kernel(dt),
         ] {
             let [mut state, mut out] = [[[T::zero(); 6]; N]; 2];
             let mut state = state.each_mut().map(|axis| &mut axis[..]);

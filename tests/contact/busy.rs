@@ -6,6 +6,7 @@ use friction_models::prelude::*;
 use nalgebra::convert;
 use num_dual::Dual64;
 
+use super::scenes::*;
 use crate::common::*;
 
 /// Each kind of law that the quick path takes or must refuse.
@@ -37,6 +38,137 @@ fn the_quick_path_takes_the_general_ones_steps() -> Outcome {
             turns += u32::from(before != 0.0 && before * body.velocity() <= 0.0);
         }
         assert!(turns > 200, "{turns}");
+    }
+    Ok(())
+}
+
+/// The same in a plane, where a tenth of the steps turn by more than a right angle.
+#[test]
+fn the_quick_path_takes_the_general_ones_turns_and_stops() -> Outcome {
+    fn laws<T: Real>() -> friction_models::Result<Vec<Box<dyn DryLaw<T, [T; 2]>>>> {
+        let [high, low, drag] = [[4.905; 2], [2.943; 2], [150.0; 2]].map(cast::<T, 2>);
+        let oval = StaticKinetic::new(cast([6.0, 4.0]), cast([4.0, 2.0]))?;
+        Ok(vec![
+            Box::new(StaticKinetic::new(high, low)?),
+            Box::new(Stribeck::new(high, low, convert(2e-3))?.plus(Viscous::new(drag)?)),
+            Box::new(oval.rotated([[0.6, 0.8], [-0.8, 0.6]].map(cast))?),
+            Box::new(oval),
+        ])
+    }
+    for (quick, general) in laws::<f64>()?.iter().zip(laws::<Dual64>()?) {
+        let (mut body, mut turns, mut stops) = (Body::new(1.0, [0.0; 2])?, 0, 0);
+        for step in (0..5000).map(f64::from) {
+            let (size, before) = (0.7 + 0.4 * (0.01 * step).sin(), body.velocity());
+            let force = [9.0 * size * (0.832 * step).sin(), 5.0 * size * (0.448 * step).sin()];
+            let mut twin = Body::new(Dual64::from(1.0), cast(before))?;
+            body.set_position([0.0; 2]);
+            let expected = plain(twin.step(&general, cast(force), 1e-3.into()));
+            assert_all_within(&body.step(quick, force, 1e-3), &expected, 1e-10);
+            assert_all_within(&body.velocity(), &plain(twin.velocity()), 1e-13);
+            assert_all_within(&body.position(), &plain(twin.position()), 1e-16);
+            assert_eq!(body.is_stuck(), twin.is_stuck());
+            turns += u32::from(dot(&before, &body.velocity()) < 0.0);
+            stops += u32::from(before != [0.0; 2] && body.is_stuck());
+        }
+        assert!(turns > 30 && stops > 30, "{turns}, {stops}");
+    }
+    Ok(())
+}
+
+/// A law that does not say that it is monotone, and so gets the general search.
+struct Unannounced<L>(L);
+
+impl<const N: usize, L> Model<f64, [f64; N]> for Unannounced<L> {}
+impl<const N: usize, L: Law<f64, [f64; N]>> Law<f64, [f64; N]> for Unannounced<L> {
+    fn add_force(&self, velocity: &[f64], load: f64, out: &mut [f64]) {
+        self.0.add_force(velocity, load, out);
+    }
+
+    fn add_jacobian(&self, velocity: &[f64], load: f64, out: &mut [f64]) {
+        self.0.add_jacobian(velocity, load, out);
+    }
+}
+
+#[test]
+fn a_monotone_law_goes_straight_to_the_step_that_the_search_finds() -> Outcome {
+    fn sweep<const N: usize>() -> Outcome {
+        for mut draw in scenes(150) {
+            let shape = [Transition::Linear, Transition::Polynomial, Transition::Tanh];
+            let law = Coulomb::new([1.0; N])?
+                .with_transition(shape[draw.seed as usize % 3])
+                .with_transition_velocity(draw.decades(-7.0, -1.0))?
+                .plus(Viscous::new(draw.levels())?);
+            assert!(law.is_monotone());
+            let (mut body, dt) =
+                (Body::new(draw.decades(-2.0, 1.0), [0.0; N])?, draw.decades(-4.0, -1.0));
+            for _ in 0..20 {
+                let (mut twin, force) = (body, draw.vector(2.0));
+                let size = norm(&body.velocity()) + 4.0 * dt / body.mass();
+                let expected = twin.step_smooth(&Unannounced(law), force, dt);
+                assert_all_within(&body.step_smooth(&law, force, dt), &expected, 1e-9);
+                assert_all_within(&body.velocity(), &twin.velocity(), 1e-12 * size);
+            }
+        }
+        Ok(())
+    }
+    sweep::<1>().and(sweep::<2>())
+}
+
+/// The same for a law with memory, which then has no slope for Newton's method.
+impl<L: StatefulLaw<f64, [f64; 1]>> StatefulLaw<f64, [f64; 1]> for Unannounced<L> {
+    type State = L::State;
+
+    fn rest_state(&self) -> L::State {
+        self.0.rest_state()
+    }
+
+    fn rates(&self, state: &[f64], v: &[f64], load: f64, rate: &mut [f64], force: &mut [f64]) {
+        self.0.rates(state, v, load, rate, force);
+    }
+
+    fn step_under(&self, state: &mut L::State, v: [f64; 1], load: f64, dt: f64) -> [f64; 1] {
+        self.0.step_under(state, v, load, dt)
+    }
+}
+
+#[test]
+fn tangents_reach_the_balance_that_secants_reach() -> Outcome {
+    for mut draw in scenes(1500) {
+        let (ratio, knee, stiffness) =
+            (draw.decades(0.0, 0.5), draw.decades(-4.0, 0.0), draw.decades(2.0, 7.0));
+        let curve = if draw.one_in(6) {
+            Stribeck::rising([1.0], [ratio], knee)?
+        } else {
+            Stribeck::new([ratio], [1.0], knee)?
+        };
+        let law = LuGre::new(curve.with_shape(draw.between(0.5, 2.5))?, stiffness)?
+            .with_bristle_damping(draw.between(0.0, 1.0) * stiffness.sqrt())?
+            .with_damping_velocity(draw.decades(-3.0, 1.0))?
+            .plus(Viscous::new([draw.decades(-2.0, 1.0)])?);
+        let (mut body, dt) = (Body::new(draw.decades(-2.0, 1.0), [0.0])?, draw.decades(-4.0, -1.5));
+        let mut state = law.rest_state();
+        for _ in 0..30 {
+            let (mut twin, mut twin_state, force) = (body, state, draw.vector(2.0 * ratio));
+            let (before, size) = (state, body.velocity()[0].abs() + 4.0 * dt / body.mass());
+            twin.step_stateful(&Unannounced(law), &mut twin_state, force, dt);
+            body.step_stateful(&law, &mut state, force, dt);
+            let ([found], [expected]) = (body.velocity(), twin.velocity());
+            assert!(
+                (found - expected).abs() <= 1e-10 * size,
+                "scene {}: {found:e}, {expected:e}",
+                draw.seed
+            );
+
+            // Central differences check the slope itself.
+            let force_at = |v: f64| law.step(&mut before.clone(), [v], dt)[0];
+            let (v, h) = (found, 1e-5 * found.abs());
+            let slope = law.step_slope(&before, v, 1.0, dt).expect("LuGre has a slope");
+            assert_within(
+                slope * h,
+                0.5 * (force_at(v + h) - force_at(v - h)),
+                1e-11 * (1.0 + force_at(v).abs()),
+            );
+        }
     }
     Ok(())
 }

@@ -14,6 +14,7 @@ mod modes;
 mod one_answer;
 mod plane;
 mod resolve_implicit;
+mod rising_joints;
 mod scenes;
 mod singular;
 mod skate;

@@ -94,6 +94,7 @@ enum Mistake {
     OtherPhysics,
     PlainFormDiffers,
     WrongPotential,
+    ClaimsToBeMonotone,
     ClaimsConstantLimits,
     ClaimsToBeRound,
     SkewedFrame,
@@ -190,6 +191,10 @@ impl Law<f64, Plane> for Planted {
                 self.force_under(step.previous_velocity, step.load).map(|force| force * step.dt);
         }
         Ok(hit)
+    }
+
+    fn is_monotone(&self) -> bool {
+        self.makes(Mistake::ClaimsToBeMonotone)
     }
 
     fn dissipation_potential_under(&self, velocity: Plane, load: f64) -> Option<f64> {
@@ -305,6 +310,7 @@ fn mistakes_in_a_smooth_law_are_named() {
         (Mistake::OtherPhysics, "force_under", "agree"),
         (Mistake::PlainFormDiffers, "force", "agree"),
         (Mistake::ExplicitResolve, "resolve_smooth", "agree"),
+        (Mistake::ClaimsToBeMonotone, "is_monotone", "weakens"),
         (Mistake::WrongPotential, "dissipation_potential_under", "gradient"),
     ];
     assert_found(|law| Check::new().smooth(law), &cases);

@@ -56,6 +56,9 @@ impl<V: Coords<f64>> Law<f64, V> for Marked {
     fn add_force(&self, velocity: &[f64], load: f64, out: &mut [f64]) {
         out[0] -= 2.0 * velocity[0] * load;
     }
+    fn is_monotone(&self) -> bool {
+        true
+    }
     fn dissipation_potential_under(&self, velocity: V, load: f64) -> Option<f64> {
         Some(velocity.components()[0].powi(2) * load)
     }
@@ -146,6 +149,7 @@ fn model<V: Coords<f64>>(law: &impl Model<f64, V>) -> Answers {
 fn smooth<V: Coords<f64>>(law: &impl Law<f64, V>) -> Answers {
     answers! {
         add_force: changed(|out| law.add_force(&[2.0], LOAD, out)),
+        is_monotone: law.is_monotone(),
         dissipation_potential_under: law.dissipation_potential_under(one(2.0), LOAD),
     }
 }

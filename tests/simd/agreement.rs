@@ -286,8 +286,14 @@ fn sticking_agrees<T: Format, const N: usize>(
     let masses: Vec<T> = contacts.iter().map(|contact| convert(contact.mass)).collect();
     let plain_floor = Coulomb::new(*floor.kinetic()).unwrap();
     let pinned = floor.at_load(convert(0.75)).unwrap();
-    let laws: [(&str, &dyn DryLaw<T, [T; N]>); 3] =
-        [("StaticKinetic", &floor), ("Coulomb", &plain_floor), ("pinned", &pinned)];
+    let (cohesive, twice) = (plain_floor.plus(pinned), floor.plus(plain_floor));
+    let laws: [(&str, &dyn DryLaw<T, [T; N]>); 5] = [
+        ("StaticKinetic", &floor),
+        ("Coulomb", &plain_floor),
+        ("pinned", &pinned),
+        ("cohesive", &cohesive),
+        ("twice", &twice),
+    ];
     for (name, law) in laws {
         let [velocities, friction] = resolve(law, &inputs, &masses);
         for (index, &mass) in masses.iter().enumerate() {

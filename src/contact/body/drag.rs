@@ -2,18 +2,8 @@
 
 use crate::numerics::coords::{Square, peak_by};
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{Real, decay, is_float, mean_decay, real};
-use crate::numerics::series::{SERIES_LIMIT, TERMS, series};
-
-/// With `u = C·t/m` and a constant force `G`, the velocity is `e⁻ᵘ·v + φ1·G·t/m` and the distance
-/// `φ1·v·t + φ2·G·t²/m`.
-pub(super) struct Response<M> {
-    pub(super) decay: M,
-    /// `(1 − e⁻ᵘ)/u`.
-    pub(super) phi1: M,
-    /// `(1 − φ1)/u`.
-    pub(super) phi2: M,
-}
+use crate::numerics::scalar::{Real, is_float, real};
+use crate::numerics::series::{Response, SERIES_LIMIT, TERMS, on_one_axis};
 
 impl<M> Response<M> {
     #[inline]
@@ -62,28 +52,14 @@ impl<M> Response<M> {
     }
 }
 
-#[inline(always)]
-pub(super) fn on_one_axis<T: Real>(u: T) -> Response<T> {
-    if is_float::<T>() && u.is_zero() {
-        Response { decay: T::one(), phi1: T::one(), phi2: real(0.5) }
-    } else if u.abs() < real(SERIES_LIMIT) {
-        let phi2 = series(u);
-        let phi1 = T::one() - u * phi2;
-        Response { decay: T::one() - u * phi1, phi1, phi2 }
-    } else {
-        let left = decay(u);
-        let phi1 =
-            if u > T::zero() && u < T::one() { mean_decay(u) } else { (T::one() - left) / u };
-        Response { decay: left, phi1, phi2: (T::one() - phi1) / u }
-    }
-}
-
 /// When a `speed` that is braked by a constant force `braking > 0` and by drag reaches zero.
 #[inline]
 pub(super) fn stopping_time<T: Real>(mass: T, damping: T, speed: T, braking: T) -> T {
     let (undamped, x) = (mass * (speed / braking), damping * (speed / braking));
     // ln(1 + x)/x is 0/0 at zero. Below this size four terms of its series are exact.
-    if x.abs() < real(1e-4) {
+    if is_float::<T>() && damping.is_zero() {
+        undamped
+    } else if x.abs() < real(1e-4) {
         undamped * (T::one() - x * (real::<T>(0.5) - x * (real::<T>(1.0 / 3.0) - x * real(0.25))))
     } else {
         mass / damping * x.ln_1p()

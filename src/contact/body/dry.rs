@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::law::grip::{Grip, check_law};
 use crate::law::{DryLaw, DynDry};
 use crate::numerics::check;
-use crate::numerics::coords::{Coords, VectorOps, sum_by};
+use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::Real;
 
 impl<T: Real, V: Coords<T>> Body<T, V> {
@@ -56,22 +56,14 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         if !(force.dim() == axes && dt > T::zero() && self.surface_is_steady()) {
             return None;
         }
-        let quick = QuickStep { law, load: self.normal_load, mass: self.mass, force, dt };
+        let law = Grip::quick(law, axes, self.normal_load)?;
+        let quick = QuickStep { law, mass: self.mass, force: force.clone(), dt };
         let motion = match (start.all_zero(), self.stuck) {
             (true, _) => quick.leave_rest(dt)?,
-            (false, false) => match quick.slide_on(&start) {
-                Some(motion) => motion,
-                None => quick.stop_on_a_line(&start)?,
-            },
+            (false, false) => quick.slide(&start)?,
             (false, true) => return None,
         };
-        let next = self.after(&start, &motion, force, dt);
-        // One test finds a load, `dt` or surface that is not finite, and an overflow.
-        if !(sum_by(axes, |axis| next.position.at(axis)) + self.normal_load).is_finite() {
-            return None;
-        }
-        *self = next;
-        Some(motion.friction)
+        self.take_if_finite(&start, motion, force, dt)
     }
 
     #[inline(never)]

@@ -3,7 +3,7 @@
 use super::Body;
 use super::motion::Motion;
 use crate::error::{Error, Result};
-use crate::law::implicit_step::{Balance, ImplicitStep};
+use crate::law::implicit_step::{Balance, ImplicitStep, balance_bristles, balance_monotone};
 use crate::law::{ContactStep, Impulse, Law, StatefulLaw, state_size};
 use crate::numerics::check::{self, assert_length};
 use crate::numerics::coords::{Coords, VectorOps};
@@ -33,10 +33,16 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     ///
     /// # Panics
     /// A dynamic vector has the wrong length.
-    #[inline]
+    #[inline(always)]
     pub fn step_smooth(&mut self, law: &(impl Law<T, V> + ?Sized), force: V, dt: T) -> V {
         assert_length("force", self.velocity.dim(), force.dim());
-        self.advance_smooth::<false>(law, &force, dt).unwrap_or_else(|_| self.spoil())
+        match self.step_monotone(law, &force, dt) {
+            Some(friction) => friction,
+            None => {
+                let step = self.advance_smooth::<false>(law, &force.copied(), dt);
+                step.unwrap_or_else(|_| self.spoil()).copied()
+            }
+        }
     }
 
     /// [`step_smooth`](Self::step_smooth), for input that you do not trust.
@@ -44,6 +50,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     /// # Errors
     /// A length is wrong, a number is not finite, `dt` is negative, the motion overflows, or no
     /// velocity can be found. The body is then unchanged.
+    #[inline]
     pub fn try_step_smooth(
         &mut self,
         law: &(impl Law<T, V> + ?Sized),
@@ -51,6 +58,10 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         dt: T,
     ) -> Result<V> {
         law.check_axes(self.velocity.dim())?;
+        check::length("force", self.velocity.dim(), force.dim())?;
+        if let Some(friction) = self.step_monotone(law, &force, dt) {
+            return Ok(friction);
+        }
         self.check_step(&force, dt)?;
         self.advance_smooth::<true>(law, &force, dt)
     }
@@ -86,6 +97,9 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         dt: T,
     ) -> V {
         assert_length("force", self.velocity.dim(), force.dim());
+        if let Some(friction) = self.step_bristles(law, state, &force, dt) {
+            return friction;
+        }
         self.advance_stateful::<false, L>(law, state, &force, dt).unwrap_or_else(|_| {
             *state = state.scaled(nan());
             self.spoil()
@@ -106,10 +120,23 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         law.check_axes(self.velocity.dim())?;
         check::vector("state", state_size(law), state.components())?;
         self.check_step(&force, dt)?;
+        if let Some(friction) = self.step_bristles(law, state, &force, dt) {
+            return Ok(friction);
+        }
         self.advance_stateful::<true, L>(law, state, &force, dt)
     }
 
-    #[inline(always)]
+    /// The step of a [monotone](Law::is_monotone) law, on valid input.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn step_monotone(&mut self, law: &(impl Law<T, V> + ?Sized), force: &V, dt: T) -> Option<V> {
+        let (previous, gain) = (self.relative_velocity(), dt / self.mass);
+        let free = previous.add_scaled(gain, force);
+        let Balance { velocity, friction } = balance_monotone(law, &free, gain, self.normal_load)?;
+        let motion = Motion::new(velocity.scaled(dt), velocity, friction, false);
+        self.take_if_finite(&previous, motion, force, dt)
+    }
+
+    #[inline(never)]
     fn advance_smooth<const IS_CHECKED: bool>(
         &mut self,
         law: &(impl Law<T, V> + ?Sized),
@@ -125,13 +152,30 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         let (friction, ()) = self.advance::<IS_CHECKED, _>(
             force,
             dt,
-            |step| Ok((step.smooth(friction, &jacobian)?, ())),
+            |step| Ok((step.smooth(&friction, &jacobian)?, ())),
             |step| Ok((law.resolve_smooth(step)?, ())),
         )?;
         Ok(friction)
     }
 
-    #[inline(always)]
+    /// The step on one axis of a law that knows its step's slope, on valid input.
+    #[inline]
+    fn step_bristles<L: StatefulLaw<T, V> + ?Sized>(
+        &mut self,
+        law: &L,
+        state: &mut L::State,
+        force: &V,
+        dt: T,
+    ) -> Option<V> {
+        let (previous, gain) = (self.relative_velocity(), dt / self.mass);
+        let free = previous.add_scaled(gain, force);
+        let (Balance { velocity, friction }, next) =
+            balance_bristles(law, state, [&previous, &free], gain, self.normal_load, dt)?;
+        let motion = Motion::new(velocity.scaled(dt), velocity, friction, false);
+        self.take_if_finite(&previous, motion, force, dt).inspect(|_| *state = next)
+    }
+
+    #[inline(never)]
     fn advance_stateful<const IS_CHECKED: bool, L: StatefulLaw<T, V> + ?Sized>(
         &mut self,
         law: &L,
@@ -149,7 +193,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         (friction, *state) = self.advance::<IS_CHECKED, _>(
             force,
             dt,
-            |step| step.stateful(advance, state, law.sliding_start()),
+            |step| step.stateful(&advance, state, law.sliding_start()),
             |step| {
                 let mut next = state.clone();
                 Ok((law.resolve_stateful(&mut next, step)?, next))
@@ -161,7 +205,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     /// Takes a step, and returns the friction with whatever else the solver gave.
     ///
     /// Several axes go through the law's own `resolve`, which may know better axes to search in.
-    /// One axis has no such choice, so `on_a_line` skips the checks and the indirect calls.
+    /// One axis has no such choice, so `on_a_line` skips the checks, and keeps the law's force to the bit.
     #[inline(always)]
     fn advance<const IS_CHECKED: bool, S>(
         &mut self,

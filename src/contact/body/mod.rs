@@ -2,9 +2,11 @@
 
 mod drag;
 mod dry;
+mod general;
 mod implicit;
 mod joints;
 mod motion;
+mod path;
 mod quick;
 mod slide;
 mod state;

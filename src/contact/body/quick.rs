@@ -1,32 +1,44 @@
-//! The common steps: a body stays stuck, breaks away or slides on, or it stops on a line.
+//! The common steps of a body, inlined and in registers.
 //!
-//! They give what [`Slide`](super::slide::Slide) would, in registers and without its checks. They
-//! accept only numbers that are well within range.
+//! They give what [`Slide`](super::slide::Slide) would, without its checks. Each gives `None` for a
+//! number near the ends of the range, a rising curve, unequal drag or a frictionless axis, and the
+//! caller then takes that general path.
 
-use super::drag::{Response, on_one_axis, stopping_time};
+use super::drag::stopping_time;
 use super::motion::Motion;
+use super::path::{Leg, Legs, Path};
 use crate::law::DryLaw;
 use crate::law::grip::{Grip, unit};
 use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::ellipsoid::radius;
+use crate::numerics::ellipsoid::{opposing_force, radius};
 use crate::numerics::impulse::InverseMass;
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, huge, in_safe_range, tiny};
+use crate::numerics::series::{Response, on_one_axis};
 
-pub(super) struct QuickStep<'a, L: ?Sized, T, V> {
-    pub(super) law: &'a L,
-    pub(super) load: T,
+/// One step of a body, in world coordinates.
+pub(super) struct QuickStep<'a, L: ?Sized, T: Real, V: Coords<T>> {
+    pub(super) law: Grip<'a, T, V, L>,
     pub(super) mass: T,
-    pub(super) force: &'a V,
+    pub(super) force: V,
     pub(super) dt: T,
+}
+
+/// The sliding limits, and a drag that is the same in all directions.
+type Resistance<T, V> = (V, T);
+
+/// A stretch of time under a constant dry force.
+struct Stretch<T, V> {
+    motion: Motion<V>,
+    dry_force: V,
+    end_speed: T,
 }
 
 impl<L: DryLaw<T, V> + ?Sized, T: Real, V: Coords<T>> QuickStep<'_, L, T, V> {
     /// The motion from rest, for this `time`.
     #[inline(always)]
     pub(super) fn leave_rest(&self, time: T) -> Option<Motion<V>> {
-        let (force, zeros) = (self.force, self.force.zeros_like());
-        let law = Grip::quick(self.law, force.dim(), self.load)?;
+        let (law, force, zeros) = (&self.law, &self.force, self.force.zeros_like());
         if law.surely_holds(force) {
             return Some(Motion::new(zeros.clone(), zeros.clone(), zeros.minus(force), true));
         }
@@ -40,19 +52,36 @@ impl<L: DryLaw<T, V> + ?Sized, T: Real, V: Coords<T>> QuickStep<'_, L, T, V> {
         law.keeps(&heading, &limits, T::zero(), unit(&motion.velocity).1).then_some(motion)
     }
 
+    /// The step of a body that is sliding.
+    #[inline(always)]
+    pub(super) fn slide(&self, start: &V) -> Option<Motion<V>> {
+        let (heading, speed) = unit(start);
+        let resistance = self.law.sliding_quickly(&heading, speed)?;
+        let Stretch { motion, dry_force, end_speed } = self.stretch(&resistance, start, self.dt)?;
+        // A round limit opposes the final velocity exactly, so the second test follows from the
+        // first.
+        if start.inner(&motion.velocity) > tiny()
+            && (radius(&resistance.0).is_some() || start.inner(&dry_force) < T::zero())
+        {
+            self.law.keeps(&heading, &resistance.0, speed, end_speed).then_some(motion)
+        } else if start.dim() == 1 {
+            self.stop_on_a_line(start, &resistance)
+        } else {
+            Self { law: self.law.clone(), force: self.force.copied(), ..*self }.turn(start.copied())
+        }
+    }
+
     /// A step on one axis, in which the body stops and then holds or turns back.
     #[inline(always)]
-    pub(super) fn stop_on_a_line(&self, start: &V) -> Option<Motion<V>> {
-        let (heading, speed) = (start.dim() == 1).then(|| unit(start))?;
-        let law = Grip::quick(self.law, 1, self.load)?;
-        let (limits, drag) = law.sliding_quickly(&heading, speed)?;
+    fn stop_on_a_line(&self, start: &V, (limits, drag): &Resistance<T, V>) -> Option<Motion<V>> {
+        let (heading, speed) = unit(start);
         let braking = limits.at(0) - self.force.inner(&heading);
-        let time = stopping_time(self.mass, drag, speed, braking);
-        let stops = braking > T::zero() && speed > tiny() && time > tiny() && time < self.dt;
-        if !(stops && law.keeps(&heading, &limits, speed, T::zero())) {
+        let time = stopping_time(self.mass, *drag, speed, braking);
+        let stops = speed > tiny() && time > tiny() && time < self.dt;
+        if !(stops && self.law.keeps(&heading, limits, speed, T::zero())) {
             return None;
         }
-        let before = self.straight(start, &heading.scaled(-limits.at(0)), drag, time);
+        let before = self.straight(start, &heading.scaled(-limits.at(0)), *drag, time);
         let (after, share) = (self.leave_rest(self.dt - time)?, time / self.dt);
         Some(Motion {
             slip: after.slip.added(&before.slip),
@@ -61,13 +90,33 @@ impl<L: DryLaw<T, V> + ?Sized, T: Real, V: Coords<T>> QuickStep<'_, L, T, V> {
         })
     }
 
+    /// A step on several axes, in which the body stops or turns by more than a right angle.
+    #[inline(never)]
+    fn turn(self, start: V) -> Option<Motion<V>> {
+        let mut path = Path::new(&start, self.dt);
+        if !path.slide_to_rest(&self).ok()? {
+            return Some(path.finish(self.dt, false));
+        }
+        path.halt(&self);
+        let after = self.leave_rest(path.time_left)?;
+        let impulse = path.impulse.add_scaled(path.time_left, &after.friction);
+        let friction = impulse.mapped(|impulse| impulse / self.dt);
+        Some(Motion { slip: after.slip.added(&path.slip), friction, ..after })
+    }
+
+    /// What drag does to a velocity and to a force within `time`, and `time` over the mass.
+    #[inline(always)]
+    fn response(&self, drag: T, time: T) -> (Response<T>, T) {
+        let gain = time / self.mass;
+        // Written so that the compiler drops the drag of a law that has none.
+        (on_one_axis(if drag.is_zero() { drag } else { drag * gain }), gain)
+    }
+
     /// The motion for this `time` under a `dry` force that stays as it is.
     #[inline(always)]
     fn straight(&self, start: &V, dry: &V, drag: T, time: T) -> Motion<V> {
-        let (gain, net) = (time / self.mass, self.force.added(dry));
-        // Written so that the compiler drops the drag of a law that has none.
-        let Response { decay, phi1, phi2 } =
-            on_one_axis(if drag.is_zero() { drag } else { drag * gain });
+        let (Response { decay, phi1, phi2 }, gain) = self.response(drag, time);
+        let net = self.force.added(dry);
         let mean_velocity = start.scaled(phi1).add_scaled(phi2 * gain, &net);
         let friction =
             if drag.is_zero() { dry.clone() } else { dry.add_scaled(-drag, &mean_velocity) };
@@ -75,56 +124,117 @@ impl<L: DryLaw<T, V> + ?Sized, T: Real, V: Coords<T>> QuickStep<'_, L, T, V> {
         Motion::new(mean_velocity.scaled(time), velocity, friction, false)
     }
 
+    /// The motion for this `time` under the dry force that opposes the final velocity. On one axis
+    /// that force opposes `start`, and the velocity may pass through zero.
     #[inline(always)]
-    pub(super) fn slide_on(&self, start: &V) -> Option<Motion<V>> {
-        let Self { force, dt, .. } = *self;
-        let law = Grip::quick(self.law, force.dim(), self.load)?;
-        let ((heading, speed), gain) = (unit(start), dt / self.mass);
-        let (limits, drag) = law.sliding_quickly(&heading, speed)?;
-        // Written so that the compiler drops the drag of a law that has none.
-        let Response { decay, phi1, phi2 } =
-            on_one_axis(if drag.is_zero() { drag } else { drag * gain });
+    fn stretch(&self, resistance: &Resistance<T, V>, start: &V, time: T) -> Option<Stretch<T, V>> {
+        let (limits, drag) = resistance;
+        if start.dim() == 1 {
+            let dry_force = start.mapped(|part| T::zero() - limits.at(0).copysign(part));
+            let motion = self.straight(start, &dry_force, *drag, time);
+            let end_speed = motion.velocity.at(0).abs();
+            return (end_speed < huge::<T>().sqrt()).then_some(Stretch {
+                motion,
+                dry_force,
+                end_speed,
+            });
+        }
+        let (Response { decay, phi1, .. }, gain) = self.response(*drag, time);
         let mobility = phi1 * gain;
-        let free = start.scaled(decay).add_scaled(mobility, force);
-        let (dry, end_speed) = match radius(&limits) {
-            Some(limit) => {
-                let free_speed = unit(&free).1;
-                let end_speed = free_speed - limit * mobility;
-                if !(start.inner(&free) > tiny()
-                    && end_speed > T::zero()
-                    && free_speed < huge::<T>().sqrt())
-                {
-                    return None;
-                }
-                let dry = if force.dim() == 1 {
-                    start.mapped(|part| if part > T::zero() { T::zero() - limit } else { limit })
-                } else {
-                    free.mapped(|part| T::zero() - part * (limit / free_speed))
-                };
-                (dry, end_speed)
+        let free = start.scaled(decay).add_scaled(mobility, &self.force);
+        let free_speed = unit(&free).1;
+        let (dry_force, velocity, end_speed) = match radius(limits) {
+            Some(limit)
+                if free_speed > limit * mobility && in_safe_range(free_speed * free_speed) =>
+            {
+                let dry_force = free.mapped(|part| T::zero() - part * (limit / free_speed));
+                let velocity = free.add_scaled(mobility, &dry_force);
+                (dry_force, velocity, free_speed - limit * mobility)
             }
-            None => {
-                let mass = InverseMass::<T, V>::new(V::Matrix::uniform(force.dim(), mobility));
-                let hit = mass.solve_quickly(&limits, &law.to_local_quickly(&free))?;
-                let before = law.to_local_quickly(start);
-                if !(before.inner(&hit.velocity) > tiny() && before.inner(&hit.impulse) < T::zero())
-                {
-                    return None;
-                }
-                (law.to_world(&hit.impulse), unit(&hit.velocity).1)
+            _ => {
+                let mass = InverseMass::<T, V>::new(V::Matrix::uniform(start.dim(), mobility));
+                let hit = mass.solve_quickly(limits, &self.law.to_local_quickly(&free))?;
+                let end_speed = unit(&hit.velocity).1;
+                (self.law.to_world(&hit.impulse), self.law.to_world(&hit.velocity), end_speed)
             }
         };
-        if !law.keeps(&heading, &limits, speed, end_speed) {
-            return None;
-        }
-        let mean_velocity = start.scaled(phi1).add_scaled(phi2 * gain, &force.added(&dry));
-        let friction =
-            if drag.is_zero() { dry.clone() } else { dry.add_scaled(-drag, &mean_velocity) };
-        Some(Motion::new(
-            mean_velocity.scaled(dt),
-            free.add_scaled(mobility, &dry),
-            friction,
-            false,
-        ))
+        let motion = Motion { velocity, ..self.straight(start, &dry_force, *drag, time) };
+        Some(Stretch { motion, dry_force, end_speed })
+    }
+}
+
+impl<T: Real, V: Coords<T>> Stretch<T, V> {
+    #[inline(always)]
+    fn into_leg(self, time: T) -> Leg<T, V> {
+        let Self { motion: Motion { slip, velocity, friction, .. }, dry_force, .. } = self;
+        let (impulse, stops) = (friction.scaled(time), velocity.all_zero());
+        Leg { time, slip, velocity, dry_force, impulse, stops }
+    }
+}
+
+/// The error says only that the general path must take the step.
+impl<L: DryLaw<T, V> + ?Sized, T: Real, V: Coords<T>> Legs<T, V> for QuickStep<'_, L, T, V> {
+    type Resistance = Resistance<T, V>;
+    type Error = ();
+
+    #[inline(always)]
+    fn mass(&self) -> T {
+        self.mass
+    }
+
+    #[inline(always)]
+    fn on_friction_axes(&self, vector: &V) -> V {
+        vector.clone()
+    }
+
+    #[inline(always)]
+    fn turns_back(&self, before: &V, after: &V) -> bool {
+        before.inner(after) <= T::zero()
+    }
+
+    #[inline(always)]
+    fn trial(&self, path: &Path<T, V>) -> Result<(Resistance<T, V>, Leg<T, V>), ()> {
+        let (start, time) = (&path.velocity, path.time_left);
+        let (heading, speed) = unit(start);
+        let resistance = self.law.sliding_quickly(&heading, speed).ok_or(())?;
+        let stretch = self.stretch(&resistance, start, time).ok_or(())?;
+        let turns_back = self.turns_back(start, &stretch.motion.velocity);
+        let end_speed = if turns_back { T::zero() } else { stretch.end_speed };
+        let is_valid = in_safe_range(start.inner(start))
+            && resistance.0.components().iter().all(|&limit| limit > T::zero())
+            && self.law.keeps(&heading, &resistance.0, speed, end_speed);
+        if is_valid { Ok((resistance, stretch.into_leg(time))) } else { Err(()) }
+    }
+
+    #[inline(always)]
+    fn leg(&self, resistance: &Resistance<T, V>, start: &V, time: T) -> Result<Leg<T, V>, ()> {
+        Ok(self.stretch(resistance, start, time).ok_or(())?.into_leg(time))
+    }
+
+    #[inline(always)]
+    fn slowest_time(&self, (limits, drag): &Resistance<T, V>, velocity: &V) -> Option<T> {
+        let dry = match radius(limits) {
+            Some(limit) => unit(velocity).0.scaled(-limit),
+            None => {
+                self.law.to_world(&opposing_force(limits, &self.law.to_local_quickly(velocity)))
+            }
+        };
+        let push = self.force.added(&dry);
+        // Speed and braking both count along the net force. Only their ratio matters, so that
+        // direction needs no unit length.
+        let opposed = if drag.is_zero() {
+            push.scaled(-T::one())
+        } else {
+            velocity.scaled(*drag).minus(&push)
+        };
+        let (speed, braking) = (velocity.inner(&opposed), -push.inner(&opposed));
+        (speed > T::zero() && braking > T::zero())
+            .then(|| stopping_time(self.mass, *drag, speed, braking))
+    }
+
+    #[inline(always)]
+    fn catches(&self, slip: &V, time: T) -> Result<bool, ()> {
+        let holds = |force: &V| self.law.holds_quickly(force).ok_or(());
+        Ok(holds(&self.force)? && holds(&self.stopping_force(&self.force, slip, time))?)
     }
 }

@@ -4,8 +4,8 @@ use super::motion::Motion;
 use crate::error::Result;
 use crate::numerics::check::{self, Rule, assert_length};
 use crate::numerics::compensated;
-use crate::numerics::coords::{Coords, VectorOps};
-use crate::numerics::scalar::{Real, nan, real};
+use crate::numerics::coords::{Coords, VectorOps, all_by, sum_by};
+use crate::numerics::scalar::{Real, huge, nan, real};
 
 /// A mass on a surface, for your own loop. It stops exactly, and stays stopped.
 ///
@@ -224,7 +224,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     /// Whether the surface moves as it did in the last step.
     #[inline(always)]
     pub(super) fn surface_is_steady(&self) -> bool {
-        (0..self.velocity.dim()).all(|axis| {
+        all_by(self.velocity.dim(), |axis| {
             self.velocity.at(axis) == self.surface_velocity.at(axis) + self.slip_velocity.at(axis)
         })
     }
@@ -257,6 +257,26 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         next.held_axes = motion.held_axes;
         next.stuck = motion.stuck;
         next
+    }
+
+    /// Moves on as [`after`](Self::after) says and gives the friction, unless a number is out of
+    /// range.
+    #[inline(always)]
+    pub(super) fn take_if_finite(
+        &mut self,
+        start: &V,
+        motion: Motion<V>,
+        force: &V,
+        dt: T,
+    ) -> Option<V> {
+        let next = self.after(start, &motion, force, dt);
+        // One test finds a load, `dt` or surface that is not finite, and an overflow.
+        if (sum_by(force.dim(), |axis| next.position.at(axis)) + self.normal_load).abs() < huge() {
+            *self = next;
+            Some(motion.friction)
+        } else {
+            None
+        }
     }
 
     /// Turns the motion into NaN, and returns that as the friction.

@@ -46,7 +46,8 @@ use crate::simd::{Kernel, Streams};
 /// # Speed and accuracy
 ///
 /// [`Coulomb`](crate::Coulomb) and [`StaticKinetic`](crate::StaticKinetic) with equal limits on all
-/// axes run on SIMD, under the conditions given for [`Batch`](crate::Batch). Everything else goes
+/// axes run on SIMD, under the conditions given for [`Batch`](crate::Batch). So do their sums and
+/// their [`at_load`](crate::Model::at_load), such as a floor with cohesion. Everything else goes
 /// through `resolve`.
 ///
 /// A velocity is within 16 ulp of the single call's, measured against `|v| + |F|·dt/m`. A force

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::point::{NO_PULL, Outcome, Point, peak};
 use crate::law::{Law, implicit_step};
 use crate::numerics::coords::{Coords, Square, VectorOps};
-use crate::numerics::scalar::{Real, epsilon, nan, real};
+use crate::numerics::scalar::{Real, epsilon, nan, positive_part, real};
 
 const AGREE: &str = "agree with `add_force`";
 
@@ -39,6 +39,13 @@ pub(super) fn check<T: Real, V: Coords<T>>(law: &dyn Law<T, V>, point: &Point<T,
         [-load, T::zero()].map(|load| law.jacobian_under(velocity.clone(), load));
     point.under(-load).same(("add_jacobian", NO_PULL), pulled.entries(), unloaded.entries())?;
 
+    if law.is_monotone() {
+        let gained =
+            V::copied_from(&force).minus(&force_at(velocity.scaled(real(0.5)).components(), load));
+        let weakening = positive_part(gained.inner(&velocity.heading()));
+        let demand = ("is_monotone", "be false where friction weakens with the speed");
+        point.close(demand, &[weakening], &[T::zero()], &|_| rounding)?;
+    }
     if law.dissipation_potential_under(velocity.clone(), load).is_some() {
         let negated = |velocity: &[T]| {
             let potential = law.dissipation_potential_under(V::copied_from(velocity), load);

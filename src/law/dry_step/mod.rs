@@ -4,7 +4,9 @@ mod damped;
 pub(crate) mod joints;
 mod modes;
 mod resolve;
+mod rising;
 pub(crate) mod sliding;
 
 pub(crate) use damped::DampedMass;
 pub(crate) use resolve::{resolve, resolve_generally};
+pub(crate) use rising::CurveStep;

@@ -3,8 +3,7 @@
 //! A joint has its breakaway limit against every motion but the one that it has. The rule is that
 //! of [`Choice`].
 
-use super::DampedMass;
-use super::joints::solve_on_curves;
+use super::{CurveStep, DampedMass};
 use crate::error::Result;
 use crate::law::grip::choice::{Choice, drops};
 use crate::law::grip::{Bounds, Grip};
@@ -55,7 +54,14 @@ impl<T: Real, V: Coords<T>> Choice for Joints<'_, T, V> {
     #[inline]
     fn outcome(&self, bounds: &Bounds<V>) -> Result<Outcome<V>> {
         let Self { grip, mass, previous, free, .. } = *self;
-        let (axes, mut hit) = (free.dim(), solve_on_curves(grip, mass, bounds, previous, free)?);
+        let step = CurveStep {
+            law: grip,
+            explicit: bounds,
+            kinetic: &self.kinetic,
+            previous,
+            keeps_breakaway: true,
+        };
+        let (axes, mut hit) = (free.dim(), step.solve(mass, free)?);
         let mut onward = hit.velocity.mapped(sign);
         let stopped =
             previous.zipped(&onward, |before, now| if now.is_zero() { before } else { T::zero() });

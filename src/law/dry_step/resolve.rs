@@ -17,13 +17,7 @@ pub(crate) fn resolve<T: Real, V: Coords<T>>(
 ) -> Result<Impulse<V>> {
     match resolve_round(law, step) {
         Some(hit) => Ok(hit),
-        None => {
-            let (previous_velocity, free_velocity) =
-                (step.previous_velocity.copied(), step.free_velocity.copied());
-            let inverse_mass = step.inverse_mass.clone();
-            let copy = ContactStep { previous_velocity, free_velocity, inverse_mass, ..*step };
-            Ok(resolve_generally(&law, &copy)?.copied())
-        }
+        None => Ok(resolve_generally(&law, &step.copied())?.copied()),
     }
 }
 

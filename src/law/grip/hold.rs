@@ -3,7 +3,7 @@
 //! It holds a force on its limit, and lets go beyond. A contact with no friction holds nothing, not
 //! even a force of zero.
 
-use super::Grip;
+use super::{Grip, unit};
 use crate::error::Result;
 use crate::law::DryLaw;
 use crate::numerics::coords::{Coords, VectorOps, sum_by};
@@ -86,6 +86,17 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V> + ?Sized> Grip<'_, T, V, L> {
                 }
             },
         )
+    }
+
+    /// The same where a no must be sure too, and `None` where it would not be.
+    #[inline(always)]
+    pub(crate) fn holds_quickly(&self, force: &V) -> Option<bool> {
+        let limits = self.breakaway_quickly(force)?;
+        let (sliding, _) = self.sliding_quickly(&unit(force).0, T::zero())?;
+        let is_sure = |axis: usize| {
+            sliding.at(axis) <= limits.at(axis) && in_safe_range(limits.at(axis).powi(2))
+        };
+        (0..force.dim()).all(is_sure).then(|| self.surely_holds(force))
     }
 }
 

@@ -6,10 +6,10 @@
 
 use super::{Grip, check_law};
 use crate::law::DryLaw;
-use crate::numerics::coords::{Coords, Square, VectorOps};
+use crate::numerics::coords::{Coords, Square, VectorOps, all_by};
 use crate::numerics::ellipsoid::radius;
 use crate::numerics::impulse::round_mobility;
-use crate::numerics::scalar::{Real, is_float, sign};
+use crate::numerics::scalar::{Real, is_float};
 
 impl<'a, T: Real, V: Coords<T>, L: DryLaw<T, V> + ?Sized> Grip<'a, T, V, L> {
     /// A law whose limits span an ellipsoid. Dual numbers always take the general path, since
@@ -69,15 +69,21 @@ impl<'a, T: Real, V: Coords<T>, L: DryLaw<T, V> + ?Sized> Grip<'a, T, V, L> {
     pub(crate) fn keeps(&self, heading: &V, limits: &V, start: T, end: T) -> bool {
         self.law.limits_are_constant() || {
             let rises = self.law.limits(heading, end, self.load).minus(limits);
-            rises.components().iter().all(|&rise| rise * (end - start) <= T::zero())
+            all_by(rises.dim(), |axis| rises.at(axis) * (end - start) <= T::zero())
         }
+    }
+}
+
+impl<T: Real, V: Coords<T>, L: ?Sized> Clone for Grip<'_, T, V, L> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        Self { frame: self.frame.clone(), ..*self }
     }
 }
 
 #[inline(always)]
 fn valid<T: Real, V: Coords<T>>(limits: V, axes: usize) -> Option<V> {
-    let is_valid =
-        limits.dim() == axes && limits.components().iter().all(|&limit| limit >= T::zero());
+    let is_valid = limits.dim() == axes && all_by(axes, |axis| limits.at(axis) >= T::zero());
     is_valid.then_some(limits)
 }
 
@@ -86,6 +92,7 @@ fn valid<T: Real, V: Coords<T>>(limits: V, axes: usize) -> Option<V> {
 #[inline(always)]
 pub(crate) fn unit<T: Real, V: Coords<T>>(vector: &V) -> (V, T) {
     if vector.dim() == 1 {
+        let sign = |part: T| if part.is_zero() { T::zero() } else { T::one().copysign(part) };
         return (vector.mapped(sign), vector.at(0).abs());
     }
     let length = vector.inner(vector).sqrt();

@@ -1,6 +1,6 @@
 //! The equation of a backward Euler step, and what counts as meeting it.
 
-use crate::numerics::coords::{Coords, VectorOps, sum_by};
+use crate::numerics::coords::{Coords, VectorOps, all_by, sum_by};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, epsilon, real, tiny};
 
@@ -35,16 +35,29 @@ impl<T: Real, V: Coords<T>> Equation<'_, T, V> {
             + sum_by(velocity.dim(), term)
     }
 
-    /// The residual, with zero on each axis where it is only rounding. A body that coasts to rest
-    /// slows all the way down to underflow, hence the floor.
+    /// Whether one axis's `error` is only rounding. A body that coasts to rest slows all the way
+    /// down to underflow, hence the floor.
+    #[inline(always)]
+    fn is_rounding(&self, error: T, velocity: &V, friction: &V, axis: usize) -> bool {
+        // The terms are scaled before they are summed, since their sum may overflow. An infinite
+        // force fails the test by giving NaN.
+        let rounding = self.weighed(epsilon::<T>() * real(ROUNDING), velocity, friction, axis);
+        error.abs() - rounding <= tiny()
+    }
+
+    #[inline(always)]
+    pub(super) fn is_met(&self, velocity: &V, friction: &V) -> bool {
+        let exact = self.exact_residual(velocity, friction);
+        all_by(exact.dim(), |axis| self.is_rounding(exact.at(axis), velocity, friction, axis))
+    }
+
+    /// The residual, with zero on each axis where it is only rounding.
     #[inline(always)]
     pub(super) fn residual(&self, velocity: &V, friction: &V) -> V {
         let exact = self.exact_residual(velocity, friction);
         V::from_axes(exact.dim(), |axis| {
-            // The terms are scaled before they are summed, since their sum may overflow. An
-            // infinite force fails the test by giving NaN.
-            let rounding = self.weighed(epsilon::<T>() * real(ROUNDING), velocity, friction, axis);
-            if exact.at(axis).abs() - rounding <= tiny() { T::zero() } else { exact.at(axis) }
+            let error = exact.at(axis);
+            if self.is_rounding(error, velocity, friction, axis) { T::zero() } else { error }
         })
     }
 }

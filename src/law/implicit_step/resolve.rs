@@ -9,7 +9,7 @@ use crate::law::{ContactStep, Impulse};
 use crate::numerics::check;
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::linear::MatrixOps;
-use crate::numerics::scalar::{Real, epsilon, is_float, may_be_dual, rarely};
+use crate::numerics::scalar::{Real, epsilon, huge, is_float, may_be_dual, rarely};
 
 /// One step, with input that is known to be valid.
 pub(crate) struct ImplicitStep<'a, T: Real, V: Coords<T>> {
@@ -26,6 +26,7 @@ pub(crate) struct Balance<V> {
 }
 
 /// The law is behind `dyn` here, so that all laws share one copy of the searches.
+#[inline(never)]
 pub(in crate::law) fn resolve_smooth<T: Real, V: Coords<T>>(
     step: &ContactStep<T, V>,
     friction: &dyn Fn(&V) -> V,
@@ -56,6 +57,17 @@ fn checked_gain<T: Real, V: Coords<T>>(step: &ContactStep<T, V>) -> Result<V::Ma
 }
 
 impl<V> Balance<V> {
+    /// The same as an impulse over `dt`, if that is well within range.
+    #[inline(always)]
+    pub(in crate::law) fn over_quickly<T: Real>(self, dt: T) -> Option<Impulse<V>>
+    where
+        V: Coords<T>,
+    {
+        let (impulse, velocity) = (self.friction.scaled(dt), self.velocity);
+        let is_in_range = impulse.inner(&impulse) + velocity.inner(&velocity) < huge();
+        is_in_range.then_some(Impulse { impulse, velocity, stuck: false })
+    }
+
     fn over<T: Real>(self, dt: T) -> Result<Impulse<V>>
     where
         V: Coords<T>,
@@ -70,20 +82,18 @@ impl<'a, T: Real, V: Coords<T>> ImplicitStep<'a, T, V> {
         Self { previous: &step.previous_velocity, free: &step.free_velocity, gain }
     }
 
-    #[inline(always)]
     pub(crate) fn smooth(
         &self,
-        friction: impl Fn(&V) -> V,
+        friction: &dyn Fn(&V) -> V,
         jacobian: Jacobian<'_, T, V>,
     ) -> Result<Balance<V>> {
         self.solve(friction, Some(jacobian), self.previous.clone())
     }
 
     /// The balance, and the state that `advance` makes of `state` there.
-    #[inline(always)]
     pub(crate) fn stateful<S: Coords<T>>(
         &self,
-        advance: impl Fn(&mut S, &V) -> V,
+        advance: &dyn Fn(&mut S, &V) -> V,
         state: &S,
         sliding_start: Option<V>,
     ) -> Result<(Balance<V>, S)> {

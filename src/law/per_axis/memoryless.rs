@@ -46,9 +46,9 @@ use crate::numerics::scalar::{Real, product, sign};
 /// those that were. That choice is exact while at most eight joints are at rest or come to it in
 /// the step. With more, you get a consistent choice in which joints that turn round let go first.
 ///
-/// Joints on rising curves are settled one at a time, which is slow where several are strongly
-/// coupled and `slope·dt` is far above their inertia. Put a steady rise into
-/// [`Viscous`](crate::Viscous) then, which costs nothing of the kind.
+/// Joints on rising curves have the levels of their speeds after the step. Newton's
+/// method finds those, in a few times as long as the same slope takes as
+/// [`Viscous`](crate::Viscous).
 ///
 /// In `f32`, drag that couples the axes must keep `c·dt/m` below about 1e4. Beyond that, a slow
 /// creep is lost in the rounding.
@@ -116,6 +116,11 @@ macro_rules! per_axis {
                 for (axis, (law, slope)) in with_diagonal(&self.laws, out).enumerate() {
                     law.add_jacobian(&velocity[axis..=axis], load, slope);
                 }
+            }
+
+            #[inline]
+            fn is_monotone(&self) -> bool {
+                self.laws.iter().all(|law| law.is_monotone())
             }
 
             fn dissipation_potential_under(&self, velocity: V, load: T) -> Option<T> {

@@ -45,7 +45,14 @@ impl<T: Real, V: Coords<T>> InverseMass<T, V> {
         for _ in 0..MAX_PASSES_PER_AXIS * axes {
             let mut is_optimal = true;
             for axis in 0..axes {
-                is_optimal &= !set.improve(axis, rounding, self.matrix.entry(axis, axis));
+                // An axis finishes its move before the next begins. Left half way, it could take
+                // turns for ever with the held axis that let go.
+                for _ in 0..=axes {
+                    if !set.improve(axis, rounding, self.matrix.entry(axis, axis)) {
+                        break;
+                    }
+                    is_optimal = false;
+                }
             }
             if is_optimal {
                 if const { may_be_dual::<T>() } {

@@ -3,7 +3,7 @@
 use super::singular::Factorisation;
 use crate::error::{Error, Result};
 use crate::numerics::check;
-use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
+use crate::numerics::coords::{Coords, Square, VectorOps, all_by, peak_by};
 use crate::numerics::linear::{Cholesky, MatrixOps, frame_noise};
 use crate::numerics::scalar::{Real, epsilon, is_float, real};
 
@@ -73,10 +73,9 @@ pub(crate) fn is_symmetric<T: Real>(matrix: &impl Square<T>, i: usize, j: usize)
 pub(crate) fn round_mobility<T: Real>(matrix: &impl Square<T>) -> Option<T> {
     let mobility = matrix.entry(0, 0);
     // Dual numbers that are equal in value may differ in derivative.
-    let is_round = (1..matrix.row_count()).all(|i| {
-        is_float::<T>()
-            && matrix.entry(i, i) == mobility
-            && (0..i).all(|j| matrix.entry(i, j).is_zero() && matrix.entry(j, i).is_zero())
+    let is_round = all_by(matrix.row_count(), |i| {
+        (i == 0 || (is_float::<T>() && matrix.entry(i, i) == mobility))
+            && all_by(i, |j| matrix.entry(i, j).is_zero() && matrix.entry(j, i).is_zero())
     });
     is_round.then_some(mobility)
 }

@@ -3,6 +3,7 @@
 //! `W` is the inverse mass, which may be singular, and `v` the velocity without friction.
 
 #[cfg(feature = "alloc")]
+mod axis_drag;
 mod coupled;
 mod in_box;
 mod in_ellipsoid;
@@ -13,6 +14,7 @@ mod quick;
 mod singular;
 
 #[cfg(feature = "alloc")]
+pub(crate) use axis_drag::AxisDrag;
 pub(crate) use coupled::Coupled;
 pub(crate) use in_ellipsoid::solve_unchecked;
 #[cfg(feature = "alloc")]

@@ -30,11 +30,14 @@ impl<const DROPS: bool> Formula for Sticking<DROPS> {
         for axis in 0..N {
             demand[axis] = velocity[axis].mul_add(inertia, applied[axis]);
         }
-        let (zero, mut limit) = (load.constant(0.0), load * load.splat(terms.kinetic[0]));
+        let [cohesion_at_rest, cohesion] = terms.cohesion;
+        let mut limit = load.mul_add(load.splat(terms.kinetic[0]), load.splat(cohesion));
+        let zero = load.constant(0.0);
         let mut rejected = inertia.falls_short(tiny::<R::Scalar>().sqrt())
             | inertia.exceeds(huge::<R::Scalar>().sqrt());
         if DROPS {
-            let breakaway = load * load.splat(terms.breakaway[0]);
+            let breakaway =
+                load.mul_add(load.splat(terms.breakaway[0]), load.splat(cohesion_at_rest));
             let holds = match N {
                 1 => applied[0].abs().at_most(breakaway),
                 _ => square_sum(applied).at_most(breakaway * breakaway),

@@ -1,0 +1,164 @@
+//! A body's way through one step, cut into legs at its stops and sharp turns.
+//!
+//! In each leg dry friction is one constant force that opposes the leg's final velocity, and drag
+//! is exact. A leg that would stop or turn back ends where the speed is least. On a line that is
+//! the stop itself, so the step is exact there.
+
+use super::motion::Motion;
+use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::scalar::{Real, clamp, epsilon, positive_part, real};
+
+/// A curved path nears its stop by ever shorter legs, each of which cuts the speed about tenfold.
+/// After this many, what is left covers no distance.
+const MAX_LEGS: usize = 16;
+
+/// A speed below this many epsilons of the speeds that went into it is rounding, and counts as rest.
+const SPEED_ROUNDING: f64 = 64.0;
+
+/// A part of a step.
+pub(super) struct Leg<T, V> {
+    pub(super) time: T,
+    pub(super) slip: V,
+    pub(super) velocity: V,
+    pub(super) dry_force: V,
+    /// The integral of the whole friction force.
+    pub(super) impulse: V,
+    /// Whether dry friction has stopped every axis that it acts on.
+    pub(super) stops: bool,
+}
+
+/// The sums over the legs so far.
+pub(super) struct Path<T, V> {
+    pub(super) time_left: T,
+    pub(super) slip: V,
+    pub(super) velocity: V,
+    pub(super) impulse: V,
+}
+
+/// The legs that a body takes under one law and one applied force. The quick path gives them for
+/// round laws, and the general path for any.
+pub(super) trait Legs<T: Real, V: Coords<T>> {
+    /// The dry limits and the drag that a leg holds constant.
+    type Resistance;
+    type Error;
+
+    fn mass(&self) -> T;
+
+    /// `vector`, with zero on each frictionless axis.
+    fn on_friction_axes(&self, vector: &V) -> V;
+
+    /// Whether the velocity `after` has no part left along the slip `before`.
+    fn turns_back(&self, before: &V, after: &V) -> bool;
+
+    /// The rest of the step as one leg, with the resistance that suits it.
+    fn trial(&self, path: &Path<T, V>) -> Result<(Self::Resistance, Leg<T, V>), Self::Error>;
+
+    /// A leg from `velocity` that lasts this `time`.
+    fn leg(
+        &self,
+        resistance: &Self::Resistance,
+        velocity: &V,
+        time: T,
+    ) -> Result<Leg<T, V>, Self::Error>;
+
+    /// When the speed is least, if the forces keep their directions. `None` if it only rises, or
+    /// only dies away.
+    fn slowest_time(&self, resistance: &Self::Resistance, velocity: &V) -> Option<T>;
+
+    /// Whether the breakaway limit can hold the applied force, and also take `slip` away within
+    /// `time`.
+    fn catches(&self, slip: &V, time: T) -> Result<bool, Self::Error>;
+
+    /// What friction must oppose to hold `force`, and to take `slip` away within `time`.
+    #[inline(always)]
+    fn stopping_force(&self, force: &V, slip: &V, time: T) -> V {
+        force.zipped(slip, |force, part| force + self.mass() * (part / time))
+    }
+
+    /// The part of a correction to a leg's distance that it may take. By default, all of it.
+    #[inline(always)]
+    fn correctable(&self, _: &Self::Resistance, correction: V) -> V {
+        correction
+    }
+}
+
+impl<T: Real, V: Coords<T>> Path<T, V> {
+    #[inline(always)]
+    pub(super) fn new(velocity: &V, dt: T) -> Self {
+        let zeros = velocity.zeros_like();
+        Self { time_left: dt, slip: zeros.clone(), velocity: velocity.clone(), impulse: zeros }
+    }
+
+    #[inline(always)]
+    pub(super) fn extend(&mut self, leg: Leg<T, V>) {
+        self.time_left = positive_part(self.time_left - leg.time);
+        self.slip = self.slip.added(&leg.slip);
+        self.impulse = self.impulse.added(&leg.impulse);
+        self.velocity = leg.velocity;
+    }
+
+    /// Lets friction take what is left of the velocity on its axes.
+    #[inline(always)]
+    pub(super) fn halt(&mut self, legs: &impl Legs<T, V>) {
+        let slip = legs.on_friction_axes(&self.velocity);
+        self.impulse = self.impulse.add_scaled(-legs.mass(), &slip);
+        self.velocity = self.velocity.minus(&slip);
+    }
+
+    #[inline(always)]
+    pub(super) fn finish(self, dt: T, stuck: bool) -> Motion<V> {
+        Motion::new(self.slip, self.velocity, self.impulse.mapped(|impulse| impulse / dt), stuck)
+    }
+
+    /// Slides until the time is up or the body reaches rest, and tells whether it did.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn slide_to_rest<L: Legs<T, V>>(&mut self, legs: &L) -> Result<bool, L::Error> {
+        let initial_speed = self.velocity.length();
+        for count in 1..=MAX_LEGS {
+            let slip = legs.on_friction_axes(&self.velocity);
+            let (resistance, trial) = legs.trial(self)?;
+            let turns_back = legs.turns_back(&slip, &trial.velocity);
+            if !turns_back && trial.dry_force.inner(&trial.slip) <= T::zero() {
+                self.extend(trial);
+                return Ok(false);
+            }
+            if trial.stops && count == MAX_LEGS {
+                return Ok(true);
+            }
+            // A body that turns back passes so close to rest that the breakaway limit may catch it.
+            let is_caught = turns_back && !trial.stops && legs.catches(&slip, self.time_left)?;
+            let slowest = legs.slowest_time(&resistance, &self.velocity);
+            // A stop at the very end of the step still counts, for the sake of its derivative.
+            let latest = self.time_left * (T::one() + epsilon::<T>() * real(8.0));
+            let time = slowest.filter(|&time| time <= latest && count < MAX_LEGS);
+            let leg = match time {
+                Some(time) => legs.leg(&resistance, &self.velocity, time)?,
+                None => trial,
+            };
+            let braking = leg.impulse.length() / legs.mass();
+            let rounding = epsilon::<T>() * real(SPEED_ROUNDING) * (initial_speed + braking);
+            // Under drag alone the speed only dies away, however small it gets.
+            let has_stopped = (slowest.is_some() || leg.stops)
+                && legs.on_friction_axes(&leg.velocity).length() <= rounding;
+            self.extend(dissipative(leg, |lean| legs.correctable(&resistance, lean)));
+            if is_caught || has_stopped || time.is_none() {
+                return Ok(is_caught || has_stopped);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// `leg`, corrected if its dry friction would do positive work.
+///
+/// Friction opposes the final velocity, so a leg covered at that velocity always dissipates. The
+/// distance moves towards that leg's, just far enough for the work to be zero.
+#[inline(always)]
+fn dissipative<T: Real, V: Coords<T>>(leg: Leg<T, V>, correctable: impl Fn(V) -> V) -> Leg<T, V> {
+    let (work, last) = (leg.dry_force.inner(&leg.slip), leg.velocity.scaled(leg.time));
+    if work <= T::zero() {
+        return leg;
+    }
+    let share = clamp(work / (work - leg.dry_force.inner(&last)), T::zero(), T::one());
+    Leg { slip: leg.slip.add_scaled(share, &correctable(last.minus(&leg.slip))), ..leg }
+}
