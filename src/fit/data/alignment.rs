@@ -1,4 +1,4 @@
-//! Signals that were logged at different times than their stamps say.
+//! Shifts signals in time, to undo a delayed effort or to detect a lagging velocity.
 
 use std::borrow::Cow;
 
@@ -11,21 +11,21 @@ use crate::fit::numerics::statistics::{normalised, thinned};
 use crate::fit::numerics::vectorised::dot;
 use crate::numerics::check::Rule;
 
-/// A delay or a lag is sought up to this share of the log, and up to this many rows.
+/// The longest delay or lag that is searched: 4 % of the log's duration, and at most 512 rows.
 const LONGEST_SHARE: f64 = 0.04;
 const LONGEST_IN_ROWS: f64 = 512.0;
 
-/// The lag of the velocity is measured on at most this many rows.
+/// The most rows used to measure the velocity's lag, which bounds the work on a long log.
 const LAG_ROWS: usize = 2048;
 
-/// The position's rate is a difference over this many rows to each side, which quiets an encoder.
+/// The position is differenced over this many rows to each side, to smooth an encoder's counts.
 const RATE_REACH: usize = 4;
 
-/// A velocity that leaves over this share of the variance of the position's rate unexplained
-/// measures something else, or one of the two is mostly noise.
+/// The largest 1 − R² between the shifted velocity and the position's rate at which a lag is
+/// accepted. Above it, the two measure different things or one is mostly noise.
 const MOST_UNEXPLAINED: f64 = 0.5;
 
-/// A lag counts if it accounts for this share of the velocity's variance, or 3 % of its RMS.
+/// The least share of the velocity's variance that a lag must explain. It is 3 % of the RMS.
 const LEAST_EXPLAINED: f64 = 1e-3;
 
 /// A time between two entries of a clock.
@@ -74,10 +74,11 @@ pub(crate) fn trial_delays(clock: &[f64]) -> impl Iterator<Item = f64> + Clone +
 }
 
 impl Samples {
-    /// The same efforts, each beside the motion, load and regressors of this much earlier.
+    /// Undoes a late effort: pairs each effort with the motion, load and regressors from `delay`
+    /// earlier.
     ///
-    /// That undoes a late effort. Rows whose earlier time lies outside their run no longer count in
-    /// fits. A fit [with a delay](crate::fit::Fitter::with_delay) does this by itself.
+    /// Rows whose earlier time lies outside their run no longer count in fits. A fit [with a
+    /// delay](crate::fit::Fitter::with_delay) does this by itself.
     ///
     /// # Errors
     /// The samples have no times, or the delay is not finite.

@@ -1,4 +1,4 @@
-//! Angles that wrap round.
+//! Detects and unwraps angles that jump by a whole turn.
 
 use std::f64::consts::TAU;
 
@@ -9,10 +9,11 @@ use crate::numerics::check::{self, Rule};
 /// A turn in radians and in degrees.
 const USUAL_TURNS: [f64; 2] = [TAU, 360.0];
 
-/// A step is a wrap if it differs from its neighbours by a turn, to within this share of one.
+/// A step is a wrap if it differs from both neighbouring steps by one turn, within this share of a
+/// turn.
 const WRAP_TOLERANCE: f64 = 0.05;
 
-/// Angles that go on counting where the logged ones jump by a `turn`, such as 2π or 360.
+/// Removes the jumps of one `turn`, such as 2π or 360, from logged angles.
 ///
 /// The joint must move less than half a turn from row to row.
 ///
@@ -42,7 +43,7 @@ pub fn unwrap_angles(angle: &[f64], turn: f64) -> Result<Vec<f64>> {
     Ok(unwrapped)
 }
 
-/// Warns of positions that jump by a whole turn, in stretches of rows that follow each other.
+/// Warns if the position jumps by a whole turn within any of these stretches of consecutive rows.
 pub(crate) fn wrapped<'a>(stretches: impl Iterator<Item = &'a [f64]> + Clone) -> Option<Warning> {
     USUAL_TURNS.into_iter().find_map(|turn| {
         let wraps = |rows: &&[f64]| {

@@ -1,4 +1,4 @@
-//! What the time stamps of a log say: where it restarts or pauses, and whether it ran evenly.
+//! Checks a log's time stamps, finds its gaps and restarts, and recovers an even clock.
 
 use std::ops::Range;
 
@@ -9,19 +9,20 @@ use crate::numerics::check::{self, Rule};
 /// The fewest rows that can be differentiated twice.
 pub(crate) const FEWEST_ROWS: usize = 5;
 
-/// A step this many times as long as nine in ten others is too long to filter across.
+/// A time step over this multiple of the 90th-percentile step is a gap, too long to filter across.
 const GAP: f64 = 5.0;
 
-/// One this many times as long is no burst of lost rows but a pause, after which a new run starts.
+/// A time step over this multiple is a pause rather than lost rows, and starts a new run.
 const PAUSE: f64 = 20.0;
 
-/// Stamps within this share of a step of an even clock differ from it only by `f64`'s rounding.
+/// Stamps count as even if they are within this share of a step of an even clock. That allows for
+/// `f64` rounding only.
 pub(crate) const EVEN: f64 = 1e-7;
 
 /// Checks that time is finite and rises, except where the clock restarts.
 ///
-/// A restart has several rising rows on each side, and leaves all of those after it behind the
-/// old clock. So rows that are merely out of order remain an error.
+/// A step back is a restart if five rising rows lie on each side of it, and none of the five after
+/// it passes the old clock. So rows that are merely out of order remain an error.
 pub(crate) fn check_stamps(time: &[f64]) -> Result<()> {
     Rule::Finite.check_each("time", time)?;
     let rises = |rows: &[f64]| rows.is_sorted_by(|a, b| a < b);
@@ -38,7 +39,7 @@ pub(crate) fn check_stamps(time: &[f64]) -> Result<()> {
     check::no_overflow("duration", &[extreme(f64::max) - extreme(f64::min)])
 }
 
-/// A log's rows, cut where its time does not run on.
+/// A log's rows, split at gaps and restarts of the clock.
 pub(crate) struct Timing {
     /// The stretches without a gap or a restart.
     pub(crate) pieces: Vec<Range<usize>>,
@@ -63,15 +64,15 @@ impl Timing {
     }
 }
 
-/// The ranges into which these rising places cut `0..rows`.
+/// Splits `0..rows` at these ascending indices.
 pub(crate) fn split_at(cuts: &[usize], rows: usize) -> Vec<Range<usize>> {
     let mut start = 0;
     cuts.iter().chain([&rows]).map(|&end| std::mem::replace(&mut start, end)..end).collect()
 }
 
-/// The times at which an even clock would have taken these rows, if the stamps differ from them,
-/// but by no more than rounding or a late delivery would explain. A long step may be a lost row or
-/// the rounding of a slightly slower clock, so there can be two answers.
+/// The even clocks that could lie behind rounded or jittered stamps. A clock qualifies if it
+/// differs from the stamps, but everywhere by less than one step. A long step may be a lost row or
+/// the rounding of a slightly slower clock, so there can be two.
 pub(crate) fn even_times(time: &[f64]) -> Vec<Vec<f64>> {
     let elapsed: Vec<f64> = time.iter().map(|t| t - time[0]).collect();
     let steps = || time.windows(2).map(|pair| pair[1] - pair[0]);

@@ -1,4 +1,4 @@
-//! From a log that holds one speed after another to one sample per speed.
+//! Averages a log that holds one speed after another into one sample per speed.
 
 use std::ops::Range;
 
@@ -21,7 +21,7 @@ const FEWEST_ROWS: usize = 10;
 pub enum Settling {
     /// This share of its rows, from 0 to below 1.
     Share(f64),
-    /// This many rows. A dwell that is no longer is left out.
+    /// This many rows. A dwell with no more rows than that is left out.
     Rows(usize),
 }
 
@@ -88,8 +88,9 @@ impl<'a> DwellLog<'a> {
         Ok(Self { velocity, effort, command: None, load: None, settling, spike_limit })
     }
 
-    /// Splits where the commanded velocity changes instead, which is surer. A command counts if
-    /// it is not zero and is held for ten rows, or for as long as any is.
+    /// Splits where the commanded velocity changes instead, which is more reliable. A command
+    /// counts if it is not zero and is held for ten rows. If none is held that long, the longest
+    /// count.
     ///
     /// # Errors
     /// The length differs, or a value is not finite.
@@ -149,8 +150,8 @@ impl<'a> DwellLog<'a> {
         Ok(dwells)
     }
 
-    /// One sample for each dwell, all of equal weight: what separates a mean from the curve is
-    /// mostly drift and position, not the noise within the dwell.
+    /// One sample for each dwell. They have equal weights, because the error of a dwell's mean
+    /// comes mostly from drift and position, not from the noise within the dwell.
     ///
     /// # Errors
     /// As [`dwells`](Self::dwells).
@@ -193,7 +194,8 @@ fn held_commands(command: &[f64]) -> Result<Vec<Range<usize>>> {
     let fewest = runs.iter().map(Range::len).max().unwrap_or(0).clamp(2, FEWEST_ROWS);
     let commanded: usize = runs.iter().map(Range::len).sum();
     runs.retain(|run| run.len() >= fewest);
-    // A measured speed repeats itself now and then, but not for a tenth of the time.
+    // Refuse a command that is held in at most a tenth of its rows: it is probably a measured
+    // speed.
     if 10 * runs.iter().map(Range::len).sum::<usize>() <= commanded {
         return Err(Error::Missing {
             what: "a command that is held steady; is it the measured speed?",

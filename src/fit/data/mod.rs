@@ -1,4 +1,4 @@
-//! From a log to checked samples: clocks, filters, dwells, and the rows that count.
+//! Turns a log into checked samples: clocks, filters, dwells, and the choice of rows.
 
 pub(super) mod alignment;
 pub(super) mod angle;

@@ -1,4 +1,4 @@
-//! What a trajectory knows beyond velocities.
+//! The times and derivatives that a trajectory's samples carry besides the velocity.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use super::trajectory::Smoothing;
 /// A column that copies of a log share, since a long log's columns take most of a fit's memory.
 pub(crate) type Shared = Arc<Vec<f64>>;
 
-/// Continues a column.
+/// Appends to a column.
 pub(crate) fn extend(column: &mut Shared, later: &[f64]) {
     Arc::make_mut(column).extend_from_slice(later);
 }
@@ -22,23 +22,24 @@ pub(crate) struct Motion {
     /// The mean velocity over that step.
     pub(crate) step_velocity: Shared,
     pub(crate) acceleration: Shared,
-    /// For each row, how many of velocity and acceleration are clear of the filter's edges.
+    /// For each row, how many derivatives are free of the filter's edge effects: 0, 1 (the
+    /// velocity) or 2 (also the acceleration).
     pub(crate) clear_derivatives: Vec<u8>,
     /// Whether the velocity was derived from positions.
     pub(crate) is_derived: bool,
-    /// The speed below which noise in the positions leaves the direction open.
+    /// The speed below which noise in the positions makes the velocity's sign unreliable.
     pub(crate) uncertain_speed: f64,
-    /// The speed below which noise, or a filter that smears a stop, may have turned the direction.
-    /// It is at least `uncertain_speed`, and applies to a logged velocity as well as a derived one.
+    /// The speed below which noise, or a filter that smears a stop, may have flipped the sign. It
+    /// is at least `uncertain_speed`, and applies to a logged velocity as well as a derived one.
     pub(crate) doubtful_speed: f64,
     pub(crate) smoothing: Smoothing,
     pub(crate) velocity_cutoff: Option<f64>,
     pub(crate) acceleration_cutoff: Option<f64>,
-    /// The same log through another filter, where that makes a difference.
+    /// The derivatives from a second filter, which show how much a fit depends on the first.
     pub(crate) refiltered: Option<Derivatives>,
 }
 
-/// What one choice of filter makes of a log.
+/// The derivatives of a log under one filter.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Derivatives {
     pub(crate) velocity: Shared,
@@ -47,7 +48,7 @@ pub(crate) struct Derivatives {
 }
 
 impl Motion {
-    /// Continues with the rows of `later`. `velocities` are those at the rows of each.
+    /// Appends the rows of `later`. `velocities` are the velocity columns of `self` and `later`.
     pub(crate) fn append(&mut self, later: Self, velocities: [&Shared; 2]) {
         if self.refiltered.is_some() || later.refiltered.is_some() {
             let or_own = |motion: &Self, velocity: &Shared| Derivatives {

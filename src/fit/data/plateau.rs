@@ -7,29 +7,31 @@ use crate::fit::numerics::statistics::{
     Regression, deviation, mean, median, normalised, white_noise,
 };
 
-/// Two levels differ if they are this share, and this many standard errors, apart.
+/// Two levels differ if they are over 3 % and over 6 standard errors apart.
 const LEAST_STEP: f64 = 0.03;
 const LEAST_EVIDENCE: f64 = 6.0;
 
-/// A dwell spans at least this many blocks. A block has `√rows` over this many rows, so the
-/// shortest dwell has about `√rows`.
+/// The fewest blocks in a dwell. A block has `√rows / FEWEST_BLOCKS` rows, so the shortest dwell
+/// has about `√rows`.
 const FEWEST_BLOCKS: usize = 4;
 
 /// Levels are a ramp if a line accounts for over this share of their standard deviation.
 const RAMP_SHARE: f64 = 0.9;
 
-/// The noise of a coarse sensor is judged on at least this many means, of up to this many blocks.
+/// A coarse sensor's noise is estimated from means of up to 8 blocks, merged only as far as leaves
+/// 10 means.
 const FEWEST_MEANS: usize = 10;
 const MOST_MERGED: usize = 8;
 
-/// With this much noise, a block that is one count off stays below the least evidence.
+/// The lower bound on a level's noise, in sensor counts. It keeps a block that is one count off
+/// below [`LEAST_EVIDENCE`].
 const LEAST_NOISE_IN_COUNTS: f64 = 0.25;
 
 /// The rows of each stretch in which the velocity is constant and not zero.
 ///
-/// The log is reduced to one level for each block, and split again and again at its clearest step.
-/// That level is the median, which spikes do not move. But the median of a coarse sensor is a whole
-/// count, so there it is the mean without the spikes.
+/// The log is reduced to one level per block, and split recursively at its most significant step. A
+/// block's level is its median, which spikes do not move. For a coarse sensor the median would be a
+/// whole count, so the level is the mean without the spikes.
 pub(crate) fn plateaus(velocity: &[f64], sensor: Sensor) -> Vec<Range<usize>> {
     let block = (velocity.len().isqrt() / FEWEST_BLOCKS).max(1);
     let level = |rows: &[f64]| {
@@ -59,7 +61,8 @@ pub(crate) fn plateaus(velocity: &[f64], sensor: Sensor) -> Vec<Range<usize>> {
     found
 }
 
-/// The number of levels before the step that explains most of their variation, if it is real.
+/// The number of levels before the step that explains most of their variance, if that step is
+/// significant.
 fn clearest_step(levels: &[f64], one_count: f64) -> Option<usize> {
     let (total, count) = (levels.iter().sum::<f64>(), levels.len() as f64);
     let mut sum = 0.0;
@@ -77,8 +80,8 @@ fn clearest_step(levels: &[f64], one_count: f64) -> Option<usize> {
 
 /// The noise of one level, given what one count of a coarse sensor adds to it.
 ///
-/// A count that one block misses falls into the next, so such errors cancel over a dwell. Their
-/// weight in a long mean therefore shows only in the means of several blocks.
+/// A count that one block misses falls into the next, so quantisation errors cancel over a dwell.
+/// Single blocks would overstate them, so the estimate uses means of several blocks.
 fn noise(levels: &[f64], one_count: f64) -> f64 {
     let merged =
         if one_count > 0.0 { (levels.len() / FEWEST_MEANS).clamp(1, MOST_MERGED) } else { 1 };
@@ -86,7 +89,7 @@ fn noise(levels: &[f64], one_count: f64) -> f64 {
     (white_noise(&means) * (merged as f64).sqrt()).max(LEAST_NOISE_IN_COUNTS * one_count)
 }
 
-/// Whether levels without a step are a dwell, rather than a moment, a rest or part of a ramp.
+/// Whether levels without a step are a dwell: long enough, not at rest, and not part of a ramp.
 fn is_dwell(levels: &[f64]) -> bool {
     let (level, scatter, count) = (mean(levels).abs(), deviation(levels), levels.len() as f64);
     let blocks: Vec<f64> = (0..levels.len()).map(|block| block as f64).collect();

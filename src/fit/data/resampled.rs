@@ -1,4 +1,4 @@
-//! A stretch of a signal on an even grid: its noise, the band that suits it, and its derivatives.
+//! Resamples a signal on an even grid, estimates its noise, picks a cutoff and differentiates it.
 
 use std::cell::OnceCell;
 use std::f64::consts::TAU;
@@ -11,39 +11,40 @@ use crate::fit::numerics::vectorised::dot;
 /// The highest automatic cutoff, in cycles per sample.
 const WIDEST_BAND: f64 = 0.1;
 
-/// Noise below this share of a derivative's power is not worth a narrower band.
+/// The cutoff is not lowered further once noise is below this share of a derivative's power.
 const HARMLESS_NOISE: f64 = 1e-6;
 
-/// After this many periods of the cutoff, an edge's disturbance is down to a thousandth.
+/// The length of a filter's edge effect, in periods of the cutoff. It has then decayed to a
+/// thousandth.
 const EDGE_PERIODS: f64 = 3.0;
 
 /// The share of the log that automatic trimming takes from each end, at most.
 const LONGEST_EDGE: f64 = 0.1;
 
-/// A piece of the signal on an even grid, in units that keep its squares in range.
+/// A gap-free piece of the signal on an even grid, scaled so that its squares cannot overflow.
 pub(crate) struct Resampled {
     /// The times of the rows, from any origin: the stamps, or the even clock that they stand for.
     pub(crate) time: Vec<f64>,
     values: Vec<f64>,
     unit: f64,
     step: f64,
-    /// The grid and where on it the rows lie, unless they are its nodes.
+    /// The grid's nodes and the rows' places on it, or `None` if the rows are the nodes.
     places: Option<[Vec<f64>; 2]>,
-    /// The values below [`WIDEST_BAND`], which the noise, the band and often the derivatives need.
+    /// The values low-passed at [`WIDEST_BAND`], cached because several steps need them.
     widest: OnceCell<Vec<f64>>,
 }
 
-/// What the widest band removes from a signal, as the variance of the white noise that it would be.
+/// A signal's noise: the variance of white noise that would explain what [`WIDEST_BAND`] removes.
 #[derive(Clone, Copy)]
 pub(crate) struct Roughness {
     variance: f64,
-    /// The same without the few rows around jumps and corners.
+    /// A robust estimate, from the 90th percentile, which ignores rows near jumps and corners.
     usual_variance: f64,
 }
 
 impl Resampled {
-    /// Stamps that are rounded or late make a smooth motion look rough. Where an even clock could
-    /// be behind them, the times that leave the signal smoother are taken.
+    /// Resamples a signal. Rounded or late stamps make a smooth motion look noisy, so an even clock
+    /// replaces them if it leaves the signal smoother.
     pub(crate) fn new(time: &[f64], signal: &[f64], usual_step: f64) -> Self {
         let stamped = Self::at(time.to_vec(), signal, usual_step);
         let clocks = if stamped.places.is_some() { even_times(time) } else { Vec::new() };
@@ -68,7 +69,7 @@ impl Resampled {
         Self { time, values, unit, step: span / steps, places, widest: OnceCell::new() }
     }
 
-    /// The signal below `band`, in cycles per sample, or as it is.
+    /// The signal low-passed at `band`, in cycles per sample, or unfiltered for `None`.
     pub(crate) fn smoothed(&self, band: Option<f64>) -> Smoothed<'_> {
         let values = match band {
             None => self.values.clone(),
@@ -100,8 +101,8 @@ impl Resampled {
 
     /// The cutoff, in cycles per sample, that best separates this derivative from white noise.
     ///
-    /// It is halved until the noise that passes is harmless, or until halving would remove more
-    /// than twice that noise's power, and so mostly signal.
+    /// It is halved until the remaining noise is negligible, or until halving would remove more
+    /// than twice that noise's power, and therefore mostly signal.
     pub(crate) fn quiet_band(&self, roughness: Roughness, order: i32) -> f64 {
         let (mut band, count) = (WIDEST_BAND, self.values.len() as f64);
         let mut slopes = self.smoothed(Some(band)).derivative(order);
@@ -123,7 +124,7 @@ impl Resampled {
     /// The standard deviation of the noise in a derivative, in the log's units: over all rows, and
     /// over those away from jumps.
     pub(crate) fn noise(&self, roughness: Roughness, band: Option<f64>, order: i32) -> [f64; 2] {
-        // A central difference passes about as much noise as a band of a quarter would.
+        // A central difference passes about as much noise as a cutoff of 0.25 cycles per sample.
         let gain = if order == 0 { 1.0 } else { noise_gain(band.unwrap_or(0.25), order) };
         [roughness.variance, roughness.usual_variance]
             .map(|variance| self.in_units((variance * gain).sqrt(), order))
@@ -147,7 +148,8 @@ pub(crate) struct Smoothed<'a> {
 }
 
 impl Smoothed<'_> {
-    /// The finer differences would pass more noise, so they serve only behind a filter.
+    /// The derivative per sample. Fourth-order differences pass more noise, so they are used only
+    /// after a filter.
     fn derivative(&self, order: i32) -> Vec<f64> {
         let slopes = if self.is_filtered { fine_differences } else { differences };
         (0..order).fold(self.values.clone(), |values, _| slopes(&values))

@@ -1,8 +1,8 @@
-//! A choice among the rows of a log.
+//! A subset of a log's rows, stored as a range or a list.
 
 use std::ops::Range;
 
-/// Rising indices of rows. Most fits use one unbroken stretch, which needs no list.
+/// Ascending row indices. Most fits use one unbroken stretch, which needs no list.
 #[derive(Clone)]
 pub(crate) enum Rows {
     Stretch(Range<usize>),
@@ -30,7 +30,7 @@ impl Rows {
         }
     }
 
-    /// The row at this place among them.
+    /// The log's row at this index in the subset.
     pub(crate) fn at(&self, place: usize) -> usize {
         match self {
             Self::Stretch(rows) => rows.start + place,
@@ -50,7 +50,7 @@ impl Rows {
         }
     }
 
-    /// Those whose place among them passes `test`.
+    /// The rows whose index in the subset passes `test`.
     pub(crate) fn subset(&self, test: impl Fn(usize) -> bool) -> Self {
         match (self, Self::matching(self.len(), test)) {
             (Self::Stretch(rows), Self::Stretch(places)) => {

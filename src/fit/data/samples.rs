@@ -39,13 +39,13 @@ pub struct Samples {
     pub(crate) motion: Option<Motion>,
     /// The first row of each run but the first.
     pub(crate) run_starts: Vec<usize>,
-    /// What the preparation has to say in the report.
+    /// Warnings from preparing the samples, which the fit passes on.
     pub(crate) warnings: Vec<Warning>,
 }
 
 impl Samples {
-    /// Efforts at steady velocities. Their order does not change the estimates, but keep the
-    /// order of measurement: the uncertainties learn from it how the noise is correlated.
+    /// Efforts at steady velocities. Their order does not change the estimates, but keep the order
+    /// of measurement: the correlation of the noise is estimated from it.
     ///
     /// # Errors
     /// There are no samples, the lengths differ, or a value is not finite.
@@ -115,8 +115,8 @@ impl Samples {
     /// Puts separate runs of the same joint one after another, for one fit.
     ///
     /// Derivatives and the bristles' memory start afresh in each run, and
-    /// [offsets](crate::fit::Fitter::with_offset) may differ. Beside weighted runs, the rows of a
-    /// run without weights count as 1. Positions are kept if every run has them.
+    /// [offsets](crate::fit::Fitter::with_offset) may differ. If only some runs have weights, the
+    /// other rows get a weight of 1. Positions are kept if every run has them.
     ///
     /// ```
     /// use friction_models::fit::{Fitter, Parameter, Samples};
@@ -172,7 +172,7 @@ impl Samples {
         Ok(self)
     }
 
-    /// Adds a warning, or its count to one that says the same.
+    /// Adds a warning, or adds its count to an earlier warning of the same kind.
     fn add_warning(&mut self, warning: Warning) {
         use Warning::{SpikesDropped, WrappedAngle};
         for own in &mut self.warnings {
@@ -239,7 +239,7 @@ impl Samples {
         self.regressors.iter().find(|(other, _)| other == name).map(|(_, values)| &values[..])
     }
 
-    /// The same trajectory through its other filter, if it has one.
+    /// The same trajectory with the derivatives from its second filter, if it has one.
     pub(crate) fn refiltered(&self) -> Option<Self> {
         self.motion.as_ref()?.refiltered.as_ref()?;
         let mut other = self.clone();

@@ -1,4 +1,4 @@
-//! The rows that count in a fit.
+//! Selects the rows that a fit uses.
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -12,13 +12,14 @@ use crate::fit::numerics::order::rising_order;
 use crate::fit::numerics::statistics::low_ranked_magnitude;
 use crate::fit::numerics::vectorised::{count, peak, update};
 
-/// What happens in less than one row in this many is taken for a transient.
+/// A direction with under one row in this many is taken for a transient, not for real motion.
 const TRANSIENTS_ONE_IN: usize = 20;
 
 /// Speeds within this share of each other differ only by the rounding of a log.
 pub(crate) const SAME_SPEED: f64 = 1e-9;
 
-/// The slowest speed is at least this share of the fastest, which bounds the size of a grid.
+/// The lower bound on the slowest speed, as a share of the fastest. It limits the search grid's
+/// size.
 const LEAST_SPEED_SHARE: f64 = 1e-8;
 
 /// The rows that count in a fit and in its scores.
@@ -33,8 +34,8 @@ pub(crate) struct Selection<'a> {
 
 impl<'a> Selection<'a> {
     /// The rows that are fast enough, have weight, and lie clear of the filter's edges. Rows at
-    /// rest count only for a law with memory, since no other says what the effort is there.
-    /// The same goes for rows so slow that noise in the positions may have turned their sign.
+    /// rest, or so slow that noise in the positions may have flipped their sign, are kept only for
+    /// a law with memory. No other law predicts the effort there.
     pub(crate) fn new(
         samples: &'a Samples,
         minimum_speed: f64,
@@ -46,7 +47,7 @@ impl<'a> Selection<'a> {
         let is_fast_enough =
             move |v: f64| v.abs() >= minimum_speed && (v.abs() > uncertain || has_memory);
         let Samples { velocity, weights, motion, .. } = samples;
-        // Most steady logs keep every row, which a vectorised count shows soonest.
+        // Most steady logs keep every row, and a vectorised count checks that fastest.
         if weights.is_none()
             && motion.is_none()
             && count(velocity, is_fast_enough) == velocity.len()
@@ -91,8 +92,8 @@ impl<'a> Selection<'a> {
         self.samples.weights.as_ref().map(|weights| self.pick(weights))
     }
 
-    /// The slowest and the fastest speed, given that some row moves. A reversal passes arbitrarily
-    /// close to zero, so the slowest hundredth of the rows, but no more than ten, are passed over.
+    /// The slowest and the fastest speed. Some row must move. A reversal passes arbitrarily close
+    /// to zero, so the slowest 1 % of the moving rows, but at most ten, are ignored.
     pub(crate) fn speed_range(&self) -> [f64; 2] {
         *self.speed_range.get_or_init(|| {
             let (moving, fastest) = (count(&self.velocity, |v| v != 0.0), peak(&self.velocity));
@@ -120,7 +121,7 @@ impl<'a> Selection<'a> {
         require_count(name, needed, seen.len())
     }
 
-    /// Whether each direction holds more of the rows than transients would.
+    /// Whether each direction has at least 5 % of the rows.
     pub(crate) fn moves_both_ways(&self) -> bool {
         moves_both_ways(&self.velocity)
     }
@@ -135,9 +136,8 @@ impl<'a> Selection<'a> {
             .collect()
     }
 
-    /// The values of these rows in an order in which neighbours should have nearly the same true
-    /// effort: that of time for a trajectory, and else that of velocity, whatever order the rows
-    /// came in.
+    /// Orders per-row values so that neighbours have nearly the same true effort: by time for a
+    /// trajectory, and otherwise by velocity.
     pub(crate) fn in_order<'v>(&self, values: &'v [f64]) -> Cow<'v, [f64]> {
         if self.samples.motion.is_some() {
             return values.into();

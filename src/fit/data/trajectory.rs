@@ -14,38 +14,41 @@ use crate::fit::numerics::statistics::{deviation, ninth_decile};
 use crate::fit::numerics::vectorised::count;
 use crate::numerics::check::{self, Rule};
 
-/// A velocity within this many standard deviations of its noise has no sure sign.
+/// A velocity's sign is unreliable within this many standard deviations of its noise.
 const SURE_SIGN: f64 = 3.0;
 
 /// However noisy, a speed's sign is trusted above this share of the 90th-percentile speed.
 const SURE_SHARE: f64 = 0.1;
 
-/// A log has rests if one row in this many is below this share of the 90th-percentile speed.
+/// A log has rests if over one row in 20 is below 1 % of the 90th-percentile speed.
 const REST_ONE_IN: usize = 20;
 const REST_SHARE: f64 = 0.01;
 
-/// Beside a stop, a filter gives a joint at rest the speed that it would gain in this many periods
-/// of the cutoff, at most.
+/// A filter smears motion into an adjacent rest. The false speed is at most the 90th-percentile
+/// acceleration times this many periods of the cutoff.
 const SMEAR_PERIODS: f64 = 0.1;
 
-/// The second filter's band is this share of the first's, or its inverse. That changes both the
-/// noise that passes and the signal that is lost by more than half, so the change in a parameter is
-/// about as large as the bias from either, or larger.
+/// The ratio of the second filter's cutoff to the first's, or its inverse. It changes both the
+/// noise that passes and the signal that is lost by more than half, so a parameter moves by about
+/// as much as the bias from either, or more.
 const OTHER_BAND: f64 = 0.7;
 
-/// Where the noise in the acceleration is above this share of it, the second filter is the narrower
-/// one. Below, the greater danger is that the first one cut into the signal.
+/// The acceleration's noise-to-signal ratio above which the second filter has the lower cutoff.
+/// Below it, the greater risk is that the first filter removed signal, so the second has the
+/// higher.
 const NOISY_SHARE: f64 = 3e-3;
 
-/// Below this share no second filter is tried, since no parameter could move by much more.
+/// The noise-to-signal ratio below which no second filter is tried, since no parameter could move
+/// by a much larger share.
 const SMOOTH_SHARE: f64 = 1e-5;
 
 /// How a [`Trajectory`] is low-passed before it is differentiated.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Smoothing {
-    /// At a tenth of the sampling rate, halved for each derivative for as long as that removes
-    /// mostly noise. Noise left in would shrink the inertia and blur the sign of the velocity.
+    /// The cutoff starts at a tenth of the sampling rate, and is halved as long as that removes
+    /// mostly noise. Each derivative gets its own. Noise left in would shrink the inertia and blur
+    /// the sign of the velocity.
     #[default]
     Automatic,
     /// At this frequency, in cycles per unit of time.
@@ -260,7 +263,7 @@ impl<'a> Trajectory<'a> {
             acceleration[rows.clone()].copy_from_slice(&smooth.at_rows(order + 1));
         }
         if !self.is_position && velocity_band.is_some() {
-            // Only the sensor's error is in doubt, and not a true step from one speed to the next.
+            // Limit the smoothing to the sensor's error, so that a true step in speed survives.
             let error = largest_error(self.signal);
             for (smooth, logged) in velocity.iter_mut().zip(self.signal) {
                 *smooth = smooth.max(logged - error).min(logged + error);
@@ -284,13 +287,12 @@ impl<'a> Trajectory<'a> {
         Ok(Derivatives { velocity, step_velocity, acceleration })
     }
 
-    /// The bands of a second filter, by which a fit can tell how much it owes to the first.
+    /// The cutoffs of a second filter, which shows how much a fit depends on the first.
     fn other_bands(&self, bands: Bands, noise_share: f64) -> Option<Bands> {
         let [velocity, acceleration] = bands;
         if noise_share > NOISY_SHARE {
             let narrower = |band: Option<f64>| band.map(|band| band * OTHER_BAND);
-            // Logged velocities were not filtered at all, so any filter shows what their noise
-            // does.
+            // A logged velocity was not filtered at all, so give it the acceleration's cutoff.
             acceleration.map(|_| [narrower(velocity).or(acceleration), narrower(acceleration)])
         } else {
             // A band of half a cycle per sample or more passes everything.

@@ -6,16 +6,16 @@ use std::f64::consts::PI;
 /// `exp(−2π·sin(π/8))` in a period, so its start-up has fallen below a millionth by then.
 const PADDING_PERIODS: f64 = 6.0;
 
-/// The ratio of two steps in a row up to which they are trusted to give a curvature. It allows for
-/// the longest run of lost rows that is not a gap.
+/// The largest ratio of two adjacent steps for which a parabola gives the slope. It allows for the
+/// longest run of lost rows that is not a gap.
 const MOST_UNEVEN: f64 = 6.0;
 
 /// Low-passes at least two evenly spaced samples without delaying them: a fourth-order
 /// Butterworth filter, forwards and backwards. `cutoff` is in cycles per sample, below ½.
 pub(crate) fn low_pass(signal: &[f64], cutoff: f64) -> Vec<f64> {
     let last = signal.len() - 1;
-    // Without its chord the signal is zero at both ends, where its mirror image then continues
-    // it with the same slope.
+    // Subtract the line between the end points. The signal is then zero at both ends, so padding it
+    // with its odd reflection keeps the value and the slope continuous.
     let chord = |index: usize| signal[0] + (signal[last] - signal[0]) * index as f64 / last as f64;
     let detrended = |index: usize| signal[index] - chord(index);
     let padding = ((PADDING_PERIODS / cutoff) as usize).min(last);
@@ -63,8 +63,8 @@ pub(crate) fn fine_differences(signal: &[f64]) -> Vec<f64> {
     slopes
 }
 
-/// The slope at `index` of the parabola through it and its neighbours. Where two knots nearly
-/// coincide that would magnify their noise, so the secant serves.
+/// The slope at `index` of the parabola through it and its neighbours. If two knots nearly
+/// coincide, that would magnify their noise, so the secant is used.
 fn tangent(knots: &[f64], values: &[f64], index: usize) -> f64 {
     if index > 0 && index + 1 < knots.len() {
         let (before, after) = (knots[index] - knots[index - 1], knots[index + 1] - knots[index]);

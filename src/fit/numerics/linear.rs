@@ -4,10 +4,11 @@ use nalgebra::{DMatrix, DVector};
 
 use super::vectorised::{add_scaled, blocks, dot, update};
 
-/// A column with less than this share of its square outside the others' span adds only rounding.
+/// A column is linearly dependent if under this share of its squared norm lies outside the span of
+/// the others. The remainder is then rounding.
 const DEPENDENCE: f64 = 1e-11;
 
-/// A gradient below this share of the largest one is rounding, and brings no column in.
+/// A gradient below this share of the largest is rounding, and adds no column to the active set.
 const NEGLIGIBLE_GRADIENT: f64 = 1e-14;
 
 /// A column vector: one entry for each row of the data, or for each unknown.
@@ -68,15 +69,15 @@ impl NormalEquations {
         Self { gram, moment }
     }
 
-    /// How much of `y`'s square the columns explain, with coefficients of any sign.
+    /// The sum of squares that the columns explain, with coefficients of any sign.
     pub(crate) fn explained(&self) -> f64 {
         self.solve(&|_| false).dot(&self.moment)
     }
 
     /// Solves for the `chosen` columns alone; the rest of `x` is zero.
     ///
-    /// The square of a Cholesky pivot is the part of its column's square that lies outside the span
-    /// of the columns before it. The result is `None` unless each such share exceeds `least_share`.
+    /// A squared Cholesky pivot is the part of its column's squared norm that lies outside the span
+    /// of the earlier columns. The result is `None` unless each such share exceeds `least_share`.
     pub(super) fn solve_subset(&self, chosen: &[usize], least_share: f64) -> Option<Column> {
         let (Self { gram, moment }, size) = (self, chosen.len());
         let block = DMatrix::from_fn(size, size, |i, j| gram[(chosen[i], chosen[j])]);
@@ -141,7 +142,7 @@ impl NormalEquations {
     }
 }
 
-/// The space that some columns span, as orthonormal ones.
+/// An orthonormal basis for the span of some columns.
 #[derive(Clone, Default)]
 pub(crate) struct Span(Vec<Column>);
 
@@ -151,7 +152,7 @@ impl Span {
         Self::default().beyond(columns)
     }
 
-    /// What these columns add to this span.
+    /// An orthonormal basis for the part of these columns that is orthogonal to this span.
     pub(crate) fn beyond(&self, columns: impl IntoIterator<Item = Column>) -> Self {
         let mut added = Self::default();
         for column in columns {
@@ -167,7 +168,7 @@ impl Span {
         added
     }
 
-    /// The part of `column` that lies outside.
+    /// The part of `column` that is orthogonal to this span.
     pub(crate) fn residual(&self, mut column: Column) -> Column {
         for direction in &self.0 {
             let (column, direction) = (column.as_mut_slice(), direction.as_slice());

@@ -1,5 +1,5 @@
-//! Least squares, statistics and signal processing on `f64`. Nothing here knows a friction law:
-//! a [`Parameter`](super::Parameter) serves only as the name of an unknown.
+//! Least squares, statistics and signal processing on `f64`. Nothing here knows a friction law: a
+//! [`Parameter`](super::Parameter) only names an unknown and says whether it may be negative.
 
 pub(super) mod filter;
 pub(super) mod linear;

@@ -1,4 +1,4 @@
-//! The order that sorts a column.
+//! A fast argsort: finds the indices that sort a column.
 
 use super::vectorised::count;
 
@@ -13,7 +13,7 @@ pub(crate) fn rising_order(values: &[f64], tie_break: impl Fn(usize) -> u64) -> 
     // Single words sort fastest, so each key is a value's leading bits followed by its index.
     let index_mask = values.len().next_power_of_two() as u64 - 1;
     let index_of = |key: u64| (key & index_mask) as usize;
-    // The signs are sorted apart, since a sweep that alternates between them is then in order.
+    // Sort each sign separately, since a sweep that alternates in sign is then already in order.
     let negatives = count(values, f64::is_sign_negative);
     let (mut keys, mut next_negative, mut next_positive) = (vec![0; values.len()], 0, negatives);
     for (index, value) in values.iter().enumerate() {

@@ -1,11 +1,11 @@
-//! The strongest period in values at uneven places.
+//! Finds the strongest period in unevenly spaced values, by a binned periodogram.
 
 use std::f64::consts::PI;
 
 use nalgebra::Complex;
 
-/// The values are padded to this many times their range, which puts a frequency within an eighth
-/// of a cycle of every peak.
+/// The zero-padding factor. It puts a frequency of the transform within an eighth of a cycle of
+/// every peak.
 const PADDING: usize = 4;
 
 /// A period must span this many bins, so that rounding a place to its bin keeps 80 % of the power.

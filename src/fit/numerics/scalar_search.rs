@@ -1,9 +1,9 @@
-//! The least cost along one number, where the cost may have steps and so gives no slope.
+//! Derivative-free searches in one variable, for costs that may have steps.
 
-/// A search halves its step at most this often, which leaves a billionth of it.
+/// The most halvings or doublings in a search. Thirty span a factor of a billion.
 const MOST_HALVINGS: usize = 30;
 
-/// A search ends once this many values are about as good as the best.
+/// A search ends once this many values tie with the best.
 const ENOUGH_TIES: usize = 5;
 
 /// `first`, twice that, and so on up to `last`.
@@ -21,11 +21,11 @@ pub(crate) fn least(
     costs.filter(|(_, cost)| cost.is_finite()).min_by(|a, b| a.1.total_cmp(&b.1))
 }
 
-/// The value with the least cost within `reach` of `start`. Both are pairs of a value and its cost.
+/// Minimises the cost within `reach` of `start`. `start` and the result are `(value, cost)`.
 ///
 /// Costs within the share `tolerance` of the least tie with it. A cost with steps may hide its
-/// minimum at either end of a stretch of ties, so the gaps there are halved until there are enough
-/// ties.
+/// minimum at either end of a stretch of ties, so the gaps there are bisected until there are
+/// [`ENOUGH_TIES`].
 pub(crate) fn refine(
     start: (f64, f64),
     reach: f64,

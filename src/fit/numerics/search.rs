@@ -1,12 +1,15 @@
-//! The global minimum of a separable problem: a grid, then a polish of its best valleys.
+//! Finds the global minimum of a separable problem by a grid search, and then a *polish*
+//! (Levenberg-Marquardt) of the grid's best local minima.
 
 use super::linear::{Column, NormalEquations};
 use super::separable::{Coordinate, Problem, Slopes, Solution};
 
-/// How many of the grid's valleys are polished. The lowest node need not lie in the lowest valley.
+/// The number of the grid's local minima that are polished. The lowest node need not lie in the
+/// basin of the global minimum.
 const STARTS: usize = 3;
 
-/// Fewer groups than this for each unknown cannot stand in for the rows.
+/// The fewest groups of rows per unknown for which the search runs on group means. Fewer would not
+/// represent the rows.
 const GROUPS_PER_UNKNOWN: usize = 8;
 
 /// Grouping may change the order of minima, so all within this ratio of the best cost are kept.
@@ -15,10 +18,10 @@ const CLOSE_COST_RATIO: f64 = 2.0;
 /// Polished minima whose costs differ by less than this share are the same minimum.
 const SAME_MINIMUM: f64 = 1e-6;
 
-/// A cost on the grid is the target's square less a sum, so below this share of it, it is rounding.
+/// A grid cost is ‖y‖² less a sum, so a difference below this share of ‖y‖² is cancellation noise.
 const GRID_COST_ROUNDING: f64 = 1e-13;
 
-/// A second look starts this share of the grid's spacing inside a bound: far enough for the other
+/// How far inside a bound [`off_bound`] restarts, in grid spacings: far enough for the other
 /// coordinates to have an effect, and near enough for the polished ones to stay right.
 const INSIDE_BOUND: f64 = 0.25;
 
@@ -26,22 +29,23 @@ const INSIDE_BOUND: f64 = 0.25;
 const MAX_STEPS: usize = 60;
 const MAX_TRIES: usize = 12;
 
-/// The damping starts so low that the first step is nearly Gauss and Newton's. A failed try
-/// multiplies it by the factor, after raising it to its first value; a good one divides it.
+/// The initial damping is so low that the first step is nearly Gauss-Newton. A failed try raises
+/// the damping to at least this and multiplies it by the factor. A good try divides it.
 const FIRST_DAMPING: f64 = 1e-4;
 const DAMPING_FACTOR: f64 = 10.0;
 
 /// A line search lengthens a step by at most this factor, since a flat parabola has no minimum.
 const MAX_STRETCH: f64 = 4.0;
 
-/// Changing a step's length by less than this share would gain under a hundredth of its fall.
+/// The line search skips a change of step length below this share, which would add under 1 % to the
+/// fall in cost.
 const LEAST_STRETCH: f64 = 0.1;
 
-/// The polish ends when a step promises less than this share of one row's cost, which makes
-/// that step a thousandth of a standard error.
+/// The polish ends when the predicted fall in cost is below this share of the mean squared
+/// residual. The step is then a thousandth of a standard error.
 const TOLERANCE: f64 = 1e-6;
 
-/// Exact data have no such error, so it also ends at this share of the rounding cost.
+/// Exact data have no standard error, so the polish also ends at this share of the rounding cost.
 const EXACT_TOLERANCE: f64 = 1e-10;
 
 /// A callback that is told a rough share of the work done, from 0 to 1.
@@ -64,7 +68,7 @@ pub(crate) fn minimise(problem: &Problem, progress: Progress<'_>) -> Option<Solu
     let limit = CLOSE_COST_RATIO * starts[0].cost;
     starts.retain(|start| start.cost <= limit);
     starts.dedup_by(|a, b| a.cost - b.cost <= SAME_MINIMUM * b.cost);
-    // A solution holds several columns of every row, so of several minima only the points are kept.
+    // A solution holds several full columns, so keep only the point while comparing minima.
     let mut best = (f64::INFINITY, starts[0].point.clone());
     for (rank, start) in starts.iter().enumerate().filter(|_| starts.len() > 1) {
         progress(0.7 + 0.3 * rank as f64 / starts.len() as f64);
@@ -75,7 +79,7 @@ pub(crate) fn minimise(problem: &Problem, progress: Progress<'_>) -> Option<Solu
     polish(problem, &best.1)
 }
 
-/// The bottoms of the grid's best valleys, the lowest first.
+/// The grid's best local minima after polishing, the lowest first.
 fn minima(problem: &Problem, progress: Progress<'_>) -> Vec<Solution> {
     let (grid, mut scratch) = (&problem.unknowns.coordinates, problem.scratch());
     let nodes: usize = grid.iter().map(|coordinate| coordinate.nodes).product();
@@ -90,7 +94,7 @@ fn minima(problem: &Problem, progress: Progress<'_>) -> Vec<Solution> {
         .filter(|&node| neighbours(grid, node).all(|other| costs[node] <= costs[other]))
         .collect();
     valleys.sort_by(|&a, &b| costs[a].total_cmp(&costs[b]));
-    // Every node of a flat region passes for a valley, but the region should count only once.
+    // Every node of a flat region is a local minimum, but the region should count only once.
     valleys.dedup_by(|a, b| costs[*a] - costs[*b] <= GRID_COST_ROUNDING * problem.target_square());
     let starts = valleys.iter().take(STARTS).map(|&node| grid_point(grid, node)).collect();
     let mut minima = polish_each(problem, starts, &mut |share| progress(0.6 + 0.4 * share));
@@ -160,7 +164,7 @@ pub(crate) fn descend(problem: &Problem, mut best: Solution) -> Solution {
     for _ in 0..MAX_STEPS {
         let Slopes { held, refitted } = problem.slopes(&best);
         let equations = NormalEquations::new(&refitted, &best.residuals);
-        // The trial steps reuse this memory.
+        // Free these columns, so that the trial steps can reuse their memory.
         drop(refitted);
         match improve(problem, &best, &equations, &mut damping) {
             Some(better) => best = better,
@@ -173,7 +177,7 @@ pub(crate) fn descend(problem: &Problem, mut best: Solution) -> Solution {
     best
 }
 
-/// One step downhill, given the equations of the slopes, or `None` at the bottom.
+/// One step downhill, given the normal equations of the slopes, or `None` at the minimum.
 fn improve(
     problem: &Problem,
     current: &Solution,
@@ -209,8 +213,8 @@ fn improve(
             continue;
         };
         *damping /= DAMPING_FACTOR;
-        // Large residuals give the cost a curvature that the slopes miss. The parabola through the
-        // trial has it, so its minimum is tried too, which saves many short steps.
+        // Large residuals give the cost a curvature that Gauss-Newton misses. A parabola through
+        // the trial captures it, so try its minimum too, which saves many short steps.
         let stretch = (2.0 - (cost - trial.cost) / predicted_fall).max(1.0 / MAX_STRETCH).recip();
         if longest != 1.0 || (stretch - 1.0).abs() <= LEAST_STRETCH {
             return Some(trial);

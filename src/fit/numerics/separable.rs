@@ -1,8 +1,8 @@
-//! Least squares that is linear in most unknowns: `y ≈ Σ cⱼ·columnⱼ(point)`.
+//! Solves least squares that is linear in most unknowns: `y ≈ Σ cⱼ·columnⱼ(point)`.
 //!
-//! The coefficients follow from the point, so a search has only the point to move. This is known
-//! as variable projection. Each coefficient and each coordinate of the point is an *unknown*, and
-//! is named after the parameter that it determines.
+//! The *point* holds the nonlinear unknowns. The coefficients are solved for at each point, so a
+//! search moves only the point. This is known as variable projection. Each coefficient and each
+//! coordinate is named after the parameter that it determines.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -16,13 +16,13 @@ use crate::fit::parameter::{Parameter, Ratio};
 /// order, and a longer step would raise it; a shorter one would magnify the noise of the basis.
 const DIFFERENCE_STEP: f64 = 1e-5;
 
-/// Residuals below a billionth of the target count as rounding. This is the square of that share.
+/// A cost below this share of ‖y‖² is rounding. It means residuals of a billionth of the target.
 const ROUNDING_SHARE: f64 = 1e-18;
 
-/// Columns and target peak at 1, so a coefficient below this explains only rounding.
+/// A coefficient below this counts as zero. Columns and target peak at 1, so it is only rounding.
 const ZERO_COEFFICIENT: f64 = 1e-12;
 
-/// One coordinate of the point. A change of 1 should be a large one, as in a logarithm.
+/// One nonlinear unknown. It should be scaled so that a change of 1 is large, as in a logarithm.
 pub(crate) struct Coordinate {
     pub(crate) name: Parameter,
     pub(crate) low: f64,
@@ -66,12 +66,12 @@ pub(crate) trait Basis {
         &[]
     }
 
-    /// The ratio that the coordinate of this name stands for, unless it is the parameter itself,
-    /// and that ratio's value.
+    /// The ratio of parameters that this coordinate represents, with its value. It is `None` if the
+    /// coordinate represents the parameter alone.
     fn ratio(&self, parameter: &Parameter, coordinate: f64) -> Option<(Ratio, f64)>;
 
-    /// Where the columns are nearly constant within groups of rows: the basis with one row for
-    /// each group, and each row's group, counted from zero without a gap.
+    /// A smaller basis with one row for each group of rows with nearly equal columns, and each
+    /// row's group, numbered consecutively from zero. It is `None` if grouping does not apply.
     fn grouped(&self) -> Option<(Rc<dyn Basis>, Vec<usize>)>;
 }
 
@@ -79,14 +79,14 @@ pub(crate) trait Basis {
 pub(crate) struct Unknowns {
     /// The coefficients of the basis, then those of the fixed columns, then the coordinates.
     pub(crate) names: Vec<Parameter>,
-    /// What turns each unknown back into the data's units.
+    /// The factor that converts each unknown to the data's units.
     pub(crate) units: Vec<f64>,
     pub(super) coordinates: Vec<Coordinate>,
     target_unit: f64,
 }
 
 impl Unknowns {
-    /// Those of a basis, beside fixed columns whose coefficients have these names and units.
+    /// The unknowns of a basis, plus those of fixed columns with these names and units.
     fn new(
         basis: &dyn Basis,
         coordinates: Vec<Coordinate>,
@@ -147,7 +147,7 @@ impl Fixed {
     }
 }
 
-/// A target and its columns, each scaled to a peak of 1 so that any units will do.
+/// A target and its columns, each scaled to a peak of 1 so that the data's units do not matter.
 #[derive(Clone)]
 pub(crate) struct Problem {
     pub(crate) basis: Rc<dyn Basis>,
@@ -197,7 +197,7 @@ impl Problem {
     pub(super) fn grouped(&self, basis: Rc<dyn Basis>, groups: &[usize], count: usize) -> Self {
         let Fixed { target, columns, .. } = &*self.fixed;
         let columns: Vec<&[f64]> = columns.iter().chain([target]).map(Column::as_slice).collect();
-        // All sums advance together, since each alone would wait for its own last addition.
+        // Accumulate all sums in one pass, so that their additions overlap in the processor.
         let (mut weights, mut sums) = (vec![0.0; count], vec![0.0; count * columns.len()]);
         for (row, &group) in groups.iter().enumerate() {
             let root = self.root_weight(row);
@@ -222,7 +222,7 @@ impl Problem {
         &self.fixed.target
     }
 
-    /// What turns the target and the residuals back into the data's units.
+    /// The factor that converts the target and the residuals to the data's units.
     pub(crate) fn target_unit(&self) -> f64 {
         self.unknowns.target_unit
     }
@@ -254,7 +254,7 @@ impl Problem {
         point.iter().zip(&self.unknowns.coordinates).map(within).collect()
     }
 
-    /// What a row of every column is multiplied by.
+    /// The square root of a row's weight, which multiplies that row of every column.
     pub(crate) fn root_weight(&self, row: usize) -> f64 {
         self.fixed.root_weights.as_ref().map_or(1.0, |roots| roots[row])
     }
@@ -319,7 +319,8 @@ impl Problem {
         columns
     }
 
-    /// The difference quotients at a solution. They are zero where the basis ends beside it.
+    /// The difference quotients at a solution. They are zero if the basis fails at the shifted
+    /// point.
     pub(super) fn slopes(&self, solution: &Solution) -> Slopes {
         let along = |coordinate: usize| {
             let (nearby, step) = self.nearby(&solution.point, coordinate);

@@ -7,20 +7,20 @@ use super::vectorised::{count, peak, sums, update, vectorised};
 /// The standard deviation of Gaussian noise over its median magnitude, `1/Φ⁻¹(¾)`.
 const DEVIATIONS_PER_MEDIAN: f64 = 1.4826;
 
-/// Nine in ten Gaussian values lie within this many standard deviations.
+/// The 90th percentile of a Gaussian value's magnitude, in standard deviations.
 pub(crate) const NINTH_DECILE: f64 = 1.645;
 
 /// The fractional parts of this number's multiples are spread evenly, and have no period.
 const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
 
-/// Values are grouped in eighths of an octave, down to 32 octaves below the largest.
+/// The number of bins for grouping values: 8 per octave, down to 32 octaves below the largest.
 const BINS: usize = 8 * 32;
 
-/// A search for a low rank thins out its candidates whenever it has this many.
+/// [`low_ranked_magnitude`] prunes its candidates whenever it has this many.
 const MOST_CANDIDATES: usize = 128;
 
-/// A sum for one bin of a table. Neighbouring rows often share a bin, so they add to different
-/// parts of it, and need not wait for each other.
+/// A histogram bin's sum, kept in four parts. Neighbouring rows often share a bin, and adding to
+/// different parts lets the processor overlap their additions.
 #[derive(Clone, Copy)]
 pub(crate) struct SplitSum([f64; 4]);
 
@@ -36,13 +36,13 @@ impl SplitSum {
     }
 }
 
-/// The largest magnitude, or 1 if there is none: a unit in which squares stay in range.
+/// The largest magnitude, or 1 if all values are zero. Dividing by it keeps squares in range.
 pub(crate) fn unit_of(values: &[f64]) -> f64 {
     let peak = peak(values);
     if peak > 0.0 { peak } else { 1.0 }
 }
 
-/// `values` in their own unit, and that unit.
+/// `values` divided by their [`unit_of`], and that unit.
 pub(crate) fn normalised(mut values: Vec<f64>) -> (DVector<f64>, f64) {
     let unit = unit_of(&values);
     update(&mut values, move |value| value / unit);
@@ -67,8 +67,8 @@ fn ranked(mut values: Vec<f64>, rank: usize) -> f64 {
     *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }
 
-/// The magnitude with `rank` others below it, zeros aside. It copies only the few values that could
-/// be the one, which takes a rank well below [`MOST_CANDIDATES`].
+/// The nonzero magnitude with `rank` others below it. Only a few candidates are copied, so `rank`
+/// must be well below [`MOST_CANDIDATES`].
 pub(crate) fn low_ranked_magnitude(values: &[f64], rank: usize) -> f64 {
     let (mut candidates, mut bound) = (Vec::with_capacity(MOST_CANDIDATES), f64::INFINITY);
     for chunk in values.chunks(MOST_CANDIDATES) {
@@ -84,7 +84,7 @@ pub(crate) fn low_ranked_magnitude(values: &[f64], rank: usize) -> f64 {
     ranked(candidates, rank)
 }
 
-/// The value that nine in ten of at least one value do not exceed.
+/// The 90th percentile of at least one value.
 pub(crate) fn ninth_decile(values: &[f64]) -> f64 {
     ranked(values.to_vec(), (values.len() - 1) * 9 / 10)
 }
@@ -101,7 +101,8 @@ pub(crate) fn robust_deviation(values: &[f64]) -> f64 {
     DEVIATIONS_PER_MEDIAN * median(values.iter().map(|value| value.abs()))
 }
 
-/// Whether the [`robust_deviation`] is at least `least`, which a count shows sooner than a median.
+/// Whether the [`robust_deviation`] is at least `least`. Counting is faster than finding the
+/// median.
 pub(crate) fn robust_deviation_reaches(values: &[f64], least: f64) -> bool {
     count(values, move |value| DEVIATIONS_PER_MEDIAN * value.abs() < least) <= values.len() / 2
 }
@@ -113,8 +114,8 @@ pub(crate) fn white_noise(values: &[f64]) -> f64 {
     if steps.is_empty() { 0.0 } else { robust_deviation(&steps) / 2f64.sqrt() }
 }
 
-/// At most `most` of the indices below `count`, rising and evenly spread, but with no fixed stride
-/// that a periodic signal could fall in with.
+/// At most `most` of the indices below `count`, ascending and evenly spread. The stride is
+/// irregular, so that a periodic signal cannot alias with it.
 pub(crate) fn thinned(count: usize, most: usize) -> Vec<usize> {
     let kept = count.min(most);
     let pick = |k: usize| {

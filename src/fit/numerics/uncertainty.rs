@@ -6,10 +6,11 @@ use super::linear::{Column, NormalEquations};
 use super::statistics::normalised;
 use super::vectorised::{dot, sums, vectorised};
 
-/// Fewer residuals than this say nothing reliable about their correlation.
+/// The fewest residuals from which a correlation is estimated. Fewer give no reliable estimate.
 const FEWEST_FOR_CORRELATION: usize = 32;
 
-/// The series is cut into this many batches, so that each has two residuals or more.
+/// The number of batches in the batch estimate of a variance. It gives the shortest series two
+/// residuals in each.
 const BATCHES: usize = 16;
 
 /// Eigenvalues of the scaled normal equations below this are rounding.
@@ -19,11 +20,12 @@ const SINGULAR: f64 = 1e-11;
 /// A smaller share may be only the error of the difference quotients.
 const UNDETERMINED_SHARE: f64 = 1e-4;
 
-/// Correlation alone leaves this many degrees of freedom: the errors have grown with it already.
+/// The lower bound on the effective degrees of freedom. Correlation has already widened the
+/// standard errors, and the bound keeps it from inflating the t quantile too.
 const LEAST_FREEDOM: f64 = 4.0;
 
-/// The correlation of `n` independent values scatters by `1/√n`. A correlation of this many times
-/// that is taken as real.
+/// A correlation is significant above this many times `1/√n`, its standard error for `n`
+/// independent values.
 const SIGNIFICANT_CORRELATION: f64 = 3.0;
 
 /// A column whose square is below this counts as zero, so that dividing by it cannot overflow.
@@ -32,17 +34,17 @@ const ZERO_SQUARE: f64 = 1e-200;
 /// The eigenvalues take a few iterations each, so this limit only rules out an endless loop.
 const MAX_ITERATIONS: usize = 10_000;
 
-/// One number for each of the quantities whose errors are found in the same pass. Each alone would
-/// spend most of that pass waiting for its own recurrence.
+/// Four quantities whose errors are computed in one pass. One alone would leave the processor
+/// waiting on its recurrence.
 type Quantities = Vector4<f64>;
 
-/// A series of residuals, and what it shows of the noise behind it.
+/// A series of residuals, modelled as first-order autoregressive noise.
 pub(crate) struct Noise<'a> {
     residuals: &'a [f64],
     /// The sum of their squares.
     square: f64,
     unknowns: f64,
-    /// The correlation of neighbours, from 0 to below 1.
+    /// The lag-one autocorrelation `ρ`, from 0 to below 1.
     correlation: f64,
 }
 
@@ -53,7 +55,7 @@ impl<'a> Noise<'a> {
         let correlation = if residuals.len() < FEWEST_FOR_CORRELATION || square == 0.0 {
             0.0
         } else {
-            // Fitting takes the slowest part out of the noise, which lowers the plain estimate.
+            // Fitting removes the slowest part of the noise, which biases the plain estimate low.
             let plain = dot(&residuals[..residuals.len() - 1], &residuals[1..]) / square;
             (plain + (unknowns * (1.0 + plain) + 2.0 * plain) / count).clamp(0.0, 1.0 - 1.0 / count)
         };
@@ -76,9 +78,9 @@ impl<'a> Noise<'a> {
         (independent - self.unknowns).max(LEAST_FREEDOM).min(self.count() - self.unknowns)
     }
 
-    /// How many independent samples would give as good a mean.
+    /// The effective sample size: how many independent samples would give as precise a mean.
     pub(crate) fn independent_samples(&self) -> f64 {
-        // Every influence is 1, so the pairs are a geometric series.
+        // In a mean every row's influence is 1, so the sum over pairs is a geometric series.
         let (count, rho, gap) = (self.count(), self.correlation, 1.0 - self.correlation);
         let pairs = count + 2.0 * rho * (count * gap - (1.0 - rho.powf(count))) / (gap * gap);
         let batches = self.batches().map(|batch| sums([batch], |row| row)[0].powi(2)).sum();
@@ -127,15 +129,15 @@ impl<'a> Noise<'a> {
         Quantities::from_fn(|k, _| self.variance_from(squares[k], pairs[k], batches[k]))
     }
 
-    /// The variance of `Σ influenceᵢ·noiseᵢ`: the larger of two estimates. A first-order
-    /// autoregression is right however few samples carry the influence. The scatter between
-    /// long batches sees what that misses: slow drifts, and noise of uneven size.
+    /// The variance of `Σ influenceᵢ·noiseᵢ`, as the larger of two estimates. The autoregressive
+    /// one holds even if only a few rows have influence. The scatter between long batches captures
+    /// what that misses: slow drifts, and noise of uneven variance.
     ///
-    /// It takes the sums of the influences' `squares`, of their `pairs` times `ρ` to the power of
-    /// their distance, and of the squared shares of the `batches`.
+    /// With `h` the influence and `r` the residual, `squares` is `Σ hᵢ²`, `pairs` is
+    /// `Σ hᵢ·hⱼ·ρ^|i−j|`, and `batches` sums `(Σ hᵢ·rᵢ)²` over the batches.
     fn variance_from(&self, squares: f64, pairs: f64, batches: f64) -> f64 {
-        // Correlation lowers the variance where the influence alternates in sign. A correlation
-        // that may be chance is not allowed to do so.
+        // Correlation lowers the variance where the influence alternates in sign. Allow that only
+        // if the correlation is significant.
         let may_be_chance = self.correlation < SIGNIFICANT_CORRELATION / self.count().sqrt();
         let autoregressive =
             self.variance() * if may_be_chance { squares.max(pairs) } else { pairs };
@@ -168,8 +170,8 @@ impl<'a> Sensitivity<'a> {
         Some(Self { jacobian, lengths, eigen })
     }
 
-    /// The standard error of each quantity with one of these gradients by the unknowns, or `None`
-    /// where the data leave it open.
+    /// The standard error of each quantity, given its gradient with respect to the unknowns. It is
+    /// `None` if the data do not determine the quantity.
     pub(crate) fn standard_errors(
         &self,
         gradients: impl Iterator<Item = Vec<f64>>,
@@ -191,8 +193,8 @@ impl<'a> Sensitivity<'a> {
         errors
     }
 
-    /// The multiples of the Jacobian's columns that add up to each row's influence on a quantity,
-    /// and their unit.
+    /// `(JᵀJ)⁻¹·gradient` and its unit. Multiplied by the Jacobian `J`, it gives each row's
+    /// influence on the quantity.
     fn response(&self, gradient: Vec<f64>) -> Option<(Column, f64)> {
         let (gradient, unit) = normalised(gradient);
         let scaled = gradient.component_div(&self.lengths);

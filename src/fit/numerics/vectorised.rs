@@ -9,7 +9,7 @@ use pulp::{Simd, WithSimd};
 
 use crate::simd::dispatch;
 
-/// A reduction keeps this many partial results, so that no row waits for the one before it.
+/// The number of partial results in a reduction, so that no row waits for the one before it.
 const LANES: usize = 16;
 
 /// Several columns of this many rows fit in the first-level cache together.
@@ -37,8 +37,8 @@ pub(crate) fn blocks(rows: usize) -> impl Iterator<Item = Range<usize>> {
     (0..rows).step_by(BLOCK).map(move |start| start..rows.min(start + BLOCK))
 }
 
-/// Merges the `terms` of all rows that the first column has, in an order of its own. Merging with
-/// `neutral` must change nothing.
+/// Reduces the `terms` of each row of the first column with `merge`, in a fixed order that is not
+/// the rows'. `neutral` must be the identity of `merge`.
 #[inline(always)]
 #[expect(clippy::needless_range_loop, reason = "each index runs through all the columns")]
 fn reduce<const N: usize, const K: usize>(

@@ -22,8 +22,8 @@ impl Steps {
         self.changes.partition_point(|&[time, _]| time < elapsed)
     }
 
-    /// The distance from the start to each of these times, of which `speed` says how a velocity
-    /// counts.
+    /// The distance from the start at each of these times. `speed` maps each later velocity before
+    /// it is integrated: the identity gives the displacement, and `abs` the path length.
     pub(super) fn distances(&self, elapsed: &[f64], speed: fn(f64) -> f64) -> Vec<f64> {
         let mut reached = vec![0.0];
         for pair in self.changes.windows(2) {

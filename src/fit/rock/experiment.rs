@@ -1,4 +1,4 @@
-//! A record with the settings of its fit, whatever its drive.
+//! The settings and the fit that `VelocityStep` and `RecordedDrive` share.
 
 use super::drive::Steps;
 use super::record::Record;

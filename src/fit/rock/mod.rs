@@ -1,4 +1,4 @@
-//! Rate-and-state friction from a record of a driven slider.
+//! Fits rate-and-state friction to a record of a driven slider.
 
 mod drive;
 mod experiment;

@@ -1,19 +1,20 @@
-//! The few straight lines that follow a noisy position to within its noise.
+//! Approximates a noisy position by a few straight lines, to within its noise.
 
 use crate::fit::numerics::statistics::{NINTH_DECILE, Regression, ninth_decile};
 
-/// The widest of a million Gaussian values lies about five standard deviations out, and a chord's
-/// own ends add to that.
+/// The half-width of the noise band, in standard deviations. The largest of a million Gaussian
+/// values is about 5, and the noise in a chord's end points adds to that.
 const NOISE_DEVIATIONS: f64 = 7.0;
 
-/// An exact position is followed to this share of its range. A spring of usual stiffness turns that
-/// into less than the noise of any force sensor.
+/// The finest tolerance, as a share of the position's range. Through a spring of usual stiffness,
+/// such an error is below the noise of any force sensor.
 const FINEST_SHARE: f64 = 1e-5;
 
-/// A fitted line has no noise of its own at the ends, so rows stay within this share of the band.
+/// Two segments merge if all rows lie within this share of the tolerance of their regression line.
+/// It is below 1 because that line, unlike a chord, has no noisy end points.
 const MERGED_SHARE: f64 = 0.7;
 
-/// Each corner costs the integrator a few steps at every node of the search.
+/// The most corners. Each costs the integrator a few steps at every node of the search.
 const MOST_CORNERS: usize = 1000;
 
 /// How far noise alone may carry a position from its true course.
@@ -37,7 +38,7 @@ pub(super) fn corners(time: &[f64], position: &[f64]) -> Vec<[f64; 2]> {
     let tolerance = noise_band(time, position).max(FINEST_SHARE * range);
     let line = |from: usize, to: usize| Regression::through(&time[from..=to], &position[from..=to]);
 
-    // A corner that was found early and by noise is needless once its neighbours are known.
+    // Drop corners that the split found only through noise: one line fits across them.
     let mut rows: Vec<usize> = Vec::new();
     for next in split(time, position, tolerance) {
         if let [.., from, _] = rows[..] {
@@ -51,7 +52,8 @@ pub(super) fn corners(time: &[f64], position: &[f64]) -> Vec<[f64; 2]> {
         rows.push(next);
     }
 
-    // Lines through all rows average the noise out, and meet between rows if the corner lies there.
+    // Regression lines average out the noise, and their intersection can place a corner between
+    // rows.
     let lines: Vec<Regression> = rows.windows(2).map(|ends| line(ends[0], ends[1])).collect();
     let inner = lines.windows(2).zip(rows.windows(3)).map(|(pair, rows)| {
         let [before, at, after] = [0, 1, 2].map(|k| time[rows[k]]);
@@ -65,8 +67,8 @@ pub(super) fn corners(time: &[f64], position: &[f64]) -> Vec<[f64; 2]> {
     std::iter::once(end(lines[0], time[0])).chain(inner).chain([last]).collect()
 }
 
-/// Douglas and Peucker's rows, in order: the row farthest from its chord becomes a corner, until
-/// all are within the tolerance.
+/// The corner rows in order, by the Douglas-Peucker algorithm: the row farthest from its chord
+/// becomes a corner, until all are within the tolerance.
 fn split(time: &[f64], position: &[f64], tolerance: f64) -> Vec<usize> {
     let farthest = |ends: [usize; 2]| {
         let rows = (ends[0] + 1..ends[1]).map(|row| (off_chord(time, position, ends, row), row));

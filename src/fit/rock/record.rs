@@ -1,4 +1,4 @@
-//! What was measured, and the steps in it. Nothing here knows the model that is fitted.
+//! Checks a measured record and finds the steps in its load point's velocity.
 
 use super::drive::Steps;
 use super::polyline::{corners, noise_band, off_chord};
@@ -7,14 +7,14 @@ use crate::fit::data::input::{check_column, check_time, require_count};
 use crate::fit::numerics::statistics::{Regression, mean, normalised};
 use crate::numerics::check::{self, Rule};
 
-/// Twice the unknowns of the model.
+/// The fewest rows in a record: twice the model's six unknowns.
 const FEWEST_ROWS: usize = 12;
 
 /// Velocities closer than this ratio are taken for one velocity, and not for a step.
 const LEAST_STEP: f64 = 1.05;
 
-/// With noise, the row farthest from the chord is only near the corner. So the rows are split anew
-/// where the two lines meet, this many times.
+/// The number of times that the rows are split again where the two fitted lines meet. With noise,
+/// the first guess, the row farthest from the chord, is only near the corner.
 const CORNER_PASSES: usize = 3;
 
 /// The load point's position and the coefficient of friction, against time.
@@ -34,7 +34,8 @@ impl<'a> Record<'a> {
         Ok(Self { time, load_point, friction })
     }
 
-    /// Where two lines through the load point meet, and their slopes.
+    /// Finds a single step: where two lines through the load point's position meet, and their
+    /// slopes.
     pub(super) fn find_step(&self) -> Result<Steps> {
         let (time, last) = (self.time, self.time.len() - 1);
         let (position, _) = normalised(self.load_point.to_vec());

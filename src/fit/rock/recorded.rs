@@ -1,4 +1,4 @@
-//! Rate-and-state friction under any drive.
+//! Fits rate-and-state friction under any motion of the load point.
 
 use super::experiment::Experiment;
 use super::result::RateStateFit;

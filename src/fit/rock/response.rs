@@ -25,21 +25,23 @@ const EFFECT_RATIOS: [f64; 2] = [-3.0, 12.0];
 /// The range of `k·D/a`, from a machine that hides the response to a rigid one.
 const RELATIVE_STIFFNESSES: [f64; 2] = [0.03, 1000.0];
 
-/// A slider that needs more steps than this is ringing or running away, and is no candidate.
+/// The most integrator steps for one change of velocity. A slider that needs more is ringing or
+/// running away, and its parameters are rejected.
 const STEP_LIMIT: usize = 3000;
 
-/// Each later change of the drive's velocity allows this many more, to start afresh. The limit also
-/// grows with the root of their number, since the more there are, the less each has to settle.
+/// The extra integrator steps for each later change of velocity, to restart. [`STEP_LIMIT`] grows
+/// only with the square root of the number of changes, since each then has less time to settle.
 const STEPS_PER_CHANGE: usize = 10;
 
-/// `D` is sought from the slip after the step, beyond which the state could not settle within the
-/// record, down to this many times less than the mean slip between changes of velocity.
+/// The smallest `D` searched is the mean slip between changes of velocity, divided by this. The
+/// largest is the whole slip after the first change, beyond which the state could not settle within
+/// the record.
 const SLIP_DISTANCE_SPAN: f64 = 3000.0;
 
 /// The slider's tolerance, a hundredth of the step of the search's difference quotients.
 const TOLERANCE: f64 = 1e-7;
 
-/// This many runs are kept, which is more than the grid has nodes for each value of `D`.
+/// The number of cached simulations. It exceeds the grid's nodes for one value of `D`.
 const KEPT_RUNS: usize = 64;
 
 /// The problem of fitting a slider, and a linear trend if there is one, to a record.
@@ -105,10 +107,10 @@ impl Response {
         self.elapsed.iter().copied().fold(0.0, f64::max)
     }
 
-    /// A run with these `ratios` that covers the record at this `rate`, if there is one.
+    /// A simulation with these `ratios` that covers the record at this `rate`, unless it fails.
     ///
-    /// After a single step, `D` only stretches time. So a run serves for every larger `D` too, and
-    /// the grid starts from the smallest.
+    /// After a single step, `D` only rescales time. So one cached simulation serves every larger
+    /// `D`, and the grid starts from the smallest.
     fn run(&self, ratios: [f64; 2], rate: f64) -> Option<Rc<SliderRun<f64>>> {
         if self.steps.changes.len() > 1 {
             return self.simulate(ratios, rate).ok();

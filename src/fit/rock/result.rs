@@ -1,4 +1,4 @@
-//! A finished rate-and-state fit, and the law and machine that it stands for.
+//! The result of a rate-and-state fit, which builds the fitted law, slider and drive.
 
 use super::drive::Steps;
 use crate::error::Result;
@@ -34,7 +34,7 @@ pub struct RateStateFit {
     pub score: Score,
     /// What to know before trusting it.
     pub warnings: Vec<Warning>,
-    /// Fits that were stored without it had one step.
+    /// The changes of velocity after the first. A saved fit without this field has one step.
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub(super) later_steps: Option<Vec<[f64; 2]>>,
 }
@@ -65,8 +65,8 @@ impl RateStateFit {
         .with_evolution(self.evolution)
     }
 
-    /// The machine, which repeats the first step at time zero. For the whole record, give it
-    /// the [`drive`](Self::drive).
+    /// The slider with the fitted stiffness, driven by the first step at time zero. For the whole
+    /// record, give it the [`drive`](Self::drive).
     ///
     /// # Errors
     /// As [`law`](Self::law).

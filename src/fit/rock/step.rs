@@ -1,4 +1,4 @@
-//! Rate-and-state friction from a step in velocity.
+//! Fits rate-and-state friction to a single step in velocity.
 
 use super::experiment::Experiment;
 use super::result::RateStateFit;
@@ -6,12 +6,12 @@ use crate::Evolution;
 use crate::error::{Error, Result};
 use crate::fit::parameter::Parameter;
 
-/// The load point may stray from its two lines, beyond its noise, by this share of the distance of
-/// their corner from the record's chord. Real rigs stray by up to a hundredth.
+/// How far the load point may deviate from two straight lines, beyond its noise, as a share of
+/// their corner's distance from the record's chord. Real rigs deviate by up to 0.01.
 const STRAY_OF_CORNER: f64 = 0.03;
 
-/// A long record hides a brief hold from that test. So the load point must also stay within this
-/// share of the fitted `D`, the distance over which the friction responds.
+/// A second limit on that deviation, as a share of the fitted slip distance `D`. It catches a brief
+/// hold in a long record, which the first limit misses.
 const STRAY_OF_SLIP_DISTANCE: f64 = 0.5;
 
 const NOT_ONE_STEP: Error = Error::Missing {
@@ -80,12 +80,12 @@ impl<'a> VelocityStep<'a> {
     /// Finds `a`, `b`, `D`, the stiffness, the friction before the step and the trend.
     ///
     /// # Errors
-    /// The load point does not make one step from one positive velocity to another, too few rows lie on
-    /// one side of the step, or a parameter overflows.
+    /// The load point does not make one step from one positive velocity to another, too few rows
+    /// lie on one side of the step, or a parameter overflows.
     pub fn fit(&self) -> Result<RateStateFit> {
         let record = &self.experiment.record;
         let step = record.find_step().map_err(|error| {
-            // Two lines through several steps can come out any way, which is beside the point.
+            // With several steps the two-line fit can fail in any way, so report the real reason.
             if record.corners().len() > 3 { NOT_ONE_STEP } else { error }
         })?;
         let stray = record.stray(&step);

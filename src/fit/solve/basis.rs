@@ -1,4 +1,4 @@
-//! The columns through which a law's nonlinear parameters enter a fit.
+//! Builds the columns that depend on a law's nonlinear parameters.
 //!
 //! Each unknown bears the name of the parameter that it determines, but need not equal it:
 //!
@@ -11,7 +11,8 @@
 //! | `StribeckVelocity`, `Shape` | their logarithms | their logarithms |
 //!
 //! With a load, each coefficient has a twin `…PerLoad`, whose column is its own times the load.
-//! Bristles deflect alike under any load, so their stiffness and breakaway level per load follow.
+//! Bristles deflect alike under any load, so their stiffness and breakaway level per load are
+//! derived and not fitted.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -38,8 +39,8 @@ const SHAPES: [f64; 2] = [0.5, 4.0];
 /// The range of LuGre's breakaway level over its kinetic one.
 const PEAK_RATIOS: [f64; 2] = [1.0, 8.0];
 
-/// This share of the drop, `exp(−40)`, is below the rounding of 1. Less counts as none, so that
-/// products of columns do not underflow.
+/// The share of the Stribeck drop below which it is set to zero, so that products of columns do not
+/// underflow. It is `exp(−40)`, which vanishes when added to 1.
 const NEGLIGIBLE_DROP: f64 = 4.248e-18;
 
 /// The kind of law, with what it needs to know of the rows.
@@ -187,7 +188,7 @@ impl Basis for LawBasis {
 
     fn ratio(&self, parameter: &Parameter, coordinate: f64) -> Option<(Ratio, f64)> {
         match (parameter, &self.kind) {
-            // A ratio of 1 is the breakaway level's own bound, the kinetic level.
+            // At a ratio of 1, the warning is that breakaway has reached the kinetic level instead.
             (Breakaway, Kind::LuGre(_)) if coordinate > 0.0 => {
                 Some((Ratio::Peak, coordinate.exp()))
             }

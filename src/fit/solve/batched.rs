@@ -4,10 +4,11 @@ use crate::error::Result;
 use crate::fit::numerics::vectorised::{BLOCK, blocks, least_nonzero, update};
 use crate::{Batch, Law, Stribeck};
 
-/// Fewer rows than this take less time one by one than a kernel takes to set up.
+/// The fewest rows for the batch kernel. Fewer are done one by one faster than it is set up.
 const FEWEST_FOR_BATCH: usize = 48;
 
-/// A transition velocity that every moving row reaches, so that a law's force is its sliding force.
+/// A transition velocity no higher than any nonzero speed, so that the law gives its full sliding
+/// force at every moving row.
 pub(crate) fn sharp_transition(velocity: &[f64]) -> f64 {
     let slowest = least_nonzero(velocity);
     // Half of the smallest float would be zero.

@@ -1,4 +1,4 @@
-//! Each friction model as a separable least-squares problem.
+//! Sets up each friction model as a separable least-squares problem.
 
 use std::borrow::Cow;
 use std::f64::consts::TAU;
@@ -15,13 +15,15 @@ use crate::fit::numerics::separable::{Coordinate, Problem};
 use crate::fit::parameter::Parameter;
 use crate::numerics::scalar::sign;
 
+/// The default Stribeck exponent, which gives a Gaussian curve.
 pub(crate) const DEFAULT_SHAPE: f64 = 2.0;
 
-/// Each run's offset is a column over all rows, so their number is limited to keep the work linear.
+/// The most per-run offsets. Each is a column over all rows, so a limit keeps the work linear in
+/// the log's length.
 pub(crate) const MOST_RUN_OFFSETS: usize = 32;
 
-/// A number that no column is linear in, and whose cost has many valleys or none that is smooth.
-/// It is searched outside the least-squares problem.
+/// The state of the delay or the ripple period: not fitted, to be found, or known. Their cost has
+/// many local minima or is not smooth, so they are searched outside the least-squares problem.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Searched {
     Off,
@@ -90,8 +92,8 @@ impl Design {
         })
     }
 
-    /// [`problem`](Self::problem), given `other` on the same rows with the same
-    /// [`columns`](Self::columns), which the two then share.
+    /// Like [`problem`](Self::problem), but shares the [`columns`](Self::columns) of `other`, which
+    /// must have the same rows and fixed columns.
     pub(crate) fn problem_like(
         self,
         other: &Problem,
@@ -121,7 +123,7 @@ impl Design {
         Ok((basis, coordinates))
     }
 
-    /// The columns of the parameters in which the model is linear whatever the others are.
+    /// The fixed columns: those that do not depend on any nonlinear parameter.
     pub(crate) fn columns(
         self,
         model: FrictionModel,
@@ -175,7 +177,7 @@ impl Design {
     }
 }
 
-/// What a coefficient beside the friction multiplies at each row. Other parameters have nothing.
+/// The column that a non-friction coefficient multiplies, or `None` for any other parameter.
 pub(crate) fn term<'a>(
     parameter: &Parameter,
     samples: &'a Samples,
@@ -208,7 +210,7 @@ pub(crate) fn term<'a>(
     }))
 }
 
-/// Checks that a row is left over once each unknown has taken one.
+/// Checks that there are more rows than unknowns.
 fn require_rows(problem: &Problem, selection: &Selection<'_>) -> Result<()> {
     require_count("usable samples", problem.unknowns.names.len() + 1, selection.rows.len())
 }

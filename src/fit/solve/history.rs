@@ -1,4 +1,4 @@
-//! The motion along which a law is evaluated, and a much shorter version of it in groups of rows.
+//! Steps Dahl's or LuGre's bristles along a logged motion, or along a shorter, grouped version.
 //!
 //! A law's effort changes little between rows of nearly the same velocity and history. So a
 //! search can run on the means of such groups, and only its last steps need every row.
@@ -15,20 +15,20 @@ use crate::lugre::Bristles;
 use crate::numerics::check;
 use crate::simd::decays;
 
-/// The speeds in a group of steps stay within this ratio of its first, about half an octave.
+/// The largest ratio between a speed in a group of steps and its first, about half an octave.
 const SPEED_SPREAD: f64 = 1.4;
 
 /// A group of steps covers at most this share of the distance since the last reversal, so that
 /// groups grow geometrically as the bristles settle.
 const TRAVEL_SHARE: f64 = 0.5;
 
-/// The presliding distances searched begin this many times below the mean step's travel, where
-/// bristles act as Coulomb friction, and end this many times above the stroke, where they act as a
-/// spring.
+/// The presliding distance is searched from 1/1000 of the mean travel per step, where bristles act
+/// as Coulomb friction, to 10 times the stroke, where they act as a spring.
 const BELOW_STEP: f64 = 1000.0;
 const ABOVE_STROKE: f64 = 10.0;
 
-/// Speeds below this share of the fastest count as that share, so that a noisy rest is not divided.
+/// A step is subdivided by its relative change in speed. This is the floor on that speed, as a
+/// share of the fastest, so that noise at rest does not cause subdivision.
 const SLOWEST_SHARE: f64 = 0.01;
 
 /// What the velocity does between two rows.
@@ -45,12 +45,12 @@ pub(crate) enum Stepping {
     Held,
 }
 
-/// The stretch of motion that ends at a row, or on the way to one.
+/// One step of the motion, which ends at a row or at the middle of a group of rows.
 #[derive(Clone, Copy)]
 struct Step {
     /// The mean velocity.
     velocity: f64,
-    /// It is zero where a run starts.
+    /// The step's length in time. It is zero where a run starts.
     duration: f64,
     /// The velocity at the end.
     end_velocity: f64,
@@ -64,7 +64,7 @@ impl Step {
     }
 }
 
-/// Steps by column, so that a log's own columns serve without a copy.
+/// The steps, stored by column so that the log's own columns are shared without a copy.
 struct Steps {
     velocity: Arc<Vec<f64>>,
     duration: Arc<Vec<f64>>,
@@ -108,7 +108,7 @@ impl Steps {
 pub(crate) struct History {
     steps: Steps,
     stepping: Stepping,
-    /// The speed that [`SLOWEST_SHARE`] stands for.
+    /// [`SLOWEST_SHARE`] of the fastest speed.
     least_speed: f64,
 }
 
@@ -176,7 +176,7 @@ impl History {
         }
     }
 
-    /// Takes every step on a flat curve, where only a start or a reversal needs the general rule.
+    /// The fast path for a flat curve, where only a start or a reversal needs the general step.
     #[inline(always)]
     fn follow_flat(
         &self,
@@ -185,7 +185,8 @@ impl History {
     ) {
         let (is_held, mut lefts) = (self.stepping == Stepping::Held, [0.0; BLOCK]);
         for block in blocks(self.steps.len()) {
-            // The share of the excess that a step leaves does not depend on the state here.
+            // On a flat curve a step's decay factor is independent of the state, so compute a block
+            // at once.
             for (left, step) in lefts.iter_mut().zip(self.steps.within(block.clone())) {
                 *left = bristles.flat_exponent(step.travel());
             }

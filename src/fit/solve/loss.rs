@@ -7,32 +7,35 @@ use crate::fit::numerics::search::{Progress, descend, minimise, polish};
 use crate::fit::numerics::separable::{Problem, Solution};
 use crate::fit::numerics::statistics::robust_deviation;
 
-/// The bends, in standard deviations, that keep 95 % of the efficiency on Gaussian noise.
+/// Huber's and Tukey's tuning constants, in standard deviations. They keep 95 % of the efficiency
+/// of least squares on Gaussian noise.
 const HUBER_BEND: f64 = 1.345;
 const TUKEY_BEND: f64 = 4.685;
 
-/// Reweighting ends when no residual moves by this share of their scale, or after this many rounds.
+/// Reweighting ends when no residual changes by over a millionth of their scale, or after 50
+/// rounds.
 const SETTLED: f64 = 1e-6;
 const MAX_ROUNDS: usize = 50;
 
-/// What a residual costs. The robust losses take their scale from the median residual.
+/// The loss function of a fit. The robust losses estimate the standard deviation from the median
+/// absolute residual.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Loss {
-    /// Its square: plain least squares.
+    /// The squared residual: plain least squares.
     #[default]
     Squared,
-    /// Its square up to 1.345 standard deviations, and in proportion beyond: outliers pull, but
-    /// no harder for being far out.
+    /// Huber's loss: quadratic up to 1.345 standard deviations, and linear beyond. An outlier's
+    /// influence is bounded.
     Huber,
-    /// Tukey's biweight, started from Huber's fit: outliers beyond 4.685 standard deviations do
-    /// not pull at all.
+    /// Tukey's biweight, started from Huber's fit. Outliers beyond 4.685 standard deviations have
+    /// no influence.
     Tukey,
 }
 
 impl Loss {
-    /// The weight of a residual of `size` standard deviations, and the slope of its influence,
-    /// which is the weight times the size.
+    /// The weight of a residual of `size` standard deviations, and the derivative of the influence
+    /// function `weight · size`.
     fn weight_and_slope(self, size: f64) -> (f64, f64) {
         match self {
             Self::Huber if size.abs() > HUBER_BEND => (HUBER_BEND / size.abs(), 0.0),
@@ -50,7 +53,8 @@ impl Loss {
         Some(residuals.map(|residual| self.weight_and_slope(residual / scale).0).data.into())
     }
 
-    /// The residuals with which plain least squares would scatter as this loss does.
+    /// Pseudo-residuals, with which the formulas of plain least squares give this loss's standard
+    /// errors.
     pub(crate) fn equivalent_residuals<'a>(
         self,
         problem: &Problem,
@@ -72,7 +76,7 @@ impl Loss {
         }
         let plain = minimise(problem, &mut |share| progress(0.4 * share))?;
         let first = Self::Huber.reweight(problem, plain)?;
-        // Outliers may have led the first search into the wrong valley.
+        // Outliers may have led the first search to the wrong local minimum.
         let downweighted =
             problem.clone().weighted(&Self::Huber.weights(problem, &first.residuals)?);
         let second = minimise(&downweighted, &mut |share| progress(0.5 + 0.4 * share))?;

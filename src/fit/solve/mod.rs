@@ -1,4 +1,4 @@
-//! Each model as a least-squares problem, and its minimum with uncertainties.
+//! Sets up each model as a least-squares problem, solves it, and estimates the uncertainties.
 
 pub(super) mod basis;
 pub(super) mod batched;

@@ -1,8 +1,9 @@
-//! Other readings of the same log, and how far they would move a fit.
+//! Refits a log under other assumptions about its motion, to widen the intervals.
 //!
-//! A standard error knows only the noise in the effort. But the motion between the rows, and under
-//! the noise of its own sensor, is a guess too. So the fit is carried over to a second guess at
-//! each, and the intervals grow by the distance.
+//! A standard error covers only the noise in the effort. But the fit also assumes how the velocity
+//! varies between rows, and which filter recovers the motion. Each set of assumptions is a
+//! *reading*. The fit is repeated under a second choice for each, and the standard errors grow by
+//! the change in the parameters.
 
 use super::design::Design;
 use super::history::Stepping;
@@ -12,12 +13,12 @@ use crate::fit::diagnose::partial_test::PartialTest;
 use crate::fit::model::FrictionModel;
 use crate::fit::numerics::linear::NormalEquations;
 
-/// A reading is ruled out if its χ² is this much higher. Were it the true one, chance would do that
-/// in at most one log in a thousand.
+/// A reading is ruled out if its χ² exceeds the best one's by this much. Chance does that to the
+/// true reading in at most one log in a thousand.
 const RULED_OUT: f64 = 10.0;
 
-/// Filtering a logged velocity is no second guess if it raises the cost by over this factor: what
-/// the filter removed was then real motion, such as the steps between dwells.
+/// The refit with a filtered logged velocity is discarded if its cost rises by over this factor.
+/// The filter then removed real motion, such as the steps between dwells.
 const FILTER_HARMS: f64 = 1.5;
 
 /// The reading of a log that fits best, with those that the data do not rule out.
@@ -65,8 +66,7 @@ impl Reading {
         let problem = design.problem_like(&self.solved.problem, model, rows).ok()?;
         let start = problem.solution_at(&self.solved.solution.point)?;
         let gain = NormalEquations::new(self.solved.jacobian(), &start.residuals).explained();
-        // The estimate neglects curvature, so only a reading that stays twice as far off is
-        // dropped.
+        // The linear estimate neglects curvature, so halve the excess cost before testing it.
         let own = self.solved.solution.cost;
         let hoped = own + (start.cost - gain - own) / 2.0;
         (!self.rules_out(hoped)).then(|| Solved::near(problem, self.solved.loss, start))?

@@ -1,4 +1,4 @@
-//! From the minimum of a problem to estimates, and to the warnings about them.
+//! Turns the minimum of a problem into estimates with standard errors and warnings.
 
 use super::loss::{self, Loss};
 use crate::error::{Error, Result};
@@ -13,14 +13,14 @@ use crate::fit::numerics::vectorised::{count, peak};
 use crate::fit::parameter::{Parameter, Ratio};
 use crate::numerics::check;
 
-/// Intervals keep their promise from this many correlation lengths, `n·(1 − ρ)`, on.
+/// The number of correlation lengths, `n·(1 − ρ)`, from which the 95 % intervals are reliable.
 const ENOUGH_LENGTHS: f64 = 100.0;
 
-/// Fewer residuals than this do not show what is usual among them.
+/// The fewest residuals for an outlier warning. Fewer give no reliable scale.
 const FEWEST_FOR_OUTLIERS: usize = 16;
 
 /// The largest of `n` Gaussian values lies near `√(2·ln n)` standard deviations. An outlier lies
-/// this many further out.
+/// this many standard deviations further out.
 const OUTLIER_MARGIN: f64 = 2.5;
 
 /// The step of central differences by an unknown. Unknowns are of order 1, so the error is near
@@ -30,14 +30,16 @@ const GRADIENT_STEP: f64 = 1e-4;
 /// The error for a basis that could be computed nowhere within its bounds.
 pub(crate) const OUT_OF_RANGE: Error = Error::Overflow { name: "model" };
 
-/// The second filter still passes a third of the noise in a velocity, so the bias from that noise
-/// is this many times the move between the filters.
+/// The bias from noise in a velocity, as a multiple of a parameter's change between the two
+/// filters. The second filter still passes a third of the noise, so the change is two thirds of the
+/// bias.
 const BIAS_PER_MOVE: f64 = 1.5;
 
-/// That bias may be this many standard errors without a warning.
+/// The largest filter bias, in standard errors, that gives no warning.
 const TOLERATED_MOVE: f64 = 1.0;
 
-/// So may one below this share of the value, since exact data have no error to compare with.
+/// A filter bias below this share of the value gives no warning either, since exact data have no
+/// standard error to compare with.
 const NEGLIGIBLE_MOVE: f64 = 1e-3;
 
 /// The fit to another reading of the same log, which the data do not rule out.
@@ -67,7 +69,7 @@ impl Solved {
         Ok(Self { solution: loss.minimise(&problem, progress).ok_or(OUT_OF_RANGE)?, problem, loss })
     }
 
-    /// The minimum near this one of a problem that has the same unknowns.
+    /// Solves another problem with the same unknowns, starting from this solution.
     pub(crate) fn carried_to(&self, problem: Problem) -> Option<Self> {
         let start = problem.solution_at(&self.solution.point)?;
         Self::near(problem, self.loss, start)
@@ -135,7 +137,7 @@ impl Solved {
         self.parameters().iter().filter(is_level_or_slope).any(|name| !self.is_at_bound(name))
     }
 
-    /// The estimates with the friction's first, and the warnings about them and the residuals.
+    /// The estimates, friction parameters first, and the warnings about them and the residuals.
     ///
     /// `rivals` are the fits to other readings of the same log. The standard errors grow by the
     /// distance to each.
@@ -179,7 +181,7 @@ impl Solved {
         warnings.extend(most_moved.0.map(|parameter| Warning::RoughMotion { parameter }));
         if self.solution.cost > self.problem.rounding_cost() {
             warnings.extend(self.outliers());
-            // The count is itself an estimate, so it has to clear the mark by two standard errors.
+            // The count is itself an estimate, so it must exceed the limit by two standard errors.
             let (lengths, error) = noise.correlation_lengths();
             if lengths - 2.0 * error < ENOUGH_LENGTHS {
                 warnings.push(Warning::FewIndependentSamples { count: lengths.round() as usize });
