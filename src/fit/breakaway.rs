@@ -1,4 +1,4 @@
-//! The breakaway level, from effort ramps.
+//! Measures the breakaway level from slow effort ramps.
 
 use super::data::input::{check_column, check_time, require_count};
 use super::diagnose::warning::Warning;
@@ -6,15 +6,15 @@ use super::numerics::statistics::{Regression, deviation, mean, unit_of, white_no
 use crate::error::{Error, Result};
 use crate::numerics::check::{self, Rule};
 
-/// Motion must last this many rows to be more than a glitch.
+/// The number of rows for which the speed must stay above the threshold. Less is a glitch.
 const HOLD: usize = 5;
 
-/// The default threshold is this share of the top speed, but at least this many standard
-/// deviations of the noise, which white noise hardly ever passes for [`HOLD`] rows on end.
+/// The default threshold is 1 % of the top speed, but at least 3 standard deviations of the noise,
+/// which white noise hardly ever exceeds for [`HOLD`] rows in a row.
 const THRESHOLD_SHARE: f64 = 0.01;
 const NOISE_MARGIN: f64 = 3.0;
 
-/// A level that moves by this share, for a threshold ten times lower or higher, earns a warning.
+/// Warn if the level changes by this share under a threshold ten times lower or higher.
 const NOTABLE_CHANGE: f64 = 0.1;
 
 /// One start from rest.
@@ -34,7 +34,7 @@ pub struct Start {
     pub ramp_rate: f64,
 }
 
-/// A breakaway level, with the conditions without which it means little. It prints as a report.
+/// A breakaway level, with the threshold and ramp rate on which it depends. It prints as a report.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
@@ -141,7 +141,8 @@ impl<'a> EffortRamp<'a> {
 
     fn starts(&self, threshold: f64) -> Vec<Start> {
         let mut starts: Vec<Start> = Vec::new();
-        // The first row of the present rest, once the last start's effort has been released.
+        // The first row of the current rest. It is set only after the last start's effort is
+        // released.
         let mut rest = None;
         for (row, ahead) in self.velocity.windows(HOLD).enumerate() {
             let direction = ahead[0].signum();
@@ -168,8 +169,8 @@ impl<'a> EffortRamp<'a> {
         let halfway = (first..last).rev().find(is_low).unwrap_or(first);
         let line =
             |from: usize| Regression::through(&self.time[from..moving], &self.effort[from..moving]);
-        // A line through the last fifth of the upper half averages out noise, yet follows a curved
-        // ramp.
+        // Read the effort from a line through the last fifth of the ramp's upper half. That
+        // averages out noise, and is short enough to follow a curved ramp.
         let effort = line(last - ((last - halfway) / 5).max(1)).at(time);
         let ramp_rate = line(halfway).slope;
         (ramp_rate * direction > 0.0).then_some(Start { time, effort, ramp_rate })

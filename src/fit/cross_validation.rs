@@ -1,4 +1,4 @@
-//! How well a model predicts rows that it was not fitted to.
+//! Cross-validation: measures how well a model predicts rows that it was not fitted to.
 
 use super::data::samples::Samples;
 use super::diagnose::partial_test::{NEGLIGIBLE_RESIDUAL, PartialTest, critical_value};
@@ -12,13 +12,13 @@ use super::solve::design::Design;
 use super::solve::solved::OUT_OF_RANGE;
 use crate::error::Result;
 
-/// Cross-validation cuts the log into this many blocks, and holds out every fourth of them in turn.
-/// Single rows would not do, since their neighbours share their noise.
+/// The log is cut into 32 blocks, and each of 4 folds holds out every fourth block. Holding out
+/// single rows would flatter the model, because neighbouring rows have correlated noise.
 const BLOCKS: usize = 32;
 const FOLDS: usize = 4;
 
-/// A term must leave at most this share of the held-out RMSE.
-const WORTHWHILE: f64 = 0.99;
+/// The largest ratio of held-out RMSE, with a term over without it, at which the term is kept.
+const KEEP_RMSE_RATIO: f64 = 0.99;
 
 /// A model, with how well it predicts rows that it was not fitted to.
 pub(super) struct Validated {
@@ -27,12 +27,12 @@ pub(super) struct Validated {
     /// The terms of the fit, with the delay and the ripple's period that its searches found.
     pub(super) design: Design,
     unknowns: usize,
-    /// Whether the search for its bristles stopped at the end of its range.
+    /// Whether the search for a Dahl or LuGre ratio stopped at the end of its range.
     pub(super) ends_at_bound: bool,
     /// Whether it has an inertia above zero.
     pub(super) has_inertia: bool,
-    /// The held-out residual at each row of the log, over the largest effort. It is NaN at rows
-    /// that do not count.
+    /// The held-out residual at each row of the log, divided by the largest effort. It is NaN at
+    /// rows that the fit leaves out.
     residuals: Vec<f64>,
     /// The mean squared effort, in the same unit.
     mean_square: f64,
@@ -76,7 +76,8 @@ impl Validated {
         })
     }
 
-    /// Whether this model predicts the rows that both count better than a simpler one.
+    /// Whether this model predicts significantly better than a simpler one, on the rows that both
+    /// use.
     pub(super) fn improves_on(&self, simpler: &Self) -> bool {
         let pairs = self.residuals.iter().zip(&simpler.residuals);
         let (own, other): (Vec<f64>, Vec<f64>) = pairs.filter(|(a, b)| !(*a + *b).is_nan()).unzip();
@@ -84,16 +85,18 @@ impl Validated {
         if own.is_empty() {
             return false;
         }
-        // Held-out residuals have paid for their unknowns already.
+        // The residuals are held out, so no degrees of freedom are subtracted for the unknowns.
         let test = PartialTest::new(dot(&other, &other), &own, 0, floor);
-        // That test takes a smooth misfit for few samples, and then misses a gain that every block
-        // has.
+        // A smooth misfit leaves that test few effective samples, so it can miss a gain that shows
+        // in every block. A paired t test over the blocks catches such a gain.
         let size = own.len().div_ceil(BLOCKS);
         let blocks = own.chunks(size).zip(other.chunks(size));
         let gains: Vec<f64> =
             blocks.map(|(own, other)| dot(other, other) - dot(own, own)).collect();
         let paired = gains.len() as f64 * (mean(&gains) / deviation(&gains)).powi(2);
-        let is_consistent = size > 1 && paired > critical_value(1) && test.rmse_ratio < WORTHWHILE;
-        is_consistent || test.passes(self.unknowns.saturating_sub(simpler.unknowns), WORTHWHILE)
+        let is_consistent =
+            size > 1 && paired > critical_value(1) && test.rmse_ratio < KEEP_RMSE_RATIO;
+        is_consistent
+            || test.passes(self.unknowns.saturating_sub(simpler.unknowns), KEEP_RMSE_RATIO)
     }
 }

@@ -30,7 +30,7 @@ pub(super) fn find<'a>(estimates: &'a [Estimate], parameter: &Parameter) -> Opti
     estimates.iter().find(|estimate| estimate.parameter == *parameter)
 }
 
-/// The value of a parameter that a law cannot do without.
+/// The value of a parameter that a law needs, or an error if it is missing.
 pub(super) fn required(estimates: &[Estimate], parameter: Parameter) -> Result<f64> {
     let estimate = find(estimates, &parameter);
     estimate.map(|found| found.value).ok_or(Error::Missing { what: "a parameter of this law" })

@@ -1,8 +1,8 @@
-//! Numbers as reports and warnings print them.
+//! Formats numbers for reports and warnings.
 
 use std::fmt::{self, Display, Formatter};
 
-/// A number with as many significant digits as the precision asks for, or else six.
+/// Prints with the format's precision as the number of significant digits, or six by default.
 pub(super) struct Figure(pub(super) f64);
 
 impl Display for Figure {

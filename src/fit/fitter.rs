@@ -17,8 +17,9 @@ use crate::numerics::check::Rule;
 ///          + spring·position + gravity(position) + ripple(position)
 /// ```
 ///
-/// By default it is plain least squares, with no offset, no inertia and no minimum speed. Laws
-/// without memory leave out rows whose velocity is exactly zero, where they say nothing.
+/// The default is plain least squares, with no offset, no inertia and no minimum speed. A law
+/// without memory leaves out rows whose velocity is exactly zero, since it predicts no effort
+/// there.
 ///
 /// ```
 /// use friction_models::fit::{Fitter, FrictionModel, Parameter, Samples, Warning};
@@ -37,7 +38,7 @@ pub struct Fitter {
     pub(super) design: Design,
     pub(super) loss: Loss,
     pub(super) minimum_speed: Option<f64>,
-    /// Whether the automatic choice of a law may fit the directions apart.
+    /// Whether the automatic choice may pick the asymmetric law.
     pub(super) may_be_asymmetric: bool,
     pub(super) diagnoses: bool,
 }
@@ -56,11 +57,12 @@ impl Fitter {
 
     /// Fits the simplest law without memory that the data support.
     ///
-    /// That is Coulomb plus viscous, unless another passes an F test at about 0.25 % that counts
-    /// only independent samples. Stribeck must also keep its kinetic level above zero and fall,
-    /// viscous part included, within the measured speeds. With an offset the directions are never
-    /// fitted apart, since the offset is your account of their difference; what it leaves
-    /// unexplained earns a warning.
+    /// That is Coulomb plus viscous, unless another law passes an F test at about 0.25 %, with the
+    /// degrees of freedom corrected for correlated residuals. A Stribeck fit must also have a
+    /// kinetic level above zero, and its total effort must fall with speed somewhere in the
+    /// measured range. With an offset, the asymmetric law is never chosen, because the offset
+    /// already models a difference between the directions. Any remaining difference gives a
+    /// warning.
     pub fn automatic() -> Self {
         Self {
             model: None,
@@ -72,16 +74,17 @@ impl Fitter {
         }
     }
 
-    /// Also fits a constant effort. It takes both directions to tell it from the kinetic level.
+    /// Also fits a constant effort. Only a log with both directions can tell it from the kinetic
+    /// level.
     ///
-    /// Where runs differ by more than noise and one of them moves both ways, the second to the 33rd
+    /// If the runs differ by more than noise and one of them moves in both directions, runs 2 to 33
     /// each get a [`RunOffset`](super::Parameter::RunOffset).
     #[must_use]
     pub fn with_offset(self) -> Self {
         Self { design: Design { offset: true, ..self.design }, ..self }
     }
 
-    /// Also fits the inertia, which takes a [`Trajectory`](super::Trajectory).
+    /// Also fits the inertia. This needs a [`Trajectory`](super::Trajectory).
     #[must_use]
     pub fn with_inertia(self) -> Self {
         Self { design: Design { inertia: true, ..self.design }, ..self }
@@ -100,16 +103,16 @@ impl Fitter {
         Self { design: Design { gravity: true, ..self.design }, ..self }
     }
 
-    /// Also fits one sine of the position, and finds its period: from a third of the stroke down to
-    /// the travel of two rows, and to no less than 1/8192 of the stroke.
+    /// Also fits a sinusoidal ripple in the position, and finds its period. The search runs from a
+    /// third of the stroke down to the travel of two rows, but not below 1/8192 of the stroke.
     #[must_use]
     pub fn with_ripple(self) -> Self {
         Self { design: Design { ripple_period: Searched::Wanted, ..self.design }, ..self }
     }
 
-    /// Also fits the time by which the effort was logged late, which takes a
-    /// [`Trajectory`](super::Trajectory) with reversals. It is sought either way, up to 4 % of the
-    /// log and about 512 rows.
+    /// Also fits the time by which the effort was logged late, or early if negative. This needs a
+    /// [`Trajectory`](super::Trajectory) with reversals. The search covers up to 4 % of the log's
+    /// duration, and at most about 512 rows.
     #[must_use]
     pub fn with_delay(self) -> Self {
         Self { design: Design { delay: Searched::Wanted, ..self.design }, ..self }
@@ -129,7 +132,7 @@ impl Fitter {
         Self { design: Design { load: false, ..self.design }, ..self }
     }
 
-    /// Sets what a residual costs.
+    /// Sets the loss function. A robust one limits the influence of outliers.
     #[must_use]
     pub fn with_loss(self, loss: Loss) -> Self {
         Self { loss, ..self }
@@ -159,7 +162,8 @@ impl Fitter {
     }
 
     /// The [minimum speed](Self::with_minimum_speed) that leaves out the rows at rest, if the fit
-    /// would [warn](super::Warning::Standstill) of any. Dahl and LuGre have a use for such rows.
+    /// would [warn](super::Warning::Standstill) of any. It is `None` for Dahl and LuGre, which can
+    /// fit such rows.
     ///
     /// A logged velocity is seldom exactly zero at rest, and its sign is then noise. Such rows pull
     /// the kinetic level down and the viscous slope up. They are found with or without times.

@@ -1,4 +1,4 @@
-//! One fit from start to end: the choice of its law, and its report.
+//! Runs one fit: chooses the law, solves it, and assembles the result with its warnings.
 
 use super::data::input::require_count;
 use super::data::samples::Samples;
@@ -21,16 +21,16 @@ use super::solve::rivals::Reading;
 use super::solve::solved::Solved;
 use crate::error::Result;
 
-/// A load whose standard deviation is below this share of its mean is one load and a sensor's
-/// noise.
+/// A load counts as constant if its standard deviation is below this share of its mean. So little
+/// variation is taken for sensor noise.
 const ONE_LOAD: f64 = 0.05;
 
-/// A sweep through zero shows the breakaway level once it is this many times slower than the
-/// Stribeck velocity, where a Gaussian curve has 94 % of its peak.
+/// A trajectory measures the breakaway level if its slowest speed is this many times below the
+/// Stribeck velocity. A Gaussian curve still has 94 % of its peak there.
 const BELOW_STRIBECK: f64 = 4.0;
 
 impl Fitter {
-    /// Chooses and solves the law, under the delay and the period as they stand, and hands it on.
+    /// Chooses and solves the law at the current delay and ripple period, and passes it to `then`.
     pub(super) fn solve<R>(
         &self,
         samples: &Samples,
@@ -54,14 +54,14 @@ impl Fitter {
     }
 }
 
-/// A solved law, with what choosing it has shown.
+/// A solved law, with the warnings that arose in choosing it.
 pub(super) struct Chosen {
     pub(super) model: FrictionModel,
     pub(super) solved: Solved,
     findings: Vec<Warning>,
 }
 
-/// A fitter at work on one selection of rows.
+/// A fitter together with the rows that it fits.
 pub(super) struct Fitting<'a> {
     pub(super) fitter: Fitter,
     pub(super) selection: &'a Selection<'a>,
@@ -73,7 +73,7 @@ impl Fitting<'_> {
         Solved::new(problem, self.fitter.loss, progress)
     }
 
-    /// Solves Coulomb plus viscous or Stribeck on the columns of the other, which are the same.
+    /// Solves Coulomb plus viscous or Stribeck, reusing the other one's identical fixed columns.
     fn solve_like(
         &self,
         other: &Solved,
@@ -84,8 +84,8 @@ impl Fitting<'_> {
         Solved::new(problem, self.fitter.loss, progress)
     }
 
-    /// Gives each run its own offset if that is significant. Where no run moves both ways, such
-    /// offsets would take the place of the friction.
+    /// Gives each run its own offset if that improves the fit significantly. One run must move in
+    /// both directions, or the offsets could not be told from the friction.
     fn with_run_offsets_if_needed(self) -> Self {
         let design = Design { run_offsets: true, ..self.fitter.design };
         let apart = Self { fitter: Fitter { design, ..self.fitter }, ..self };
@@ -170,7 +170,7 @@ impl Fitting<'_> {
         Ok(Chosen { model, solved, findings })
     }
 
-    /// The finished fit. `logged` are the samples before any delay.
+    /// Builds the finished fit. `logged` are the samples before the delay was undone.
     pub(super) fn report(&self, chosen: Chosen, logged: &Samples) -> Result<Fit> {
         let (selection, samples) = (self.selection, self.selection.samples);
         let (Chosen { model, solved, findings }, speed_range) = (chosen, selection.speed_range());
@@ -184,14 +184,14 @@ impl Fitting<'_> {
             .extend(open.map(|it| Warning::NotIdentifiable { parameter: it.parameter.clone() }));
         parameters.extend(profiled);
 
-        // What makes the whole fit wrong comes first.
+        // Faults that spoil the whole fit, such as a wrapped angle, are listed first.
         let (mut warnings, of_samples): (Vec<_>, Vec<_>) =
-            samples.warnings.iter().cloned().partition(Warning::denies_noise);
+            samples.warnings.iter().cloned().partition(Warning::shows_misfit);
         let rests = (!model.has_memory()).then(|| find_rests(design, selection)).flatten();
         let rest_speed = rests.as_ref().map_or(0.0, |rests| rests.speed);
         warnings.extend(rests.map(|r| Warning::Standstill { count: r.count, speed: r.speed }));
-        // The jumps of a wrapped angle would pass for every other cause.
-        if self.fitter.diagnoses && !samples.warnings.iter().any(Warning::denies_noise) {
+        // Skip the diagnosis after a wrapped angle, whose jumps would mimic every other cause.
+        if self.fitter.diagnoses && !samples.warnings.iter().any(Warning::shows_misfit) {
             let candidates = Candidates::new(design, selection, &solved, rest_speed);
             let beside_lag = self.beside_lag(model, design, &candidates);
             warnings.extend(beside_lag.unwrap_or_else(|| Stepwise::new(&candidates).diagnose().1));
@@ -209,7 +209,7 @@ impl Fitting<'_> {
         let (score, shape, stepping) =
             (Score::default(), self.shape(&solved), Some(design.stepping));
         let minimum_speed = self.fitter.minimum_speed.unwrap_or(0.0);
-        // The score reuses the memory of the columns.
+        // Free the columns first, so that scoring can reuse their memory.
         drop(solved);
         let fit =
             Fit { model, parameters, score, warnings, speed_range, minimum_speed, shape, stepping };
@@ -218,8 +218,9 @@ impl Fitting<'_> {
 
     /// The warnings for a log whose velocity lags its position.
     ///
-    /// The position shows that lag without the effort, and it biases a fit even where the RMSE is
-    /// no worse, so it needs no test. Other causes are sought in the fit to the position's rate.
+    /// The lag is measured from the position and the velocity alone, and it biases a fit even if
+    /// the RMSE is no worse, so it gets no significance test. Other causes are sought after
+    /// refitting with the velocity derived from the position.
     fn beside_lag(
         &self,
         model: FrictionModel,

@@ -1,4 +1,4 @@
-//! From a measured log to a ready law, with no initial guess.
+//! Fits a friction law to a measured log, with no initial guess.
 //!
 //! Fits speak of *effort*, the force or torque that a drive supplies, which has the sign of the
 //! velocity. Any consistent units will do.
@@ -32,10 +32,10 @@
 //!
 //! # Method
 //!
-//! Every model is linear in most of its parameters. The search lays a grid over the others,
-//! between bounds that it takes from the data, solves for the linear ones at each node by
-//! non-negative least squares, and polishes the three best valleys. So levels and slopes are
-//! never negative, and the result does not depend on a start.
+//! Every model is linear in most of its parameters. The search lays a grid over the nonlinear ones,
+//! between bounds taken from the data, and solves for the linear ones at each node by non-negative
+//! least squares. It then refines the three best local minima by Levenberg-Marquardt. So levels and
+//! slopes are never negative, and no starting point is needed.
 
 mod breakaway;
 mod cross_validation;

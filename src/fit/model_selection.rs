@@ -1,4 +1,4 @@
-//! The search for the terms and the law that a log needs.
+//! Model selection: finds the terms and the law that a log needs, by cross-validation.
 
 use std::fmt;
 
@@ -12,10 +12,11 @@ use super::result::Fit;
 use super::solve::design::{Design, Searched};
 use crate::error::{Error, Result};
 
-/// Noise below this share of the fastest speed is the rounding of an exact log.
+/// Velocity noise below this share of the fastest speed is only rounding, and sets no minimum
+/// speed.
 const NEGLIGIBLE_SPEED: f64 = 1e-5;
 
-/// Position and acceleration are those of one sine if they correlate this strongly.
+/// The motion counts as a single sine if position and acceleration correlate below −0.98.
 const ONE_SINE: f64 = 0.98;
 
 /// What a [model selection](Fitter::select_model) can adopt. It prints in `snake_case`.
@@ -66,7 +67,7 @@ pub struct ModelSelection {
     pub fit: Fit,
     /// What was added to the fitter that you gave.
     pub adopted: Vec<Term>,
-    /// The fitter that makes this fit from `samples`.
+    /// The fitter that reproduces this fit from `samples`.
     pub fitter: Fitter,
     /// Your samples, with a derived velocity if that was adopted. Predict and score on these, and
     /// prepare a second log in the same way.
@@ -76,10 +77,10 @@ pub struct ModelSelection {
 impl Fitter {
     /// Finds the terms and the law that a log needs, and fits them.
     ///
-    /// It tries every [`Term`] that the samples allow, and adopts those that predict held-out rows
-    /// better: by over 1 % of the RMSE, and by more than chance. What this fitter asks for already
-    /// stays, a named law too. Unless you have set a minimum speed, a law without memory leaves out
-    /// the rows at rest, and those whose direction is in doubt.
+    /// It tries every [`Term`] that the samples allow, and adopts those that lower the RMSE of
+    /// held-out rows by over 1 %, and by more than chance. Terms and a law that this fitter already
+    /// asks for are kept. Unless you have set a minimum speed, a law without memory leaves out the
+    /// rows at rest, and those whose direction is in doubt.
     ///
     /// ```
     /// use friction_models::fit::{Fitter, Parameter, Term, Trajectory};
@@ -118,7 +119,7 @@ impl Fitter {
         let mut search = Search { given: *self, samples, derived: None };
         let mut best = search.validated(Vec::new(), None)?;
 
-        // Large terms hide each other, so all enter before any is tested.
+        // One large missing term masks the gain from another, so add them all before testing any.
         for term in [Term::Offset, Term::Inertia, Term::Load, Term::Spring, Term::Gravity] {
             best = search.with(&best, term).unwrap_or(best);
         }
@@ -126,20 +127,21 @@ impl Fitter {
         (best, causes) = search.with_diagnosed(best)?;
         for (count, model) in (0..).zip([Asymmetric, Dahl, LuGre]) {
             progress(0.2 + 0.1 * f64::from(count));
-            // LuGre takes far longer than the others, so it needs a sign of memory.
+            // LuGre takes far longer than the others, so try it only if the log shows hysteresis.
             if model == LuGre && best.model != Dahl && !causes.contains(&Cause::Hysteresis) {
                 continue;
             }
             let richer = search.with(&best, Term::Law(model));
             if let Some(richer) = richer.filter(|it| !it.ends_at_bound && it.improves_on(&best)) {
-                // A large hysteresis hides a small delay or ripple.
+                // Diagnose again after Dahl, since a large hysteresis masks a small delay or
+                // ripple.
                 best = if model == Dahl { search.with_diagnosed(richer)?.0 } else { richer };
             }
         }
 
         progress(0.5);
         best = search.pruned(best, 0);
-        // A term that has left may have stood in for a delay.
+        // Diagnose again, since a pruned term may have masked a delay.
         let kept = best.terms.len();
         best = search.with_diagnosed(best)?.0;
         best = search.pruned(best, kept);
@@ -160,8 +162,8 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// The given fitter with these terms, and the samples for it. A delay or a period that is
-    /// `known` is not searched again.
+    /// The user's fitter with these terms added, and the samples for it. A delay or a ripple period
+    /// that is set in `known` is not searched again.
     fn fitter(&self, terms: &[Term], known: Option<Design>) -> (Fitter, &Samples) {
         let start = Fitter { may_be_asymmetric: false, ..self.given.without_load() };
         let fitter = terms.iter().fold(start, |fitter, term| match *term {
@@ -187,7 +189,8 @@ impl Search<'_> {
         };
         let derived = self.derived.as_ref().filter(|_| terms.contains(&Term::DerivedVelocity));
         let (fitter, samples) = (Fitter { design, ..fitter }, derived.unwrap_or(self.samples));
-        // A few rows with the wrong sign would outweigh the noise, and bristles would soften them.
+        // Leave out rows of doubtful direction. A few with the wrong sign would dominate the cost,
+        // and a law with memory would win merely by smoothing them.
         let motion = samples.motion.as_ref().filter(|_| !fitter.has_memory());
         let is_material = |speed: &f64| *speed > NEGLIGIBLE_SPEED * unit_of(&samples.velocity);
         let doubtful = motion.map(|motion| motion.doubtful_speed).filter(is_material);
@@ -196,7 +199,8 @@ impl Search<'_> {
         (Fitter { minimum_speed, ..fitter }, samples)
     }
 
-    /// A model with the terms that need a search of their own, if its diagnosis asks for them.
+    /// Adds a derived velocity, a delay or a ripple to a model if its diagnosis names that cause.
+    /// Also returns the causes.
     fn with_diagnosed(&mut self, mut model: Validated) -> Result<(Validated, Vec<Cause>)> {
         let (fitter, samples) = self.fitter(&model.terms, Some(model.design));
         let causes = Fitter { diagnoses: true, ..fitter }.fit(samples)?.causes();
@@ -218,8 +222,8 @@ impl Search<'_> {
         Ok((model, causes))
     }
 
-    /// A model without those of its terms, from the index `first` on, that do not pay. The last to
-    /// have entered is the first to leave, so of two that fit alike the simpler stays.
+    /// Backward elimination: drops each term, from index `first` on, that does not improve the
+    /// prediction. The latest term is tested first, so of two that fit alike the simpler stays.
     fn pruned(&self, mut model: Validated, first: usize) -> Validated {
         for term in model.terms.clone().into_iter().skip(first).rev() {
             let others = model.terms.iter().copied().filter(|&other| other != term).collect();
@@ -227,7 +231,8 @@ impl Search<'_> {
                 // The logged velocity lags, so the derived one stays unless the logged one predicts
                 // better.
                 Term::DerivedVelocity => simpler.improves_on(&model),
-                // The position is the less noisy column, so a negative spring would always win.
+                // Under a single sine, prefer the inertia. A negative spring fits the same effort,
+                // and would always win because the position is less noisy than the acceleration.
                 Term::Spring if simpler.has_inertia && self.is_one_sine() => true,
                 _ => !model.improves_on(simpler),
             };
@@ -249,7 +254,7 @@ impl Search<'_> {
     fn with(&self, model: &Validated, term: Term) -> Option<Validated> {
         let given = self.given.design;
         let is_open = match term {
-            // In one direction an offset is the kinetic level.
+            // With only one direction, an offset cannot be told from the kinetic level.
             Term::Offset => !given.offset && self.given.select(self.samples).moves_both_ways(),
             Term::Inertia => !given.inertia,
             Term::Load => !given.load && self.samples.load.is_some(),
@@ -262,13 +267,13 @@ impl Search<'_> {
         };
         let is_law = |term: &Term| matches!(term, Term::Law(_));
         let others = model.terms.iter().copied().filter(|other| !(is_law(other) && is_law(&term)));
-        // Bristles lag as a delay does, so beside Dahl's the delay is searched again.
+        // Dahl's lag resembles a delay, so the delay is searched again when Dahl enters.
         let known = (term != Term::Law(Dahl)).then_some(model.design);
         is_open.then(|| self.validated(others.chain([term]).collect(), known).ok())?
     }
 
-    /// Cross-validates a model. A Stribeck peak that the fit chose for itself goes if it predicts
-    /// worse.
+    /// Cross-validates a model. An automatically chosen Stribeck law is replaced by Coulomb plus
+    /// viscous if that predicts better.
     fn validated(&self, terms: Vec<Term>, known: Option<Design>) -> Result<Validated> {
         let (fitter, samples) = self.fitter(&terms, known);
         let fitter = fitter.settled(samples)?;

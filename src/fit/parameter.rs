@@ -108,7 +108,7 @@ impl fmt::Display for Ratio {
 }
 
 impl Parameter {
-    /// Its place among `names`, which must include it.
+    /// Its index in `names`, which must include it.
     pub(super) fn index_in(&self, names: &[Self]) -> usize {
         names.iter().position(|name| name == self).expect("a basis reads only its own unknowns")
     }
@@ -122,8 +122,8 @@ impl Parameter {
         }
     }
 
-    /// Whether it belongs to a term beside the friction, which a fitted law leaves out: the
-    /// inertia, an offset, a regressor, a function of the position or the delay.
+    /// Whether it belongs to a term other than friction: the inertia, an offset, a regressor, a
+    /// function of the position or the delay. A fitted law leaves these out.
     pub fn is_beside_friction(&self) -> bool {
         matches!(
             self,

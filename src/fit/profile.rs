@@ -1,4 +1,5 @@
-//! The delay and the ripple's period, by their profile: the least cost at each of their values.
+//! Fits the delay and the ripple period by profile likelihood: for each trial value, all other
+//! parameters are refitted.
 
 use super::data::samples::Samples;
 use super::diagnose::candidates::Candidates;
@@ -16,20 +17,21 @@ use super::solve::loss::Loss;
 use super::solve::solved::{Rival, Solved};
 use crate::error::{Error, Result};
 
-/// A 95 % interval reaches this many standard errors to each side.
+/// The half-width of a 95 % interval of a normal distribution, in standard errors.
 const QUANTILE: f64 = 1.96;
 
-/// A number is searched until the χ² changes by less than this.
+/// The search treats values as tied if their χ² differs by less than this. A difference of 1 is one
+/// standard error.
 const TOLERANCE: f64 = 1.0;
 
-/// A number that is found by its profile.
+/// A parameter that is fitted by profile likelihood.
 #[derive(Clone, Copy)]
-enum Number {
+enum Profiled {
     Delay,
     Period,
 }
 
-impl Number {
+impl Profiled {
     const ALL: [Self; 2] = [Self::Delay, Self::Period];
 
     fn cause(self) -> Cause {
@@ -54,8 +56,9 @@ impl Number {
         Fitter { design, ..fitter }
     }
 
-    /// About how far a first guess may be from the minimum: a row or half the delay, or the change
-    /// of the period that shifts the ripple by a fifth of a cycle over the stroke.
+    /// The expected error of a first guess. For the delay it is one row or half the delay,
+    /// whichever is longer. For the period it is the change that shifts the ripple by a fifth of a
+    /// cycle over the stroke.
     fn step(self, value: f64, samples: &Samples) -> Result<f64> {
         let ends = |pick: fn(f64, f64) -> f64| samples.position()?.iter().copied().reduce(pick);
         let stroke = ends(f64::max).zip(ends(f64::min)).map(|(high, low)| high - low);
@@ -67,10 +70,10 @@ impl Number {
 }
 
 impl Fitter {
-    /// This fitter with the best values for the numbers that it wants.
+    /// This fitter with its delay and ripple period set to their best values, if it fits them.
     pub(super) fn settled(&self, samples: &Samples) -> Result<Self> {
-        let is_wanted = |number: &Number| number.of(self.design) == Searched::Wanted;
-        let wanted: Vec<Number> = Number::ALL.into_iter().filter(is_wanted).collect();
+        let is_wanted = |number: &Profiled| number.of(self.design) == Searched::Wanted;
+        let wanted: Vec<Profiled> = Profiled::ALL.into_iter().filter(is_wanted).collect();
         if wanted.is_empty() {
             return Ok(*self);
         }
@@ -88,7 +91,7 @@ impl Fitter {
             return Err(Error::Missing { what });
         }
         let at_guess =
-            |fitter, (number, guess): (&Number, f64)| number.set(fitter, Searched::At(guess));
+            |fitter, (number, guess): (&Profiled, f64)| number.set(fitter, Searched::At(guess));
         let guessed = wanted.iter().zip(guesses.iter().map(|it| it.number)).fold(*self, at_guess);
         guessed.solve(samples, &mut |_| {}, |fitting, chosen| {
             let (mut fitter, rows) = (fitting.fitter, fitting.selection.rows.len() as f64);
@@ -98,10 +101,9 @@ impl Fitter {
                     let solved = moved.near(chosen.model, &chosen.solved, Loss::Squared, samples);
                     solved.map_or(f64::INFINITY, |solved| mean_square(&solved, &chosen.solved))
                 };
-                // Rests hide much of a delay from the first guess, which may then be half or twice
-                // it.
+                // Rests hide much of a delay from the first guess, so also try half and twice it.
                 let factors =
-                    if matches!(number, Number::Delay) { &[1.0, 0.5, 2.0][..] } else { &[1.0] };
+                    if matches!(number, Profiled::Delay) { &[1.0, 0.5, 2.0][..] } else { &[1.0] };
                 let start = least(factors.iter().map(|factor| factor * guess.number), cost);
                 let start = start.unwrap_or((guess.number, f64::INFINITY));
                 let step = number.step(start.0, samples)?;
@@ -113,8 +115,8 @@ impl Fitter {
         })
     }
 
-    /// The estimates of the settled numbers. Each adds a rival one standard error away, by which
-    /// the other parameters' errors grow.
+    /// The estimates of the delay and the ripple period. For each, the fit one standard error away
+    /// is added to `rivals`, which widens the other parameters' errors.
     pub(super) fn profiled(
         &self,
         model: FrictionModel,
@@ -122,7 +124,7 @@ impl Fitter {
         samples: &Samples,
         rivals: &mut Vec<Rival>,
     ) -> Vec<Estimate> {
-        let estimate = |(number, parameter): (Number, Parameter)| {
+        let estimate = |(number, parameter): (Profiled, Parameter)| {
             let value = number.of(self.design).value()?;
             let at = |shift: f64, loss| {
                 number.set(*self, Searched::At(value + shift)).near(model, solved, loss, samples)
@@ -136,10 +138,11 @@ impl Fitter {
                 PartialTest::new(before, residuals, best.parameters().len(), floor).statistic
             };
             let is_rejected = |other: Solved| excess(other) > QUANTILE.powi(2);
-            // Some period always fits noise best, and its valley is as narrow as a true one's.
+            // Even in pure noise some period fits best, with a minimum as narrow as a true one. So
+            // a period gets an interval only if the ripple itself is significant.
             let without =
                 || number.set(*self, Searched::Off).near(model, solved, Loss::Squared, samples);
-            let is_real = matches!(number, Number::Delay)
+            let is_real = matches!(number, Profiled::Delay)
                 || without()
                     .is_some_and(|plain| excess(plain) > critical_value(2 + PERIOD_UNKNOWNS));
             let is_far = |reach: f64| {
@@ -147,7 +150,7 @@ impl Fitter {
                     .into_iter()
                     .all(|shift| at(shift, Loss::Squared).is_none_or(is_rejected))
             };
-            // Beyond this, the search itself would not have found the minimum.
+            // The widest half-interval. Beyond it, the search would not have found the minimum.
             let farthest = 8.0 * number.step(value, samples).ok()?;
             let reach = (is_real && is_far(farthest)).then(|| threshold(farthest, is_far));
             let rival = at(reach.unwrap_or(farthest) / QUANTILE, self.loss);
@@ -162,11 +165,11 @@ impl Fitter {
             })
         };
         let numbers =
-            [(Number::Period, Parameter::RipplePeriod), (Number::Delay, Parameter::Delay)];
+            [(Profiled::Period, Parameter::RipplePeriod), (Profiled::Delay, Parameter::Delay)];
         numbers.into_iter().filter_map(estimate).collect()
     }
 
-    /// The fit near `start`, under this fitter's delay and period.
+    /// Refits `start` locally at this fitter's delay and ripple period.
     fn near(
         &self,
         model: FrictionModel,
@@ -181,7 +184,8 @@ impl Fitter {
     }
 }
 
-/// The mean squared residual in the units of another fit, whose rows may differ at the ends.
+/// The mean squared residual in the units of `other`. It is a mean because a change of the delay
+/// changes the number of rows.
 fn mean_square(solved: &Solved, other: &Solved) -> f64 {
     let unit = solved.problem.target_unit() / other.problem.target_unit();
     solved.solution.cost * unit * unit / solved.solution.residuals.len() as f64

@@ -1,4 +1,4 @@
-//! Results as text.
+//! Prints fits and scores as text reports.
 
 use std::fmt::{self, Display, Formatter};
 

@@ -1,4 +1,4 @@
-//! A finished fit, and the law that it stands for.
+//! The result of a fit, which builds the fitted law and predicts efforts.
 
 use super::data::samples::Samples;
 use super::data::selection::Selection;
@@ -6,7 +6,7 @@ use super::diagnose::warning::Warning;
 use std::borrow::Cow;
 
 use super::diagnose::cause::Cause;
-use super::diagnose::stepwise::NOTICEABLE;
+use super::diagnose::stepwise::ENTRY_RMSE_RATIO;
 use super::estimate::{Estimate, find, required};
 use super::model::FrictionModel;
 use super::numerics::vectorised::{add_scaled, update_with};
@@ -56,7 +56,7 @@ pub struct Fit {
     pub speed_range: [f64; 2],
     pub(super) minimum_speed: f64,
     pub(super) shape: f64,
-    /// Fits that were stored without it held the velocity over each step.
+    /// How the velocity is interpolated between rows. A saved fit without this field means `Held`.
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub(super) stepping: Option<Stepping>,
 }
@@ -77,8 +77,7 @@ impl Fit {
         self.minimum_speed
     }
 
-    /// What the log holds and the model lacks, with the cause that explains most first. It is empty
-    /// for a clean log.
+    /// The effects in the log that the model lacks, the largest first. It is empty for a clean log.
     pub fn causes(&self) -> Vec<Cause> {
         self.ranked_warnings()
             .into_iter()
@@ -87,11 +86,11 @@ impl Fit {
     }
 
     /// The warnings that the report shows, with those that name a [cause](Self::causes) first and
-    /// in that order. It leaves out the lack of a Stribeck peak, and directions that differ by
-    /// under 2 % of the RMSE.
+    /// in that order. It leaves out [`NoStribeckPeak`](Warning::NoStribeckPeak), and unequal
+    /// directions that account for under 2 % of the RMSE.
     pub fn ranked_warnings(&self) -> Vec<&Warning> {
         let is_shown = |warning: &&Warning| match **warning {
-            Warning::UnequalDirections { rmse_ratio } => rmse_ratio < NOTICEABLE,
+            Warning::UnequalDirections { rmse_ratio } => rmse_ratio < ENTRY_RMSE_RATIO,
             ref other => *other != Warning::NoStribeckPeak,
         };
         let share_left = |warning| self.rank(warning).map_or(f64::INFINITY, |(_, share)| share);
@@ -100,22 +99,22 @@ impl Fit {
         shown
     }
 
-    /// For an asymmetric law, unequal directions are its reason and no fault.
+    /// A warning's cause and RMSE ratio. Unequal directions are no cause if the law is asymmetric.
     fn rank(&self, warning: &Warning) -> Option<(Cause, f64)> {
         let is_asymmetric = self.model == FrictionModel::Asymmetric;
         warning.rank().filter(|(cause, _)| !(is_asymmetric && *cause == Cause::Directions))
     }
 
-    /// The friction as a law, without offset, inertia and regressors. Of Dahl and LuGre this is
+    /// The friction as a law, without offset, inertia and regressors. For Dahl and LuGre this is
     /// the steady curve.
     ///
     /// Its levels are efforts at the load of the test, so use it at a load of 1, as `force` does.
     ///
-    /// The transition velocity is the usual 1e-6, or less if that is not well below the measured
-    /// speeds.
+    /// The transition velocity is the usual 1e-6, or less if that is needed to keep it ten times
+    /// below the slowest measured speed.
     ///
     /// # Errors
-    /// A load was fitted, which takes [`loaded_law`](Self::loaded_law); or the parameters were
+    /// A load was fitted, so [`loaded_law`](Self::loaded_law) is needed; or the parameters were
     /// edited, and one is missing or out of range.
     pub fn law(&self) -> Result<FittedLaw> {
         self.require_no_load("one level for every load; take this fit's `loaded_law`")?;
@@ -167,9 +166,8 @@ impl Fit {
     /// curve and no bristle damping.
     ///
     /// # Errors
-    /// The model has no memory; a load was fitted, which takes
-    /// [`stateful_law_at`](Self::stateful_law_at); or the parameters were edited, and one is
-    /// missing or out of range.
+    /// The model has no memory; a load was fitted, so [`stateful_law_at`](Self::stateful_law_at) is
+    /// needed; or the parameters were edited, and one is missing or out of range.
     pub fn stateful_law(&self) -> Result<LuGre<f64>> {
         self.require_no_load("one level for every load; take this fit's `stateful_law_at`")?;
         self.stateful_law_at(0.0)
@@ -186,7 +184,8 @@ impl Fit {
         bristles.with_viscous(required(&self.parameters, Parameter::Viscous)?)
     }
 
-    /// The bristles with these multiples of the fixed parameters and of those per load.
+    /// The LuGre law whose parameters are `fixed` times the fixed ones plus `load` times those per
+    /// load. It has no viscous part.
     fn bristles(&self, [fixed, load]: [f64; 2]) -> Result<LuGre<f64>> {
         use Parameter::{Breakaway, BristleDamping, Kinetic, Stiffness};
         use Parameter::{
@@ -208,7 +207,7 @@ impl Fit {
     fn curve(&self, breakaway: f64, kinetic: f64) -> Result<Stribeck<f64>> {
         let stribeck_velocity = self.value(Parameter::StribeckVelocity).unwrap_or(1.0);
         let curve = Stribeck::new(breakaway, kinetic, stribeck_velocity)?.with_shape(self.shape)?;
-        // The power of ten that is at least ten times below the slowest speed, short of underflow.
+        // The largest power of ten at least ten times below the slowest speed, kept from underflow.
         let well_below = 10_f64.powf(self.speed_range[0].log10().floor() - 1.0).max(1e-300);
         curve.with_transition_velocity(curve.transition_velocities().min(well_below))
     }
@@ -292,8 +291,8 @@ impl Fit {
         Ok(effort)
     }
 
-    /// The rows that count in a fit or a score: those with weight, fast enough, and clear of a
-    /// trajectory's edges.
+    /// The rows that a fit or a score uses: those that have a positive weight, are fast enough, and
+    /// lie outside a trajectory's trimmed ends.
     pub fn counted_rows(&self, samples: &Samples) -> Vec<usize> {
         self.select(&self.aligned(samples).unwrap_or(Cow::Borrowed(samples))).rows.iter().collect()
     }
@@ -309,7 +308,7 @@ impl Fit {
 
     pub(super) fn score_rows(&self, selection: &Selection<'_>) -> Result<Score> {
         let score = Score::new(selection, &self.predict_aligned(selection.samples)?)?;
-        let is_noise = !self.warnings.iter().any(Warning::denies_noise);
+        let is_noise = !self.warnings.iter().any(Warning::shows_misfit);
         Ok(Score { r_squared_ceiling: score.r_squared_ceiling.filter(|_| is_noise), ..score })
     }
 

@@ -1,4 +1,4 @@
-//! How well predictions match measurements.
+//! Scores a fit by its RMSE and R².
 
 use super::data::input::require_count;
 use super::data::selection::Selection;
@@ -8,11 +8,11 @@ use super::numerics::vectorised::{sums, update_with};
 use crate::error::Result;
 use crate::numerics::check;
 
-/// Rows that follow each other scatter as much as any others if the residuals are noise. Below this
-/// share, most of the scatter is a smooth course in time.
+/// Residuals count as noise only if their variance, estimated from consecutive rows, is at least
+/// this share of the overall one. White noise gives about 1, and a smooth misfit about 0.
 const LEAST_SERIAL_SCATTER: f64 = 0.5;
 
-/// Fewer rows than this can fall below that share by chance.
+/// The fewest rows for that test. Fewer can fail it by chance.
 const FEWEST_FOR_SERIAL: usize = 32;
 
 /// How well a fit explains some samples. Weights count here as they do in the fit.
@@ -31,16 +31,17 @@ pub struct Score {
     pub samples: usize,
     /// The root of the mean squared residual, in units of effort.
     pub rmse: f64,
-    /// R² over both directions. It flatters: the sign of the velocity alone earns most of it.
+    /// R² over both directions. It flatters the fit, because the sign of the velocity alone
+    /// explains most of the variance.
     pub r_squared: Option<f64>,
     /// R² over the rows with positive velocity.
     pub r_squared_positive: Option<f64>,
     /// R² over the rows with negative velocity.
     pub r_squared_negative: Option<f64>,
-    /// The pooled R² that noise allows, `S / (S + σ²)`. The noise is the scatter between rows
-    /// that are neighbours in velocity or, on a trajectory, in time. It is `None` where the
-    /// residuals are not noise: where they change smoothly from row to row, or the fit warns of
-    /// rows at rest or of a missing term.
+    /// The pooled R² that a perfect model would reach, `S / (S + σ²)`, for signal variance `S` and
+    /// noise variance `σ²`. The noise is estimated from rows that are neighbours in velocity or, on
+    /// a trajectory, in time. It is `None` if the residuals are not noise: if they change smoothly
+    /// from row to row, or the fit warns of rows at rest or of a missing term.
     pub r_squared_ceiling: Option<f64>,
 }
 
@@ -81,8 +82,8 @@ impl Score {
     }
 }
 
-/// The sum of the squared differences between neighbours, each over its variance. That is
-/// `1/w₁ + 1/w₂`, in units of the variance of a row of weight 1.
+/// The sum of the squared differences between neighbours, each divided by its variance
+/// `1/w₁ + 1/w₂`. A row of weight 1 has a variance of 1.
 fn scatter(residuals: &[f64], weights: Option<&[f64]>) -> f64 {
     let term = |[r1, r2, w1, w2]: [f64; 4]| [(r1 - r2).powi(2) / (w1.recip() + w2.recip())];
     let [total] = match weights {
@@ -117,7 +118,8 @@ impl Columns<'_> {
     }
 }
 
-/// Weighted sums over efforts, taken from the first one so that the variance does not cancel.
+/// Weighted sums of the efforts. The first effort is subtracted from each, which avoids
+/// cancellation in the variance.
 struct Sums {
     weight: f64,
     effort: f64,
@@ -127,7 +129,7 @@ struct Sums {
 }
 
 impl Sums {
-    /// The share of the variation that is left after taking away `unexplained`.
+    /// R² for this residual sum of squares, or `None` if the effort does not vary.
     fn explained(&self, unexplained: f64) -> Option<f64> {
         let variation = self.squares - self.effort * self.effort / self.weight;
         Some(1.0 - unexplained / variation).filter(|share| variation > 0.0 && share.is_finite())

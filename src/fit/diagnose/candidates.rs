@@ -1,7 +1,7 @@
-//! Each cause as a candidate term of a linear regression on some of a fit's rows.
+//! Builds the regression columns that represent each possible cause, on a subset of a fit's rows.
 //!
-//! The regression always has the fit's own Jacobian, so its parameters may move too. Most
-//! candidates add columns. A delay instead reads the columns at other times.
+//! The regression always includes the fit's Jacobian, so the fitted parameters may move too. Most
+//! candidates add columns. A delay instead reads the columns at shifted times.
 
 use std::borrow::Cow;
 use std::f64::consts::TAU;
@@ -30,33 +30,35 @@ const MOST_ROWS: [usize; 2] = [512, 2048];
 /// With fewer rows than this, their order, position and load explain almost anything.
 const FEWEST_ROWS: usize = 32;
 
-/// A row within this share of a step from a reversal may have the wrong sign, and one such row
-/// would pass for hysteresis.
+/// Rows within this share of a time step of a reversal are left out. They may have the wrong sign,
+/// and one such row would look like hysteresis.
 const SURE_SIGN: f64 = 0.05;
 
-/// Over more radians than this, a cubic no longer follows gravity, and a sine and a cosine join it.
+/// The range of position, in radians, beyond which a cubic cannot follow gravity. A sine and a
+/// cosine are then added.
 const CUBIC_RANGE: f64 = 2.0;
 
 /// A ripple has at least this many periods in the stroke. Fewer are a curve of the position.
 const FEWEST_PERIODS: usize = 3;
 
-/// The least and the most bins of position in which a ripple is sought.
+/// The least and the most position bins in the periodogram that looks for a ripple.
 const RIPPLE_BINS: [usize; 2] = [1 << 10, 1 << 15];
 
-/// A free friction curve may bend at these shares of the fastest speed.
+/// The knees of the free friction curve, as shares of the fastest speed.
 const BENDS: [f64; 3] = [0.01, 0.04, 0.16];
 
-/// A cause in a regression.
+/// A cause as a candidate term of the regression.
 #[derive(Clone)]
 pub(crate) struct Candidate {
     pub(crate) cause: Cause,
-    /// The delay, the presliding distance or the ripple's period. Other causes have zero.
+    /// Its nonlinear parameter: the delay, the presliding distance or the ripple period. It is zero
+    /// for other causes.
     pub(crate) number: f64,
     /// For hysteresis, the effort of Dahl's law at each of the fit's rows.
     bristles: Rc<Vec<f64>>,
 }
 
-/// When each row of the regression reads its signals.
+/// The time at which each row of the regression reads its signals, after any delay.
 pub(crate) struct Alignment {
     instants: Vec<Instant>,
     /// The factor on each row's friction: 1 in motion, and 0 within a rest, where a steady law
@@ -71,7 +73,8 @@ pub(crate) struct Candidates<'a> {
     pub(crate) solved: &'a Solved,
     /// The rows of the regression, as indices into those of the fit.
     indices: Vec<usize>,
-    /// The weighted effort there, with outliers as far out as the loss lets them count.
+    /// The weighted effort at those rows. Under a robust loss, outliers are pulled in towards the
+    /// fit.
     pub(crate) effort: Column,
     /// The elapsed time at each of the fit's rows. It is empty without times.
     clock: Vec<f64>,
@@ -91,7 +94,8 @@ impl<'a> Candidates<'a> {
     ) -> Self {
         let (samples, motion) = (selection.samples, selection.samples.motion.as_ref());
         let mut indices = thinned(selection.rows.len(), MOST_ROWS[usize::from(motion.is_some())]);
-        // At a trajectory's ends the acceleration is too poor to be told from the position.
+        // Leave out a trajectory's ends, where the acceleration is too inaccurate to be told from
+        // the position, and rows of doubtful sign.
         let is_sound = |motion: &Motion, row: usize| {
             let change = motion.acceleration[row] * motion.duration[row];
             motion.clear_derivatives[row] == 2
@@ -120,7 +124,7 @@ impl<'a> Candidates<'a> {
         }
     }
 
-    /// The causes that the fit lacks and the log can show.
+    /// The causes that the fit does not model and that this log could reveal.
     pub(crate) fn causes(&self) -> Vec<Cause> {
         let (design, samples) = (self.design, self.selection.samples);
         let (is_timed, has_position) = (!self.clock.is_empty(), self.position.is_some());
@@ -159,8 +163,8 @@ impl<'a> Candidates<'a> {
         Candidate { cause, number, bristles: Rc::new(bristles) }
     }
 
-    /// The numbers to try first for a cause, each with how far to search around it.
-    /// `residuals` are what is left to explain.
+    /// The first trial values of a cause's nonlinear parameter, each with the radius to search
+    /// around it. `residuals` are those of the current regression.
     pub(crate) fn trials(&self, cause: Cause, at: &Alignment, residuals: &Column) -> Vec<[f64; 2]> {
         let relative = |number: f64| [number, number.abs()];
         match (cause, &self.history) {
@@ -168,7 +172,7 @@ impl<'a> Candidates<'a> {
                 trial_delays(&self.clock).flat_map(|d| [d, -d]).map(relative).collect()
             }
             (Cause::Hysteresis, Some(history)) => {
-                // Over a longer distance than half the stroke, bristles are a spring.
+                // With a presliding distance over half the stroke, bristles act as a spring.
                 let [travel, stroke] = history.travel_and_stroke().unwrap_or_default();
                 let distances = doublings(travel / 64.0, stroke / 2.0).step_by(2);
                 distances.filter(|&distance| distance > 0.0).map(relative).collect()
@@ -182,7 +186,7 @@ impl<'a> Candidates<'a> {
         let position = self.position(at);
         let low = position.iter().copied().reduce(f64::min)?;
         let (places, stroke) = normalised(position.iter().map(|x| x - low).collect());
-        // Two bins for a row's travel reach down to a period of two rows.
+        // Two bins per row of travel resolve periods down to two rows.
         let (all, rows) = (self.position.as_ref()?, &self.selection.rows);
         let travel = |&k: &usize| (all[rows.at(k)] - all[rows.at(k).saturating_sub(1)]).abs();
         let wanted = 2.0 * stroke / mean(&self.indices.iter().map(travel).collect::<Vec<_>>());
@@ -206,7 +210,8 @@ impl<'a> Candidates<'a> {
             // A steady fit leaves out the rows at rest, so a rest is a gap between its rows.
             let gap = (rows.at(before + 1) - rows.at(before)) as f64;
             let moving = f64::from(gap * share.min(1.0 - share) <= 1.0);
-            // A steady law jumps at a reversal, so there the row on the same side is read.
+            // A steady law jumps at a reversal, so read the row on the same side and do not
+            // interpolate.
             let has_turned =
                 if gap > 1.0 { share > 0.5 } else { instant.read(speed) * speed(before) < 0.0 };
             let jumps = speed(before) * speed(before + 1) < 0.0;
@@ -216,7 +221,7 @@ impl<'a> Candidates<'a> {
         Alignment { instants, moving }
     }
 
-    /// The fit's own columns: those of its parameters that pass `test`.
+    /// The Jacobian columns of the fit's parameters that pass `test`.
     pub(crate) fn own_columns(&self, at: &Alignment, test: fn(&Parameter) -> bool) -> Vec<Column> {
         let problem = &self.solved.problem;
         let read = |(parameter, column): (&Parameter, &Column)| {
@@ -231,7 +236,8 @@ impl<'a> Candidates<'a> {
         own.filter(|(parameter, _)| test(parameter)).map(read).collect()
     }
 
-    /// The column of an offset, unless the rows all move one way and it is the friction's level.
+    /// The column of an offset. With only one direction it equals the kinetic level's, so there is
+    /// none.
     pub(crate) fn offset(&self) -> Option<Column> {
         self.selection.moves_both_ways().then(|| self.weighted(std::iter::repeat(1.0)))
     }
@@ -288,7 +294,7 @@ impl<'a> Candidates<'a> {
         }
     }
 
-    /// The warning about a member of a regression, which leaves this share of the RMSE.
+    /// The warning for a member of the regression, given its RMSE ratio.
     pub(crate) fn warning(
         &self,
         own: &Candidate,
@@ -346,8 +352,8 @@ impl<'a> Candidates<'a> {
         self.signal(at, |row| self.position.as_ref().map_or(0.0, |position| position[row]))
     }
 
-    /// Without times the rows are taken to be evenly spaced. If they are in no order, the result
-    /// is noise and explains nothing.
+    /// The acceleration at these instants. Without times, the rows are taken to be evenly spaced.
+    /// If they are in random order, the result is noise and explains nothing.
     fn acceleration(&self, at: &Alignment) -> Column {
         let (samples, velocity) = (self.selection.samples, &self.selection.samples.velocity);
         let change = |row: usize| match (row.checked_sub(1), velocity.get(row + 1)) {
@@ -358,8 +364,8 @@ impl<'a> Candidates<'a> {
         normalised(self.signal(at, |row| known.map_or_else(|| change(row), |a| a[row]))).0
     }
 
-    /// Where no load is given, the size of the regressors' sum stands in, since a gear carries the
-    /// torque that gravity asks for.
+    /// The load at these instants. If none was given, the magnitude of the fitted regressors' sum
+    /// stands in, since a gear's load is the torque that it carries, such as that of gravity.
     fn load(&self, at: &Alignment) -> Column {
         let samples = self.selection.samples;
         let value =
@@ -377,7 +383,8 @@ impl<'a> Candidates<'a> {
         [cosine, sine].map(|wave| self.weighted(wave.into_iter()))
     }
 
-    /// A smooth curve of the position. It has a constant, since gravity has a mean.
+    /// The columns of a smooth curve of the position. They include a constant, since gravity's mean
+    /// is not zero.
     fn position_curve(&self, at: &Alignment) -> Vec<Column> {
         let position = self.position(at);
         let centre = mean(&position);

@@ -1,4 +1,4 @@
-//! The choice among the laws without memory.
+//! The tests that choose among the laws without memory.
 
 use super::partial_test::PartialTest;
 use super::warning::Warning;
@@ -10,17 +10,17 @@ use crate::fit::parameter::Parameter::{
 use crate::fit::solve::solved::Solved;
 use crate::{DryLaw, Model, Stribeck, Viscous};
 
-/// What each added parameter must earn in `freedom · ln(cost ratio)`. For two parameters that is
-/// an F test at `exp(−6)`, or 0.25 %.
+/// The penalty per added parameter on the statistic `freedom · ln(cost ratio)`. For two parameters
+/// it equals an F test at `exp(−6)`, or 0.25 %.
 const PENALTY: f64 = 6.0;
 
 /// A Stribeck curve must lose this share of its height to count as falling.
 const LEAST_FALL: f64 = 0.01;
 
-/// The fall is sought at this many speeds, which is about eight a decade over the widest range.
+/// The number of speeds at which a fall is sought: about eight per decade over the widest range.
 const TRIAL_SPEEDS: usize = 64;
 
-/// How much better a richer model fits the same rows. It exists only where that is significant.
+/// A significant improvement of a richer model over a simpler one on the same rows.
 #[derive(Clone, Copy)]
 pub(crate) struct Improvement {
     /// The test statistic less the penalty for the added parameters. It is positive.
@@ -36,7 +36,8 @@ impl Improvement {
         rich: &Solved,
     ) -> Option<Self> {
         let (unknowns, residuals) = (rich.parameters().len(), &rich.solution.residuals);
-        // Under a robust loss both are weighted as the richer fit is, so outliers decide nothing.
+        // Under a robust loss, give both fits the richer one's weights, so that outliers cannot
+        // decide.
         let (before, ordered) = match simple.loss.weights(&simple.problem, residuals) {
             None => (simple.solution.cost, selection.in_order(residuals.as_slice())),
             Some(weights) => {
@@ -62,9 +63,9 @@ impl Improvement {
     }
 }
 
-/// Whether a Stribeck fit has found a peak, rather than bent itself to some other misfit: the
-/// kinetic level is off its bound, and the curve, viscous part included, falls within the speeds.
-/// The levels are taken at this `load`.
+/// Whether a Stribeck fit has found a real peak and has not merely absorbed some other misfit. The
+/// kinetic level must be above zero, and the curve, viscous part included, must fall within the
+/// measured speeds. The levels are taken at this `load`.
 pub(crate) fn shows_peak(
     solved: &Solved,
     shape: f64,

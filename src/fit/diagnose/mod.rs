@@ -1,4 +1,4 @@
-//! What a fit leaves unexplained, and whether the data support a richer model.
+//! Diagnoses what a fit leaves unexplained, and tests whether the data support a richer model.
 
 pub(super) mod candidates;
 pub(super) mod cause;

@@ -1,8 +1,8 @@
 //! Finding the rows at which a joint stands still, although their velocity is not exactly zero.
 //!
 //! Speed alone cannot tell them from a slow dwell, which a Stribeck fit needs. The effort can: in
-//! motion it jumps by twice the friction with the sign of the velocity, and at rest it does not.
-//! Neither test looks at time or at the order of the rows.
+//! motion it jumps by twice the friction when the velocity changes sign, and at rest it does not.
+//! The method uses neither the time nor the order of the rows.
 
 use std::iter::repeat;
 
@@ -16,33 +16,34 @@ use crate::fit::solve::design::Design;
 use crate::fit::solve::loss::Loss;
 use crate::fit::solve::solved::Solved;
 
-/// Rows above this share of the fastest speed surely move, and show the friction that is to be
-/// expected. If they cannot, as when they hold one speed, the next share is tried.
+/// Rows above the first of these shares of the fastest speed are taken to move, and give the
+/// reference friction. If they cannot determine it, as when they hold one speed, the next is tried.
 const MOVING_SHARES: [f64; 3] = [0.1, 0.02, 0.004];
 
-/// This many moving rows give that friction well enough.
+/// The most rows used to fit the reference friction, which needs only a rough value.
 const MOST_MOVING_ROWS: usize = 512;
 
-/// Rows are at rest if the effort along their velocity is on average below this share of the
-/// friction. It is well below 1, since the level is extended from faster rows.
+/// Rows are at rest if their mean effort along the velocity is below this share of the reference
+/// friction. It is well below 1, because that friction is extrapolated from faster rows.
 const LEAST_CARRIED: f64 = 1.0 / 3.0;
 
-/// Their shortfall must be this many standard errors, which chance gives in under one log in a
-/// million.
+/// The number of standard errors by which that effort must fall short of the friction. Chance gives
+/// that in under one log in a million.
 const SIGNIFICANT: f64 = 5.0;
 
-/// A rest has at least this many rows, and one in this many of all.
+/// A rest must have at least 5 rows, and at least one in 500 of all rows.
 const FEWEST_ROWS: usize = 5;
 const ONE_IN: usize = 500;
 
-/// A rest holds this many times as many rows as the octave above it. Reversals hold as many.
+/// The least ratio of the rows below a speed to those between it and twice that speed. Passing
+/// smoothly through a reversal gives a ratio of 1.
 const CROWDING: usize = 2;
 
-/// Speeds are counted in quarters of an octave, down to 24 octaves below the fastest.
+/// The speed histogram has 4 bins per octave, down to 24 octaves below the fastest speed.
 const PER_OCTAVE: usize = 4;
 const BINS: usize = 24 * PER_OCTAVE;
 
-/// The limit is raised by this many bins, or about 1.7 times, which takes in the tail of the noise.
+/// The bins added to the rest speed, a factor of about 1.7, to include the tail of the noise.
 const MARGIN: usize = 3;
 
 /// The rows at rest.
@@ -59,7 +60,7 @@ struct Bins {
 }
 
 impl Bins {
-    /// A float's exponent and first two mantissa bits count quarters of an octave.
+    /// The shift that leaves a float's exponent and first two mantissa bits, which number the bin.
     const SHIFT: u32 = 50;
 
     fn up_to(fastest: f64) -> Self {
@@ -111,10 +112,10 @@ pub(crate) fn find_rests(design: Design, selection: &Selection<'_>) -> Option<Re
 
     let slow = rows.subset(|place| bins.of(velocity[place]) < cut);
     let slow = Selection::of_rows(selection.samples, slow);
-    // The share of the friction that the rows below each bin carry, summed.
+    // For each bin, the sum over slower rows of their effort as a share of the reference friction.
     let carried = bins.sums_below(&slow.velocity, sliding.shares_carried(&slow)?);
     let deficit = |end: usize| LEAST_CARRIED * below[end] as f64 - carried[end];
-    // Of equal deficits the last wins, so the ends are tried from the fastest down.
+    // `max_by` returns the last of equal values, so reversing prefers the lowest speed.
     let end = (1..=cut).rev().max_by(|&a, &b| deficit(a).total_cmp(&deficit(b)))?;
     let (rows, limit) = (below[end] as f64, (end + MARGIN).min(BINS - 1));
     let is_significant = rows - carried[end] > SIGNIFICANT * sliding.scatter * rows.sqrt();
@@ -132,12 +133,12 @@ struct Sliding {
 }
 
 impl Sliding {
-    /// The fit to some of these rows, if it pins down a level above zero.
+    /// Fits a subset of these rows. It is `None` unless the level's 95 % interval excludes zero.
     fn fit(design: Design, all: &Selection<'_>, rows: &Rows) -> Option<Self> {
         let rows = thinned(rows.len(), MOST_MOVING_ROWS).into_iter().map(|k| rows.at(k)).collect();
         let moving = Selection::of_rows(all.samples, rows);
         moving.require_speeds("different speeds", 2, |_| true).ok()?;
-        // A bias in the effort is allowed for whether or not the fit itself will.
+        // Allow for a bias in the effort, whether or not the main fit does.
         let offset = moving.moves_both_ways();
         let design = Design { offset, run_offsets: false, load: false, ..design };
         let problem = design.problem(CoulombViscous, &moving).ok()?;
@@ -152,7 +153,8 @@ impl Sliding {
         Some(sliding)
     }
 
-    /// The effort along the velocity that is left for dry friction at each row, over the level.
+    /// Each row's effort along its velocity, less all terms but dry friction, as a share of the
+    /// level.
     fn shares_carried(&self, rows: &Selection<'_>) -> Option<Vec<f64>> {
         let mut effort = rows.pick(&rows.samples.effort);
         for (parameter, column) in self.design.columns(CoulombViscous, rows).ok()? {

@@ -1,8 +1,9 @@
-//! The causes of a fit's residuals, by stepwise regression.
+//! Finds the causes of a fit's residuals by stepwise regression.
 //!
-//! Candidates enter one at a time, the best first, for as long as any explains something. Large
-//! causes hide each other, so only then is each member tested, against the regression without it.
-//! Those that fail leave, and the rest are ranked by that test.
+//! Forward selection adds the best candidate until none lowers the residuals. Large causes mask
+//! each other, so the members are tested only afterwards, each against the regression without it.
+//! Those that fail are dropped, and the rest are ranked by their RMSE ratio: the RMSE with the
+//! member over the RMSE without it.
 
 use super::candidates::{Alignment, Candidate, Candidates};
 use super::cause::Cause;
@@ -12,23 +13,25 @@ use crate::fit::numerics::linear::{Column, Span, square};
 use crate::fit::numerics::scalar_search::{least, refine};
 use crate::fit::parameter::Parameter;
 
-/// A candidate enters if it leaves at most this share of the RMSE, and unequal directions are
-/// named.
-pub(crate) const NOTICEABLE: f64 = 0.98;
+/// The RMSE ratio below which a candidate enters the regression. Unequal directions are also
+/// reported below it.
+pub(crate) const ENTRY_RMSE_RATIO: f64 = 0.98;
 
-/// Any other cause is named if it leaves at most this share.
-const MATERIAL: f64 = 0.95;
+/// The RMSE ratio below which any other cause is reported.
+const REPORT_RMSE_RATIO: f64 = 0.95;
 
-/// Residuals below this share of the fit's own may be the error of the candidates' columns.
+/// Residuals below this share of the fit's own are ignored, since the candidates' columns are only
+/// approximate.
 const NEGLIGIBLE_REMAINDER: f64 = 0.05;
 
-/// The best of hundreds of periods gains as much by chance as this many columns do.
+/// The degrees of freedom charged for searching a period. The best of hundreds of periods gains as
+/// much by chance as this many columns.
 pub(crate) const PERIOD_UNKNOWNS: usize = 5;
 
-/// A candidate's number is searched until the sum of squares changes by less than this share.
+/// The search for a nonlinear parameter treats sums of squares within this share as tied.
 const TOLERANCE: f64 = 0.01;
 
-/// A search with this limit on the share of the RMSE goes on even if its first trials gain nothing.
+/// A limit on the RMSE ratio so high that a search continues even if its first trials gain nothing.
 const ANY_RATIO: f64 = 2.0;
 
 /// The fit's own columns and some candidates, fitted to the effort.
@@ -39,7 +42,7 @@ struct Regression {
     residuals: Column,
 }
 
-/// What a candidate makes of a regression.
+/// The result of adding a candidate to a regression.
 struct Addition {
     candidate: Candidate,
     residuals: Column,
@@ -49,7 +52,7 @@ struct Addition {
 
 pub(crate) struct Stepwise<'a> {
     candidates: &'a Candidates<'a>,
-    /// The sum of squares that counts as nothing.
+    /// A sum of squares added to every cost, so that gains below it do not count.
     floor: f64,
 }
 
@@ -84,7 +87,7 @@ impl<'a> Stepwise<'a> {
         (members, found.into_iter().map(|(_, warning)| warning).collect())
     }
 
-    /// The RMSE that the causes of another fit would leave of this one, in units of effort.
+    /// The RMSE of this fit, in units of effort, after adding the causes found for another fit.
     pub(crate) fn rmse_with(&self, causes: &[Candidate]) -> f64 {
         let own = causes.iter().map(|other| self.candidates.candidate(other.cause, other.number));
         let residuals = self.regression(own.collect()).residuals;
@@ -92,7 +95,7 @@ impl<'a> Stepwise<'a> {
             * self.candidates.solved.problem.target_unit()
     }
 
-    /// The best number for each of these causes beside each other, however little they explain.
+    /// The best nonlinear parameter of each of these causes, fitted jointly and without any test.
     pub(crate) fn numbers(&self, causes: &[Cause]) -> Vec<Candidate> {
         let enter = |regression: Regression, &cause: &Cause| match self.search(
             &regression,
@@ -134,7 +137,8 @@ impl<'a> Stepwise<'a> {
         self.regression(members.iter().filter(|member| member.cause != cause).cloned().collect())
     }
 
-    /// What a candidate adds, unless it is nothing or has an impossible sign.
+    /// Adds a candidate. It is `None` if its columns add nothing, or its coefficient has an
+    /// unphysical sign.
     fn add(&self, regression: &Regression, candidate: Candidate) -> Option<Addition> {
         if candidate.cause == Cause::Delay {
             let members = [&regression.members[..], std::slice::from_ref(&candidate)].concat();
@@ -157,7 +161,8 @@ impl<'a> Stepwise<'a> {
         })
     }
 
-    /// A cause with its best number, unless its first trials leave over this share of the RMSE.
+    /// Adds a cause with its best nonlinear parameter. It gives up if no first trial gets below
+    /// `rmse_ratio`.
     fn search(&self, regression: &Regression, cause: Cause, rmse_ratio: f64) -> Option<Addition> {
         let add = |number: f64| self.add(regression, self.candidates.candidate(cause, number));
         let trials = self.candidates.trials(cause, &regression.alignment, &regression.residuals);
@@ -175,24 +180,25 @@ impl<'a> Stepwise<'a> {
         square(residuals) + self.floor
     }
 
-    /// The candidate that gains most beyond chance, if the residuals were independent.
+    /// The most significant new candidate, taking the residuals to be independent.
     fn best_addition(&self, regression: &Regression, causes: &[Cause]) -> Option<Candidate> {
         let is_new = |&&cause: &&Cause| regression.members.iter().all(|it| it.cause != cause);
         let evidence = |addition: Addition| {
             let ratio = self.cost(&addition.residuals) / self.cost(&regression.residuals);
             let statistic = -(addition.residuals.len() as f64) * ratio.ln();
             let evidence = statistic - critical_value(addition.unknowns);
-            (evidence > 0.0 && ratio.sqrt() < NOTICEABLE).then_some((evidence, addition.candidate))
+            (evidence > 0.0 && ratio.sqrt() < ENTRY_RMSE_RATIO)
+                .then_some((evidence, addition.candidate))
         };
         // A first trial may be off by half, and then show only part of the gain.
         let search =
-            |&cause: &Cause| evidence(self.search(regression, cause, NOTICEABLE.sqrt())?);
+            |&cause: &Cause| evidence(self.search(regression, cause, ENTRY_RMSE_RATIO.sqrt())?);
         let best =
             causes.iter().filter(is_new).filter_map(search).max_by(|a, b| a.0.total_cmp(&b.0));
         best.map(|(_, candidate)| candidate)
     }
 
-    /// The regression with one more member, and with the numbers of the others searched again.
+    /// The regression with one more member, after searching the others' nonlinear parameters again.
     fn entered(&self, regression: Regression, candidate: Candidate) -> Regression {
         let mut members = regression.members;
         members.push(candidate);
@@ -206,19 +212,20 @@ impl<'a> Stepwise<'a> {
         self.regression(members)
     }
 
-    /// The share of the RMSE that a candidate leaves, if it passes the test.
+    /// A candidate's RMSE ratio: `Ok` if it passes the partial test, and `Err` if not.
     fn test(&self, without: &Regression, candidate: &Candidate) -> Result<f64, f64> {
         let Addition { residuals, unknowns: added, .. } =
             self.add(without, candidate.clone()).ok_or(f64::INFINITY)?;
         let (before, unknowns) =
             (square(&without.residuals), without.span.directions().len() + added);
-        // The floor says what is too small to matter, and not what could be chance.
+        // The floor enters the RMSE ratio, but not the test of significance.
         let rounding = f64::EPSILON * self.floor + f64::MIN_POSITIVE;
         let test = PartialTest {
             rmse_ratio: (self.cost(&residuals) / self.cost(&without.residuals)).sqrt(),
             ..PartialTest::new(before, residuals.as_slice(), unknowns, rounding)
         };
-        let share = if candidate.cause == Cause::Directions { NOTICEABLE } else { MATERIAL };
+        let share =
+            if candidate.cause == Cause::Directions { ENTRY_RMSE_RATIO } else { REPORT_RMSE_RATIO };
         if test.passes(added, share) { Ok(test.rmse_ratio) } else { Err(test.rmse_ratio) }
     }
 
@@ -237,8 +244,8 @@ impl<'a> Stepwise<'a> {
         }
     }
 
-    /// The other of inertia and position, if it could take this member's place. In a single sine
-    /// the two are the same column.
+    /// The confounded cause, if it fits about as well as this member: position for inertia, or the
+    /// reverse. Under a single sine, the two have the same column.
     fn alias(&self, member: &Candidate, members: &[Candidate]) -> Option<Candidate> {
         let cause = match member.cause {
             Cause::Inertia => Cause::Position,
@@ -251,7 +258,7 @@ impl<'a> Stepwise<'a> {
         let (other, without) =
             (self.candidates.candidate(cause, 0.0), self.without(members, member.cause));
         let [own, swapped] = [member, &other].map(|candidate| self.test(&without, candidate).ok());
-        (own? > MATERIAL * swapped?).then_some(other)
+        (own? > REPORT_RMSE_RATIO * swapped?).then_some(other)
     }
 
     /// Whether the effort opposes the velocity, once the terms beside the friction are allowed for.
@@ -263,8 +270,10 @@ impl<'a> Stepwise<'a> {
             self.regression_on(members, Parameter::is_beside_friction, self.candidates.offset());
         match self.test(&without, &self.candidates.candidate(Cause::Sign, 0.0)) {
             Ok(_) => true,
-            // A few rows are never significant, but a law of zero needs no second proof.
-            Err(rmse_ratio) => !self.candidates.solved.has_friction() && rmse_ratio < MATERIAL,
+            // A few rows are never significant, so skip that test if the fitted friction is zero.
+            Err(rmse_ratio) => {
+                !self.candidates.solved.has_friction() && rmse_ratio < REPORT_RMSE_RATIO
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What to know before trusting a fit.
+//! The warnings that a fit can give, and their messages.
 
 use std::fmt;
 
@@ -54,7 +54,7 @@ pub enum Warning {
     /// The breakaway level comes from extending a curve to zero speed.
     #[non_exhaustive]
     BreakawayExtrapolated {
-        /// Where the measurements end.
+        /// The slowest measured speed.
         slowest_speed: f64,
     },
     /// With `n` residuals of correlation `ρ`, `n·(1 − ρ)` is not clearly above 100, so the
@@ -73,7 +73,7 @@ pub enum Warning {
         /// The speed below which they lie.
         speed: f64,
     },
-    /// No friction was found, and the effort mostly opposes the velocity.
+    /// The effort mostly opposes the velocity, so it probably has the wrong sign.
     EffortOpposesMotion,
     /// The breakaway level changes by over a tenth with the velocity threshold.
     #[non_exhaustive]
@@ -88,7 +88,7 @@ pub enum Warning {
     RatioAtBound {
         /// The ratio.
         ratio: Ratio,
-        /// The bound that binds.
+        /// The value of the bound that it reached.
         bound: f64,
     },
     /// The residuals follow the acceleration, so the inertia is missing.
@@ -121,7 +121,7 @@ pub enum Warning {
         /// The mean load, at which the law holds.
         load: f64,
     },
-    /// Another filter for the measured motion shows a bias larger than a parameter's standard
+    /// A second filter for the measured motion reveals a bias larger than a parameter's standard
     /// error. The intervals allow for it, but may still miss.
     #[non_exhaustive]
     RoughMotion {
@@ -190,8 +190,8 @@ impl Warning {
         self.rank().map(|(cause, _)| cause)
     }
 
-    /// Its cause, with the share of the RMSE that is left once that is allowed for. A fault of the
-    /// log itself leaves nothing, since it spoils every other finding.
+    /// Its cause and its RMSE ratio, by which causes are ranked. A fault of the log itself gets 0
+    /// and ranks first, since it spoils every other finding.
     pub(crate) fn rank(&self) -> Option<(Cause, f64)> {
         Some(match *self {
             Self::EffortOpposesMotion => (Cause::Sign, 0.0),
@@ -212,13 +212,13 @@ impl Warning {
         })
     }
 
-    /// Whether it says that the effort scatters at each speed for another reason than noise.
-    pub(crate) fn denies_noise(&self) -> bool {
+    /// Whether it shows that the scatter of the effort at a given speed is not just noise.
+    pub(crate) fn shows_misfit(&self) -> bool {
         self.cause().is_some_and(|cause| ![Cause::Directions, Cause::Curve].contains(&cause))
     }
 }
 
-/// The bound on which a parameter can come to lie, to follow "is at its bound".
+/// The words that follow "is at its bound" in the warning about this parameter.
 fn bound_of(parameter: &Parameter) -> &'static str {
     match parameter {
         Parameter::Breakaway => ", the kinetic level",
@@ -229,7 +229,7 @@ fn bound_of(parameter: &Parameter) -> &'static str {
         }
         Parameter::Shape => " of 0.5 or 4",
         Parameter::SlipDistance => ", the longest or shortest that the record can show",
-        // Only a stored fit says this of them; a new one names the ratio.
+        // A fit reports these as `RatioAtBound`, but a loaded one may hold this warning.
         Parameter::Stiffness | Parameter::EvolutionEffect => "",
         _ => " of zero",
     }
