@@ -1,8 +1,8 @@
-//! How a file separates its cells and spells its numbers.
+//! Splits a file into cells, and detects its separator and decimal mark.
 
 use crate::support::Outcome;
 
-/// In the order of preference, which settles files that several would split into numbers.
+/// The separators that are tried. If several fit a file equally well, the earliest wins.
 const SEPARATORS: [u8; 5] = *b"\t;|, ";
 
 /// The separator is chosen on this many rows.
@@ -15,7 +15,7 @@ pub struct Row {
     pub cells: Vec<String>,
     /// The number of cells, with the trailing empty ones.
     pub width: usize,
-    /// For a row of text among spaces, its cells if it takes two spaces to part them.
+    /// For a space-separated row with no numbers, its cells when split only at two or more spaces.
     pub phrases: Vec<String>,
 }
 
@@ -90,7 +90,7 @@ pub fn separator(text: &str) -> u8 {
         let filled = row.cells.iter().filter(|cell| !cell.is_empty()).count();
         if numerals < 2 { 0 } else { 50 * (numbers + numerals) / filled }
     };
-    // Of equal scores the last wins.
+    // `max_by_key` returns the last of equal scores, so the list is reversed.
     let score = |&separator: &u8| {
         rows(text, separator).take(SAMPLED_ROWS).map(numeric_share).sum::<usize>()
     };
@@ -103,7 +103,7 @@ pub fn number(cell: &str) -> Option<f64> {
     cell.parse().ok().or_else(|| if cell.ends_with(',') { None } else { respelled() })
 }
 
-/// Whether a cell is meant as a number, if perhaps one with grouped digits or in brackets.
+/// Whether a cell is meant as a number, including one with grouped digits or in brackets.
 pub fn is_numeral(cell: &str) -> bool {
     let is_digit_or_mark = |c: char| c.is_numeric() || ".,'()+-− \u{a0}\u{202f}".contains(c);
     number(cell).is_some()

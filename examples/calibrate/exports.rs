@@ -1,11 +1,11 @@
-//! The fitted law for settings files and for other simulators.
+//! Prints the fitted law as TOML, and as MuJoCo and URDF attributes.
 
 use friction_models::fit::{Fit, FrictionModel, Parameter};
 
 use crate::rust_code::literal;
 
-/// The law as the TOML that `config::AnyLaw` reads. That has no unequal directions, and no part
-/// that is fixed beside one that follows the load.
+/// The law as the TOML that `config::AnyLaw` reads. It is `None` for an asymmetric law or a fitted
+/// load, which `AnyLaw` cannot hold.
 pub fn any_law(fit: &Fit) -> Option<String> {
     let law = match fit.model {
         _ if fit.value(Parameter::KineticPerLoad).is_some() => return None,
@@ -35,7 +35,7 @@ pub fn urdf(fit: &Fit) -> Option<String> {
     Some(format!("<dynamics friction=\"{level}\" damping=\"{slope}\"/>"))
 }
 
-/// All of them, for the report.
+/// Every export that can hold this law, for the text report.
 pub fn text(fit: &Fit) -> String {
     let toml = any_law(fit).map(|toml| format!("\n# For `config::AnyLaw`\n{toml}"));
     let xml = mujoco(fit)

@@ -1,4 +1,4 @@
-//! The rows that `--where` picks.
+//! Selects rows by the `--where` conditions.
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
@@ -44,7 +44,7 @@ impl Condition {
     }
 }
 
-/// A condition at work on a file, with the values that it has refused.
+/// A condition applied to one file, with the values that it has rejected.
 pub struct Filter<'a> {
     condition: &'a Condition,
     index: usize,
@@ -59,14 +59,14 @@ impl<'a> Filter<'a> {
         Ok(Self { condition, index, others: BTreeSet::new(), has_matched: false, refused: 0 })
     }
 
-    /// Whether a row passes, or is left out only for a range.
+    /// Whether a row belongs to the chosen joint. Only an `=` condition can say that it does not.
     pub fn is_same_joint(&self, row: &Row) -> bool {
         self.condition.operator != "=" || self.condition.holds_for(row.cell(self.index))
     }
 
     pub fn picks(&mut self, row: &Row) -> bool {
         let cell = row.cell(self.index);
-        // A signal that has rows of its own says nothing about the others.
+        // An empty cell passes a comparison, since that signal may be logged on separate rows.
         if self.condition.operator != "=" && cell.is_empty() {
             return true;
         }
@@ -97,7 +97,7 @@ impl<'a> Filter<'a> {
     }
 }
 
-/// A label in a form that is the same whatever its case, and for 2 as for 2.0.
+/// Normalises a label, so that case is ignored and 2 equals 2.0.
 pub fn same_label(cell: &str) -> String {
     number(cell).map_or_else(|| cell.trim().to_lowercase(), |value| value.to_string())
 }

@@ -1,9 +1,9 @@
-//! Rows that lack a value: a few lost readings, or signals that each have rows of their own.
+//! Drops rows that lack a value, or interpolates signals that are logged on separate rows.
 
 use crate::request::Role;
 use crate::table::{Table, median};
 
-/// A signal is not interpolated across a gap of over this many of its usual steps.
+/// The longest gap that is interpolated, as a multiple of the signal's median time step.
 const LONGEST_GAP: f64 = 5.0;
 
 impl Table {
@@ -44,8 +44,8 @@ impl Table {
         for column in
             self.columns.iter_mut().filter(|it| ![Role::Time, Role::Effort].contains(&it.role))
         {
-            // Several points on one straight piece of the motion would make its velocity a
-            // staircase.
+            // Fill only one row between two readings of the motion. More would turn its derivative
+            // into a staircase.
             let is_motion =
                 [Role::Position, Role::Velocity].contains(&column.role) && !column.is_optional;
             let (turn, values) =
@@ -64,7 +64,8 @@ impl Table {
                     let (from, to) = (run[pair[0]], run[pair[1]]);
                     let rise = values[to] - values[from];
                     let rise = turn.map_or(rise, |turn| rise - turn * (rise / turn).round());
-                    // A jump over half of the range is a wrap, which the fit should get to see.
+                    // A jump of over half the range is a wrapped angle. Do not smooth it, so that
+                    // the fit can report it.
                     if is_motion && 2.0 * rise.abs() > range {
                         continue;
                     }

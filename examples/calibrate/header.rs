@@ -1,4 +1,4 @@
-//! The rows that name a file's columns.
+//! Finds columns and their units in a file's header rows.
 
 use crate::dialect::{Row, is_missing, is_numeral};
 use crate::request::Role;
@@ -6,7 +6,7 @@ use crate::stamps::TimeUnit;
 use crate::support::Outcome;
 use crate::units;
 
-/// No row, one, or several, as where names stand above units or below groups.
+/// A file's header. It may have no rows, one, or several, such as names above units.
 pub struct Header {
     /// The row that has most of the wanted names comes first.
     pub rows: Vec<Row>,
@@ -23,7 +23,7 @@ impl Header {
         found.find(|columns| !columns.is_empty()).unwrap_or_default()
     }
 
-    /// The one column of this name or number, which was given with `flag`.
+    /// The index of the column with this name or number. An error message names `flag`.
     pub fn index(&self, flag: &str, name: &str) -> Outcome<usize> {
         let width = self.width;
         let problem = match (name.parse::<usize>(), &self.find(name)[..]) {
@@ -75,7 +75,7 @@ impl Header {
         in_row.or_else(|| self.names(index).find_map(units::bracketed).filter(|u| !is_blank(u)))
     }
 
-    /// The unit that is stated for a time, or its spelling if it is none that is known.
+    /// The unit that is stated for a time column. An unknown unit gives `Err` with its spelling.
     pub fn time_unit(&self, index: usize) -> Option<Result<TimeUnit, String>> {
         let below = self.below.iter().map(|row| bare(row.cell(index)));
         let labels = self.names(index).chain(below.filter(|cell| units::is_unit(cell)));
@@ -109,7 +109,7 @@ impl Header {
     }
 }
 
-/// A header's cell without the mark of a comment.
+/// A header cell without a leading `#` or `%`.
 fn bare(cell: &str) -> &str {
     cell.trim_start_matches(['#', '%']).trim()
 }

@@ -1,4 +1,4 @@
-//! Where in a file the columns are, and which of its rows hold data.
+//! Detects a file's layout: its header, the wanted columns, and which rows hold data.
 
 use crate::dialect::{self, Row, is_missing, is_numeral, number};
 use crate::header::{Header, positions};
@@ -6,7 +6,7 @@ use crate::request::{Request, Role};
 use crate::support::Outcome;
 use crate::units;
 
-/// The header and the usual row are sought among this many rows.
+/// The number of rows at the top of a file from which its layout is detected.
 const HEAD_ROWS: usize = 1000;
 
 /// The index of the column that has each role.
@@ -24,7 +24,7 @@ pub struct Layout {
     pub header: Header,
     /// Zero if there is no header.
     pub header_line: usize,
-    /// The columns without which a row is no data, and those that are read if they can be.
+    /// A row needs all `required` columns to count as data. `optional` ones are read if possible.
     pub required: Columns,
     pub optional: Columns,
     pub assumption: Option<&'static str>,
@@ -38,7 +38,8 @@ impl Layout {
         let separator = dialect::separator(text);
         let mut head: Vec<Row> = dialect::rows(text, separator).take(HEAD_ROWS).collect();
         let numbers = |row: &Row| row.cells.iter().filter(|cell| is_numeral(cell)).count();
-        // The usual row, which a title with a number or two in it is not.
+        // Take the median shape of a row as that of the data, so that a title with numbers is
+        // ignored.
         let mut shapes: Vec<(usize, usize)> =
             head.iter().map(|row| (numbers(row), row.cells.len())).collect();
         shapes.retain(|&(numbers, _)| numbers >= 2);
@@ -57,7 +58,7 @@ impl Layout {
         let matches = |row: &&Row| named().filter(|name| !positions(row, name).is_empty()).count();
         let labels =
             || head[..first_data].iter().filter(|row| row.cells.len() >= 2 && numbers(row) == 0);
-        // A title may have the names too, but not a cell for each column.
+        // A title may contain the names too, so prefer a row with a cell for each column.
         let spans = |row: &Row| row.line < head[first_data].line && row.cells.len() >= usual_width;
         let best = head.iter().rev().max_by_key(|row| (matches(row), spans(row)));
         let matching = best.filter(|row| matches(row) > 0);
@@ -89,12 +90,13 @@ impl Layout {
         } else {
             required_columns(&header, request)?
         };
-        // A column may be a regressor or a weight and still be what its name says.
+        // A regressor or weight column may also serve as the time, position or load that it is
+        // named.
         let is_free = |&(role, index): &(Role, usize)| {
             let may_share = |other| matches!(other, Role::Regressor(_) | Role::Weight);
             required.iter().all(|&(other, at)| other != role && (at != index || may_share(other)))
         };
-        // Names that outnumber the cells do not say which column is which.
+        // A header with more names than the rows have cells cannot identify a column.
         let is_aligned = main.is_none_or(|row| row.cells.len() <= cells);
         let roles = request.optional.iter().filter(|_| is_aligned);
         let optional = roles.filter_map(|&role| Some((role, usual(&header, role)?)));
@@ -131,7 +133,7 @@ impl Layout {
         {
             return Ok(Kind::Text);
         }
-        // Among spaces, a cell that is missing shifts all after it.
+        // With spaces as separators, a missing cell shifts all later ones.
         let is_shifted = self.separator == b' ' && row.cells.len() < self.width;
         if row.cells.len() > self.width || is_shifted {
             return Err(format!(

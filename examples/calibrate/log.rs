@@ -1,4 +1,4 @@
-//! From files to samples: as they are, as trajectories or as the means of dwells.
+//! Turns files into samples: plain rows, trajectories or the means of dwells.
 
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -17,7 +17,8 @@ use crate::{simulated, units};
 /// The position and the velocity are compared over about this many stretches of each run.
 const STRETCHES: usize = 200;
 
-/// They agree if the position moves by this share of what the velocity says.
+/// The accepted ratio of the position's change to the integral of the velocity. Outside it, a note
+/// warns that a unit may be wrong.
 const AGREEMENT: std::ops::Range<f64> = 0.8..1.25;
 
 /// The samples of all runs, and what their columns are called.
@@ -34,7 +35,7 @@ impl Log {
         files: &[PathBuf],
         note: &mut dyn FnMut(String),
     ) -> Outcome<Self> {
-        // Messages name their file only where there is a choice.
+        // Messages name their file only if there are several.
         let mut sources: Vec<String> = vec![String::new()];
         if files.len() > 1 {
             sources = files.iter().map(|path| format!("{}: ", path.display())).collect();
@@ -136,8 +137,8 @@ fn doubts(options: &Options, table: &Table) -> Vec<String> {
     notes
 }
 
-/// Gives up a time column that was only found, if no trajectory can be made of it. Steady samples
-/// may well be sorted by speed, or be too few to differentiate.
+/// Checks a table, and drops an automatically found time column that cannot make a trajectory.
+/// Steady samples may well be sorted by speed, or be too few to differentiate.
 fn checked(options: &Options, mut table: Table) -> Outcome<Table> {
     if options.unwrap.is_some() && table.column(Role::Position).is_none() {
         return Err("--unwrap needs a position; name its column with --position".into());
@@ -164,7 +165,7 @@ fn checked(options: &Options, mut table: Table) -> Outcome<Table> {
     Ok(table)
 }
 
-/// Some rows of a table.
+/// The rows of a table that make up one run.
 struct Run<'a> {
     table: &'a Table,
     rows: &'a [usize],

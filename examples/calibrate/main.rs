@@ -1,4 +1,4 @@
-//! From a measured log to a ready law: `cargo run --release --example calibrate -- FILE`.
+//! Fits a friction law to a measured log: `cargo run --release --example calibrate -- FILE`.
 //!
 //! With no file it calibrates a small simulated joint. docs/calibration.md describes the flags
 //! and the files that it reads.
@@ -53,7 +53,7 @@ fn run(options: &Options) -> Outcome<String> {
         eprintln!("note: {note}");
         notes.push(note);
     };
-    // Step one: the columns of each file become samples.
+    // Turn the columns of each file into samples.
     let mut log = Log::read(options, &options.files, &mut note)?;
     let second = options.validate.as_ref().map(|path| {
         let mut note = |text| note(format!("--validate: {text}"));
@@ -69,7 +69,7 @@ fn run(options: &Options) -> Outcome<String> {
         output::rests(&fit, &log.samples).into_iter().for_each(&mut note);
     }
 
-    // Step three: a log that the fit has not seen is the fairest test of it.
+    // Score the fit on a log that it has not seen, which is the fairest test.
     let validation = second.map(|second| match adopted.contains(&Term::DerivedVelocity) {
         true => fit.validate(&second.samples.with_derived_velocity()?),
         false => fit.validate(&second.samples),
@@ -88,7 +88,7 @@ fn run(options: &Options) -> Outcome<String> {
     Ok(report)
 }
 
-/// Step two: say what to fit, or let the library find it. There is no initial guess to give.
+/// Fits the model that the flags describe, or selects one under `--auto`.
 fn calibrate(options: &Options, samples: &mut Samples) -> Outcome<(Fit, Vec<Term>)> {
     let mut fitter = options.model().map_or(Fitter::automatic(), Fitter::new);
     for (is_asked, setting) in [

@@ -60,10 +60,10 @@ pub struct Options {
     /// The commanded speed: fit one mean for each dwell
     #[arg(long, value_name = "COL", group = "dwells")]
     dwell: Option<String>,
-    /// The same, with the dwells found in the measured velocity
+    /// Fit one mean for each dwell, and find the dwells in the measured velocity
     #[arg(long, group = "dwells")]
     pub find_dwells: bool,
-    /// Find the terms and the law that the log needs, beside those that other flags ask for
+    /// Find the terms and the law that the log needs, in addition to those that other flags ask for
     #[arg(long)]
     pub auto: bool,
     /// The law to fit; auto takes the simplest without memory that the data support
@@ -114,8 +114,8 @@ pub struct Options {
     /// Where the picture goes [default: calibrate.svg, or in a checkout target/plots/calibrate.svg]
     #[arg(long, value_name = "SVG", value_parser = svg_path)]
     pub plot: Option<PathBuf>,
-    /// Write the fit for the library to load through serde: as TOML if the name ends so, else as
-    /// JSON. Only an earlier fit is replaced
+    /// Write the fit for the library to load through serde: as TOML if the name ends in .toml, else
+    /// as JSON. Only an earlier fit is replaced
     #[arg(long, value_name = "FILE", value_parser = save_path)]
     pub save: Option<PathBuf>,
     /// Score the fit on a second log, which is read with the same flags
@@ -139,7 +139,7 @@ pub fn ends_in(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
-/// A first guard against a slip of the hand. `targets::check` looks inside the file.
+/// Refuses an existing file that is not `.json` or `.toml`. `targets::check` checks its contents.
 fn save_path(text: &str) -> Result<PathBuf, &'static str> {
     let path = PathBuf::from(text);
     if path.is_file() && !ends_in(&path, "json") && !ends_in(&path, "toml") {
@@ -148,7 +148,7 @@ fn save_path(text: &str) -> Result<PathBuf, &'static str> {
     Ok(path)
 }
 
-/// Insisting on the ending keeps a slip of the hand from overwriting the log.
+/// Requires the ending `.svg`, so that a mistyped command cannot overwrite the log.
 fn svg_path(text: &str) -> Result<PathBuf, &'static str> {
     if text.to_lowercase().ends_with(".svg") {
         Ok(text.into())
@@ -200,7 +200,8 @@ impl Options {
         self.find_dwells || self.command().is_some()
     }
 
-    /// The simulated log is a dwell test, and is taken as one unless the flags ask for its motion.
+    /// The column of the commanded speed. The simulated log is a dwell test, so its `command`
+    /// column is used unless a flag needs the full motion.
     fn command(&self) -> Option<&str> {
         let has_other_use = self.needs_time()
             || self.uses_position()

@@ -1,4 +1,4 @@
-//! The report, as text or JSON, and the fit as the library stores it.
+//! Prints the report as text or JSON, and saves the fit.
 
 use std::path::Path;
 
@@ -14,10 +14,10 @@ use crate::request::Role;
 use crate::rust_code::{caveats, literal, rust_line};
 use crate::support::Outcome;
 
-/// No row above this share of the fastest speed is at rest.
+/// The upper limit on the speed of a row that is counted as at rest, as a share of the fastest.
 const REST_SHARE: f64 = 0.2;
 
-/// The library's error, with the flag that answers it.
+/// The library's error, with the flag that fixes it.
 pub fn refusal(error: Error) -> Box<dyn std::error::Error> {
     match error {
         Error::EffortOpposesMotion => format!("{error}, as with --scale effort=-1").into(),
@@ -25,7 +25,7 @@ pub fn refusal(error: Error) -> Box<dyn std::error::Error> {
     }
 }
 
-/// Refuses a fit whose law would be worthless.
+/// Refuses a fit with the wrong sign or no friction.
 pub fn check_worth(fit: &Fit) -> Outcome {
     if fit.causes().contains(&Cause::Sign) {
         return Err(refusal(Error::EffortOpposesMotion));
@@ -53,7 +53,7 @@ fn repeating_flags(fit: &Fit, adopted: &[Term]) -> String {
     format!("--model {}{flags}{speed}", fit.model)
 }
 
-/// The flags that follow the advice of the fit's warnings.
+/// Suggests a flag for each of the fit's warnings that has one.
 fn hints(fit: &Fit, is_auto: bool) -> Vec<&'static str> {
     let hint = |warning: &Warning| match warning {
         Warning::FollowsAcceleration { .. } => Some("--inertia fits the inertia"),
@@ -95,7 +95,7 @@ fn hints(fit: &Fit, is_auto: bool) -> Vec<&'static str> {
 pub fn rests(fit: &Fit, samples: &Samples) -> Option<String> {
     let speed = |row: usize| samples.velocity()[row].abs();
     let slowest = fit.counted_rows(samples).into_iter().map(speed).reduce(f64::min)?;
-    // A row that was left out for another reason may happen to be the slowest, but it moves.
+    // Cap the limit, since moving rows can be left out for other reasons and are not at rest.
     let slowest = slowest.min(fit.speed_range[1] * REST_SHARE);
     let slower = samples.velocity().iter().map(|v| v.abs()).filter(|&speed| speed < slowest);
     let (count, fastest) = (slower.clone().count(), slower.reduce(f64::max)?);
@@ -198,7 +198,7 @@ fn score_json(score: Score) -> Map<String, Value> {
     entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
 }
 
-/// Writes the fit as serde does.
+/// Writes the fit through serde, as TOML or JSON.
 #[cfg(feature = "serde")]
 pub fn save(path: &Path, fit: &Fit) -> Outcome {
     let is_toml = crate::options::ends_in(path, "toml");
@@ -207,7 +207,8 @@ pub fn save(path: &Path, fit: &Fit) -> Outcome {
     crate::support::write_file(path, text.as_bytes())
 }
 
-/// A checkout turns the feature on for its examples, but a packaged crate cannot.
+/// Without serde, `--save` fails. A checkout enables the feature for its examples, but a packaged
+/// crate cannot.
 #[cfg(not(feature = "serde"))]
 pub fn save(_: &Path, _: &Fit) -> Outcome {
     Err(NEEDS_SERDE.into())

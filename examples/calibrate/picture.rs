@@ -1,4 +1,4 @@
-//! The data, the fit and the residuals.
+//! Draws the data, the fit and the residuals as an SVG.
 
 use std::path::Path;
 
@@ -10,13 +10,13 @@ use crate::request::Role;
 use crate::support::Outcome;
 use crate::support::plot::{self, Panel};
 
-/// More points than this only darken a panel and swell the file.
+/// The most points in a panel. More would only darken it and swell the file.
 const MOST_POINTS: usize = 2500;
 
 /// The most characters that fit along an axis.
 const LONGEST_LABEL: usize = 40;
 
-/// A column's name for an axis. The end of a long name tells it from its siblings, so that is kept.
+/// A column's name for an axis. A long name keeps its end, which is where similar names differ.
 fn axis(log: &Log, role: Role) -> Option<String> {
     let letters: Vec<char> = log.label(role)?.chars().filter(|c| !c.is_control()).collect();
     let cut = letters.len().saturating_sub(LONGEST_LABEL);

@@ -1,11 +1,12 @@
-//! Time stamps that repeat, as they do where several joints share a file.
+//! Detects repeated time stamps, which suggest that several joints share a file.
 
 use std::collections::BTreeSet;
 
 use crate::dialect::{Row, number};
 use crate::header::Header;
 
-/// A column with more values than a robot has joints is a counter or a measurement.
+/// The most distinct values in a column that names joints. With more, it is a counter or a
+/// measurement.
 pub const MOST_JOINTS: usize = 64;
 
 /// What the rows with repeated stamps have in common.
@@ -13,7 +14,7 @@ pub const MOST_JOINTS: usize = 64;
 pub struct Repeats {
     /// The line of the first repeat.
     first_line: Option<usize>,
-    /// The columns that have told each pair of such rows apart, with their values.
+    /// The columns that differ within every pair of rows with the same stamp, and their values.
     labels: Vec<(usize, BTreeSet<String>)>,
 }
 
@@ -32,7 +33,7 @@ impl Repeats {
         });
     }
 
-    /// Whether a column shows that the rows belong to different things.
+    /// Whether a column of labels tells the repeated rows apart.
     pub fn are_labelled(&self) -> bool {
         !self.labels.is_empty()
     }

@@ -1,4 +1,4 @@
-//! What is asked of a file.
+//! Describes which columns and rows to read from a file.
 
 use crate::filter::Condition;
 use crate::stamps::TimeUnit;
@@ -10,7 +10,7 @@ pub enum Role {
     Position,
     Effort,
     Time,
-    /// What a second column adds to the time.
+    /// The fraction of a second, when the time is split over two columns.
     Nanoseconds,
     Command,
     Weight,
@@ -43,16 +43,17 @@ impl Role {
     }
 }
 
-/// Each column is given by its name or number.
+/// What to read from a file. Each column is given by its name or number.
 #[derive(Default)]
 pub struct Request<'a> {
     pub columns: Vec<(Role, &'a str)>,
-    /// These are read if they are there and sound, and cost no row if they are not.
+    /// Columns that are read if they are present and valid. Otherwise they are ignored, and no row
+    /// is dropped.
     pub optional: Vec<Role>,
     /// The `optional` roles that the fit will use. If the log has one, it is read as a required
     /// column.
     pub needed: Vec<Role>,
-    /// Whether the position serves where the velocity is missing.
+    /// Whether to derive the velocity from the position if the file has no velocity.
     pub may_derive_velocity: bool,
     /// Only rows that meet all of these are read.
     pub filters: &'a [Condition],

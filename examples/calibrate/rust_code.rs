@@ -1,4 +1,4 @@
-//! The Rust that builds a fitted law, and what to know before pasting it.
+//! Prints the Rust statement that builds a fitted law, with its caveats.
 
 use friction_models::fit::{Fit, FrictionModel, Parameter, Samples};
 use friction_models::prelude::*;
@@ -65,7 +65,7 @@ pub fn rust_line(fit: &Fit) -> Outcome<String> {
 fn bristles(fit: &Fit, curve: &Stribeck<f64>, has_load: bool) -> Outcome<String> {
     use Parameter::{BreakawayPerLoad, BristleDampingPerLoad, KineticPerLoad, StiffnessPerLoad};
     let law = fit.stateful_law_at(0.0)?;
-    // Without a fixed level the law's stiffness is a stand-in, which must not enter a sum.
+    // With a fixed level of zero, `law.stiffness()` is a placeholder, so use the fitted value.
     let fixed_stiffness = fit.value(Parameter::Stiffness).filter(|_| has_load);
     let [breakaway, kinetic, stiffness, damping] = [
         (*curve.breakaway(), BreakawayPerLoad),

@@ -1,4 +1,4 @@
-//! A stand-in for a measurement.
+//! Simulates the log that is used when no file is given.
 
 use std::fmt::Write;
 
@@ -11,8 +11,11 @@ use crate::support::Outcome;
 pub const NOTICE: &str = "no file was given, so this log is simulated, from breakaway 1.5, kinetic 1, \
                           Stribeck velocity 0.05, viscous 0.4 and inertia 0.2";
 
+/// The commanded speeds, spaced more closely near the Stribeck velocity of 0.05.
 const SPEEDS: [f64; 9] = [0.01, 0.025, 0.04, 0.06, 0.1, 0.2, 0.4, 0.7, 1.0];
+/// Each dwell lasts 1.5 s, so the speed loop settles within the first third that the fit cuts.
 const ROWS_PER_DWELL: usize = 150;
+/// The time between rows, in seconds.
 const DT: f64 = 0.01;
 
 /// A dwell test as CSV: the joint settles on each speed, both ways, and its sensor is noisy.

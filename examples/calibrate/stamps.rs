@@ -1,4 +1,4 @@
-//! Time stamps as loggers write them, turned into seconds.
+//! Parses time stamps and converts them to seconds.
 
 use clap::ValueEnum;
 use jiff::civil::{DateTime, Time};
@@ -7,16 +7,18 @@ use jiff::{SignedDuration, Timestamp};
 use crate::dialect::number;
 use crate::rust_code::literal;
 
-/// The seconds from 1970 to the years 2000 and 2100. A stamp between them, in any unit, is a date.
+/// The years 2000 to 2100, in seconds since 1970. A stamp in this range, in any unit, is taken for
+/// a date.
 const EPOCH_SECONDS: std::ops::Range<f64> = 9.46e8..4.11e9;
 
-/// Dates further apart than this many seconds may be a finer count since a machine started.
-/// The second limit is for stamps that are finer than seconds.
+/// The longest plausible time step, in seconds, for stamps since 1970: 60 if they count seconds,
+/// and 0.5 if they are finer. A longer step suggests a count since boot in a finer unit.
 const LONGEST_STEPS: [f64; 2] = [60.0, 0.5];
 
+/// The seconds in a day.
 const DAY: f64 = 86_400.0;
 
-/// On what grounds the time is in seconds.
+/// How the unit of the time column was determined.
 #[derive(Debug)]
 pub enum Basis {
     /// The stamps are dates, or there are none.
@@ -69,7 +71,8 @@ impl TimeUnit {
 /// One cell of a time column.
 #[derive(Clone, Copy)]
 pub enum Stamp {
-    /// With the exact value if it is whole, since `f64` rounds today's nanoseconds to 256.
+    /// A number, with its exact value if it is an integer, since `f64` rounds nanoseconds since
+    /// 1970 to multiples of 256.
     Number(f64, Option<i64>),
     /// The time since 1970.
     Date(SignedDuration),
@@ -94,7 +97,7 @@ impl Stamp {
         date.or_else(|| of_day().ok().filter(|_| has_seconds).map(Self::OfDay))
     }
 
-    /// The nanoseconds in two cells: whole seconds, and a count of this unit within the second.
+    /// A stamp in nanoseconds from two cells: whole seconds, and the fraction as a count of `unit`.
     pub fn of_parts(seconds: &str, part: &str, unit: TimeUnit) -> Option<Self> {
         let whole =
             |cell, limit: f64| number(cell).filter(|it| it.fract() == 0.0 && it.abs() < limit);
@@ -104,7 +107,7 @@ impl Stamp {
     }
 }
 
-/// Reads a column's stamps in the manner of its first.
+/// Converts a column's stamps to seconds. The first stamp decides their kind and unit.
 pub struct Clock {
     first: Stamp,
     unit: TimeUnit,
@@ -145,7 +148,7 @@ impl Clock {
         Some(count / self.unit.per_second())
     }
 
-    /// The grounds for the unit, from what was `stated` and the usual `step` in seconds.
+    /// How the unit was determined, given what was `stated` and the median `step` in seconds.
     pub fn basis(&self, stated: Option<&Result<TimeUnit, String>>, step: f64) -> Basis {
         let ((name, _), is_fine) = (self.unit.name_and_rate(), self.unit != TimeUnit::S);
         match (self.first, stated) {

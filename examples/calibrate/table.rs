@@ -1,4 +1,4 @@
-//! Columns of numbers from a file as people save them.
+//! Reads a CSV or similar file into columns of numbers.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -14,6 +14,7 @@ use crate::stamps::{Basis, Clock, Stamp, TimeUnit};
 use crate::support::Outcome;
 use crate::turns::Turns;
 
+/// The largest file that is read, in bytes. The whole file is held in memory.
 pub const SIZE_LIMIT: u64 = 256_000_000;
 
 /// A file's text: UTF-8, or UTF-16 with a byte-order mark.
@@ -25,7 +26,7 @@ pub fn read_text(path: &Path) -> Outcome<String> {
     if file.metadata().map_err(unreadable)?.len() > SIZE_LIMIT {
         return Err(too_large().into());
     }
-    // A pipe has no size to ask for.
+    // A pipe reports no size, so limit the read as well.
     let mut bytes = Vec::new();
     if file.take(SIZE_LIMIT + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > SIZE_LIMIT {
         return Err(too_large().into());
@@ -40,9 +41,9 @@ pub struct Column {
     pub label: String,
     /// The unit that the header states.
     pub unit: Option<String>,
-    /// NaN where a row has none. No [run](Table::runs) has such a row.
+    /// The value at each row, or NaN if it is missing. Such rows belong to no [run](Table::runs).
     pub values: Vec<f64>,
-    /// Whether it was found rather than asked for.
+    /// Whether it was found by its name, and not requested by a flag.
     pub is_optional: bool,
     index: usize,
     factor: f64,
@@ -80,7 +81,8 @@ impl Table {
                     of_text.push(row.line);
                 }
                 _ if !reading.filters.iter_mut().all(|filter| filter.picks(&row)) => {
-                    // A row outside a range still took its time, and another joint's did not.
+                    // Under `--rate`, a row outside a range still advances the time. Another
+                    // joint's does not.
                     if reading.filters.iter().all(|filter| filter.is_same_joint(&row)) {
                         reading.tick(&row);
                     }
@@ -127,7 +129,8 @@ impl Table {
         self.columns.iter().find(|column| column.role == role)
     }
 
-    /// Does without a column that was only found, and says why. For any other that is an error.
+    /// Drops an optional column with a note that gives `reason`. For a required one, that is an
+    /// error.
     pub fn give_up(&mut self, role: Role, reason: String) -> Outcome {
         let Some(Column { label, is_optional: true, .. }) = self.column(role) else {
             return Err(reason.into());
@@ -138,14 +141,14 @@ impl Table {
     }
 }
 
-/// A table as it grows.
+/// The state of a table while its rows are read.
 struct Reading<'a> {
     layout: &'a Layout,
     request: &'a Request<'a>,
     table: Table,
     filters: Vec<Filter<'a>>,
     run_column: Option<usize>,
-    /// The place in the table's runs of each label.
+    /// The index in the table's runs for each label of the run column.
     run_labels: HashMap<String, usize>,
     marks: Marks,
     time_unit: Option<Result<TimeUnit, String>>,
@@ -230,7 +233,7 @@ impl<'a> Reading<'a> {
         })
     }
 
-    /// Counts a row of its run, and returns that run.
+    /// Advances the row count of this row's run, and returns the run's index.
     fn tick(&mut self, row: &Row) -> usize {
         let next = self.run_ticks.len();
         let run = self
@@ -241,7 +244,7 @@ impl<'a> Reading<'a> {
         run
     }
 
-    /// Adds a row. One that is not complete may hold anything.
+    /// Adds a row. In an incomplete row, an unreadable cell becomes NaN and is no error.
     fn push(&mut self, row: Row, is_complete: bool) -> Outcome {
         let mut faults = Vec::new();
         for column in &mut self.table.columns {

@@ -1,4 +1,4 @@
-//! Which files the example may replace.
+//! Checks that the output files overwrite nothing that should be kept.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::options::Options;
 use crate::support::Outcome;
 
-/// A longer chain of links is taken for a loop.
+/// The most symbolic links that are followed. A longer chain is taken for a loop.
 const MOST_LINKS: usize = 40;
 
 /// Where the picture goes unless told otherwise. An installed command makes no `target` folder.

@@ -1,4 +1,4 @@
-//! The example from flags to JSON.
+//! End-to-end tests of the command, from its flags to its output.
 
 mod reading;
 
@@ -37,7 +37,7 @@ fn refusal(text: &str) -> String {
     parse(text, &NAMES, false).unwrap_err().to_string()
 }
 
-/// A file of this test's own, which goes when it is dropped.
+/// A temporary file, deleted on drop.
 struct Scratch(PathBuf);
 
 impl Scratch {

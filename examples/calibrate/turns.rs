@@ -1,4 +1,4 @@
-//! Labels that take turns from row to row, as they do where several joints share a file.
+//! Detects labels that alternate from row to row, which suggest that several joints share a file.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use crate::dialect::Row;
 use crate::header::Header;
 use crate::repeats::{MOST_JOINTS, is_label, listed};
 
-/// Fewer rounds than this may be chance.
+/// The fewest cycles through all the labels. Fewer may be chance.
 const FEWEST_ROUNDS: usize = 8;
 
 /// The share of rows that must keep the order, which allows for lost ones.
@@ -15,9 +15,9 @@ const REGULAR_SHARE: f64 = 0.75;
 /// A column that may name the joint.
 struct Candidate {
     index: usize,
-    /// The label that last followed each.
+    /// For each label, the label that last followed it.
     next: BTreeMap<String, String>,
-    /// The rows whose label changed as it did the last time.
+    /// The number of rows whose label followed the same label as in the last cycle.
     regular: usize,
 }
 

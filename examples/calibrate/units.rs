@@ -1,4 +1,4 @@
-//! The units that headers state, and whether several files agree on them.
+//! Reads units from headers, and checks that several files agree on them.
 
 use crate::dialect::number;
 use crate::request::Role;
@@ -9,7 +9,7 @@ use crate::table::Table;
 /// Units of time that the example cannot turn into seconds.
 const ODD_TIMES: &str = "tick ticks count counts cycles samples steps frames d day days ps";
 
-/// These mark a row as one of units.
+/// Common units, by which a row of units is recognised.
 const COMMON: &str = "rad deg ° rev rpm m mm um µm n kn nm mnm a ma v %";
 
 fn is_among(words: &str, word: &str) -> bool {
@@ -34,7 +34,7 @@ pub fn is_unit(cell: &str) -> bool {
         || cell.starts_with("1/")
 }
 
-/// Whether a word is meant as a unit of time, if perhaps one like `10ms` or with a garbled `µ`.
+/// Whether a word is meant as a unit of time, including one like `10ms` or with a garbled `µ`.
 fn is_time(word: &str) -> bool {
     let base = word.trim_start_matches(|c: char| c.is_ascii_digit() || ". \u{fffd}".contains(c));
     TimeUnit::named(base).is_some() || is_among(ODD_TIMES, base)
@@ -61,7 +61,8 @@ pub fn differ(one: &str, other: &str) -> bool {
     spelling(one) != spelling(other)
 }
 
-/// Refuses files, each with its name, whose units differ, and notes where only some state one.
+/// Refuses files whose units differ, and adds a note if only some state one. Each table comes with
+/// its file's name.
 pub fn compare(
     files: &[(&str, &Table)],
     time_matters: bool,

@@ -1,4 +1,4 @@
-//! The file reader alone, from text to a table.
+//! Tests of the file reader alone, from text to a table.
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
