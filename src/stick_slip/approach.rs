@@ -1,7 +1,8 @@
-//! When a block that only creeps up to the drive's speed counts as having reached it.
+//! Times the breakaway of a block that approaches the drive's speed without crossing it.
 //!
-//! Such a block never crosses that speed, or does so by the run's errors alone. So its breakaway is
-//! timed by how it closes the last of the gap, which no tolerance changes.
+//! Such a block crosses that speed only through integration error, if at all. So its breakaway is
+//! timed by how long it takes from 98 % to 99 % of the speed, which does not depend on the
+//! tolerance.
 
 use crate::numerics::root;
 use crate::numerics::scalar::{Real, real, with_root_derivative};
@@ -9,15 +10,17 @@ use crate::numerics::scalar::{Real, real, with_root_derivative};
 /// The share of the drive's speed from which the approach is timed.
 pub(super) const FAR: f64 = 0.98;
 
-/// The share at which half of that gap is left.
+/// The share of the drive's speed at which the timing ends, with half of the gap left.
 pub(super) const NEAR: f64 = 0.99;
 
-/// How long the second half may take, over the first. A block that is really crossing needs 1 or
-/// less. One that settles like an exponential has a quarter of a percent left by then.
+/// How long the block may stay above [`NEAR`] without crossing, in units of its time from [`FAR`]
+/// to `NEAR`. A block that does cross needs 1 or less. One that approaches exponentially is within
+/// 0.25 % of the drive's speed after 2.
 const PATIENCE: f64 = 2.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Approach<T> {
+    /// Below [`FAR`].
     Away,
     /// Between [`FAR`] and [`NEAR`], for this long so far.
     Closing(T),
@@ -26,8 +29,9 @@ pub(super) enum Approach<T> {
 }
 
 impl<T: Real> Approach<T> {
-    /// Follows the speed over the shares `from..to` of a step of length `span`, and gives the share
-    /// at which patience runs out. `ratio` is the speed over the drive's.
+    /// Follows the speed over the shares `from..to` of a step of length `span`. If the time allowed
+    /// above [`NEAR`] runs out, it gives the share at which it does. `ratio` is the block's speed
+    /// divided by the drive's.
     pub(super) fn follow(&mut self, ratio: &dyn Fn(T) -> T, span: T, from: T, to: T) -> Option<T> {
         let (mut now, last) = (from, ratio(to));
         let crossing = |from: T, level: f64| {

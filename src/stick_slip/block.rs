@@ -7,7 +7,7 @@ use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::ode::default_tolerance;
 use crate::numerics::scalar::{Real, in_safe_range};
 
-/// A closed-form run with this many events takes about 160 MB.
+/// The default limit on a run's events. A closed-form run with this many takes about 180 MB.
 const DEFAULT_EVENT_LIMIT: usize = 2_000_000;
 
 /// A block that a spring pulls over a surface: the classic stick-slip oscillator.
@@ -55,9 +55,9 @@ const DEFAULT_EVENT_LIMIT: usize = 2_000_000;
 /// with the duration. All else is integrated by the adaptive stiff method Rodas5P, with dense
 /// output and located events, and keeps 22 numbers a step in one dimension.
 ///
-/// In several dimensions a stop is no change of sign, so the block sticks when its speed falls
-/// below ten times the tolerance times the drive's speed, with the force inside the breakaway
-/// limit. An axis with a breakaway limit must have a kinetic one there too.
+/// In several dimensions the velocity need not pass exactly through zero. So the block sticks when
+/// its speed falls below ten times the tolerance times the drive's speed, with the force inside the
+/// breakaway limit. There, an axis with a breakaway limit must also have a kinetic one.
 ///
 /// Dual numbers carry derivatives by any parameter through a whole run, events included. Those hold
 /// as long as a small change of the parameter leaves the sequence of events as it is.
@@ -148,9 +148,9 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
         Ok(Self { tolerance: check_tolerance(tolerance)?, ..self })
     }
 
-    /// Sets the longest integration step. By default that is 1/256 of the run for a drive given as
-    /// a function, which can miss a shorter pulse, and unlimited for any other. With `serde`, this
-    /// setting can be stored in text formats only.
+    /// Sets the longest integration step. For a drive given as a function the default is 1/256 of
+    /// the run, so a shorter pulse can be missed. Other drives have no limit by default. With
+    /// `serde`, this setting can be stored in text formats only.
     ///
     /// # Errors
     /// The step is not positive and finite.
@@ -234,7 +234,8 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
         (self.stiffness / self.mass).sqrt()
     }
 
-    /// About the highest speed that the initial state alone can give the block.
+    /// An estimate of the highest speed that the initial state alone can give the block: `|v₀| +
+    /// |x₀|·√(k/m)`.
     pub(super) fn released_speed(&self) -> T {
         self.or_zero(self.initial_velocity()).length()
             + self.or_zero(self.initial_position()).length() * self.frequency()

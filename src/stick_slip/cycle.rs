@@ -23,17 +23,24 @@ pub struct Cycle<T, V = T> {
     /// The share of the period spent stuck.
     pub stick_fraction: T,
     /// The spring's force at the breakaway that ends the cycle.
+    ///
+    /// With true sticking, that is the law's breakaway limit. With a smooth law or one with memory,
+    /// a slip begins when the block [reaches the drive's speed](super::Event). This is then the
+    /// peak of the spring's force, and includes the force that accelerates the block. That is of
+    /// the order of `|V|·√(k·m)`, so with a stiff spring or a fast drive the peak is far above the
+    /// limit.
     pub breakaway_force: V,
     /// The velocity at the highest speed.
     pub peak_velocity: V,
 }
 
-/// Cycles may alternate between short and long, so several decide whether stick-slip has ceased.
+/// The number of recent cycles that decide whether stick-slip has ceased. One is too few, because
+/// short and long cycles may alternate.
 const RECENT_CYCLES: usize = 8;
 
 impl<T: Real, V: Coords<T>> Run<T, V> {
-    /// The cycle that the run ends in: its last complete one. Cycles can differ, so ask
-    /// [`regime`](Self::regime) whether this one stands for all.
+    /// The run's last complete cycle. Cycles can differ, so ask [`regime`](Self::regime) whether
+    /// this one is typical.
     ///
     /// `None` if there is none, or if stick-slip has ceased, with no breakaway for twice the
     /// longest of the last eight periods.
@@ -52,7 +59,7 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
         (0..self.events().len()).filter_map(|end| self.cycle_ending_at(end))
     }
 
-    /// The last cycle, the one that ends where it starts, and so on back.
+    /// The cycles from the last one backwards, for as long as each ends where the next begins.
     pub(super) fn consecutive_cycles_from_last(&self) -> impl Iterator<Item = Cycle<T, V>> {
         let last = (0..self.events().len()).rev().find_map(|end| self.cycle_and_its_start(end));
         core::iter::successors(last, |(_, start)| self.cycle_and_its_start(*start))

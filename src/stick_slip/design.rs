@@ -16,14 +16,16 @@ use crate::numerics::{difference, root};
 /// The ratio between speeds in the scan for a band of stick-slip. A narrower band can be missed.
 const SCAN_RATIO: f64 = 1.1;
 
-/// How far below its start the scan goes: about ten decades.
+/// The number of speeds in a downward scan. At 10 % each, they span about ten decades.
 const SCAN_POINTS: i32 = 240;
 
-/// How far above the speed of the block's own swing the curve is surveyed: over six decades.
+/// The number of speeds above `F_s/√(k·m)` at which the friction curve is sampled. They span over
+/// six decades.
 const SURVEY_POINTS_ABOVE: i32 = 160;
 
-/// How long a trial slip may last, in periods of the block plus its time of viscous settling. A
-/// slip that ends at all ends within its first swing, which a falling curve can draw out.
+/// The length of a trial run, in units of the block's natural period plus its viscous settling time
+/// `c/k`. A slip that ends at all does so within its first oscillation, but a falling curve can
+/// prolong that.
 const TRIAL_LENGTH: f64 = 12.0;
 
 /// The usual hand estimates of a stick-slip cycle. They are rough: compare [`Cycle`](crate::Cycle).
@@ -129,9 +131,10 @@ impl<T: Real> SpringBlock<T> {
 
     /// [`stability`](Self::stability) for a law with memory.
     ///
-    /// The memory can decide it alone, so `net_damping`, which has the slope of the steady curve,
-    /// may be positive for sliding that is unstable, or negative for sliding that is stable. A
-    /// swing that neither grows nor dies away has a `growth_rate` of zero, and is not stable.
+    /// The law's memory can outweigh the slope of its steady curve, which is what `net_damping`
+    /// contains. So that may be positive for unstable sliding, or negative for stable sliding. An
+    /// oscillation that neither grows nor decays has a `growth_rate` of zero, and counts as not
+    /// stable.
     ///
     /// ```
     /// use friction_models::prelude::*;
@@ -197,7 +200,8 @@ impl<T: Real> SpringBlock<T> {
         Ok(speed.map(|speed| self.direction() * speed))
     }
 
-    /// The speed of the swing that a drop in force sets off.
+    /// The velocity amplitude of the oscillation that a sudden drop in force excites:
+    /// `drop/√(k·m)`.
     fn swing_speed(&self, drop: T) -> T {
         drop / self.stiffness().sqrt() / self.mass().sqrt()
     }
@@ -205,7 +209,8 @@ impl<T: Real> SpringBlock<T> {
     fn critical_speed_in_closed_form(&self, law: &DynDry<'_, T>) -> Result<Option<T>> {
         let Resistance { breakaway, kinetic, viscous } = self.resistance(law, T::zero())?;
         let damping = self.damping() + viscous;
-        // The problem is linear, so it is solved once in units of the swing.
+        // The problem is linear, so it is solved with unit mass, stiffness and drop in force, and
+        // then scaled.
         let unit = Oscillator {
             mass: T::one(),
             stiffness: T::one(),
@@ -225,7 +230,8 @@ impl<T: Real> SpringBlock<T> {
         if unit.damping.is_zero() {
             return Ok((breakaway == kinetic).then(T::zero));
         }
-        // Light damping needs a drive of 1/√(2π·damping), and heavier damping less.
+        // An upper bound for the root: with light damping the critical speed is 1/√(2π·damping),
+        // and with heavier damping it is lower.
         let fast = T::one() / unit.damping.sqrt();
         let critical =
             root::bracketed(trough, (T::zero(), trough(T::zero())), (fast, trough(fast)));
@@ -236,7 +242,8 @@ impl<T: Real> SpringBlock<T> {
     fn critical_speed_by_scan(&self, law: &DynDry<'_, T>) -> Result<Option<T>> {
         let at_rest = self.resistance(law, T::zero())?;
         let damping = self.damping() + at_rest.viscous;
-        // Survey the curve for its deepest drop, and for the fastest unstable sliding.
+        // Sample the curve for its largest drop below breakaway, and for the highest speed at which
+        // steady sliding is unstable.
         let (mut drop, mut unstable, mut rises) = (T::zero(), T::zero(), false);
         for step in -SCAN_POINTS..=SURVEY_POINTS_ABOVE {
             let speed = self.swing_speed(at_rest.breakaway) * real::<T>(SCAN_RATIO).powi(step);
@@ -275,15 +282,17 @@ impl<T: Real> SpringBlock<T> {
         Ok(Some(T::zero()))
     }
 
-    /// Gives a dual number the derivative that bisection cannot.
+    /// Adds a dual number's derivative to the critical speed, since bisection finds only its value.
     ///
-    /// Just above the critical speed the first swing has a trough, and a speed that keeps its depth
-    /// moves as the critical one does. At the critical speed itself the trough is too steep to use.
+    /// Just above the critical speed, the block's velocity has a minimum in its first oscillation.
+    /// The drive speed that keeps this minimum constant shifts with a parameter as the critical
+    /// speed does. At the critical speed itself the minimum changes too steeply to be differenced.
     fn with_critical_derivative(&self, law: &DynDry<'_, T>, critical: T) -> Result<T> {
         if is_float::<T>() {
             return Ok(critical);
         }
-        // The step is long against the trough's error, and short against the distance of 30 steps.
+        // The difference is taken 30 steps above the critical speed. A step is small against that
+        // distance, and large against the error of the minimum.
         let step = plain(critical * self.tolerance().sqrt() * real(0.1));
         let trough = |steps: f64| {
             let found = self.first_trough(law, plain(critical) + step * real(steps))?;
@@ -300,8 +309,9 @@ impl<T: Real> SpringBlock<T> {
         Ok(self.first_trough(law, speed)?.is_none())
     }
 
-    /// The trough of the first swing of a slip that starts at breakaway, or `None` if the slip
-    /// ends. That swing decides, because a path in the phase plane cannot cross itself.
+    /// The first minimum of the speed in a slip that starts at breakaway, or `None` if the block
+    /// stops instead. If it does not stop then it never will, because a path in the phase plane
+    /// cannot cross itself.
     fn first_trough(&self, law: &DynDry<'_, T>, speed: T) -> Result<Option<dry::Trough<T>>> {
         let at_rest = self.resistance(law, T::zero())?;
         let settling =

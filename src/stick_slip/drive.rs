@@ -15,20 +15,20 @@ use crate::numerics::ode::record::{NODES, WEIGHTS};
 use crate::numerics::ode::{Integrator, Step, System};
 use crate::numerics::scalar::{Real, nan, plain, real, to_f64};
 
-/// A drive's function is evaluated at least this many times a run, so that the long steps of a
-/// quiet stretch cannot jump over a pulse.
+/// The number of times at which a drive's function is sampled before a run, to estimate its top
+/// speed.
 const PROBES_PER_RUN: usize = 256;
 
-/// At this many of those times the function's rate of change is probed too.
+/// The number of those times at which its acceleration is sampled too.
 const PROBES_OF_CHANGE: usize = 8;
 
-/// A drive's speed counts as lasting this many times as long as its quickest change would take to
-/// undo it.
+/// The factor on top speed ÷ top acceleration that gives the time for which a drive's speed is
+/// taken to last. See [`Segment::persistence`].
 const LASTING: f64 = 10.0;
 
-/// The golden ratio spreads the times of the probes unevenly, since even ones can all fall on the
-/// zeros of a sine.
-fn golden<T: Real>(duration: T, probe: usize) -> T {
+/// The time of a sample. Multiples of the golden ratio space the samples unevenly, since even ones
+/// could all fall on the zeros of a sine.
+fn probe_time<T: Real>(duration: T, probe: usize) -> T {
     duration * real((probe as f64 * 0.618_033_988_749_895) % 1.0)
 }
 
@@ -99,7 +99,8 @@ impl<'a, T: Real, V: Coords<T>> Drive<'a, T, V> {
         Self(Kind::Function(Box::new(velocity)))
     }
 
-    /// The smooth stretches of a run. There is always one, even if it has no length.
+    /// Splits a run at the drive's jumps. There is always at least one segment, even if the
+    /// duration is zero.
     pub(super) fn segments(&self, axes: usize, duration: T) -> Result<Vec<Segment<'_, T, V>>> {
         Rule::NonNegative.check("duration", duration)?;
         match &self.0 {
@@ -118,10 +119,10 @@ impl<'a, T: Real, V: Coords<T>> Drive<'a, T, V> {
                 Ok(begun.iter().enumerate().map(segment).collect())
             }
             Kind::Function(function) => {
-                // A bad answer is left for the run to meet, so that the error names the earliest
-                // one.
+                // Invalid values are skipped here. The run itself will meet them, and its error
+                // then names the earliest.
                 let answers = (0..PROBES_PER_RUN).filter_map(|probe| {
-                    checked_velocity(&**function, golden(duration, probe), axes).ok()
+                    checked_velocity(&**function, probe_time(duration, probe), axes).ok()
                 });
                 Ok(vec![Segment {
                     end: duration,
@@ -159,7 +160,8 @@ pub(super) struct Segment<'a, T, V> {
 
 enum Profile<'a, T, V> {
     Constant(V),
-    /// `failure` keeps the first bad answer, since the integrator itself sees only NaN.
+    /// `failure` keeps the error for the function's first invalid value, since the integrator
+    /// itself sees only NaN.
     Function {
         function: &'a Function<'a, T, V>,
         axes: usize,
@@ -203,14 +205,16 @@ impl<T: Real, V: Coords<T>> Segment<'_, T, V> {
         }
     }
 
-    /// How long the drive's speed lasts, in radians of a swing at `frequency`, up to 1.
+    /// How long the drive keeps its speed, in radians of an oscillation at `frequency`, and at most
+    /// 1. Below 1, the drive changes too quickly for the block to follow.
     pub(super) fn persistence(&self, frequency: T) -> T {
         let Profile::Function { function, axes, .. } = &self.profile else { return T::one() };
         let velocity = |time: T| {
             checked_velocity(*function, time, *axes).unwrap_or_else(|_| V::filled(*axes, nan()))
         };
         let change = |probe: usize| {
-            difference::onward_slope(velocity, golden(self.end, probe), self.longest_step).length()
+            difference::onward_slope(velocity, probe_time(self.end, probe), self.longest_step)
+                .length()
         };
         let quickest =
             (0..PROBES_OF_CHANGE).map(change).filter(T::is_finite).fold(T::zero(), T::max);
@@ -240,7 +244,7 @@ impl<T: Real, V: Coords<T>> Segment<'_, T, V> {
         self.check().and(step)
     }
 
-    /// Reports the first bad answer of the user's function.
+    /// Reports the first invalid value that the user's function returned.
     #[inline]
     pub(super) fn check(&self) -> Result<()> {
         match &self.profile {

@@ -33,7 +33,8 @@ struct DryBlock<'a, T: Real, V: Coords<T>> {
     grip: Grip<'a, T, V>,
     /// Zero on each of the law's axes that has no friction.
     friction_axes: V,
-    /// Whether the block is ever taken to be at rest. On a line its direction of sliding is a mode.
+    /// Whether stops are looked for. In one dimension they always are, even with no friction,
+    /// because the direction of sliding is part of the mode.
     can_stick: bool,
     mode: Mode<T>,
 }
@@ -53,8 +54,8 @@ pub(super) fn simulate<T: Real, V: Coords<T>, Y: Coords<T>>(
     }
     let mut run = recorder.finish(starts_stuck);
     if !system.is_on_a_line() {
-        // A velocity that touches zero stays below the rest speed for about the root of the
-        // tolerance.
+        // A velocity that only touches zero stays below the rest speed for about √tolerance of a
+        // period. That must not count as a stick.
         run.shortest_stick = block.tolerance().sqrt() * real(2.0);
     }
     Ok(run)
@@ -158,7 +159,8 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
         recorder.integrator.try_explicit(false);
         let (before, y) = (self.mode, &mut recorder.integrator.y);
         if before == Mode::Stuck {
-            // With a limit of zero the force at the event has no direction yet.
+            // With a breakaway limit of zero, the force at the event is zero and has no direction.
+            // Take that at the step's end instead.
             let force = Some(self.force_to_hold(y)).filter(|force| !force.all_zero());
             self.set_off(y, &force.unwrap_or_else(|| self.force_to_hold(end)));
         } else {
@@ -167,7 +169,8 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
         let kind = match (before, self.mode) {
             (Mode::Stuck, _) => EventKind::Breakaway,
             (_, Mode::Stuck) => EventKind::Stop,
-            // Rounding at breakaway has stopped the block, which goes on as it was.
+            // Rounding stopped the block just after breakaway. It goes on in the same direction, so
+            // there is no event.
             (Mode::Along(_), after) if after == before => return Ok(step),
             _ => EventKind::Reversal,
         };
@@ -175,14 +178,16 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
         Ok(step)
     }
 
-    /// Whether a block on a line leaves the creeping speeds in this step. Explicit steps then take
-    /// over. Any sooner, they could balance on a steep curve with an error too small to be seen.
+    /// Whether a one-dimensional block rises above the creep speed in this step, so that explicit
+    /// steps can take over. At lower speeds they could settle into a false equilibrium on a steep
+    /// friction curve, with an error too small to detect.
     fn gets_under_way<Y: Coords<T>>(&self, step: &Step<T, Y>) -> bool {
         let is_creeping = |y: &Y| y.at(1).abs() < self.creep_speed(y);
         self.is_on_a_line() && is_creeping(&step.start) && !is_creeping(&step.end)
     }
 
-    /// The speed below which the tolerance leaves a velocity less than half of its digits.
+    /// The speed below which a velocity has less than half of the digits that the tolerance asks
+    /// for.
     fn creep_speed(&self, y: &impl Coords<T>) -> T {
         self.mechanics.block.tolerance().sqrt() * self.mechanics.slow_speed(y)
     }
@@ -239,8 +244,9 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
 
     fn set_off(&mut self, y: &mut impl Coords<T>, force: &V) {
         let (heading, speed) = if self.is_on_a_line() {
-            // On a falling curve, rest at breakaway is an unstable balance that rounding can keep
-            // up for ever. A start at a hundredth of the tolerance tips it.
+            // On a falling curve, rest at the breakaway limit is an unstable equilibrium, in which
+            // rounding could keep the block for ever. So it starts at a hundredth of the rest
+            // speed.
             let direction = if force.at(0) < T::zero() { -T::one() } else { T::one() };
             self.mode = Mode::Along(direction);
             (V::filled(1, direction), self.rest_speed(y) * real(0.01))
@@ -268,15 +274,16 @@ impl<'a, T: Real, V: Coords<T>> DryBlock<'a, T, V> {
             Mode::Sliding => self.law.sliding_force(velocity, load),
             Mode::Along(direction) => {
                 let (heading, speed) = (V::filled(1, direction), direction * velocity.at(0));
-                // The level is kept flat past zero. A falling curve continued there would be
-                // unstable backwards too.
+                // Past zero velocity, where a trial step may go, the level keeps its value at rest.
+                // Extending a falling curve there would make the backward motion unstable too.
                 let dry = self.law.limits(&heading, positive_part(speed), load).at(0);
                 self.viscous_force(&heading, &velocity).add_scaled(-dry, &heading)
             }
         }
     }
 
-    /// Whether friction turns with the velocity, however small that is.
+    /// Whether the block slides in several dimensions, where the friction's direction follows the
+    /// velocity's, however small that is.
     fn force_turns(&self) -> bool {
         !self.is_on_a_line() && self.mode == Mode::Sliding && self.can_stick
     }
@@ -302,7 +309,8 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>> System<T, Y> for DryBlock<'_, T, V> {
     }
 
     fn jacobian(&self, time: T, y: &Y) -> Y::Matrix {
-        // Friction bends on the scale of the speed itself, down to a floor that the mode sets.
+        // The finite differences scale with the speed, since friction varies on that scale. The
+        // mode sets a lower bound.
         let floor = match self.mode {
             _ if self.force_turns() => self.rest_speed(y),
             Mode::Along(_) => self.creep_speed(y),
@@ -327,7 +335,7 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>> System<T, Y> for DryBlock<'_, T, V> {
             reach =
                 reach.max(after.minus(&before).length() / (speed * real(LARGEST_VELOCITY_CHANGE)));
         }
-        // The block breaks away or comes to rest.
+        // This turns positive when the block breaks away or comes to rest.
         let trigger = |y: &Y| match self.mode {
             Mode::Stuck => self.overload(&self.force_to_hold(y)),
             Mode::Along(direction) => past_rest(direction, y.at(1), self.rest_speed(y)),
@@ -338,8 +346,9 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>> System<T, Y> for DryBlock<'_, T, V> {
     }
 }
 
-/// Refuses a law with an axis that lets go entirely, which would leave the others to stick and slip
-/// on their own. `breakaway` has its limits at rest.
+/// Refuses a law with an axis that has a breakaway limit but no kinetic friction, while other axes
+/// have some. Those would then stick and slip separately from it. `breakaway` holds the limits at
+/// rest.
 pub(super) fn check_kinetic_axes<T: Real, V: Coords<T>>(
     law: &DynDry<'_, T, V>,
     breakaway: &V,

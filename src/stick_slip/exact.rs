@@ -64,10 +64,11 @@ struct Solver<T, V> {
     now: Phase<T>,
     events: Vec<Event<T, V>>,
     event_limit: usize,
-    /// Every slip of a steady cycle starts alike, so its root is found once.
+    /// The last slip, with its duration and end state. Every slip of a steady cycle starts from the
+    /// same state, so its stop is solved for only once.
     last_slip: Option<(Oscillator<T>, T, SlipState<T>)>,
-    /// What rounding has kept from the time and the position. It is alike in every cycle, and
-    /// would add up.
+    /// The rounding errors of the summed time and position, for compensated summation. They are the
+    /// same in every cycle, and would otherwise add up.
     lag: T,
     lost_travel: T,
 }
@@ -104,7 +105,8 @@ impl<T: Real, V: Coords<T>> Solver<T, V> {
         }
     }
 
-    /// From one breakaway to the next all repeats, so the number of events to come is known.
+    /// Refuses a run that will pass the event limit, or else reserves its memory. The motion
+    /// repeats from one breakaway to the next, so the number of events to come is known.
     fn forecast(&mut self, period: T, events_per_cycle: usize, end: T) -> Result<()> {
         let cycles = to_f64((end - self.now.time) / period) as usize;
         let coming = cycles.saturating_mul(events_per_cycle);
@@ -139,8 +141,8 @@ impl<T: Real, V: Coords<T>> Solver<T, V> {
             _ => {
                 let span = slip.stop_time(horizon)?;
                 let end = slip.at(span);
-                // A block that slows down feels less than the kinetic level, whatever rounding
-                // says.
+                // A block that is slowing down has a spring force below the kinetic level. The
+                // `min` keeps rounding from breaking that.
                 let stop =
                     SlipState { velocity: T::zero(), force: end.force.min(slip.friction), ..end };
                 self.last_slip = Some((slip, span, stop));

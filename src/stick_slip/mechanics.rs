@@ -1,4 +1,4 @@
-//! The block's equations of motion, less its friction.
+//! The block's equations of motion and error scales, apart from the friction law.
 //!
 //! The ODE state is the spring's extension, the velocity, and then the law's own state. The
 //! extension stays small where the position grows, so it is the better one to control errors on.
@@ -20,7 +20,8 @@ pub(super) struct Mechanics<'a, T, V> {
     /// The speed below which errors count as absolute.
     pub(super) speed_floor: T,
     inverse_frequency: T,
-    /// The speed per extension below which the forces' rounding would pass the tolerance.
+    /// Times the spring's extension, this gives the lowest speed whose relative error can be held
+    /// to the tolerance, given the rounding of the forces.
     noise_gain: T,
     /// Whether the drive moves far faster than the block can follow.
     pub(super) outruns_the_block: bool,
@@ -29,8 +30,8 @@ pub(super) struct Mechanics<'a, T, V> {
 impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
     pub(super) fn new(block: &'a SpringBlock<T, V>, segment: &'a Segment<'a, T, V>) -> Self {
         let frequency = block.frequency();
-        // A drive that turns round long before the spring has swung moves the block by the square
-        // of that share of its own speed.
+        // If the drive reverses within a small share of the natural period, the block's speed is
+        // only the drive's times the square of that share.
         let persistence = segment.persistence(frequency);
         let speed_floor = [segment.speed * persistence * persistence, block.released_speed()]
             .into_iter()
@@ -90,7 +91,8 @@ impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
         self.force_scale(y) * self.block.tolerance().max(epsilon::<T>() * real(FORCE_ROUNDING))
     }
 
-    /// The friction that the motion at `share` of a step implies.
+    /// The friction at `share` of a step by Newton's law: mass times acceleration, minus the
+    /// applied force.
     pub(super) fn implied_friction<Y: Coords<T>>(&self, step: &Step<T, Y>, share: T) -> V {
         let inertia = self.velocity(&step.rate_at(share)).scaled(self.block.mass());
         inertia.minus(&self.applied_force(&step.at(share)))
@@ -114,14 +116,14 @@ impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
         self.extension(y).length().max(self.speed_floor * self.inverse_frequency)
     }
 
-    /// The size of the forces at work.
+    /// The force scale for error control: the spring's force, with a floor for a slack spring.
     #[inline(always)]
     pub(super) fn force_scale(&self, y: &impl Coords<T>) -> T {
         self.block.stiffness() * self.extension_scale(y)
     }
 
-    /// A step's error over the one allowed, for a law that holds by [creeping](Creep). Where the
-    /// force behind the velocity's error is mere rounding, that error does not count.
+    /// A step's error divided by the error allowed, for a law that holds by [creeping](Creep). An
+    /// error in the velocity is ignored if the rounding of the forces alone could cause it.
     #[inline(always)]
     pub(super) fn error_with_creep<Y: Coords<T>>(
         &self,
@@ -145,9 +147,9 @@ impl<'a, T: Real, V: Coords<T>> Mechanics<'a, T, V> {
         if held > error { held } else { error }
     }
 
-    /// The length of a step over the longest that shows an instability, for a force that depends on
-    /// the velocity alone. This is [`Instability`](crate::numerics::ode::growth::Instability) in
-    /// closed form.
+    /// A step's length, divided by the longest step that still lets an instability grow. This is
+    /// [`Instability`](crate::numerics::ode::growth::Instability) in closed form, for a force that
+    /// depends on the velocity alone.
     #[inline(always)]
     pub(super) fn reach(&self, jacobian: &impl Square<T>, span: T) -> T {
         let axes = self.block.axes();

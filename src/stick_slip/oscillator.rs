@@ -39,8 +39,8 @@ enum Damping<T> {
         slow: T,
         spread: T,
     },
-    /// So near critical damping that a dual number cannot take the root of the `discriminant`,
-    /// `decay² − k/m`. Series in it serve instead.
+    /// So near critical damping that the square root of the `discriminant`, `decay² − k/m`, would
+    /// spoil a dual number's derivative. Power series in the discriminant are used instead.
     Critical {
         decay: T,
         discriminant: T,
@@ -78,7 +78,8 @@ impl<T: Real> Oscillator<T> {
         (self.force - self.friction - self.damping * self.velocity) / self.mass
     }
 
-    /// The numbers that the closed form is made of. If they are finite, so is its start.
+    /// The coefficients of the closed form, for an overflow check. If they are finite, so is the
+    /// solution at time zero.
     pub(super) fn coefficients(&self) -> [T; 4] {
         [
             self.damping / self.mass * real(2.0),
@@ -88,7 +89,7 @@ impl<T: Real> Oscillator<T> {
         ]
     }
 
-    /// The free responses to a unit value and to a unit slope at the start.
+    /// The free responses at `time` to a unit initial value and to a unit initial slope.
     fn responses(&self, time: T) -> (T, T) {
         match self.damping() {
             Damping::Underdamped { decay: rate, frequency } => {
@@ -167,7 +168,8 @@ impl<T: Real> Oscillator<T> {
         let backwards = |time: T| -velocity(time);
         let stop = match trough.map(|trough| (trough, backwards(trough))) {
             Some(beyond) => {
-                // The closed form adds a few terms of the size of the drive's velocity.
+                // The velocity is a sum of a few terms as large as the drive's, and so has their
+                // rounding.
                 let rounding = epsilon::<T>() * real(16.0) * self.drive.max(T::zero());
                 (past_rest(T::one(), -beyond.1, rounding) > T::zero())
                     .then(|| root::bracketed(backwards, before, beyond))

@@ -9,11 +9,12 @@ use crate::numerics::compensated;
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::{Real, real};
 
-/// A stretch with one mode of contact and one drive velocity, by its start.
+/// One stick or slip under a constant drive velocity, given by the state at its start.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Phase<T> {
     pub(super) time: T,
-    /// How long it lasts, once that is known. A slip may be too brief for the clock to show.
+    /// How long it lasts, once that is known. It is stored because a slip can be shorter than the
+    /// rounding of `time`.
     pub(super) length: T,
     pub(super) position: T,
     pub(super) velocity: T,

@@ -1,26 +1,30 @@
-//! The give of a contact with memory before it slides, and the ringing that comes with it.
+//! The elastic deflection of a contact with memory before it slides (presliding), and the block's
+//! ringing on that stiffness.
 
 use super::SpringBlock;
 use crate::error::Error;
 use crate::numerics::coords::{Coords, sum_by};
 use crate::numerics::scalar::{Real, real, to_f64};
 
-/// Ringing with a smaller share of critical damping outlasts some tens of periods at the default
-/// tolerance, and so more damping would shorten a run.
+/// The damping ratio below which the block counts as ringing on the contact. Such ringing takes
+/// tens of periods to fall below the default tolerance, so more damping would save steps.
 const LIGHT_DAMPING: f64 = 0.1;
 
-/// Beyond this factor on the deflection's error, the block's acceleration tells the friction better.
+/// The largest factor by which bristle damping may magnify the deflection's error in the force.
+/// Above it, the friction is computed more accurately from the block's acceleration.
 const LARGEST_MAGNIFICATION: f64 = 300.0;
 
 /// A contact at rest, seen as a spring.
 pub(super) struct Presliding<T> {
     /// How far the block can move without sliding: from the full force one way to the other.
     pub(super) range: T,
-    /// The angular frequency of the block on the contact, or zero if that has no give.
+    /// The angular frequency of the block on the contact's stiffness, or zero if the contact is
+    /// rigid.
     pub(super) frequency: T,
     /// The period at which the block rings on the contact, or zero if that is well damped.
     ringing_period: T,
-    /// The bristles' damping, over the full force.
+    /// The bristles' damping coefficient divided by the full force. Times a speed, it gives the
+    /// factor on the deflection's error.
     damping: T,
 }
 
@@ -34,10 +38,12 @@ impl<T: Real> Presliding<T> {
         }
     }
 
-    /// Reads the Jacobian of block and law at rest, on the stiffest axis.
+    /// Takes the contact's stiffness and damping from the Jacobian of block and law at rest, on the
+    /// stiffest axis.
     ///
-    /// The full force is that of a state at its scale, or the steady one. The smaller counts, since
-    /// a user's law may give no scale, and the steady force may be mostly viscous.
+    /// The full force is the smaller of two estimates: the force with the state at `state_scale`,
+    /// and `steady_force`. Either can be too large, since a user's law may give no scale, and the
+    /// steady force may be mostly viscous.
     pub(super) fn new<V: Coords<T>>(
         block: &SpringBlock<T, V>,
         jacobian: &[T],
@@ -69,8 +75,9 @@ impl<T: Real> Presliding<T> {
         }
     }
 
-    /// Whether the law's force cannot be read from the state at this speed. The damping acts on the
-    /// deflection's rate, which in fast sliding is a small difference of two large terms.
+    /// Whether the force computed from the law's state is too inaccurate at this speed. The damping
+    /// acts on the deflection's rate, which in fast sliding is a small difference of two large
+    /// terms.
     #[inline(always)]
     pub(super) fn magnifies_errors(&self, speed: T) -> bool {
         self.damping * speed > real(LARGEST_MAGNIFICATION)
@@ -81,7 +88,8 @@ impl<T: Real> Presliding<T> {
         span < self.ringing_period
     }
 
-    /// Names the ringing as the cause of too many steps, where it took most of them.
+    /// Adds the ringing's period to an error of too many steps, if the ringing took over half of
+    /// them.
     #[cold]
     pub(super) fn explain(&self, error: Error, ringing_steps: usize) -> Error {
         match error {

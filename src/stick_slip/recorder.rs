@@ -1,4 +1,4 @@
-//! An integrated run under way, with the record of its motion, events and energy.
+//! Steps the integrator for a spring-block, and records the motion, events and energy.
 
 use alloc::vec::Vec;
 
@@ -12,7 +12,7 @@ use crate::numerics::ode::record::{DenseRecord, NODES, WEIGHTS};
 use crate::numerics::ode::{Integrator, Step, System};
 use crate::numerics::scalar::{Real, plain, real, to_f64};
 
-/// The vectors in the record: position, velocity, spring force and friction.
+/// The number of vectors in the record: position, velocity, spring force and friction.
 const FIELDS: usize = 4;
 
 pub(super) struct Recorder<'a, T, V, Y> {
@@ -25,7 +25,8 @@ pub(super) struct Recorder<'a, T, V, Y> {
     history: Integrated<T>,
 }
 
-/// A thousandth of a radian of the block's free oscillation. A short guess costs only a few steps.
+/// The length of the first step: a thousandth of a radian of the block's free oscillation. A guess
+/// that is too short costs only a few steps.
 fn first_span<T: Real, V: Coords<T>>(block: &SpringBlock<T, V>) -> T {
     real(1e-3 / to_f64(block.frequency()))
 }
@@ -55,7 +56,8 @@ impl<'a, T: Real, V: Coords<T>, Y: Coords<T>> Recorder<'a, T, V, Y> {
         self.integrator.restart(first_span(self.block));
     }
 
-    /// Makes the next step short enough to see the swing that a change of drive or mode sets off.
+    /// Makes the next step short enough to resolve the oscillation that a change of drive or mode
+    /// excites.
     pub(super) fn expect_swing(&mut self) {
         self.integrator.expect_transient(T::one() / self.block.frequency());
     }
@@ -164,14 +166,15 @@ fn position_within<T: Real, V: Coords<T>, Y: Coords<T>>(
     y: &Y,
 ) -> V {
     if mechanics.outruns_the_block {
-        // The difference of the drive's travel and the spring's would leave no digits.
+        // Integrate the velocity. The drive's travel minus the change in the spring's extension
+        // would lose all its digits to cancellation.
         let share = if step.span.is_zero() { T::zero() } else { elapsed / step.span };
         return origin.added(&mechanics.velocity(&step.integral(share)));
     }
     let (axes, travel) = (mechanics.block.axes(), mechanics.segment.travel(step.time, elapsed));
     V::from_axes(axes, |axis| {
-        // The difference below would let a stuck axis drift by its rounding. A dual
-        // number's derivative stays, since an axis may also be still by symmetry.
+        // The rounding of `slip` would let a stuck axis drift, so its value is dropped. A dual
+        // number keeps its derivative, since an axis may be at rest only by symmetry.
         let is_stuck = step.start.at(axes + axis).is_zero() && step.end.at(axes + axis).is_zero();
         let slip = travel.at(axis) - (y.at(axis) - step.start.at(axis));
         origin.at(axis) + if is_stuck { slip - plain(slip) } else { slip }

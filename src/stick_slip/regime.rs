@@ -2,17 +2,17 @@
 
 use alloc::vec::Vec;
 
-use super::pattern::{LONGEST_PATTERN, SHOWINGS, shortest_pattern};
+use super::pattern::{LONGEST_PATTERN, REPETITIONS, shortest_pattern};
 use super::{Cycle, Run, Sample};
 use crate::numerics::coords::{Coords, VectorOps, peak_by};
 use crate::numerics::root;
 use crate::numerics::scalar::{Real, epsilon, huge, real, with_root_derivative};
 
-/// The last part of a run, over which rest and steady sliding are judged.
+/// The share of a run, at its end, over which rest and steady sliding are judged.
 const CLOSING_SHARE: f64 = 0.1;
 
-/// The samples of that part. Their number is prime, so that they do not keep time with a round
-/// period.
+/// The number of samples in that part. It is prime, so that the samples do not fall in step with a
+/// period that is a round number.
 const CLOSING_SAMPLES: usize = 61;
 
 /// What the motion has settled into by the end of a run. See [`Run::regime`].
@@ -32,18 +32,19 @@ pub enum Regime<T> {
         /// The time that those cycles take together.
         period: T,
     },
-    /// The run shows none of these. It is too short, or chaotic, or swings with no damping at all.
+    /// The run shows none of these. It is too short, or chaotic, or oscillates with no damping at
+    /// all.
     Unsettled,
 }
 
 impl<T: Real, V: Coords<T>> Run<T, V> {
     /// Whether the motion has settled, and after how many cycles it repeats.
     ///
-    /// A pattern of up to 64 cycles counts once the run ends in three of them whose periods, stick
-    /// times and jumps agree. A swing with no sticking is judged where the spring's force rises
-    /// through the middle of its range. Rest and steady sliding must hold over the last tenth of
-    /// the run. Both are judged to the square root of the tolerance: 3e-5 by default, or 0.8 % in
-    /// `f32`.
+    /// The motion is periodic if the run ends in three repetitions of a pattern of up to 64 cycles,
+    /// whose periods, stick times and jumps agree. For an oscillation that never sticks, a cycle
+    /// starts where the spring's force rises through the middle of its range. Rest and steady
+    /// sliding must hold over the last tenth of the run. All are judged to the square root of the
+    /// tolerance: 3e-5 by default, or 0.8 % in `f32`.
     ///
     /// ```
     /// use friction_models::prelude::*;
@@ -65,10 +66,12 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
             .unwrap_or(Regime::Unsettled)
     }
 
+    /// Repeating stick-slip, if the run ends in it.
     fn pattern(&self, precision: T) -> Option<Regime<T>> {
         let latest: Vec<Cycle<T, V>> =
-            self.consecutive_cycles_from_last().take(SHOWINGS * LONGEST_PATTERN).collect();
-        // Late in a run the clock and the position are coarser than the cycles themselves.
+            self.consecutive_cycles_from_last().take(REPETITIONS * LONGEST_PATTERN).collect();
+        // Late in a run, the rounding of the time and the position can exceed the differences
+        // between cycles, so it is subtracted from them.
         let rounding = |size: T| size * epsilon() * real(8.0);
         let end = self.sample(self.duration());
         let (tick, grain) = (rounding(end.time), rounding(end.position.length()));
@@ -79,15 +82,16 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
         };
         let cycles =
             shortest_pattern(latest.len(), precision, &|a, b| difference(&latest[a], &latest[b]))?;
-        // A breakaway is recorded only once its slip is under way.
+        // The pattern has ended if the next breakaway is overdue. Allow one slip time more, because
+        // a breakaway is recorded only once its slip is under way.
         let (last, next) = (&latest[0], &latest[cycles - 1]);
         let due = last.start + last.period + next.period * (T::one() + precision) + next.slip_time;
         let period = last.start + last.period - next.start;
         (end.time <= due + tick).then_some(Regime::Periodic { cycles, period })
     }
 
-    /// A pattern in the crossings of a Poincaré section, for a block that no longer sticks. A
-    /// closed form slides as a linear oscillator, which has no limit cycle.
+    /// A limit cycle that never sticks, found from its crossings of a Poincaré section. A
+    /// closed-form run never has one, because its sliding is a linear oscillator.
     fn swing(&self, precision: T) -> Option<Regime<T>> {
         let (duration, axes) = (self.duration(), self.sample(T::zero()).position.dim());
         let closing: Vec<Sample<T, V>> = self.closing_samples().collect();
@@ -113,7 +117,7 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
                 )));
             }
             later = earlier;
-            if crossings.len() > SHOWINGS * LONGEST_PATTERN {
+            if crossings.len() > REPETITIONS * LONGEST_PATTERN {
                 break;
             }
         }
@@ -128,7 +132,7 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
             &difference,
         )?;
         let (since, period) =
-            (crossings[SHOWINGS * cycles].time, crossings[0].time - crossings[cycles].time);
+            (crossings[REPETITIONS * cycles].time, crossings[0].time - crossings[cycles].time);
         let never_sticks = self.cycles().all(|cycle| cycle.start < since);
         let goes_on = duration - crossings[0].time <= period * (T::one() + precision);
         (never_sticks && goes_on).then_some(Regime::Periodic { cycles, period })
@@ -142,6 +146,7 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
         (1..=CLOSING_SAMPLES).map(move |index| self.sample(self.duration() - back(index)))
     }
 
+    /// Rest or steady sliding, if either holds over the run's last part.
     fn steady(&self, precision: T) -> Option<Regime<T>> {
         let (end, closing) = (self.sample(self.duration()), self.duration() * real(CLOSING_SHARE));
         let is_quiet = self.events().last().is_none_or(|event| event.time < end.time - closing);
@@ -152,8 +157,9 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
         if closing.is_zero() || !is_quiet {
             return None;
         }
-        // How far the spring stretches must be small against the drive's travel too. A slow drive
-        // changes a loaded spring's force very little, and yet breaks the block away in the end.
+        // A constant force is not enough: the test must also look at the drive's travel. A slow
+        // drive changes a loaded spring's force very little, and yet breaks the block away in the
+        // end.
         let travel = end.drive_position.minus(&self.sample(end.time - closing).drive_position);
         let (force, pulled) = (end.spring_force.length(), travel.length() * self.stiffness);
         let noise = force * self.tolerance / precision;

@@ -1,4 +1,4 @@
-//! The plain values that a run hands out.
+//! The results of a spring-block's run: events, samples and the energy account.
 
 use crate::numerics::scalar::Real;
 
@@ -19,24 +19,25 @@ pub enum EventKind {
     Reversal,
     /// The load on a [`Mechanism`](super::Mechanism)'s contact falls to zero.
     LiftOff,
-    /// It rises above zero again.
+    /// The load on a contact that had lifted off rises above zero again.
     Landing,
 }
 
 /// A change between sticking and sliding.
 ///
-/// Smooth laws and laws with memory never stick exactly. For them a slip begins when the speed
-/// rises through the drive's, and ends when it falls through it again on its way to less than half
-/// of it. A swing within presliding, of less than twice the bristles' full deflection, is no slip.
+/// Smooth laws and laws with memory never stick exactly, so their events are defined by the drive's
+/// speed. A slip begins when the block's speed rises through the drive's. It ends when the speed
+/// falls through the drive's again, provided that it goes on to less than half of it. A movement of
+/// less than twice the bristles' full deflection is presliding, and does not count as a slip.
 ///
-/// A block may also creep up to that speed and never pass it. Its slip begins once it has been
-/// above 99 % of the speed for twice as long as it took from 98 %, and ends when it falls through
-/// 99 %.
+/// A block may also approach the drive's speed and never pass it. Its slip then begins once it has
+/// stayed above 99 % of that speed for twice as long as it took to get from 98 % to 99 %. The slip
+/// ends when the speed falls through 99 % again.
 ///
-/// During a hold, or with a drive given as a function, the drive's top speed counts. With no drive
-/// at all it is a thousandth of the speed that the start can give: `|v₀| + |x₀|·√(k/m)`.
-/// Only then is a turn without a stay a [`Reversal`](EventKind::Reversal); under a drive it is a
-/// stop and a breakaway.
+/// During a hold, or with a drive given as a function, the threshold is the drive's top speed. If
+/// the drive never moves, it is a thousandth of `|v₀| + |x₀|·√(k/m)`, the speed that the initial
+/// state can give. Only in that case is a change of direction a [`Reversal`](EventKind::Reversal).
+/// Under a moving drive it is reported as a stop and a breakaway.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Event<T, V = T> {
@@ -91,7 +92,8 @@ pub struct Energy<T> {
 }
 
 impl<T: Real> Energy<T> {
-    /// The drive's work less all the rest: zero, but for the error of the simulation.
+    /// The drive's work minus the stored, kinetic and dissipated energy. It would be zero in an
+    /// exact simulation.
     pub fn imbalance(&self) -> T {
         self.drive_work - self.stored - self.kinetic - self.dissipated
     }

@@ -1,4 +1,4 @@
-//! A finished simulation.
+//! The finished run of a spring-block, and the queries on it.
 
 use alloc::vec::Vec;
 
@@ -12,8 +12,9 @@ use crate::numerics::ode::record::{DenseRecord, NODES};
 use crate::numerics::root;
 use crate::numerics::scalar::{Real, epsilon, real, with_root_derivative};
 
-/// The scale, in steps, for differences of a slope that is itself a difference. It is wide, so that
-/// they stay clear of rounding.
+/// The scale, in step lengths, of the finite difference that gives a dual number the derivative of
+/// a peak's time. It is wide because the slope that it differences is itself a finite difference,
+/// and so is noisy.
 const SUMMIT_WIDTH: f64 = 100.0;
 
 /// The motion of a [`SpringBlock`] over a whole run, which can be read at any time.
@@ -38,7 +39,8 @@ pub struct Run<T, V = T> {
     pub(super) tolerance: T,
     axes: usize,
     duration: T,
-    /// The share of a period that a stick must last to be told from a graze.
+    /// The share of a period that a stick must last to make a cycle. In a shorter one the velocity
+    /// has only touched zero.
     pub(super) shortest_stick: T,
     starts_stuck: bool,
     events: Vec<Event<T, V>>,
@@ -163,7 +165,8 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
 
     /// The velocity at which `measure` peaks between two times of an integrated run.
     ///
-    /// The search goes by steps and not by the clock, which may be too coarse for a whole slip.
+    /// The search works in shares of steps rather than in absolute time, because late in a run a
+    /// whole slip can be shorter than the rounding of the time.
     pub(super) fn velocity_with_most(&self, measure: impl Fn(&V) -> T, from: T, to: T) -> V {
         let mut best = self.state_at(from).velocity;
         let History::Integrated(Integrated { record, .. }) = &self.history else { return best };
@@ -179,7 +182,8 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
                 }
             }
         }
-        // The true peak lies within a step of the highest node, or at the end, which is no node.
+        // The true peak lies within one step of the highest node, or at `to`, which need not be a
+        // node.
         let is_near = |step: usize| top_step.is_none_or(|top| step.abs_diff(top) <= 1);
         let near = record.steps_between(from, to).filter(|part| is_near(part.0));
         for (step, first, last) in near.chain(record.steps_between(from, to).next_back()) {

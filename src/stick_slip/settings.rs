@@ -4,14 +4,15 @@ use crate::error::Result;
 use crate::numerics::check;
 use crate::numerics::scalar::{Real, epsilon, real};
 
-/// The record of this many steps takes about 200 MB in one dimension.
+/// The default limit on a run's steps. Their record takes about 200 MB in one dimension.
 pub(super) const DEFAULT_STEP_LIMIT: usize = 1_000_000;
 
-/// By default no step is longer than a run over this number, where a function of the user's may
-/// hide a pulse.
+/// The least number of steps in a run that calls a function of the user's, unless a longest step is
+/// set. Longer steps could jump over a pulse in that function.
 pub(super) const STEPS_PER_RUN: f64 = 256.0;
 
-/// Below this range rounding swamps the error estimate, and above it the estimate is no guide.
+/// Checks a tolerance. Below 8 epsilons rounding swamps the error estimate, and above 0.01 the
+/// estimate is unreliable.
 pub(super) fn check_tolerance<T: Real>(tolerance: T) -> Result<T> {
     let holds = tolerance >= epsilon::<T>() * real(8.0) && tolerance <= real(0.01);
     check::require(holds, "tolerance", tolerance, "between 8 machine epsilons and 0.01")

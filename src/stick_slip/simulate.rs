@@ -1,4 +1,4 @@
-//! The calls that run a spring-block, each of which picks its method.
+//! The `simulate` methods of a spring-block, which choose between the closed form and integration.
 
 use super::smooth::{Hook, Memoryless};
 use super::storage::{combined_size, with_storage};
@@ -12,10 +12,10 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
     /// Runs for `duration` with true sticking.
     ///
     /// # Errors
-    /// The duration is negative or not finite; the law has other axes than the block, or sums
-    /// unlike dry laws or has independent axes in several dimensions;
-    /// the run passes its limit on events or steps; memory runs out; the motion
-    /// overflows; or the tolerance cannot be met.
+    /// The duration is negative or not finite; the law and the block differ in their number of
+    /// axes; in several dimensions, the law sums dry laws of different shapes or has independent
+    /// axes; the run passes its limit on events or steps; memory runs out; the motion overflows; or
+    /// the tolerance cannot be met.
     pub fn simulate(&self, law: &(impl DryLaw<T, V> + ?Sized), duration: T) -> Result<Run<T, V>> {
         self.simulate_with(law, &Drive::constant(self.drive_velocity().clone())?, duration)
     }
@@ -44,11 +44,11 @@ impl<T: Real, V: Coords<T>> SpringBlock<T, V> {
         with_storage!(combined_size(2, V::AXES, 0, Some(0)), [2, 4, 6], Y => dry::simulate::<T, V, Y<T>>(self, &law, &segments))
     }
 
-    /// Runs for `duration` with a smooth law, transition and all.
+    /// Runs for `duration` with a smooth law, including its transition through zero velocity.
     ///
     /// The block creeps where [`simulate`](Self::simulate) would hold it, so
-    /// [`Event`](super::Event)s go by the drive's speed. A drive slower than the transition
-    /// velocity only makes it creep.
+    /// [`Event`](super::Event)s are defined by the drive's speed. Under a drive slower than the
+    /// transition velocity, the block only creeps.
     ///
     /// ```
     /// use friction_models::prelude::*;

@@ -1,4 +1,5 @@
-//! Events for laws that never stick exactly: smooth ones, and those with memory.
+//! Detects stops and breakaways for laws that never stick exactly: smooth ones, and those with
+//! memory.
 
 use super::approach::{Approach, FAR, NEAR};
 use super::drive::Segment;
@@ -16,31 +17,35 @@ use crate::numerics::scalar::{Real, real, sign, with_root_derivative};
 /// that a ripple on steady sliding is no stop.
 const STUCK_SPEED: f64 = 0.5;
 
-/// With no drive, the slip speed as a share of the speed that the start can give the block. A
-/// stop is then early by about this share of a radian.
+/// The slip speed when the drive never moves, as a share of the speed that the initial state can
+/// give. A stop is then detected about 0.001 radians of the oscillation early.
 const RELEASED_SPEED: f64 = 1e-3;
 
-/// The parts in which a step near the slip speed is searched, so that a brief dip or peak shows.
+/// The number of pieces into which a step near the slip speed is divided, so that a brief dip or
+/// peak of the speed is found.
 const PARTS: usize = 8;
 
-/// Tells slip from stick by the slip speed, which is the drive's.
+/// Tells slip from stick by comparing the block's speed with the *slip speed*, which is the
+/// drive's.
 ///
-/// A crossing of that speed is an event only once the motion bears it out. Otherwise each ripple
-/// on steady sliding would be a stop, and each swing of the bristles a breakaway.
+/// A crossing of that speed becomes an event only when the later motion confirms it. Otherwise each
+/// ripple on steady sliding would be a stop, and each oscillation on the bristles a breakaway.
 pub(super) struct SlipDetector<T, V> {
+    /// The slip speed if the drive never moves.
     undriven_speed: T,
-    /// The share of the slip speed that counts as reaching it. It is short of 1 by the error of
-    /// the run, so that steady sliding stays on one side.
+    /// The share of the slip speed that counts as reaching it: 1 less two tolerances. Integration
+    /// error then cannot carry steady sliding back and forth across the threshold.
     nearness: T,
-    /// The speed that counts on this segment of the drive.
+    /// The slip speed on this segment of the drive, times `nearness`.
     threshold: T,
     approach: Approach<T>,
-    /// Whether this slip began by creeping up to the threshold. It then counts from [`NEAR`] of it.
+    /// Whether this slip began by approaching the threshold without crossing it. Its end is then
+    /// measured at [`NEAR`] times the threshold.
     has_crept: bool,
-    /// The distance that a slip must pass.
+    /// The distance that the block must move to confirm a breakaway.
     presliding: T,
     is_slipping: bool,
-    /// The last crossing, while it waits to be borne out.
+    /// The last crossing, until it is confirmed or discarded.
     pending: Option<Event<T, V>>,
 }
 
@@ -80,7 +85,8 @@ impl<T: Real, V: Coords<T>> SlipDetector<T, V> {
     pub(super) fn begin(&mut self, segment: &Segment<'_, T, V>, presliding: T) {
         (self.threshold, self.presliding) = (self.slip_speed(segment) * self.nearness, presliding);
         (self.approach, self.has_crept) = (Approach::Away, false);
-        // A ripple that the last segment left must not date a stop that this one causes.
+        // Discard an unconfirmed stop, or a stop that this segment causes would get its earlier
+        // time.
         self.pending.take_if(|_| self.is_slipping);
     }
 
@@ -121,7 +127,7 @@ impl<T: Real, V: Coords<T>> SlipDetector<T, V> {
         let mut is_split = false;
         while part <= parts {
             let mut share = step.taken() * real(part as f64 / parts as f64);
-            // A dip or a peak of the speed may lie between the two points, and is looked at first.
+            // If the speed has a dip or a peak within this piece, search up to that first.
             let extreme =
                 if is_split { None } else { extreme_between(mechanics, step, before, share) };
             is_split = extreme.is_some();
@@ -133,7 +139,8 @@ impl<T: Real, V: Coords<T>> SlipDetector<T, V> {
             let excess = |share: T| speed(share) - level;
             let has_crossed = |share: T| (excess(share) > T::zero()) != self.is_slipping;
             if self.pending.is_none() {
-                // A change of drive moves the slip speed past the block's, with no crossing.
+                // A change of drive can move the threshold past the block's speed. There is then no
+                // root to find, and the event is at the start.
                 let crossing = has_crossed(share).then(|| match has_crossed(before) {
                     true => before,
                     false => {
@@ -158,14 +165,14 @@ impl<T: Real, V: Coords<T>> SlipDetector<T, V> {
             } else if !has_crossed(share) {
                 (self.pending, self.has_crept) = (None, self.has_crept && self.is_slipping);
             }
-            let is_borne_out = |event: &mut Event<T, V>| {
+            let is_confirmed = |event: &mut Event<T, V>| {
                 if self.is_slipping {
                     return speed(share) < slip_speed * real(STUCK_SPEED);
                 }
                 let now = recorder.event_within(mechanics, step, share, event.kind);
                 now.position.minus(&event.position).length() >= presliding
             };
-            if let Some(event) = self.pending.take_if(is_borne_out) {
+            if let Some(event) = self.pending.take_if(is_confirmed) {
                 self.is_slipping = !self.is_slipping;
                 self.has_crept &= self.is_slipping;
                 // With no drive nothing loads the spring, so the block can only have turned round.

@@ -1,14 +1,15 @@
-//! A smooth law in a simulation.
+//! Wraps a smooth law as a stateful law with no state, so that one solver serves both kinds.
 
 use crate::law::{Model, StateJacobians, StatefulLaw};
 use crate::numerics::coords::Coords;
 use crate::numerics::scalar::Real;
 
-/// Adds what a smooth law gives at a velocity and a load to its last argument.
+/// A function of a velocity and a load that adds a smooth law's force, or its Jacobian, to its last
+/// argument.
 pub(super) type Hook<'a, T> = dyn Fn(&[T], T, &mut [T]) + 'a;
 
-/// A smooth law, as a law with nothing to remember. With a [`Hook`] for each part, all laws share
-/// one solver.
+/// A smooth law as a [`StatefulLaw`] with an empty state. With [`Hook`]s as its two functions, the
+/// solver is compiled once for all smooth laws.
 pub(super) struct Memoryless<F, J> {
     pub(super) add_force: F,
     pub(super) add_jacobian: J,

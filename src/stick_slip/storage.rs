@@ -1,4 +1,5 @@
-//! The type of an ODE state, chosen by its size.
+//! Chooses the storage of an ODE state by its size: an array if it is small, and otherwise the
+//! heap.
 
 /// Calls `$body` with `$storage` as the type for an ODE state of `$size` numbers: an array for
 /// each of the listed sizes, and the heap otherwise. Stable Rust cannot add sizes in a type.

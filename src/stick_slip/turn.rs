@@ -1,4 +1,4 @@
-//! What a step must mind where a contact's velocity comes near rest, or passes through it.
+//! Step-size checks for a contact whose velocity comes near zero or changes direction (a *turn*).
 
 use crate::law::{StatefulLaw, rate_and_force};
 use crate::numerics::coords::{Coords, VectorOps, peak_by};
@@ -9,15 +9,16 @@ use crate::numerics::scalar::{Real, clamp, real};
 /// about this wide.
 const PROBE_RATIO: f64 = 3.0;
 
-/// The probes go down to 1e-12 of the step's speed, and the next step looks further.
+/// The most probes on each side of the slowest point. They reach down to 3⁻²⁵ ≈ 1e-12 of the step's
+/// change in velocity, and the next step looks closer.
 const PROBES: usize = 25;
 
-/// How far the force may leave a straight line within a step, as a share of the forces at work. A
-/// step across a whole transition leaves it by all of the kinetic level.
+/// How far the force may deviate from a linear function of the velocity within one step, as a share
+/// of the force scale. A step across a whole transition deviates by the full kinetic level.
 const LARGEST_BEND: f64 = 0.05;
 
-/// Where to look for a switch of modes, as shares of the way to a turn. The gap to the turn halves
-/// until the deflection still to come is a millionth of the step's.
+/// Where to look for a switch of a law's modes, as shares of the time to a turn. The remaining time
+/// halves down to a thousandth, where the remaining deflection is a millionth of the step's.
 const TOWARDS_A_TURN: [f64; 10] =
     [0.5, 0.75, 0.875, 0.938, 0.969, 0.984, 0.992, 0.996, 0.998, 0.999];
 
@@ -25,8 +26,8 @@ const TOWARDS_A_TURN: [f64; 10] =
 /// Below 1, no step can pass through rest, where friction turns round.
 pub(super) const LARGEST_VELOCITY_CHANGE: f64 = 0.7;
 
-/// In a plane a path misses rest by its error, so anything within this many tolerances counts as
-/// rest.
+/// In a plane, a relative speed below this many tolerances counts as rest, because integration
+/// error keeps the velocity from passing exactly through zero.
 pub(super) const REST_MARGIN: f64 = 10.0;
 
 /// The error allowed in the direction of sliding, in radians, which decides the force near rest.
@@ -42,18 +43,19 @@ pub(super) fn locate<T: Real, V: Coords<T>>(
     (last.1 < T::zero()).then(|| root::bracketed(|share| velocity(share).inner(start), first, last))
 }
 
-/// Where to look for a switch of modes. An element can reach its limit just before a `turn`, and be
-/// back within it after.
+/// The shares of a step at which to look for a switch of modes. An element can reach its limit just
+/// before a `turn`, and be back within it by the end of the step.
 #[inline(always)]
 pub(super) fn probes<T: Real>(turn: Option<T>) -> impl Iterator<Item = T> {
     turn.into_iter().flat_map(|turn| TOWARDS_A_TURN.iter().map(move |&share| turn * real(share)))
 }
 
-/// For a law with modes, the error in the state's rate of a step through rest, over the change
-/// `allowed`.
+/// For a law with modes, the error in the state's rate that a step through zero velocity may have
+/// missed, divided by the error `allowed` in the state.
 ///
-/// A slipping element keeps its direction until the switch, so its rate is alike on both sides
-/// of rest, and the stages can miss a narrow Stribeck peak between them.
+/// A slipping element keeps its direction until its mode switches, so its rate is similar on both
+/// sides of zero velocity. The integrator's stages can then miss a narrow Stribeck peak between
+/// them.
 pub(super) fn missed_peak<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized>(
     law: &L,
     [state, allowed]: [&L::State; 2],
@@ -70,7 +72,7 @@ pub(super) fn missed_peak<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized>(
     peak_by(bend.dim(), |i| bend.at(i) / allowed.at(i))
 }
 
-/// The share of the straight way from one velocity to another at which the speed is least.
+/// The share of the straight line from one velocity to another at which the speed is least.
 pub(super) fn slowest_share<T: Real, V: Coords<T>>(from: &V, to: &V) -> T {
     let change = to.minus(from);
     if change.all_zero() {
@@ -79,10 +81,12 @@ pub(super) fn slowest_share<T: Real, V: Coords<T>>(from: &V, to: &V) -> T {
     clamp(-from.inner(&change.heading()) / change.length(), T::zero(), T::one())
 }
 
-/// How far `force` leaves a straight line between two velocities, over what one step may cover.
+/// How far `force` deviates from a straight line between two velocities, divided by the deviation
+/// that one step may have.
 ///
-/// Curves turn and peak within a speed of rest that may be many decades below the step's own, and
-/// the step's few stages would miss that. So a step that comes near rest is probed on the way.
+/// A friction curve may change sign and peak at speeds many decades below those at the step's ends,
+/// where the step's few stages would miss it. So a step that comes near zero velocity is probed at
+/// ever lower speeds.
 pub(super) fn bend_near_rest<T: Real, V: Coords<T>>(
     force: &dyn Fn(&V) -> V,
     [start, end]: [V; 2],

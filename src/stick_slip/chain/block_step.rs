@@ -11,7 +11,7 @@ use crate::numerics::scalar::{
     Real, epsilon, plain, positive_part, real, sign, tiny, to_f64, with_root_derivative,
 };
 
-/// The force of a block's springs, from the time and the slip since the step began.
+/// The force of a block's springs, as a function of the time and the slip since the step began.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SpringForce<T> {
     /// The force without slip, as a cubic in the time, constant term first.
@@ -58,7 +58,8 @@ pub(super) struct BlockStep<T> {
     pub(super) end: Point<T>,
     /// The times of the last slip, if there was any.
     pub(super) sliding: Option<Range<T>>,
-    /// The times and the distance of any sliding before that, from which a stick parts it.
+    /// The times and the distance of any earlier sliding in this step, before the block stuck in
+    /// between.
     pub(super) earlier: Option<(Range<T>, T)>,
     /// The mean jerk if the block slid throughout, and otherwise zero.
     pub(super) jerk: T,
@@ -85,11 +86,11 @@ impl Failure {
 struct Substep<T> {
     end: Point<T>,
     first_acceleration: T,
-    /// The estimated error, over the one allowed.
+    /// The estimated error divided by the error allowed.
     error: T,
 }
 
-/// What all blocks share.
+/// Integrates one block over a step. It holds the law and the settings that all blocks share.
 #[derive(Clone, Debug)]
 pub(super) struct BlockSolver<L, T> {
     law: L,
@@ -180,7 +181,8 @@ impl<T: Real, L: DryLaw<T>> BlockSolver<L, T> {
             }
             point = reached;
         }
-        // Over less than a hundredth of a step, the difference would be mostly rounding.
+        // The jerk is a difference of accelerations, which over less than a hundredth of a step
+        // would be mostly rounding.
         let smooth = !rested && !point.velocity.is_zero() && span > self.shared_step * real(0.01);
         let jerk = first_acceleration
             .filter(|_| smooth)
@@ -221,8 +223,8 @@ impl<T: Real, L: DryLaw<T>> BlockSolver<L, T> {
         let has_stopped =
             |point: &Point<T>| past_rest(direction, point.velocity, resolution) > T::zero();
         let first_gain = direction * substep.first_acceleration;
-        // The velocity's sign is all that a block remembers of its direction, so a substep cannot
-        // end within a touch of zero.
+        // A block's direction is stored only as the sign of its velocity. So a substep that ends at
+        // or past zero velocity is a stop, however slightly it overshoots.
         let beyond = if direction * substep.end.velocity <= T::zero() {
             substep.end
         } else if first_gain < T::zero() && !from.velocity.is_zero() {
@@ -236,7 +238,8 @@ impl<T: Real, L: DryLaw<T>> BlockSolver<L, T> {
         if from_rest && first_gain <= T::zero() {
             return Some(from.held_until(beyond.time));
         }
-        // From rest the start is a root too, which dividing by the time removes.
+        // For a block that starts from rest, the velocity is also zero at the start. Dividing by
+        // the elapsed time removes that root.
         let measure = |point: Point<T>| {
             direction * point.velocity / if from_rest { point.time - from.time } else { T::one() }
         };
@@ -281,7 +284,8 @@ impl<T: Real, L: DryLaw<T>> BlockSolver<L, T> {
         let estimate = |a: T, b: T, c: T, d: T, last: T| {
             (eighth * (c + d - b + (a - last * real(4.0)) * real(1.0 / 3.0))).abs()
         };
-        // The velocity's error counts by the distance that it makes over the shared step.
+        // The velocity's error is converted to the distance that it would cause over the shared
+        // step.
         let error = estimate(a1, a2, a3, a4, acceleration) * self.shared_step
             + estimate(v1, v2, v3, v4, velocity) * real(0.25);
         let speed = v1.abs() + self.drive_speed + (a1.abs() + a2.abs()) * self.shared_step;
@@ -299,8 +303,8 @@ impl<T: Real, L: DryLaw<T>> BlockSolver<L, T> {
     }
 }
 
-/// The factor for the next substep's length: the fourth root of the error, with a safety factor of
-/// 0.8. Errors count from 1e-3 to 1e3, so it runs from an eighth to 4.5. NaN gives the least.
+/// The factor on the next substep's length: a safety factor of 0.8, divided by the fourth root of
+/// the error. It is at most 4.5, and an eighth for an error of 1e3 or more, or NaN.
 fn growth<T: Real>(error: T) -> T {
     if error < real(1e3) {
         real::<T>(0.8) / (error + real(1e-3)).sqrt().sqrt()
@@ -309,7 +313,7 @@ fn growth<T: Real>(error: T) -> T {
     }
 }
 
-/// About where a quantity turns, if its rates at the two ends differ in sign.
+/// The approximate time of a quantity's extremum, if its rates at the two ends differ in sign.
 #[inline(always)]
 fn turning_point<T: Real>(times: Range<T>, (first, last): (T, T)) -> Option<T> {
     ((first < T::zero()) != (last < T::zero()))

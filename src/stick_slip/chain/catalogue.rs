@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::numerics::memory;
 use crate::numerics::scalar::{Real, real};
 
-/// Two events end together if they do so within this share of their duration.
+/// Two events count as ending at the same time if their ends are within this share of the duration.
+/// They are then listed in the order of their blocks.
 const SAME_END: f64 = 1e-4;
 
 /// An earthquake of a [`Chain`](crate::Chain): slips that touch in space and time.
@@ -82,13 +83,13 @@ pub(super) struct Catalogue<T> {
     ruptures: Vec<Rupture<T>>,
     /// Each sliding block with its rupture, in the blocks' order.
     members: Vec<(usize, usize)>,
-    /// Room for the members' next version.
+    /// A buffer in which the next step builds `members`.
     spare: Vec<(usize, usize)>,
     finished: VecDeque<SlipEvent<T>>,
 }
 
 impl<T: Real> Catalogue<T> {
-    /// The room that one sliding block takes among the members and their next version.
+    /// The memory that one sliding block takes in `members` and `spare`.
     pub(super) const BYTES_PER_BLOCK: usize = 2 * size_of::<(usize, usize)>();
 
     pub(super) fn new() -> Self {
@@ -163,6 +164,7 @@ impl<T: Real> Catalogue<T> {
         }
     }
 
+    /// The rupture that has absorbed this one, directly or not: the find of a union-find.
     fn root(&mut self, mut rupture: usize) -> usize {
         while self.ruptures[rupture].parent != rupture {
             let grandparent = self.ruptures[self.ruptures[rupture].parent].parent;
@@ -188,8 +190,8 @@ impl<T: Real> Catalogue<T> {
             if rupture.parent == index && new_index[index].is_none() {
                 let Rupture { times, epicenter, blocks, moment, .. } = rupture;
                 let (start, duration) = (epoch + times.start, times.end - times.start);
-                // Events go out in the order of their ends, and those that end together in that of
-                // their blocks.
+                // Events are sorted by their end times, and those that end together by their
+                // blocks.
                 let latest = start + duration * real(1.0 + SAME_END);
                 let later = self
                     .finished

@@ -1,7 +1,7 @@
-//! A chain at a time within its last step, and the energy account up to any time.
+//! Reads a chain's state at a time within its last step, and keeps its energy totals.
 //!
-//! A step that was cut short at each time of interest would make the motion depend on those times.
-//! So the step is taken whole, and a part of it is taken again for show.
+//! Cutting a step short at each requested time would make the motion depend on those times. So the
+//! step is taken whole, and its first part is integrated again only to answer the request.
 
 use alloc::vec::Vec;
 
@@ -13,6 +13,7 @@ use crate::numerics::memory;
 use crate::numerics::scalar::{Real, positive_part, real};
 use crate::stick_slip::SpringBlock;
 
+/// The running sums of a chain's energy account.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Totals<T> {
     /// The sum of the extensions of the drive's springs.
@@ -45,7 +46,7 @@ impl<T: Real> Totals<T> {
     }
 }
 
-/// A block that was awake, at the start of the step.
+/// The state of an awake block at the start of the step.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Start<T> {
     pub(super) index: usize,
@@ -54,18 +55,20 @@ pub(super) struct Start<T> {
     pub(super) velocity: T,
 }
 
+/// The chain's state at a time within its last step.
 #[derive(Clone, Debug)]
 pub(super) struct Glance<T> {
     /// The time shown.
     pub(super) time: T,
     /// The totals then.
     pub(super) totals: Totals<T>,
-    /// The step's start, as when the chain last stood still and the time since.
+    /// The time of the step's start, in two parts: when the chain last stood still, and the time
+    /// since.
     clock: (T, T),
     totals_at_start: Totals<T>,
-    /// In the order of the blocks.
+    /// The awake blocks, sorted by index.
     starts: Vec<Start<T>>,
-    /// What each of those has done by the time shown.
+    /// The motion of each of those blocks up to the time shown.
     steps: Vec<BlockStep<T>>,
 }
 

@@ -1,4 +1,5 @@
-//! A chain in motion: which blocks are awake, the shared step, and the energy account.
+//! Advances a chain in shared steps. Only *awake* blocks are integrated: those that slide, have a
+//! sliding neighbour, or are about to break away.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -54,16 +55,17 @@ pub struct ChainRun<L, T> {
     step_limit: usize,
 
     blocks: Vec<Block<T>>,
-    /// The blocks that slide, have a neighbour that does, or are due. All others are scheduled.
+    /// The indices of the awake blocks. Every other block has its breakaway time in `schedule`.
     awake: Vec<usize>,
     schedule: Schedule<T>,
-    /// What each awake block did in the step, held back until all have seen the old state.
+    /// Each awake block's result for the step. None is applied until all have been computed from
+    /// the old state.
     outcomes: Vec<BlockStep<T>>,
     catalogue: Catalogue<T>,
 
     /// The end of the last step.
     time: T,
-    /// What the caller is shown, where that step has gone past the time that was asked for.
+    /// The state at the time that the caller asked for, if the last step went past it.
     glance: Option<Glance<T>>,
     /// When the chain last stood still, and the time since. Late in a run with a slow drive, a
     /// step can be too short to change the time itself.
@@ -194,7 +196,7 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
         (0..self.blocks.len()).map(|index| self.shown(index).1)
     }
 
-    /// The work done so far: the number of sliding blocks, summed over the shared steps.
+    /// The computing cost so far: the number of sliding blocks, summed over the shared steps.
     pub fn block_steps(&self) -> u64 {
         self.block_steps
     }
@@ -385,7 +387,8 @@ impl<T: Real, L: DryLaw<T>> ChainRun<L, T> {
         if rate.is_zero() {
             return never();
         }
-        // Late by a few roundings, so that the block is sure to go when it wakes.
+        // Add 8 epsilons of the times involved, so that the block is sure to be past its limit when
+        // it wakes.
         let wait = self.solver.friction.holding_time(force, rate);
         let rounding = self.time + wait + (force / rate).abs();
         self.time + wait + rounding * epsilon() * real(8.0)

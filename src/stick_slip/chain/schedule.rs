@@ -1,4 +1,4 @@
-//! When each sleeping block is due.
+//! A priority queue of the times at which stuck blocks will break away.
 
 use alloc::vec::Vec;
 

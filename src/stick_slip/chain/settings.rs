@@ -12,7 +12,8 @@ use crate::stick_slip::settings::{DEFAULT_STEP_LIMIT, check_tolerance};
 /// once, which the search for stops relies on.
 const LONGEST_STEP: f64 = 0.25;
 
-/// Far more than is practical to simulate; a larger count is a mistake that would exhaust memory.
+/// The most blocks in a chain. That is far more than is practical to simulate, so a larger count is
+/// a mistake that would exhaust memory.
 const MAX_BLOCKS: usize = 100_000_000;
 
 /// A row of spring-blocks tied to their neighbours: the Burridge-Knopoff model of a fault.
@@ -116,8 +117,8 @@ impl<T: Real> Chain<T> {
         Ok(Self { tolerance: check_tolerance(tolerance)?, ..self })
     }
 
-    /// Sets how many steps a run may take in search of its next event; a million by default.
-    /// It ends a chain that slides for ever.
+    /// Sets how many steps a run may take in search of its next event; a million by default. A
+    /// chain that keeps sliding, and so never finishes an event, then ends with an error.
     #[must_use]
     pub fn with_step_limit(self, limit: usize) -> Self {
         Self { step_limit: limit, ..self }
@@ -153,7 +154,7 @@ impl<T: Real> Chain<T> {
         self.step_limit
     }
 
-    /// The neighbours' share of [`top_stiffness`](Self::top_stiffness).
+    /// The part of [`top_stiffness`](Self::top_stiffness) that comes from the coupling springs.
     fn top_coupling(&self) -> T {
         if self.block_count > 1 { self.coupling * real(4.0) } else { T::zero() }
     }
@@ -165,8 +166,9 @@ impl<T: Real> Chain<T> {
 
     /// The step that the sliding blocks share.
     ///
-    /// A block learns of a neighbour's start or stop one step late. For a step of `θ` radians of
-    /// the fastest mode, that costs it about `θ³/100` of its speed, times the coupling's share.
+    /// A block sees a neighbour's start or stop one step late. For a step of `θ` radians of the
+    /// fastest mode, that causes a relative error in its speed of about `θ³/100`, times the
+    /// coupling's share of that mode's stiffness.
     pub(super) fn shared_step(&self) -> T {
         let (longest, allowed) = (real::<T>(LONGEST_STEP), self.tolerance * real(100.0));
         let share = self.top_coupling() / self.top_stiffness();

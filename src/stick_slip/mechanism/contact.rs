@@ -18,7 +18,7 @@ use crate::stick_slip::smooth::Memoryless;
 
 pub(super) type Function<'a, T, V, R> = Arc<dyn Fn(&Now<'_, T, V>) -> R + Send + Sync + 'a>;
 
-/// A law, and where it acts in a [`Mechanism`](super::Mechanism).
+/// A friction law, and where it acts in a [`Mechanism`](super::Mechanism).
 ///
 /// A contact has one *row* for each axis of its law. The row times the mechanism's velocity is the
 /// contact's sliding velocity on that axis, and the row times its friction is the force on the
@@ -95,7 +95,7 @@ impl<'a, T: Real, V: Coords<T>> Contact<'a, T, V> {
         Ok(Self::new(Friction::Yielding(Arc::new(OnAxes(law, PhantomData))), rows))
     }
 
-    /// A contact of whichever kind a law from a settings file has.
+    /// A contact with a law from a settings file. It is dry, smooth or stateful, as that law is.
     ///
     /// # Errors
     /// As [`dry`](Self::dry).

@@ -1,4 +1,4 @@
-//! A mechanism as the integrator sees it, and the verdict on each of its steps.
+//! Presents a mechanism to the integrator, and decides whether each trial step is accepted.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -21,12 +21,13 @@ use crate::numerics::scalar::{Real, epsilon, nan, plain, positive_part, real, ti
 use crate::stick_slip::creep::{Creep, FORCE_ROUNDING, creep_tolerance};
 use crate::stick_slip::turn::{self, HEADING_TOLERANCE, LARGEST_VELOCITY_CHANGE};
 
-/// A contact with less than this share of its own mobility is held still by the stuck ones.
+/// A contact counts as held still by the stuck ones if they leave it less than this share of its
+/// mobility (acceleration per unit of force). Its creep then needs no error control.
 const IMMOBILE: f64 = 1e-6;
 
-/// A falling load may cap a state all the time, and each cap restarts the steps. So under a
-/// changing load a switch waits until it moves the state by this share of its scale, which is 1 %
-/// of its usual size.
+/// Under a changing load, the least change of a law's state that counts as a switch of modes, as a
+/// share of the state's error scale. That is 1 % of the state's usual size. A falling load may clip
+/// the state continuously, and without this threshold each clip would restart the integrator.
 const LEAST_JUMP: f64 = 1e-3;
 
 pub(super) struct Stepper<'m, T> {
@@ -35,11 +36,13 @@ pub(super) struct Stepper<'m, T> {
     pub(super) forces: RefCell<Forces<T>>,
     pub(super) lookout: RefCell<Lookout<T>>,
     pub(super) instability: Instability,
-    /// Why the latest evaluation that failed did so. At a trial point that only shortens the step.
+    /// The error of the latest failed evaluation. A failure at a trial point only shortens the
+    /// step, so this is reported only if the integrator gives up.
     pub(super) fault: Cell<Option<Error>>,
     /// The highest angular frequency of a coordinate on its own springs, in the latest Jacobian.
     pub(super) frequency: Cell<T>,
-    /// Whether the latest step ended where a law with memory switches, and no contact has an event.
+    /// Whether the latest step ended at a mode switch of a law with memory, rather than at a
+    /// contact's event.
     pub(super) is_only_a_switch: Cell<bool>,
 }
 
@@ -52,7 +55,8 @@ struct Attempt<'a, T> {
     end: &'a [T],
     estimate: &'a [T],
     allowed: &'a [T],
-    /// In an implicit step, how far a push on the accelerations moves the velocities.
+    /// For an implicit step, the change in the velocities that a change in the accelerations
+    /// causes.
     response: Option<Mobility<'a, T>>,
 }
 
@@ -117,7 +121,7 @@ impl<T: Real, Y: Coords<T>> System<T, Y> for Stepper<'_, T> {
             error = worse(error, overreach(reach));
         }
         match (self.verdict(&attempt.path, error), turns.iter().copied().reduce(T::min)) {
-            // Bristles have a kink at rest.
+            // Bristle equations have a kink at zero velocity, so the retry ends there.
             (Verdict::Reject { error }, Some(share)) => Verdict::RetryUpTo { error, share },
             (Verdict::Accept { error, event }, _)
                 if const { Y::AXES.is_none() } && model.size() > model.known() =>
@@ -140,21 +144,22 @@ impl<T: Real> Stepper<'_, T> {
 
     fn write_rates(&self, time: T, y: &[T], rates: &mut [T]) {
         let forces = &mut *self.forces.borrow_mut();
-        // A point that is not finite is the integrator's own overshoot, and no fault of a function.
+        // A state that is not finite comes from the integrator's overshoot, so the user's functions
+        // are not called or blamed.
         let is_valid = y.iter().all(|value| value.is_finite())
             && self.note(self.equations.evaluate(time, y, forces)).is_some();
         if is_valid { self.equations.write_rates(y, forces, rates) } else { rates.fill(nan()) }
     }
 
-    /// Whether nothing but the positions has changed enough for the error estimate to guide the
-    /// step.
+    /// Whether the velocities and states have changed too little for the error estimate to reveal
+    /// an instability.
     fn is_quiet(&self, attempt: &Attempt<'_, T>) -> bool {
         let (model, Attempt { start, end, allowed, .. }) = (self.equations.model, attempt);
         (model.coordinates..start.len())
             .all(|i| (end[i] - start[i]).abs() * model.tolerance.sqrt() <= allowed[i])
     }
 
-    /// Looks for an event in a step whose motion is good enough.
+    /// Rejects a step whose error is too large, and otherwise looks for the first event in it.
     fn verdict(&self, path: &Path<'_, T>, error: T) -> Verdict<T> {
         let Verdict::Accept { .. } = Verdict::by_error(error, || None) else {
             return Verdict::Reject { error };
@@ -166,14 +171,14 @@ impl<T: Real> Stepper<'_, T> {
         Verdict::by_error(worse(error, roughness), || search.first_event())
     }
 
-    /// The error of a step's motion, over the one allowed. `turns` gets the shares at which
-    /// bristles turn round.
+    /// The error of a step's motion, divided by the error allowed. `turns` receives the shares of
+    /// the step at which a contact with memory reverses.
     fn error(&self, attempt: &Attempt<'_, T>, turns: &mut Vec<T>) -> T {
         let (Equations { model, modes, .. }, Attempt { start, end, estimate, allowed, .. }) =
             (&self.equations, attempt);
         let (count, span) = (model.coordinates, attempt.path.span);
         let allowance = |i: usize| allowed[i] + self.scales.rounding(i, span);
-        // A position is the integral of its velocity, and may be off by what that allows.
+        // A position may also be off by its velocity's allowed error times the step's length.
         let mut error = peak_by(start.len(), |i| {
             estimate[i]
                 / if i < count { allowed[i] + span * allowance(count + i) } else { allowance(i) }
@@ -212,7 +217,8 @@ impl<T: Real> Stepper<'_, T> {
         error
     }
 
-    /// What a law that yields adds to the error: that of its creep, and what it may hide near rest.
+    /// The extra error terms of a smooth law or a law with memory: the error of its creep, and of
+    /// any feature near zero velocity that the step may have missed.
     fn yielding_error(
         &self,
         attempt: &Attempt<'_, T>,
@@ -225,7 +231,8 @@ impl<T: Real> Stepper<'_, T> {
             (self.equations.model, contact.rows.len(), self.equations.model.states_of(contact));
         let tolerance = creep_tolerance(model.tolerance, !states.is_empty() && law.can_rest());
         let (mut error, width) = (T::zero(), if law.has_joints() { 1 } else { axes });
-        // Each joint comes to rest by itself, so it is seen with the others at rest.
+        // Each joint passes through zero velocity separately, so it is checked with the others'
+        // velocities set to zero.
         for first in (0..axes).step_by(width) {
             let own = first..first + width;
             let slips = |y: &[T]| {
@@ -270,8 +277,7 @@ impl<T: Real> Stepper<'_, T> {
         error
     }
 
-    /// The error of a contact's [`Creep`] in one direction, and the size of the forces at work
-    /// there.
+    /// The error of a contact's [`Creep`] in one direction, and the force scale in that direction.
     fn creep_error(
         &self,
         attempt: &Attempt<'_, T>,
@@ -299,8 +305,9 @@ impl<T: Real> Stepper<'_, T> {
         let [start, end] = [attempt.start, attempt.end].map(|y| {
             rows().fold(T::zero(), |sum, (row, weight)| sum + weight * model.slip(row, y))
         });
-        // On a belt the creep is a small difference of two velocities, and has their rounding. A
-        // contact that slides in a plane passes on that of all coordinates.
+        // On a belt the creep is a small difference of two velocities, and has their rounding
+        // error. If any contact slides in a plane, the rounding of the fastest coordinate spreads
+        // to all of them.
         let speed = |i: usize| attempt.start[count + i].abs();
         let root = |i: usize| model.mass.entry(i, i).sqrt();
         let fastest = peak_by(count, |i| speed(i) * root(i));

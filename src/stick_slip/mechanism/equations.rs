@@ -28,7 +28,8 @@ impl<T: Real> Modes<T> {
     }
 }
 
-/// Everything that is worked out at one point. It is kept, so that no evaluation allocates.
+/// The forces and rates at one time and state. The buffers are reused, so that no evaluation
+/// allocates.
 pub(super) struct Forces<T> {
     /// The user's force on each coordinate.
     pub(super) applied: Vec<T>,
@@ -39,13 +40,13 @@ pub(super) struct Forces<T> {
     pub(super) loads: Vec<T>,
     /// The sliding velocity along each row.
     pub(super) slips: Vec<T>,
-    /// The friction along each row, but for what is held.
+    /// The friction along each row, apart from the force in `held`.
     pub(super) friction: Vec<T>,
     /// The force that each stuck row holds, once [`Equations::hold`] has found it.
     pub(super) held: Vec<T>,
-    /// The limit against a start forwards and backwards of each stuck row, likewise.
+    /// Each stuck row's limits against sliding forwards and backwards, also found by `hold`.
     pub(super) limits: Vec<[T; 2]>,
-    /// Room for one more number on each row.
+    /// Scratch space, with one number for each row.
     spare: Vec<T>,
 }
 
@@ -74,9 +75,9 @@ pub(super) struct Equations<'m, T> {
     pub(super) model: &'m Model<'m, T>,
     pub(super) modes: Modes<T>,
     pub(super) restraint: Restraint<T>,
-    /// The stuck parts that are redundant.
+    /// The groups of stuck parts whose constraints are redundant.
     pub(super) groups: Vec<Group<T>>,
-    /// The earliest and the latest time for the user's functions.
+    /// The range of times at which the user's functions may be called; see [`Model::window`].
     pub(super) window: (T, T),
 }
 
@@ -88,7 +89,7 @@ impl<'m, T: Real> Equations<'m, T> {
         Self { model, groups: Group::all(model, &restraint.redundancies), modes, restraint, window }
     }
 
-    /// Works out all forces but those that are held.
+    /// Computes all forces except the constraint forces of stuck rows.
     #[inline]
     pub(super) fn evaluate(&self, time: T, y: &[T], forces: &mut Forces<T>) -> Result<()> {
         self.measure_slips(y, forces);
@@ -138,8 +139,9 @@ impl<'m, T: Real> Equations<'m, T> {
                 }
             };
             if load < T::zero() {
-                // The step will be cut at the lift-off. Until then the force goes on through zero,
-                // since a kink there would spoil all of the step.
+                // The step will be cut at the lift-off. Within it, the force is extended smoothly
+                // to negative loads, since a kink at zero load would spoil the whole step's
+                // accuracy.
                 let mirrored = &mut forces.spare[rows.clone()];
                 force_under(T::zero(), friction);
                 force_under(-load, mirrored);
@@ -160,8 +162,8 @@ impl<'m, T: Real> Equations<'m, T> {
         Ok(())
     }
 
-    /// The load that a law is given. A step across a landing stays smooth if that is none until the
-    /// event.
+    /// The load that a law is given. It stays zero for a lifted contact until its landing has been
+    /// located, so that the step across the landing is smooth.
     #[inline(always)]
     pub(super) fn load(&self, contact: usize, forces: &Forces<T>) -> T {
         if self.modes.is_lifted[contact] { T::zero() } else { forces.loads[contact] }
@@ -181,7 +183,8 @@ impl<'m, T: Real> Equations<'m, T> {
             .for_each(|(rate, &found)| *rate = found);
     }
 
-    /// After [`evaluate`](Self::evaluate), finds what the stuck rows hold, and their limits.
+    /// After [`evaluate`](Self::evaluate), finds the constraint forces of the stuck rows, and their
+    /// limits.
     pub(super) fn hold(&self, time: T, forces: &mut Forces<T>) -> Result<()> {
         for (row, holding) in &self.restraint.holding {
             forces.held[*row] = holding.times(&forces.total);
@@ -190,8 +193,8 @@ impl<'m, T: Real> Equations<'m, T> {
         stuck.try_for_each(|part| self.read_limits(time, part, false, forces))
     }
 
-    /// Writes a part's limits at rest, or once it is released. In a plane they are read against the
-    /// force held.
+    /// Writes a part's breakaway limits, or its sliding levels if `is_released`. In a plane they
+    /// are those for sliding opposite to the force held.
     pub(super) fn read_limits(
         &self,
         time: T,

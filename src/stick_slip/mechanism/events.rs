@@ -1,6 +1,7 @@
-//! The first event within a step.
+//! Locates the first event within a step of a mechanism.
 //!
-//! Each dry part and each changing load has a trigger, which turns positive at its event.
+//! Each dry part and each changing load has a *trigger*: a function of time that turns positive at
+//! its event. The triggers are sampled at the five nodes of the step.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -17,52 +18,53 @@ use crate::numerics::ode::record::NODES;
 use crate::numerics::root;
 use crate::numerics::scalar::{Real, epsilon, nan, plain, real, tiny, with_root_derivative};
 
-/// A contact breaks away when it is overloaded by this share of the tolerance. At its very limit,
+/// The relative overload at which a contact breaks away, in tolerances. Exactly at its limit,
 /// rounding would decide whether it moves.
 const MARGIN: f64 = 0.25;
 
-/// The least such overload, as a share of the forces. The solver for planes sees none below 1e-13.
+/// The lower bound on that relative overload. The solver for contacts in a plane cannot detect one
+/// below 1e-13.
 const LEAST_MARGIN: f64 = 1e-11;
 
-/// Where redundant contacts in a plane hide so small an overload from that solver, the overload is
-/// doubled until it shows, at most this many times.
+/// The most times that the margin is doubled after events that changed no mode. With redundant
+/// contacts in a plane, the solver may need a larger overload before it finds any motion.
 const MAX_DOUBLINGS: usize = 12;
 
-/// These weights of the five nodes cancel any cubic. Over one radian of a sine they give 0.1 % of
-/// its amplitude.
+/// The weights of a fourth difference over the five nodes, which is zero for any cubic. For a step
+/// over one radian of a sine, it is 0.1 % of the amplitude.
 const FOURTH_DIFFERENCE: [f64; 5] = [0.375, -0.875, 1.0, -0.875, 0.375];
 
-/// The most of that difference in a held force or a load, over its size. A step is then 1.7 radians
-/// long.
+/// The largest fourth difference allowed in a held force or a load, as a share of its size. That
+/// limits a step to about 1.7 radians of a sine.
 const ROUGHNESS: f64 = 0.01;
 
-/// Between two nodes a parabola rises by at most 0.027 of its second divided difference. This
-/// allows twice that.
+/// How far a trigger may peak above its highest node, per unit of its second divided difference. A
+/// parabola rises by at most 0.027 between two nodes, and this allows twice that.
 const HIGHEST_RISE: f64 = 0.054;
 
-/// The widest gap between two nodes.
+/// The widest gap between two nodes, as a share of the step.
 const GAP: f64 = 0.33;
 
-/// The solution within a step, written at any share of it.
+/// The dense output of a step. `at` writes the solution at any share of the step.
 pub(super) struct Path<'a, T> {
     pub(super) time: T,
     pub(super) span: T,
     pub(super) at: &'a dyn Fn(T, &mut [T]),
 }
 
-/// Room for the search, kept from step to step.
+/// The buffers and counters of the event search, kept from step to step.
 pub(super) struct Lookout<T> {
     y: Vec<T>,
     /// At each node: the trigger of each part, and then of each contact's load if any changes.
     triggers: Vec<[T; 5]>,
     /// At each node: the force held by each row.
     held: Vec<[T; 5]>,
-    /// The overload of each part in a group.
+    /// The overload of each part in a redundant group, and `None` for other parts.
     overloads: Vec<Option<T>>,
     /// The speed of each part that counts as rest in this step.
     rest_speeds: Vec<T>,
     longest_step: T,
-    /// The latest events in a row that changed no mode.
+    /// The number of consecutive events at one instant, if the latest changed no mode.
     pub(super) false_alarms: usize,
     /// The contact whose trigger was the latest to end a step.
     pub(super) last_contact: Option<usize>,
@@ -104,9 +106,9 @@ impl<T: Real> Lookout<T> {
 }
 
 impl<T: Real> Search<'_, T> {
-    /// Samples all triggers, and gives the step's error in following the held forces and the loads.
-    /// While everything is stuck nothing moves, so no other error would keep a step from passing
-    /// over a peak.
+    /// Samples all triggers, and gives an error ratio for how well the step resolves the held
+    /// forces and the loads. While everything is stuck nothing moves, so no other error would keep
+    /// a step from passing over a peak.
     pub(super) fn sample(&mut self) -> Result<T> {
         let Equations { model, restraint, .. } = self.equations;
         let has_changing_load = self.lookout.triggers.len() > model.parts.len();
@@ -119,13 +121,14 @@ impl<T: Real> Search<'_, T> {
             for index in 0..self.lookout.triggers.len() {
                 self.lookout.triggers[index][node] = self.trigger(index);
             }
-            // Redundant contacts share this force in a way that has kinks of its own.
+            // Use the force before redundant contacts share it out, since the sharing adds kinks.
             for (row, holding) in &restraint.holding {
                 self.lookout.held[*row][node] = holding.times(&self.forces.total);
             }
         }
 
-        // A jump stays rough in any step, and passes once the step is too short for it to matter.
+        // A jump never looks smooth, however short the step. So the allowance grows as the step
+        // shrinks, until the jump's effect is within the tolerance.
         let allowed =
             real::<T>(ROUGHNESS).max(model.tolerance * self.lookout.longest_step / self.path.span);
         let error = |values: &[T; 5], floor: T| {
@@ -231,7 +234,7 @@ impl<T: Real> Search<'_, T> {
                 cause.in_mechanism(Some(time), Some(model.parts[parts[0]].contact))
             })?;
             let margin = parts.iter().fold(T::zero(), |sum, &part| sum + self.margin(part));
-            // The first part watches for all.
+            // The first part's trigger stands for the whole group.
             parts.iter().for_each(|&part| self.lookout.overloads[part] = Some(-T::one()));
             self.lookout.overloads[parts[0]] = Some(overload - margin);
         }
@@ -250,8 +253,7 @@ impl<T: Real> Search<'_, T> {
             Mode::Stuck => self.lookout.overloads[index].unwrap_or_else(|| {
                 part.overload(&self.forces.held, &self.forces.limits) - self.margin(index)
             }),
-            // A velocity that dips past zero by less than the method's own error has only touched
-            // it.
+            // A dip past zero by less than the integration error does not count as a stop.
             Mode::Along(direction) => past_rest(
                 direction,
                 model.slip(part.rows[0], &self.lookout.y),

@@ -1,4 +1,4 @@
-//! What one asks of a forced motion: how far it swings, and whether it repeats.
+//! The analysis of a forced motion: its amplitude, and whether it repeats.
 
 use alloc::vec::Vec;
 
@@ -9,14 +9,15 @@ use crate::numerics::coords::{Coords, peak_by};
 use crate::numerics::ode::record::NODES;
 use crate::numerics::root;
 use crate::numerics::scalar::{Real, plain, real, tiny, to_f64};
-use crate::stick_slip::pattern::{LONGEST_PATTERN, SHOWINGS, shortest_pattern};
+use crate::stick_slip::pattern::{LONGEST_PATTERN, REPETITIONS, shortest_pattern};
 
-/// The times in each period at which the motion is compared. Their number is prime, so that they do
-/// not keep time with a harmonic.
+/// The number of times in each period at which the motion is compared. It is prime, so that the
+/// samples do not fall in step with a harmonic.
 const PHASES: usize = 17;
 
-/// A steady value may wander by this many tolerances of the largest size that it had.
-const ERRORS: f64 = 10.0;
+/// How far a value that has settled may still drift, in tolerances of the largest size that it has
+/// had.
+const DRIFT_TOLERANCES: f64 = 10.0;
 
 impl<T: Real, V: Coords<T>> MechanismRun<'_, T, V> {
     /// The lowest and the highest position of each coordinate between two times.
@@ -54,8 +55,7 @@ impl<T: Real, V: Coords<T>> MechanismRun<'_, T, V> {
                     .map(|node| first + (last - first) * real(node))
                     .map(|at| (at, velocity(at)));
                 let turns = points.windows(2).filter(|pair| pair[0].1 * pair[1].1 < T::zero());
-                // A position does not change with the time of its own peak, so that needs no
-                // derivative.
+                // The position is stationary at its peak, so the peak's time needs no derivative.
                 for share in turns
                     .map(|pair| plain(root::bracketed(velocity, pair[0], pair[1])))
                     .chain([last])
@@ -72,11 +72,12 @@ impl<T: Real, V: Coords<T>> MechanismRun<'_, T, V> {
 
     /// After how many forcing periods the motion repeats, if it does: 1, or more for a subharmonic.
     ///
-    /// A pattern of up to 64 periods counts once the run ends in three of them whose velocities and
-    /// [states](super::Mechanism::with_states) agree. Each must do so to a share of its own swing:
-    /// the square root of the tolerance, which is 3e-5 by default. So a block that walks on by the
-    /// same distance each period repeats too, and so does rest. `None` means that the run is too
-    /// short, or the motion is chaotic or has another period.
+    /// The motion repeats if the run ends in three repetitions of a pattern of up to 64 periods,
+    /// whose velocities and [states](super::Mechanism::with_states) agree. Each must agree to a
+    /// share of its own range: the square root of the tolerance, which is 3e-5 by default.
+    /// Positions are not compared, so a block that advances by the same distance each period
+    /// repeats too, and so does one at rest. `None` means that the run is too short, or the motion
+    /// is chaotic or has another period.
     ///
     /// # Errors
     /// The period is not positive and finite, or the run is shorter than three of them.
@@ -85,15 +86,16 @@ impl<T: Real, V: Coords<T>> MechanismRun<'_, T, V> {
         Rule::Positive.check("period", period)?;
         let (model, record) = (&self.model, &self.history.record);
         let whole = to_f64((self.end() - self.start()) / period * real(1.0 + 1e-6)) as usize;
-        if whole < SHOWINGS {
+        if whole < REPETITIONS {
             return Err(Error::TooFew {
                 name: "periods in the run",
-                needed: SHOWINGS,
+                needed: REPETITIONS,
                 found: whole,
             });
         }
         let channels = model.coordinates..model.known();
-        // The periods count back from the end, and each has its channels phase by phase.
+        // The periods are numbered back from the end. Each lists all velocities and states at its
+        // first phase, then at its second, and so on.
         let sampled = |back: usize| -> Vec<T> {
             let time = |phase: usize| {
                 self.end() - period * real(back as f64 + phase as f64 / PHASES as f64)
@@ -101,10 +103,10 @@ impl<T: Real, V: Coords<T>> MechanismRun<'_, T, V> {
             (0..PHASES).flat_map(|phase| channels.clone().map(record.at(time(phase)))).collect()
         };
         let periods: Vec<Vec<T>> =
-            (0..whole.min(SHOWINGS * LONGEST_PATTERN)).map(sampled).collect();
+            (0..whole.min(REPETITIONS * LONGEST_PATTERN)).map(sampled).collect();
         let precision = model.tolerance.sqrt();
-        // A channel is compared with its own swing. One that no longer swings is left with the
-        // errors of the largest size that it had.
+        // Each velocity or state is compared relative to its recent range. For one that has
+        // settled, the floor is the integration error at the largest size that it has had.
         let size = |(index, channel): (usize, usize)| {
             let ever = peak_by(record.len(), |step| record.node(step, 2)[channel]);
             let recent = periods
@@ -113,7 +115,7 @@ impl<T: Real, V: Coords<T>> MechanismRun<'_, T, V> {
                 .flat_map(|values| values.iter().skip(index).step_by(channels.len()));
             let swing = recent
                 .fold(T::zero(), |swing, &value| swing.max((value - periods[0][index]).abs()));
-            swing.max(ever * precision * real(ERRORS)) + tiny()
+            swing.max(ever * precision * real(DRIFT_TOLERANCES)) + tiny()
         };
         let sizes: Vec<T> = channels.clone().enumerate().map(size).collect();
         let difference = |a: usize, b: usize| {

@@ -1,4 +1,5 @@
-//! A contact's law, on slices. Contacts of any law and any number of axes then fit into one list.
+//! Object-safe forms of the friction laws, which work on slices. Contacts with any law and any
+//! number of axes then fit into one list.
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -25,14 +26,15 @@ pub(super) enum Mode<T> {
     /// It has no dry friction.
     Free,
     Stuck,
-    /// It slides by itself, in this direction.
+    /// It slides as a single axis, in this direction (±1).
     Along(T),
     /// It slides in a plane. Friction has no direction at rest, so it opposes the velocity plus
-    /// this offset, which is below the tolerance and points the way that the contact set off.
+    /// this small offset. After a start from rest, the offset points in the direction of that start
+    /// and is as large as the speed that counts as rest. Otherwise it is zero.
     Offset(T),
 }
 
-/// A dry law, along its own axes.
+/// A dry law. All vectors are in the law's own principal axes.
 pub(super) trait Sticking<T>: Send + Sync {
     /// The law's axes, column by column.
     fn frame(&self) -> Option<Vec<T>>;
@@ -42,10 +44,11 @@ pub(super) trait Sticking<T>: Send + Sync {
     /// Checks the limits under `load`, and tells which axes have dry friction there.
     fn friction_axes(&self, axes: usize, load: T) -> Result<Vec<bool>>;
 
-    /// Turns a unit `heading` into the limits against a start that way: at rest, or once released.
+    /// Overwrites the unit vector `heading` with the limits against sliding in that direction: the
+    /// breakaway limits, or the sliding levels at zero speed if `is_released`.
     fn limits(&self, heading: &mut [T], load: T, is_released: bool) -> Result<()>;
 
-    /// Writes all of the force but what the stuck axes hold.
+    /// Writes the friction force, apart from the constraint forces of the stuck axes.
     fn force(&self, modes: &[Mode<T>], velocity: &[T], load: T, force: &mut [T]);
 }
 
@@ -70,7 +73,7 @@ pub(super) trait Yielding<T>: Send + Sync {
     fn missed_peak(&self, state_and_allowed: [&[T]; 2], ends: [&[T]; 2], load: T) -> T;
 }
 
-/// A law with the type of its vectors.
+/// A law together with its vector type `A`, which the traits above hide.
 pub(super) struct OnAxes<L, A>(pub(super) L, pub(super) PhantomData<A>);
 
 impl<T: Real, A: Coords<T>, L: DryLaw<T, A> + Send + Sync> Sticking<T> for OnAxes<L, A> {
@@ -112,8 +115,8 @@ impl<T: Real, A: Coords<T>, L: DryLaw<T, A> + Send + Sync> Sticking<T> for OnAxe
         let motion = A::from_axes(axes, |axis| match modes[axis] {
             Mode::Free => velocity.at(axis),
             Mode::Stuck => T::zero(),
-            // The level is kept flat past rest. A falling curve continued there would be unstable
-            // backwards too.
+            // Past zero velocity, where a trial step may go, the level keeps its value at rest.
+            // Extending a falling curve there would make the backward motion unstable too.
             Mode::Along(direction) => direction * (direction * velocity.at(axis)).max(tiny()),
             Mode::Offset(offset) => velocity.at(axis) + offset,
         });

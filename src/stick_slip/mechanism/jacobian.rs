@@ -1,7 +1,8 @@
 //! The Jacobian of a mechanism.
 //!
-//! The user's functions are differenced with the sliding velocities held still. Each contact then
-//! adds its own slopes, since its force may bend over a millionth of the speeds that go into it.
+//! The user's functions are differentiated by central differences, with the sliding velocities held
+//! fixed. Each contact then adds its own derivatives, since its force may vary over a millionth of
+//! the speeds that make up its sliding velocity.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -18,7 +19,8 @@ use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::difference;
 use crate::numerics::scalar::{Real, epsilon, plain, real, tiny};
 
-/// A step's error is small, so the user's functions bend over at least this many of its changes.
+/// The scale of an unknown's finite difference, in multiples of its change in the last step. That
+/// step had a small error, so the user's functions are taken to be smooth over this range.
 const STEPS_PER_BEND: f64 = 30.0;
 
 impl<T: Real> Equations<'_, T> {
@@ -58,7 +60,7 @@ impl<T: Real> Equations<'_, T> {
         Ok(())
     }
 
-    /// One contact's four blocks, in the order of [`StateJacobians`].
+    /// The four blocks of one contact's Jacobian, in the order of [`StateJacobians`].
     fn slopes(&self, index: usize, y: &[T], scales: &Scales<T>, forces: &Forces<T>) -> [Vec<T>; 4] {
         let (model, contact, load) =
             (self.model, &self.model.contacts[index], self.load(index, forces));
@@ -84,8 +86,8 @@ impl<T: Real> Equations<'_, T> {
                     law.force(modes, slips.components(), load, force.components_mut());
                     force
                 };
-                // Friction bends on the scale of the speed itself, down to a floor that the mode
-                // sets.
+                // The finite differences scale with the speed, since friction varies on that scale.
+                // The mode sets a lower bound.
                 let in_plane = |axis: usize| match modes[axis] {
                     Mode::Offset(offset) => slips[axis] + offset,
                     _ => T::zero(),

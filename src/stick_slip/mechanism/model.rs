@@ -1,4 +1,5 @@
-//! A mechanism without its vector type, and where each quantity lies.
+//! A mechanism's data in slices, independent of the user's vector type, and the layout of its
+//! unknowns.
 //!
 //! The unknowns are the positions, the velocities, the user's states, and then the states of the
 //! laws.
@@ -18,17 +19,19 @@ use crate::numerics::linear::{Cholesky, MatrixOps, frame_noise};
 use crate::numerics::ode::default_tolerance;
 use crate::numerics::scalar::{Real, epsilon, huge, is_float, plain, real, tiny, to_f64};
 
-/// One implicit step of this many unknowns takes seconds, and 100 MB.
+/// The most unknowns in a mechanism. At this size one implicit step takes seconds, and 100 MB.
 const MAX_UNKNOWNS: usize = 2000;
+/// The most rows of all contacts together. The algebra on the stuck rows is dense.
 const MAX_ROWS: usize = 1000;
 
-/// The user's functions are asked this many epsilons to the side of a breakpoint. That is more than
-/// the rounding of a time that they compute for themselves.
+/// How far from a breakpoint the user's functions are called, in epsilons of its time. That is more
+/// than the rounding error of the same time as they would compute it.
 const SIDESTEP: f64 = 4.0;
 
 /// The user's functions, on slices.
 pub(super) trait Functions<T>: Send + Sync {
-    /// `known` has the unknowns up to the user's states. What has no function is left as it is.
+    /// `known` holds the positions, the velocities and the user's states. An output for which the
+    /// user gave no function is left unchanged.
     fn call(
         &self,
         time: T,
@@ -39,7 +42,7 @@ pub(super) trait Functions<T>: Send + Sync {
     ) -> Result<()>;
 }
 
-/// A row of a matrix, without its zeros.
+/// A sparse row of a matrix: the column and value of each entry that is not zero.
 #[derive(Clone)]
 pub(super) struct Row<T>(pub(super) Vec<(usize, T)>);
 
@@ -66,20 +69,22 @@ impl<T: Real> Row<T> {
     }
 }
 
-/// A contact within a model.
+/// A contact, with the positions of its rows and states in the model.
 #[derive(Clone)]
 pub(super) struct Placed<'a, T> {
     pub(super) friction: Friction<'a, T>,
     /// The load, unless it changes.
     pub(super) load: Option<T>,
     pub(super) rows: Range<usize>,
-    /// Its place among the states of all laws.
+    /// The range of its states among the states of all laws.
     pub(super) states: Range<usize>,
-    /// The axes of a dry law, along which its rows have been turned.
+    /// The principal axes of a dry law, if it has its own. The contact's rows have been rotated
+    /// into them.
     pub(super) frame: Option<Vec<T>>,
 }
 
-/// The axes of a dry contact that stick and slide together: one on a line, and more in a plane.
+/// A *part*: the axes of a dry contact that stick and slide together. It has one row on a line or
+/// for an independent joint, and several in a plane.
 #[derive(Clone)]
 pub(super) struct Part {
     pub(super) contact: usize,
@@ -97,8 +102,8 @@ pub(super) struct Model<'a, T> {
     pub(super) rows: Vec<Row<T>>,
     /// `L⁻¹` for the factor `L·Lᵀ` of the mass matrix.
     inverse_root: DMatrix<f64>,
-    /// Each row times `L⁻ᵀ`. The product of two is the acceleration along one from a force along
-    /// the other.
+    /// Each row times `L⁻ᵀ`. The dot product of two is the acceleration along one row per unit of
+    /// force along the other.
     pub(super) weighted_rows: Vec<Vec<f64>>,
     /// The surface's velocity along each row.
     pub(super) surface: Vec<T>,
@@ -140,7 +145,8 @@ impl<'a, T: Real> Model<'a, T> {
         })
     }
 
-    /// The number of unknowns before the states of the laws.
+    /// The number of unknowns that the user's functions see: positions, velocities and the user's
+    /// states.
     #[inline(always)]
     pub(super) fn known(&self) -> usize {
         2 * self.coordinates + self.own_states
@@ -167,7 +173,7 @@ impl<'a, T: Real> Model<'a, T> {
         self.rows[row].times(self.velocity(y)) - self.surface[row]
     }
 
-    /// Each contact whose law yields, with its number.
+    /// Each contact with a smooth law or a law with memory, with its index.
     pub(super) fn yielding(
         &self,
     ) -> impl Iterator<Item = (usize, &Placed<'a, T>, &dyn Yielding<T>)> {
@@ -266,8 +272,8 @@ impl<'a, T: Real> Model<'a, T> {
         self.breakpoints.get(self.breakpoints.partition_point(|&point| point <= time)).copied()
     }
 
-    /// The earliest and the latest time for the user's functions, in the stretch that goes on from
-    /// `time`.
+    /// The range of times at which the user's functions may be called: just inside the breakpoints
+    /// on either side of `time`.
     pub(super) fn window(&self, time: T) -> (T, T) {
         let (before, after) =
             self.breakpoints.split_at(self.breakpoints.partition_point(|&point| point <= time));
@@ -288,8 +294,8 @@ fn at_most(name: &'static str, limit: usize, found: usize) -> Result<()> {
     if found <= limit { Ok(()) } else { Err(Error::TooMany { name, limit, found }) }
 }
 
-/// Whether the law's rate jumps at a state that moves with the load. Under a changing load it would
-/// switch without end.
+/// Whether the law switches modes at a threshold that depends on the load, as an undamped spring
+/// and slider does. Under a changing load it would switch without end.
 fn is_carried_by_load<T: Real>(law: &dyn Yielding<T>, axes: usize) -> bool {
     let velocity = vec![T::one(); axes];
     let state = law.start(&velocity, T::one());

@@ -1,4 +1,5 @@
-//! The modes after an event: who has lifted off, who is at rest, and who stays there.
+//! Chooses the contacts' modes after an event: which have lifted off, which are at rest, and which
+//! of those stay stuck.
 
 use alloc::vec::Vec;
 
@@ -9,7 +10,7 @@ use super::events::lift_off_trigger;
 use super::friction::Mode;
 use super::model::Part;
 use super::scales::Scales;
-use super::sharing::{Together, connected};
+use super::sharing::{CoupledParts, connected};
 use crate::error::Result;
 use crate::law::Impulse;
 use crate::law::grip::choice::{Choice, drops};
@@ -17,7 +18,8 @@ use crate::numerics::coords::norm_by;
 use crate::numerics::scalar::{Real, real, sign};
 
 impl<T: Real> Equations<'_, T> {
-    /// Chooses the modes at `y`, and brings the contacts that are at rest exactly there.
+    /// Chooses the modes at `y`, and makes the sliding velocity of each contact at rest exactly
+    /// zero.
     pub(super) fn settle(
         &mut self,
         time: T,
@@ -62,7 +64,7 @@ impl<T: Real> Equations<'_, T> {
             connected(resting, &|a, b| model.are_coupled(&model.parts[a], &model.parts[b]));
         sets.retain(|set| set.iter().any(is_overloaded));
         for set in sets {
-            let members = Together::new(model, set);
+            let members = CoupledParts::new(model, set);
             let (parts, first) = (
                 members.parts.iter().map(|&part| &model.parts[part]),
                 model.parts[members.parts[0]].contact,
@@ -122,7 +124,7 @@ impl<T: Real> Modes<T> {
         }
     }
 
-    /// Lets a part slide the way that it accelerates, if it does.
+    /// Sets a part sliding in the direction of its acceleration `onward`, unless that is zero.
     fn set_off(&mut self, part: &Part, onward: &[f64], rest_speed: T) {
         let size = norm_by(onward.len(), |axis| onward[axis]);
         for (&row, &along) in part.rows.iter().zip(onward).filter(|_| size > 0.0) {
@@ -135,8 +137,8 @@ impl<T: Real> Modes<T> {
         }
     }
 
-    /// The speed of a sliding part as its friction sees it, and the size of its offset. On a line
-    /// the speed is negative past rest.
+    /// The speed of a sliding part with its offset added, and the size of that offset. On a line
+    /// the speed is negative once the part has passed through rest.
     #[inline]
     pub(super) fn speed_and_offset(&self, part: &Part, slip: &dyn Fn(usize) -> T) -> (T, T) {
         match self.of(part) {
@@ -155,7 +157,7 @@ impl<T: Real> Modes<T> {
 
 /// Coupled parts at rest, of which some are overloaded.
 struct AtRest<'a> {
-    members: &'a Together,
+    members: &'a CoupledParts,
     push: DVector<f64>,
     /// Each row's limits once it is released.
     sliding: Vec<[f64; 2]>,
@@ -164,7 +166,8 @@ struct AtRest<'a> {
 
 impl Choice for AtRest<'_> {
     type Limits = Vec<[f64; 2]>;
-    /// Here the impulse is a force, and the velocity an acceleration.
+    /// The impulse solver is used on accelerations here: its `impulse` is a force, and its
+    /// `velocity` an acceleration.
     type Outcome = Impulse<DVector<f64>>;
 
     fn count(&self) -> usize {

@@ -1,8 +1,8 @@
-//! What the stuck contacts do to the motion, and the forces that this takes.
+//! The constraints that stuck contacts put on the motion, and their constraint forces.
 //!
-//! Each independent stuck row ties one coordinate to those that stay free, and the mass is reduced
-//! to these. So a stuck block has an acceleration of exactly zero, and two that move together have
-//! the very same.
+//! Each independent stuck row eliminates one coordinate in terms of those that stay free, and the
+//! mass matrix is reduced to the free ones. So a stuck block has an acceleration of exactly zero,
+//! and two blocks stuck together have exactly the same acceleration.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -13,23 +13,26 @@ use super::model::{Model, Row};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, epsilon, is_float, plain, real};
 
-/// A row that the others cancel to this share depends on them. An inverse mass goes by the square
-/// of that share, in which it is rounding.
+/// An entry counts as zero if elimination reduces it to this share of its size, and a row of such
+/// entries is linearly dependent. The inverse mass goes with the square of this share, 1e-14, which
+/// is at the level of rounding.
 const DEPENDENT: f64 = 1e-7;
 
 pub(super) struct Restraint<T> {
-    /// Each coordinate's acceleration from the force on all of them.
+    /// The constrained inverse mass matrix: row `i` times the forces gives the acceleration of
+    /// coordinate `i`.
     pub(super) mobility: Vec<Row<T>>,
-    /// For each stuck row, what it holds of that force. A row that depends on the others holds
-    /// nothing here.
+    /// For each stuck row, its index and the row that gives its constraint force from those forces.
+    /// A linearly dependent row gets no force here.
     pub(super) holding: Vec<(usize, Row<T>)>,
-    /// Forces on the model's rows that cancel each other. Any amount of them may be added to those
-    /// held.
+    /// Self-equilibrated sets of forces on the model's rows. Any multiple of one may be added to
+    /// the constraint forces.
     pub(super) redundancies: Vec<Row<T>>,
     ties: Vec<Tie<T>>,
 }
 
-/// A combination of stuck rows, with a 1 for its own coordinate and 0 for those of the other ties.
+/// A constraint in reduced row echelon form: a combination of stuck rows, with a 1 for the
+/// coordinate that it eliminates and 0 for those that other ties eliminate.
 struct Tie<T> {
     coordinate: usize,
     /// An entry for each coordinate, the surface's velocity, and then the weight of each stuck row.
@@ -45,7 +48,7 @@ impl<T: Real> Restraint<T> {
             model.rows[row].add_to(&mut entries, T::one());
             (entries[count], entries[count + 1 + index]) = (model.surface[row], T::one());
             ties.iter().for_each(|tie| tie.eliminate_from(&mut entries));
-            // The lightest coordinate follows the others.
+            // Pivot on the largest entry² ÷ mass, so that the lightest coordinate is eliminated.
             let weight = |column: usize| entries[column].powi(2) / model.mass.entry(column, column);
             let candidates = (0..count).filter(|&column| !entries[column].is_zero());
             let Some(coordinate) =
@@ -132,7 +135,8 @@ fn mobility<T: Real>(model: &Model<'_, T>, ties: &[Tie<T>]) -> Vec<Row<T>> {
     follows.iter().map(row_of).collect()
 }
 
-/// Each tie supplies the force that its own coordinate lacks for its acceleration.
+/// The rows that give the constraint forces. A tie's force is `M·q̈` minus the other forces, at the
+/// coordinate that it eliminates.
 fn holding<T: Real>(
     model: &Model<'_, T>,
     ties: &[Tie<T>],

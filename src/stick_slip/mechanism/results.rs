@@ -1,10 +1,10 @@
-//! The plain values that a mechanism hands out.
+//! The values that a mechanism passes to your functions, and those that its run returns.
 
 use alloc::vec::Vec;
 
 use crate::stick_slip::EventKind;
 
-/// What your functions are told of a [`Mechanism`](super::Mechanism).
+/// The time and state of a [`Mechanism`](super::Mechanism), as passed to your functions.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Now<'a, T, V = T> {
@@ -59,8 +59,8 @@ pub struct ContactEvent<T> {
     pub kind: EventKind,
     /// When it happens.
     pub time: T,
-    /// To which contact, counted from zero.
+    /// The contact's index, counted from zero.
     pub contact: usize,
-    /// To which of its axes, where those stick one by one as in a [`PerAxis`](crate::law::PerAxis).
+    /// The contact's axis, if its axes stick one by one as in a [`PerAxis`](crate::law::PerAxis).
     pub joint: Option<usize>,
 }

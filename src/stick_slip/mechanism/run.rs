@@ -123,7 +123,8 @@ impl<'a, T: Real, V: Coords<T>> MechanismRun<'a, T, V> {
         Ok(self.history.work(&self.model)?.1)
     }
 
-    /// The end is a sum, so a time that misses it by rounding counts as within the run.
+    /// Checks that a time is within the run. The end is the sum of start and duration, so a time
+    /// that passes it only by rounding is accepted.
     pub(super) fn check_time(&self, name: &'static str, time: T) -> Result<T> {
         let rounding = (self.start.abs() + self.end.abs()) * epsilon();
         let is_within = time >= self.start && time <= self.end + rounding;

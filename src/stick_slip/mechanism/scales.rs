@@ -1,7 +1,7 @@
 //! The sizes against which errors are measured.
 //!
-//! A mechanism has no given speed or length, so each unknown goes by the largest size that it has
-//! had.
+//! A mechanism has no given speed or length, so each unknown's error is relative to the largest
+//! size that it has had so far.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -15,28 +15,30 @@ use crate::numerics::scalar::{Real, epsilon, plain, real, tiny};
 use crate::stick_slip::creep::STATE_SLACK;
 use crate::stick_slip::turn::REST_MARGIN;
 
-/// A velocity counts as at least this share of the one that would give its coordinate the highest
-/// kinetic energy so far. The far end of a chain starts to move like a high power of the time,
-/// which no step could follow to a share of its own size.
+/// The lower bound on a velocity's scale, as a share of the speed at which its coordinate would
+/// have the highest kinetic energy of any so far. The far end of a chain of masses starts to move
+/// like a high power of the time, which no step could follow to a purely relative tolerance.
 const ENERGY_SHARE: f64 = 1e-3;
 
-/// Before anything moves, an unknown counts as at least this share of the change that its rate's
-/// terms could make in the longest step.
+/// The scale of an unknown that is still zero, as a share of the change that the terms of its rate
+/// could make in the longest step.
 const START_SHARE: f64 = 1e-10;
 
-/// The terms of the rates are trusted for this many times the step after which they were measured.
-/// Those of a brief impact must not excuse errors in the long steps after it.
+/// How long the measured sizes of the rates' terms apply, in lengths of the step after which they
+/// were measured. The large forces of a brief impact must not loosen the tolerance for the long
+/// steps after it.
 const TERMS_LAST: f64 = 16.0;
 
-/// The rounding of a rate, in epsilons of its terms.
+/// The rounding error of a rate, in epsilons of the size of its terms.
 const RATE_ROUNDING: f64 = 8.0;
 
 pub(super) struct Scales<T> {
     /// What each unknown is measured from. For a position that is its start.
     origin: Vec<T>,
-    /// The least size of each unknown from now on.
+    /// The lower bound on each unknown's error scale.
     pub(super) least: Vec<T>,
-    /// The size of the terms in each rate, which sets its rounding even where they cancel.
+    /// The summed magnitudes of the terms in each rate. They set its rounding error even where they
+    /// cancel.
     pub(super) terms: Vec<T>,
     /// The time for which those terms are trusted.
     terms_last: T,
@@ -77,7 +79,7 @@ impl<T: Real> Scales<T> {
         span.min(self.terms_last) * self.terms[index] * epsilon() * real(RATE_ROUNDING)
     }
 
-    /// Takes in a step from `start` to `end`.
+    /// Updates the scales after a step from `start` to `end`.
     #[inline]
     pub(super) fn follow(&mut self, model: &Model<'_, T>, start: &[T], end: &[T]) {
         for index in 0..model.known() {
@@ -103,8 +105,9 @@ impl<T: Real> Scales<T> {
         self.terms_last = plain(span) * real(TERMS_LAST);
         let (model, share) = (equations.model, epsilon::<T>().sqrt());
         let (count, known) = (model.coordinates, model.known());
-        // A nudge shows the terms within the user's functions. Its sign alternates, for springs
-        // between coordinates that are both large.
+        // Perturbing the unknowns reveals terms that cancel inside the user's functions. The
+        // perturbation's sign alternates, so that it also stretches a spring between two
+        // coordinates with large, equal values.
         let rates = |forces: &Forces<T>| {
             [&forces.applied[..], &forces.state_rates[..known - 2 * count]].concat()
         };
@@ -118,7 +121,7 @@ impl<T: Real> Scales<T> {
         equations.evaluate(time, y, forces)?;
         let mut terms = rates(forces);
         for (index, term) in terms.iter_mut().enumerate() {
-            // One of the two nudges may have crossed a jump.
+            // Take the smaller change, since one of the two perturbations may have crossed a jump.
             let change = |nudged: &Option<Vec<T>>| {
                 nudged.as_ref().map_or(T::zero(), |it| (it[index] - *term).abs())
             };
@@ -171,8 +174,8 @@ impl<T: Real> Scales<T> {
     /// The speed of a part that cannot be told from rest at this tolerance.
     #[inline]
     pub(super) fn rest_speed(&self, model: &Model<'_, T>, part: &Part) -> T {
-        // In a plane the force takes its direction from a velocity this small, whose rounding must
-        // not show in it.
+        // In a plane the friction takes its direction from a velocity this small. The floor of √ε/2
+        // keeps that velocity's rounding error out of the direction.
         let in_a_plane =
             || (model.tolerance * real(REST_MARGIN)).max(epsilon::<T>().sqrt() * real(0.5));
         let share = if part.rows.len() == 1 { model.tolerance } else { in_a_plane() };

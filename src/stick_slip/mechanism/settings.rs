@@ -44,10 +44,11 @@ type Rates<'a, T, V> = Arc<dyn Fn(&Now<'_, T, V>, &mut [T]) + Send + Sync + 'a>;
 ///
 /// # Which contacts stick
 ///
-/// Each stuck contact is within its breakaway limit, and each that sets off does so at its sliding
-/// level. Where several choices fit, the one taken has the most contacts stuck, and then the most
-/// that were. All choices are compared where up to eight coupled contacts are at rest. Beyond that,
-/// those that are overloaded are released one by one.
+/// Every stuck contact must be within its breakaway limit, and every contact that starts to slide
+/// must accelerate against its sliding friction. If several choices satisfy that, the one with the
+/// most contacts stuck is taken. A tie goes to the one that keeps the most of those that were stuck
+/// before. All choices are compared if up to eight coupled contacts are at rest. With more, the
+/// overloaded ones are released one by one.
 ///
 /// Redundant contacts, such as two brakes on one shaft, hold while any sharing of the force is
 /// within all limits. The forces that you read are then in proportion to the limits, as far as
@@ -55,10 +56,10 @@ type Rates<'a, T, V> = Arc<dyn Fn(&Now<'_, T, V>, &mut [T]) + Send + Sync + 'a>;
 ///
 /// # Your functions
 ///
-/// They are called at trial points too, in any order, so they must not keep state of their own.
-/// Name the times at which they jump or have a kink with
-/// [`with_breakpoints`](Self::with_breakpoints). A pulse that is shorter than a third of the
-/// [longest step](Self::with_longest_step) can be missed otherwise.
+/// Your functions are also called at trial points, in any order, so they must not keep state of
+/// their own. Give the times at which they jump or have a kink to
+/// [`with_breakpoints`](Self::with_breakpoints). Without breakpoints, a pulse shorter than a third
+/// of the [longest step](Self::with_longest_step) can be missed.
 ///
 /// A kink that depends on the motion, such as a saturation or an end stop made of a spring, only
 /// costs some short steps. A *jump* that depends on the motion is not located, so give it a steep
@@ -96,7 +97,7 @@ struct Given<'a, T, V> {
     coordinates: usize,
     force: Option<Function<'a, T, V, V>>,
     rates: Option<Rates<'a, T, V>>,
-    /// Each with the number of its contact.
+    /// The load functions, each with the index of its contact.
     loads: Vec<(usize, Function<'a, T, V, T>)>,
 }
 
@@ -173,7 +174,8 @@ impl<'a, T: Real, V: Coords<T>> Mechanism<'a, T, V> {
     }
 
     /// Adds times, in any order, at which your functions jump or have a kink. No step crosses one,
-    /// and your functions are never asked for that very time, so `<` and `<=` work alike in them.
+    /// and your functions are never called at exactly that time, so `<` and `<=` work alike in
+    /// them.
     ///
     /// # Errors
     /// A time is not finite.
@@ -221,8 +223,8 @@ impl<'a, T: Real, V: Coords<T>> Mechanism<'a, T, V> {
     /// # Errors
     /// The duration is negative or not finite. Or [`Error::InMechanism`], with the time and the
     /// contact: one of your functions or a law gives a number that is not finite, or a vector of
-    /// the wrong length; no choice of sticking and sliding lasts; the run passes its limit on
-    /// events or steps; memory runs out; or the tolerance cannot be met.
+    /// the wrong length; contacts switch between sticking and sliding without end; the run passes
+    /// its limit on events or steps; memory runs out; or the tolerance cannot be met.
     pub fn simulate(&self, duration: T) -> Result<MechanismRun<'a, T, V>> {
         let (position, velocity, states) =
             (self.position.clone(), self.velocity.clone(), self.states.clone());
@@ -232,7 +234,7 @@ impl<'a, T: Real, V: Coords<T>> Mechanism<'a, T, V> {
         )
     }
 
-    /// Runs for `duration` from a moment of an earlier run, whose clock goes on.
+    /// Runs for `duration` from a moment of an earlier run. The time continues from the moment's.
     ///
     /// That run may be of another mechanism with the same coordinates, states and contacts, and you
     /// may change the moment first, as for an impact. For many short runs, such as one for each

@@ -1,8 +1,8 @@
 //! Whether stuck contacts can hold their force, and how redundant ones share it.
 //!
-//! Redundant contacts hold while any sharing is within all limits. By the kinematic theorem of
-//! limit analysis that is so unless, in some motion, the force would do more work than the limits
-//! take up.
+//! Redundant contacts hold while any sharing of the force is within all limits. By the kinematic
+//! theorem of limit analysis, that is so unless there is a motion in which the force would do more
+//! work than friction at its limits would dissipate.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -18,12 +18,12 @@ use crate::numerics::impulse::Coupled;
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, epsilon, plain, real, tiny, to_f64};
 
-/// The limits are tried this share below the force that they seem to hold, so that a motion shows.
-/// The error in that force is the square of this share.
+/// Each trial scales the limits this share below the factor that seems just enough to hold, so that
+/// the solver finds a motion. The error in that factor is the square of this share.
 const SHORTFALL: f64 = 1e-6;
 
-/// Each round about squares the error of that force, and on lines it finds another contact that
-/// gives way.
+/// The most iterations in the search for that factor. Each about squares its error, or with
+/// one-dimensional contacts finds another one that gives way.
 const MAX_ROUNDS: usize = 50;
 
 impl Part {
@@ -47,21 +47,21 @@ impl Part {
         peak_by(self.rows.len(), |axis| limits[self.rows[axis]][0].max(limits[self.rows[axis]][1]))
     }
 
-    /// The power that the limits take up at the sliding velocity `slip`.
+    /// The power that friction at its limits dissipates at the sliding velocity `slip`.
     fn power<T: Real>(&self, slip: &[T], limits: &[[T; 2]]) -> T {
         self.length(|row| slip[row] * limits[row][usize::from(slip[row] < T::zero())])
     }
 }
 
-/// Some parts at rest, as the solver of their forces sees them.
-pub(super) struct Together {
+/// A set of parts at rest, with the solver for their coupled forces.
+pub(super) struct CoupledParts {
     pub(super) parts: Vec<usize>,
     /// The model's rows, part by part.
     pub(super) rows: Vec<usize>,
     pub(super) solver: Coupled,
 }
 
-impl Together {
+impl CoupledParts {
     pub(super) fn new<T: Real>(model: &Model<'_, T>, parts: Vec<usize>) -> Self {
         let rows: Vec<usize> =
             parts.iter().flat_map(|&part| model.parts[part].rows.iter().copied()).collect();
@@ -101,9 +101,9 @@ pub(super) fn connected(
     sets
 }
 
-/// Stuck parts that can pass force to each other.
+/// Stuck parts whose constraints are redundant, so that force can be shifted between them.
 pub(super) struct Group<T> {
-    pub(super) members: Together,
+    pub(super) members: CoupledParts,
     redundancies: Vec<Row<T>>,
 }
 
@@ -124,7 +124,7 @@ impl<T: Real> Group<T> {
             let members =
                 (0..model.parts.len()).filter(|part| set.iter().any(|&i| parts[i].contains(part)));
             let redundancies = set.iter().map(|&index| redundancies[index].clone()).collect();
-            Self { members: Together::new(model, members.collect()), redundancies }
+            Self { members: CoupledParts::new(model, members.collect()), redundancies }
         };
         connected((0..parts.len()).collect(), &overlap).into_iter().map(group).collect()
     }
@@ -141,8 +141,8 @@ impl<T: Real> Group<T> {
             return Ok(worst);
         }
 
-        // Under a share of the limits that is too small, the motion shows a better bound on the
-        // share needed.
+        // Find the factor `share` on the limits that just holds. With too small a factor the
+        // contacts move, and that motion's work ÷ dissipation is a better lower bound.
         let (push, mut slip) =
             (self.members.solver.push_of(&-self.members.pick(held)), vec![T::zero(); held.len()]);
         let work = |slip: &[T], held: &[T]| -sum_by(held.len(), |row| slip[row] * held[row]);
@@ -171,13 +171,14 @@ impl<T: Real> Group<T> {
             share = needed;
         }
         let Some(sharing) = sharing else { return Ok(worst) };
-        // That sharing falls a little short, so the rest is spread as before.
+        // The solver's forces fall slightly short of the total, so the remainder is spread as
+        // before.
         let rows = || self.members.rows.iter().zip(&sharing);
         rows().for_each(|(&row, &force)| held[row] -= real(force));
         self.spread(held, limits);
         rows().for_each(|(&row, &force)| held[row] += real(force));
-        // Every sharing does the same work in an exact motion. This one is the least upset by its
-        // rounding.
+        // In exact arithmetic every sharing does the same work in this motion. This sharing is the
+        // least sensitive to the motion's rounding error.
         Ok(work(&slip, held) - taken_up(&slip))
     }
 

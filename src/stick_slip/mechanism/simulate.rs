@@ -1,4 +1,4 @@
-//! A run of a mechanism, from event to event.
+//! The main loop of a mechanism's simulation, which integrates from event to event.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -21,22 +21,26 @@ use crate::numerics::scalar::{Real, epsilon, plain, real};
 use crate::stick_slip::EventKind;
 use crate::stick_slip::settings::{DEFAULT_STEP_LIMIT, STEPS_PER_RUN};
 
-/// Each event takes several steps, so more would pass the limit on those.
+/// The default limit on a run's events. Each takes several steps, so a run with more would pass the
+/// default limit of a million steps anyway.
 const DEFAULT_EVENT_LIMIT: usize = 200_000;
 
-/// The record of this many unknowns times steps takes 1 GB.
+/// The default limit on unknowns × steps. At five `f64` each, that record takes 1 GB.
 const LARGEST_RECORD: usize = 25_000_000;
 
-/// The first step, over the longest. A short guess costs only a few steps.
+/// The first step's length, as a share of the longest step. A guess that is too short costs only a
+/// few steps.
 const FIRST_STEP: f64 = 1e-4;
 
-/// The sizes of the forces are measured again after this many steps.
+/// The number of steps after which [`Scales::survey`] measures the sizes of the forces again.
 const STEPS_PER_SURVEY: usize = 16;
 
-/// A few events may fall on one instant for each contact. This many more in a row have no end.
+/// The most events at one instant, beyond four for each row. A run with more is taken to switch
+/// without end.
 const MAX_INSTANT_EVENTS: usize = 1000;
 
-/// A run has stalled if the second half of its steps covered less than this share of its time.
+/// A run that uses up its steps is reported as stalled if the second half of them covered less than
+/// this share of the time reached.
 const STALLED: f64 = 0.02;
 
 /// The settings that are left to a default unless they are given.
@@ -58,7 +62,7 @@ impl<T> Default for Limits<T> {
 pub(super) struct History<T> {
     /// The unknowns.
     pub(super) record: DenseRecord<T>,
-    /// The modes from each of these steps on.
+    /// Each change of modes: the index of the first step with the new modes, and those modes.
     pub(super) phases: Vec<(usize, Modes<T>)>,
     pub(super) events: Vec<ContactEvent<T>>,
 }
@@ -68,14 +72,14 @@ struct Progress<'m, T> {
     stepper: Stepper<'m, T>,
     history: History<T>,
     event_limit: usize,
-    /// The latest events in a row that have not moved the clock, and the time of the first.
+    /// The number of consecutive events at one instant, and the time of the first.
     instant: (usize, T),
-    /// The time within which events count as one instant, beside rounding.
+    /// Events closer together than this, plus the rounding of the time, count as one instant.
     resolution: T,
 }
 
-/// Runs from `times.0` to `times.1`. `known` has the unknowns up to the user's states. `contacts`
-/// has the rest from an earlier run, or is empty.
+/// Runs from `start` to `end`. `known` holds the initial positions, velocities and user's states.
+/// `contacts` holds the laws' states from an earlier run, or is empty.
 pub(super) fn simulate<T: Real, Y: Coords<T>>(
     model: &Model<'_, T>,
     limits: &Limits<T>,
@@ -104,8 +108,8 @@ pub(super) fn simulate<T: Real, Y: Coords<T>>(
             for (values, node) in room.chunks_exact_mut(known.len()).zip(NODES) {
                 values.copy_from_slice(step.at(step.taken() * real(node)).components());
             }
-            // The triggers were read at this very time, from which the clock may differ by its
-            // rounding.
+            // Use exactly the time at which the triggers were evaluated. The integrator's own time
+            // may differ from it by rounding.
             let time = step.time + step.span * step.taken();
             let (start, y) = (step.start.components(), integrator.y.components_mut());
             progress.follow(time, start, y)?;
@@ -173,14 +177,14 @@ impl<'m, T: Real> Progress<'m, T> {
         Ok(progress)
     }
 
-    /// Whether all friction is dry, and none of it turns with a velocity. The rest is stiff near
-    /// rest.
+    /// Whether explicit steps may be tried: all contacts are dry, and none slides in a plane. Any
+    /// other friction is stiff near rest.
     fn may_be_explicit(&self) -> bool {
         let Equations { model, modes, .. } = &self.stepper.equations;
         model.yielding().next().is_none() && !modes.slide_in_a_plane()
     }
 
-    /// Takes in a step from `start` to `y`.
+    /// Updates the error scales after an accepted step from `start` to `y`.
     #[inline]
     fn follow(&mut self, time: T, start: &[T], y: &[T]) -> Result<()> {
         let Stepper { equations, scales, forces, fault, .. } = &mut self.stepper;
@@ -259,7 +263,8 @@ impl<'m, T: Real> Progress<'m, T> {
         Ok(())
     }
 
-    /// Gives the integrator's error its time, or replaces it by the fault behind it.
+    /// Adds the time to an error of the integrator, or replaces it by its cause: a failed
+    /// evaluation, or a stall.
     #[cold]
     fn explain(&self, error: Error, time: T) -> Error {
         let record = &self.history.record;

@@ -32,8 +32,8 @@ use crate::stick_slip::settings::{DEFAULT_STEP_LIMIT, check_tolerance};
 /// ```
 ///
 /// Below the law's [critical stiffness](crate::RateState::critical_stiffness) the velocity can grow
-/// without bound, which ends in [`Error::Runaway`](crate::Error::Runaway). A [`SpringBlock`](crate::SpringBlock), which
-/// has inertia, shows stick-slip cycles there.
+/// without bound, which ends in [`Error::Runaway`](crate::Error::Runaway). A
+/// [`SpringBlock`](crate::SpringBlock), which has inertia, shows stick-slip cycles there.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Slider<T> {
     stiffness: T,

@@ -13,11 +13,12 @@ use crate::stick_slip::Drive;
 use crate::stick_slip::drive::Segment;
 use crate::stick_slip::storage::{combined_size, with_storage};
 
-/// The slider has run away once the rounding of its velocity is this share of the drive's. The
-/// drive then no longer shows in the equations.
+/// The slider has run away once the rounding error of its velocity reaches this share of the
+/// drive's speed. The drive's velocity is then all but lost in `V_drive − V`.
 const RUNAWAY_ROUNDING: f64 = 1e-2;
 
-/// An integration that fails at this many times the drive's speed has met a blow-up in finite time.
+/// If the integration fails with the slider at over this many times the drive's speed, the failure
+/// is reported as a runaway: the velocity blows up in finite time.
 const RUNAWAY_SURGE: f64 = 1e4;
 
 impl<T: Real> Slider<T> {
@@ -62,7 +63,7 @@ impl<T: Real> Slider<T> {
         });
         check::no_overflow("steady state", y.components())?;
         let top_speed = segments.iter().fold(start, |top, segment| top.max(segment.speed));
-        // A thousandth of the time in which the state renews itself.
+        // A thousandth of the state's evolution time, slip distance ÷ speed.
         let first_span = real(1e-3 * to_f64(parameters.slip_distance.at(0) / top_speed));
         let (mut record, mut drive_position) = (DenseRecord::new(1 + y.dim()), T::zero());
         let mut integrator = Integrator::new(y, self.tolerance(), first_span, self.step_limit());
