@@ -156,4 +156,6 @@ mod manual {
     struct Integrating;
     #[doc = include_str!("../docs/mechanisms.md")]
     struct Mechanisms;
+    #[doc = include_str!("../docs/other_tools.md")]
+    struct OtherTools;
 }

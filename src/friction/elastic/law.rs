@@ -130,8 +130,10 @@ impl<T: Real, V: Coords<T>> ElasticCoulomb<T, V> {
         self.stiffness
     }
 
-    /// The damper's coefficient.
-    #[doc(alias = "gamma_t")]
+    /// The damper's coefficient, in force per velocity.
+    ///
+    /// It is not LAMMPS's `gamma_t`, which is per unit of time: multiply that by the pair's reduced
+    /// mass.
     pub fn damping(&self) -> T {
         self.damping
     }
