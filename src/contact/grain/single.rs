@@ -82,8 +82,8 @@ pub struct GrainContact<T> {
     pub kinetic: T,
     /// The tangential stiffness K, in force per distance, at least 0.
     pub stiffness: T,
-    /// The tangential damping c, in force per velocity, at least 0. LAMMPS's `gamma_t` is per unit
-    /// of time, so multiply it by the pair's reduced mass.
+    /// The tangential damping c, in force per velocity, at least 0. The `gamma_t` of LAMMPS's
+    /// Hookean contact is per unit of time, so multiply it by the pair's reduced mass.
     pub damping: T,
 }
 

@@ -132,8 +132,8 @@ impl<T: Real, V: Coords<T>> ElasticCoulomb<T, V> {
 
     /// The damper's coefficient, in force per velocity.
     ///
-    /// It is not LAMMPS's `gamma_t`, which is per unit of time: multiply that by the pair's reduced
-    /// mass.
+    /// It is not the `gamma_t` of LAMMPS's Hookean contact, which is per unit of time: multiply
+    /// that by the pair's reduced mass.
     pub fn damping(&self) -> T {
         self.damping
     }
