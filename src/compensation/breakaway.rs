@@ -19,7 +19,7 @@ use crate::numerics::scalar::{
 /// The *travel* is the length of the reference's path since the move began, so a slow start gets
 /// its push for longer. A move begins when the reference leaves the dead band or turns back. Use
 /// this where starts are late, and choose the distance that the joint takes to break free. Each
-/// joint of a [`PerAxis`](crate::law::PerAxis) has moves and a travel of its own.
+/// joint of a [`PerAxis`](crate::law::PerAxis) starts its moves and counts its travel separately.
 ///
 /// ```
 /// use friction_models::prelude::*;
@@ -63,11 +63,12 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> BreakawayFeedforward<L, T, V> {
         self.fade_distance
     }
 
-    /// The effort for the coming `dt`, over which it then advances `travel`.
+    /// Returns the effort for the coming step, and then advances `travel` by that step of `dt`.
     ///
-    /// `travel` is the state: start it at zero. It holds the path's length, pointing along the
-    /// last reference, or each joint's own. NaN in gives NaN out, and a negative `dt` counts as
-    /// NaN; the next idle reference clears it.
+    /// `travel` is the state: start it at zero. Its length is the distance moved, and it points
+    /// along the last reference. For joints, each component is that joint's signed distance. NaN in
+    /// gives NaN out, and a negative `dt` counts as NaN; the next reference within the dead band
+    /// clears a NaN from `travel`.
     ///
     /// # Panics
     /// A dynamic vector has the wrong length.
@@ -84,7 +85,8 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> BreakawayFeedforward<L, T, V> {
         let (axes, assist) = (reference.dim(), &self.feedforward);
         let are_joints = assist.law().axes_are_joints();
         let heading = if are_joints { reference.mapped(sign) } else { reference.heading() };
-        // How far each axis's move has come. All axes of one contact share a move.
+        // The distance since the move began, or zero after a reversal. It is the same on all axes
+        // of one contact.
         let distance = V::from_axes(axes, |axis| {
             let onward = if are_joints {
                 travel.at(axis) * heading.at(axis)
@@ -108,7 +110,8 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> BreakawayFeedforward<L, T, V> {
             false => nan(),
         });
         let friction = Pushed { law: self.feedforward.law(), push };
-        // One joint's lost reference would spoil the heading, and so the force of all.
+        // A non-finite reference on one joint would make the heading, and so every joint's force,
+        // NaN. Pass zero for that joint, and return NaN for it alone.
         let unless_lost =
             |part: T, value: T, lost: T| if are_joints && !part.is_finite() { lost } else { value };
         let force = friction
@@ -118,7 +121,7 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V>> BreakawayFeedforward<L, T, V> {
     }
 }
 
-/// A magnitude held to the largest finite number.
+/// Clamps a magnitude so that it stays finite.
 fn capped<T: Real>(magnitude: T) -> T {
     clamp(magnitude, T::zero(), huge::<T>() / epsilon())
 }

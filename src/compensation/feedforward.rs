@@ -25,8 +25,9 @@ use crate::numerics::scalar::{Real, clamp, is_nan, product, sign};
 /// | `axis_limits` | force | ≥ 0 on each axis; none by default |
 /// | `dead_band` | velocity | ≥ 0; 0 by default |
 ///
-/// The joints of a [`PerAxis`](crate::law::PerAxis) are treated one by one, so each has the dead
-/// band to itself. Any other law is one contact, whose speed is that of all its axes together.
+/// The joints of a [`PerAxis`](crate::law::PerAxis) are treated one by one, so the dead band
+/// applies to each joint's own speed. Any other law is one contact, whose speed is the norm of its
+/// velocity.
 ///
 /// ```
 /// use friction_models::prelude::*;
@@ -119,8 +120,8 @@ impl<T: Real, V: Coords<T>, L: Model<T, V>> Feedforward<L, T, V> {
         self.dead_band
     }
 
-    /// The size of `vector` as one axis sees it: its own part for a joint, and else the whole
-    /// length.
+    /// The magnitude that applies to one axis: that of its own component if the axes are joints,
+    /// and otherwise the norm of `vector`.
     #[inline]
     pub(super) fn size_for(&self, axis: usize, vector: &V) -> T {
         if self.law.axes_are_joints() { vector.at(axis).abs() } else { vector.length() }
@@ -180,9 +181,9 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V>> Feedforward<L, T, V> {
 
     /// Moves the law's state along the reference for `dt`, and returns the effort at the end.
     ///
-    /// The effort turns over smoothly at a reversal, as real friction does. Within the dead band
-    /// it is zero, though the state still follows the reference and keeps its deflection. To
-    /// begin the next move from zero effort instead, set it to [`rest_state`](Self::rest_state).
+    /// The effort changes sign smoothly at a reversal, as real friction does. Within the dead band
+    /// it is zero, though the state still follows the reference and keeps its deflection. To begin
+    /// the next move from zero effort instead, set it to [`rest_state`](Self::rest_state).
     ///
     /// ```
     /// use friction_models::prelude::*;

@@ -4,7 +4,7 @@
 //!
 //! | Choose | When |
 //! |---|---|
-//! | [`Feedforward`] | first: it supplies a law's force at the commanded velocity, with a gain and a limit |
+//! | [`Feedforward`] | the usual choice: it supplies a law's force at the commanded velocity, with a gain and a limit |
 //! | [`BreakawayFeedforward`] | moves still start late: it adds the breakaway level until the joint has moved |
 //!
 //! ```

@@ -6,7 +6,8 @@ use crate::numerics::scalar::{Real, clamp, product, real, sign};
 
 /// A springy shaft with free play: no torque inside the gap, and a spring and damper beyond it.
 ///
-/// The *twist* is the driving side's angle less the driven side's, and zero in the gap's middle.
+/// The *twist* is the driving side's angle minus the driven side's, and is zero in the middle of
+/// the gap.
 ///
 /// ```text
 /// τ = k·d + c·(twist rate)        d = twist − clamp(twist, −width/2, width/2)
@@ -82,7 +83,8 @@ impl<T: Real> Backlash<T> {
 
     /// The torque on the driven side, which is also the load on the driving one.
     ///
-    /// NaN in gives NaN out, as do a spring and a damper torque that overflow against each other.
+    /// NaN in gives NaN out. The result is also NaN if the spring's and the damper's torques
+    /// overflow with opposite signs.
     pub fn torque(&self, twist: T, twist_rate: T) -> T {
         let deflection = self.deflection(twist);
         let torque = self.stiffness * deflection + product(self.damping, twist_rate);

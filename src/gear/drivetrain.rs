@@ -28,7 +28,7 @@ pub enum GearMode {
     Jammed,
 }
 
-/// Two inertias joined by a rigid, lossy gear, for your own loop. It holds exactly.
+/// Two inertias joined by a rigid, lossy gear, for your own loop. A stuck gear does not creep.
 ///
 /// ```text
 /// J_in·ω̇ = τ_in − gear.input_torque_at(load + J_out·ω̇/ratio, ω, θ)
@@ -54,18 +54,18 @@ pub enum GearMode {
 /// # Numerics and limits
 ///
 /// With constant torques and no ripple a step of any length is exact, through a stop and a
-/// reversal. Take varying torques at the middle of the step, for second order. Ripple is held over
-/// a step, so a step should cover a small part of a tooth. In `f32` the drivetrain keeps what each
-/// step's rounding loses, so a slow turn at a large angle still adds up.
+/// reversal. Evaluate varying torques at the middle of the step, for second-order accuracy. Ripple
+/// is constant within a step, so a step should cover a small part of a tooth. In `f32` each step's
+/// rounding error is carried into the next, so a slow turn still advances a large angle.
 ///
 /// At rest, and where a step brings it to rest, the gear stays while the input torque is within
 /// its [`holding_range`](Transmission::holding_range), breakaway values included. Once it moves it
 /// has the running losses.
 ///
-/// A self-locking gear with `J_in + η_back·J_out/ratio² ≤ 0` cannot be driven back, because
-/// braking the output loads the mesh, which brakes it harder. It runs as long as the input keeps
-/// ahead of the output, and jams as soon as the output would overtake. In a real gear,
-/// elasticity spreads that blow over time.
+/// A self-locking gear with `J_in + η_back·J_out/ratio² ≤ 0` cannot be driven back, because braking
+/// the output loads the mesh, which brakes it harder. It runs as long as the input keeps ahead of
+/// the output, and jams as soon as the output would overtake. In a real gear, elasticity spreads
+/// that impact over time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Drivetrain<G, T> {
     gear: G,
@@ -74,19 +74,20 @@ pub struct Drivetrain<G, T> {
     angle: T,
     velocity: T,
     mode: GearMode,
-    /// What rounding has kept out of the angle and the velocity so far.
+    /// The rounding errors of the angle and the velocity, which the next step adds back.
     pub(crate) angle_remainder: T,
     pub(crate) velocity_remainder: T,
 }
 
-/// The torques of a step, each counted along its own shaft's motion.
+/// The torques of a step. A positive input drives its shaft's motion, and a positive load resists
+/// it.
 #[derive(Clone, Copy)]
 struct Torques<T> {
     input: T,
     load: T,
 }
 
-/// Where a step has got to.
+/// The progress of a step, which a stop can split into two parts.
 #[derive(Clone, Copy)]
 struct PartialStep<T> {
     /// How far the input has turned, and how much its velocity has changed.
@@ -101,8 +102,8 @@ impl<T: Real, G: Transmission<T>> Drivetrain<G, T> {
     /// A drivetrain at rest, with each inertia about its own shaft.
     ///
     /// # Errors
-    /// The input inertia is not positive and finite, the output inertia is negative or not
-    /// finite, or the ratio or the output inertia as the input feels it overflows.
+    /// The input inertia is not positive and finite, the output inertia is negative or not finite,
+    /// or the ratio or the output inertia reflected to the input overflows.
     pub fn new(gear: G, input_inertia: T, output_inertia: T) -> Result<Self> {
         Rule::Positive.check("input inertia", input_inertia)?;
         Rule::NonNegative.check("output inertia", output_inertia)?;
@@ -145,7 +146,7 @@ impl<T: Real, G: Transmission<T>> Drivetrain<G, T> {
         })
     }
 
-    /// Restores what the last step left behind.
+    /// Restores the mode of a stored drivetrain, and checks it against the velocity.
     #[cfg(feature = "serde")]
     pub(crate) fn with_mode(self, mode: GearMode) -> Result<Self> {
         let agrees =
@@ -273,10 +274,11 @@ impl<T: Real, G: Transmission<T>> Drivetrain<G, T> {
         }
     }
 
-    /// The rate at which the input gains speed, or `None` if no rate balances the torques.
+    /// The input's acceleration along its motion and the gear's mode, or `None` if no acceleration
+    /// balances the torques, which is a jam.
     ///
-    /// The balance is convex and piecewise linear in the rate. Newton's method, started on the
-    /// piece where every stage drives, visits each piece at most once and ends on the largest
+    /// The balance is convex and piecewise linear in the acceleration. Newton's method, started on
+    /// the piece where every stage drives, visits each piece at most once and ends on the largest
     /// root. Where there are two roots, that is the one that an elastic gear would keep to.
     fn acceleration(&self, torques: Torques<T>, angle: T) -> Option<(T, GearMode)> {
         let load_per_acceleration = self.output_inertia / self.gear.ratio().abs();

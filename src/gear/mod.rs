@@ -3,7 +3,7 @@
 //! | Choose | When |
 //! |---|---|
 //! | [`Gear`] | you need the torques of one stage: spur, planetary or a self-locking worm |
-//! | [`Train`], or a list of gears | stages act in series. [`Transmission`] has the torques for all of them |
+//! | [`Train`], or a list of gears | stages act in series. [`Transmission`] gives the torques of a stage or a train |
 //! | [`Drivetrain`] | you step two inertias joined by a gear, which must hold exactly |
 //! | [`Backlash`] | the output shaft has play and compliance |
 //!

@@ -56,7 +56,8 @@ pub struct Gear<T> {
     ripple: T,
     teeth: T,
     ripple_phase: T,
-    /// Forward and backward. These and the drag are `None` while they follow the running values.
+    /// The forward and backward efficiencies at rest. They and the breakaway drag are `None` until
+    /// set, and the running values then apply.
     pub(crate) breakaway_efficiencies: Option<(T, T)>,
     pub(crate) breakaway_drag: Option<T>,
 }
@@ -182,14 +183,14 @@ impl<T: Real> Gear<T> {
         })
     }
 
-    /// Sets the efficiencies against a start from rest, while the input drives and while the
-    /// output does.
+    /// Sets the efficiencies that apply when starting from rest: `forward` while the input drives,
+    /// and `backward` while the output does.
     ///
-    /// With a backward one at or below zero, no load starts the gear, though it may keep a running
-    /// one going. For a worm, take both from a [`worm`](Self::worm) with the static coefficient.
+    /// With `backward` at or below zero, a load alone cannot start the gear, though it may keep it
+    /// running. For a worm, take both from a [`worm`](Self::worm) with the static coefficient.
     ///
     /// # Errors
-    /// One is not finite or is above its running value, or the forward one is not above 0.
+    /// An efficiency is not finite or is above its running value, or `forward` is not above 0.
     #[doc(alias("starting_efficiency", "static_efficiency", "stiction"))]
     pub fn with_breakaway_efficiencies(self, forward: T, backward: T) -> Result<Self> {
         check::require(
@@ -271,17 +272,17 @@ impl<T: Real> Gear<T> {
         self.backward_efficiency
     }
 
-    /// The torque at the input that no load changes.
+    /// The friction torque at the input that does not depend on the load.
     pub fn drag(&self) -> T {
         self.drag
     }
 
-    /// The efficiency against a start from rest, while the input drives.
+    /// The efficiency when starting from rest, while the input drives.
     pub fn breakaway_efficiency(&self) -> T {
         self.breakaway_efficiencies.map_or(self.efficiency, |(forward, _)| forward)
     }
 
-    /// The efficiency against a start from rest, while the output drives.
+    /// The efficiency when starting from rest, while the output drives.
     pub fn breakaway_backward_efficiency(&self) -> T {
         self.breakaway_efficiencies.map_or(self.backward_efficiency, |(_, backward)| backward)
     }
@@ -315,7 +316,7 @@ impl<T: Real> Gear<T> {
         self.breakaway_efficiencies.is_some() || self.breakaway_drag.is_some()
     }
 
-    /// A stage that runs with the losses that this one has at rest.
+    /// A copy whose running losses are this stage's breakaway losses.
     pub(super) fn at_breakaway(&self) -> Self {
         Self {
             efficiency: self.breakaway_efficiency(),
@@ -325,7 +326,8 @@ impl<T: Real> Gear<T> {
         }
     }
 
-    /// The input torque per unit of what an ideal gear would need. With no angle, the mean.
+    /// The input torque divided by that of a lossless gear, ignoring drag. With no angle, it is the
+    /// mean over the ripple.
     #[inline]
     pub(super) fn torque_factor(&self, back_driven: bool, angle: Option<T>) -> T {
         let mean = if back_driven { self.backward_efficiency } else { T::one() / self.efficiency };

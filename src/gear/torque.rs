@@ -1,12 +1,12 @@
-//! The walk through a train, from the load back to the input.
+//! A train's input torque, computed stage by stage from the load back to the input.
 
 use core::borrow::Borrow;
 
 use super::Gear;
 use crate::numerics::scalar::{Real, product};
 
-/// What a moving train asks of its input. Each torque counts along its own shaft's motion, so
-/// a positive load resists and a negative one drives.
+/// The input torque that keeps a train moving. Signs are relative to each shaft's direction of
+/// motion: a positive input torque drives, a positive load resists, and a negative load drives.
 ///
 /// As a function of the load, the torque is convex and piecewise linear. Near the load for which
 /// it was found, it is `slope·load + drag`.
@@ -15,13 +15,13 @@ pub(super) struct InputTorque<T> {
     pub(super) torque: T,
     pub(super) slope: T,
     pub(super) drag: T,
-    /// How many stages are driven from their output, which tells the linear pieces apart.
+    /// The number of stages that are driven from their output. It identifies the linear piece.
     pub(super) back_driven_stages: usize,
 }
 
 impl<T: Real> InputTorque<T> {
-    /// The input's torque for a `torque` on the output, at an angle of the output, or without ripple
-    /// if there is none.
+    /// The input torque for the load `torque`. `angle` is the output's, and `None` leaves out the
+    /// ripple.
     pub(super) fn new(
         stages: impl DoubleEndedIterator<Item = impl Borrow<Gear<T>>>,
         torque: T,

@@ -1,4 +1,4 @@
-//! What single stages and trains share.
+//! The torques of a single stage or of stages in series.
 
 use core::ops::RangeInclusive;
 
@@ -53,15 +53,16 @@ pub trait Transmission<T: Real> {
 
     /// The efficiency while the output drives, without drag or ripple.
     ///
-    /// It is not the product of the stages': once a stage locks, those before it must drive it.
+    /// It is the product of the stages' backward efficiencies only if none locks. The stages before
+    /// a self-locking one must drive it, and so work at their forward efficiency.
     fn backward_efficiency(&self) -> T {
         stages(self).rev().fold(T::one(), |after, stage| {
             product(after, stage.torque_factor(after > T::zero(), None))
         })
     }
 
-    /// Whether no load, however large, can keep the input running. Drag, ripple and breakaway values
-    /// do not count.
+    /// Whether a load alone, however large, is unable to keep the input turning. Drag, ripple and
+    /// breakaway values do not count.
     fn is_self_locking(&self) -> bool {
         stages(self).any(|stage| stage.backward_efficiency() <= T::zero())
     }
@@ -115,7 +116,8 @@ pub(super) fn ratio_sign<T: Real>(gear: &(impl Transmission<T> + ?Sized)) -> T {
     if reversals.count() % 2 == 0 { T::one() } else { -T::one() }
 }
 
-/// What the train asks of its input at an input angle, or without ripple if there is none.
+/// The input torque that keeps the train moving under `load`. `angle` is the input's, and `None`
+/// leaves out the ripple.
 pub(super) fn required_input<T: Real>(
     gear: &(impl Transmission<T> + ?Sized),
     load: T,
@@ -153,8 +155,9 @@ fn starting_torque<T: Real>(
     let (load, angle) =
         (direction * ratio_sign(gear) * load, angle.map(|angle| angle / gear.ratio()));
     let breakaway = InputTorque::new(stages(gear).map(Gear::at_breakaway), load, angle).torque;
-    // Stiction in a later stage takes load off a locking one, and so can ask for less. A torque that
-    // cannot keep the train running does not start it.
+    // The breakaway torque can be below the running one: stiction in a later stage holds part of
+    // the load, so a self-locking stage needs less torque to lower it. Take the larger, since a
+    // torque that cannot keep the train running does not start it.
     if breakaway > direction * running { direction * breakaway } else { running }
 }
 

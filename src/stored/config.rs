@@ -31,7 +31,7 @@ impl<T: Serialize> Serialize for Value<T> {
     }
 }
 
-/// Reads an `X` from whatever the format finds.
+/// A serde visitor that builds an `X`, guided by the types that a self-describing format reports.
 struct Reader<X>(PhantomData<X>);
 
 impl<'de, T: Real> Deserialize<'de> for Value<T> {

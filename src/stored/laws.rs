@@ -44,8 +44,8 @@ stored! {
     } => Self::new(coefficient.0)
 }
 
-// In text, swapped levels may be a slip of the pen, so a rising curve says that it is one. In a
-// binary format the levels tell.
+// In a text file, `breakaway` below `kinetic` may be a typing error, so a rising curve needs
+// `rising = true`. A binary format has no such field, and infers it from the levels.
 stored! {
     impl[T: Real, V: Coords<T>] Stribeck<T, V>, storing[T] |law, is_text| {
         breakaway: List<T, V> = list(law.breakaway()),

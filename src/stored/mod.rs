@@ -7,9 +7,10 @@
 /// how to read it, and an expression that builds the value from them. `storing` names the type
 /// parameters that must be storable. `Option` fields may be left out; unknown ones are refused.
 ///
-/// A binary format may go by position, and then could not open what was stored before a field was
-/// added. So the fields after `added` are stored in text formats only, and others refuse a value
-/// that has one set. A second name between the bars tells whether the format is text.
+/// A binary format may identify fields by position, so a new field would make older files
+/// unreadable. The fields after `added` are therefore stored in text formats only, and saving a
+/// value that sets one in a binary format is an error. An optional second name between the bars, as
+/// in `|law, is_text|`, is bound to whether the format is text.
 macro_rules! stored {
     (
         impl[$($generics:tt)*] $kind:ty, storing[$($part:ident),*] |$value:ident $(, $is_text:ident)?| {
@@ -71,7 +72,8 @@ macro_rules! stored {
             $($field:ident: $stored:ty = $read:expr,)*
         } => $build:expr
     ) => {
-        // Each field's name also names its type, so that one struct serves both directions.
+        // Each field has a type parameter of the same name, so that one struct serves for both
+        // saving and loading.
         #[allow(non_camel_case_types)]
         const _: () = {
             #[derive(serde::Serialize, serde::Deserialize)]

@@ -43,7 +43,8 @@ fn unless_zero<T: Real, V: Coords<T>>(vector: &V) -> Option<List<T, V>> {
     (!vector.all_zero()).then(|| list(vector))
 }
 
-// What `prepare` works out for one step's sweeps is not stored, so store it between steps.
+// The values that `prepare` computes for one step's sweeps are not stored, so store a constraint
+// between steps.
 stored! {
     impl[T: Real, V: Coords<T>] FrictionConstraint<T, V>, storing[T] |grip| {
         rest_speed: T = grip.rest_speed(),
@@ -101,7 +102,8 @@ mod simulations {
     use super::{Coords, List, Real, list};
     use crate::{Cycle, Event, EventKind, Sample, Slider, SliderSample, SpringBlock};
 
-    /// A result whose fields are all public: first the plain ones, then the vectors.
+    /// Implements the stored form of a result whose fields are all public. List its plain fields
+    /// first, and then its vectors.
     macro_rules! stored_result {
         ($kind:ident { $($plain:ident: $stored:ty),*; $($vector:ident),* }) => {
             stored! {

@@ -52,7 +52,8 @@ impl<'de, T: Real + Deserialize<'de>, V: Coords<T>> Deserialize<'de> for List<T,
 
 /// Reads a list into a vector, a matrix or an array.
 struct Entries<T, X> {
-    /// A value with room for about this many numbers. A type of fixed size ignores the count.
+    /// Makes a value to read into, given the list's length. A type of fixed size ignores the
+    /// length.
     blank: fn(usize) -> X,
     slots: fn(&mut X) -> &mut [T],
     /// What to call the list in an error.

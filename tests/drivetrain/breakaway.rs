@@ -8,7 +8,8 @@ use proptest::prelude::*;
 use super::any_train;
 use crate::common::{assert_refused, seeded};
 
-/// Under a load of 100 it runs with 13 and 5.5, and holds from 1.5 to 21.
+/// Under a load of 100, this gear lifts with an input torque of 13 and lowers with 5.5. At rest it
+/// holds for input torques from 1.5 to 21.
 fn sticky() -> Result<Gear<f64>> {
     let running = Gear::new(10.0, 0.8)?.with_backward_efficiency(0.6)?.with_drag(0.5)?;
     running.with_breakaway_efficiencies(0.5, 0.25)?.with_breakaway_drag(1.0)
@@ -21,7 +22,7 @@ fn breakaway_widens_the_holding_range_and_nothing_else() -> Result<()> {
     assert_eq!(gear.holding_range(0.0), -1.0..=1.0);
     assert_eq!([1.0, -1.0].map(|way| gear.input_torque(100.0, way)), [13.0, 5.5]);
     assert_eq!(Gear::new(-2.0, 0.5)?.then(gear).holding_range(100.0), -21.0..=-0.375);
-    // At the ripple's crest the loss of 10 is half as large again.
+    // At the ripple's crest the mesh loss at breakaway grows from 10 to 15.
     let crest = gear.with_ripple(0.5)?.holding_range_at(100.0, std::f64::consts::FRAC_PI_2);
     assert_eq!(*crest.end(), 26.0);
     assert!(gear.holding_range(f64::NAN).end().is_nan());

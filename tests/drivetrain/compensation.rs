@@ -98,7 +98,8 @@ fn bad_parameters_are_named() -> Result<()> {
 proptest! {
     #![proptest_config(seeded(300))]
 
-    /// No form takes the measured velocity at all, so only the past could leak through.
+    /// No compensator reads the measured velocity, so only its own state could give an effort at a
+    /// reference of zero.
     #[test]
     fn a_reference_of_zero_gives_exactly_zero_after_any_history(
         history in prop::collection::vec(either_way(), 0..20),

@@ -45,7 +45,8 @@ fn all_finite(numbers: &[f64]) -> bool {
 
 #[test]
 fn trains() {
-    // A stage falls back on a plain one where a number is refused, so these count what it took.
+    // `hostile_stage` keeps an ordinary value where an extreme one is refused. These minimum
+    // percentages of cases make sure that each parameter is still exercised.
     let floors = [
         ("backlash", 50.0),
         ("breakaway", 25.0),

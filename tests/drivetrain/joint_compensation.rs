@@ -40,7 +40,7 @@ fn each_joint_has_the_dead_band_to_itself() -> Outcome {
         1e-15,
     );
 
-    // One contact has one speed.
+    // For a single contact, the dead band applies to the norm of the velocity.
     let contact = Feedforward::new(Coulomb::new([1.0, 1.0])?).with_dead_band(0.01)?;
     assert_relative(contact.effort(reference)[1], 1e-4, 1e-8);
     Ok(())

@@ -46,7 +46,7 @@ fn one_step_passes_exactly_through_a_stop_and_a_reversal() -> Result<()> {
     assert_eq!((held.mode(), held.velocity()), (GearMode::Stuck, 0.0));
     assert_relative_eq!(held.angle(), 2.0);
 
-    // It slows at 3 for one second, and then falls at 4/2.2.
+    // It decelerates at 3 for one second, and then accelerates downwards at 4/2.2.
     let mut dropped = hoist().with_velocity(3.0)?;
     dropped.step(2.0, 100.0, 3.0);
     assert_relative_eq!(dropped.output_velocity(), -0.8 / 2.2, max_relative = 1e-14);
@@ -73,7 +73,7 @@ fn a_locking_gear_brakes_a_light_output_and_jams_on_a_heavy_one() -> Result<()> 
 
 #[test]
 fn a_heavy_output_runs_while_the_input_keeps_ahead() -> Result<()> {
-    // Left alone, the output would fall at 10/4 in the input's terms.
+    // In free fall the output would accelerate at 10/4, measured at the input shaft.
     let (mut ahead, mut behind) = (lowering_worm(4.0)?, lowering_worm(4.0)?);
     ahead.step(-2.6, 100.0, 1.0);
     behind.step(-2.4, 100.0, 1.0);
@@ -139,7 +139,7 @@ proptest! {
             }
         } else if drive.velocity() * velocity > 0.0 {
             let rate = (drive.velocity() - velocity) / 1e-5;
-            // Rounding in the velocity blurs the rate by 1e-10.
+            // Rounding in the velocity gives the acceleration an error of 1e-10.
             let (below, above) = (needed(rate - 1e-9) - input, needed(rate + 1e-9) - input);
             prop_assert!(below <= 0.0 && above >= 0.0, "{below} {above}");
         }

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::numerics::check::{self, Rule};
 use crate::numerics::scalar::{Real, nan};
 
-/// Many [`GrainContact`]s, with one slice for each of their numbers.
+/// Many [`GrainContact`]s, with one slice for each scalar field and each vector component.
 ///
 /// ```
 /// use friction_models::contact::{GrainBatch, GrainStates};
@@ -34,8 +34,9 @@ use crate::numerics::scalar::{Real, nan};
 ///
 /// # Speed and accuracy
 ///
-/// With `std`, `f32` and `f64` run on SIMD. A contact takes a single call if its normal is not of
-/// unit length to rounding, or its squares come near the ends of the scalar's range.
+/// With `std`, `f32` and `f64` run on SIMD. A contact falls back to the slower
+/// [`GrainContact::try_step`] if its normal is not of unit length to rounding, or if the squares of
+/// its values come near overflow or underflow.
 ///
 /// A force is within 16 ulp of the single call's, measured against its largest term, and does not
 /// depend on the contact's place in the batch. Nothing allocates. A contact that
@@ -58,7 +59,7 @@ pub struct GrainBatch<'a, T> {
     pub damping: &'a [T],
 }
 
-/// The [`GrainState`]s of a [`GrainBatch`], with one slice for each of their numbers. A new contact
+/// The [`GrainState`]s of a [`GrainBatch`], with one slice for each vector component. A new contact
 /// has zeros in all six.
 #[derive(Debug)]
 pub struct GrainStates<'a, T> {

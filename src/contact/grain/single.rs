@@ -16,7 +16,8 @@ use crate::numerics::scalar::{Real, huge, is_float, is_unit_square, nan};
 /// about the normal by the twist. So a stuck pair that tumbles as one body keeps its force.
 ///
 /// Fill one in for each touching pair in each step, and keep a [`GrainState`] for as long as they
-/// touch. The force acts on the grain whose velocity comes first, and the other gets its opposite.
+/// touch. With `velocity` as the first grain's minus the second's, the force acts on the first
+/// grain, and its opposite on the second.
 ///
 /// ```
 /// use friction_models::contact::{GrainContact, GrainState};
@@ -41,30 +42,32 @@ use crate::numerics::scalar::{Real, huge, is_float, is_unit_square, nan};
 /// ```
 ///
 /// For spheres at `x₁` and `x₂`, with spins `ω`, let each `R` be the sphere's radius less half the
-/// overlap. Only if they add up to the distance of the centres does a rigid turn read as no slip.
+/// overlap. The two must add up to the distance between the centres, or a rigid rotation of the
+/// pair would count as slip.
 ///
 /// ```text
 /// normal = (x₁ − x₂)/|x₁ − x₂|      velocity = v₁ − v₂ − (R₁·ω₁ + R₂·ω₂) × normal
 /// twist = (ω₁ + ω₂)·normal / 2      torque on either sphere = −R·normal × force
 /// ```
 ///
-/// The `heap` example is a whole code, with a second contact for rolling resistance.
+/// The `heap` example is a complete simulation, with a second contact for rolling resistance.
 ///
 /// # Mindlin's contact
 ///
 /// Between elastic spheres the stiffness is `8·G*·a`, where `a = √(R*·overlap)` is the radius of
-/// the contact. Pass each step's own: a held force stays as it is. While the stiffness does not
-/// fall, no history of motion and load draws energy from the contact. Where it does fall,
-/// [`GrainState::softened`] keeps that true.
+/// the contact. Pass the current stiffness in each step; changing it does not change a held force.
+/// While the stiffness does not fall, no history of motion and load draws energy from the contact.
+/// Where it does fall, [`GrainState::softened`] keeps that true.
 ///
 /// # Numerics and limits
 ///
 /// The step is `ElasticCoulomb`'s, so grains of reduced mass `m` need a `dt` below `2·√(m/K)` and
 /// `2·m/c`. For solid spheres, whose spin yields too, `m` is 2/7 of the pair's reduced mass.
 ///
-/// A twist of `θ = twist·dt` turns the spring short by `θ³/12`. The normal may turn by up to 90°
-/// in a step. More is refused, since it means that the grains have [swapped](GrainState::swapped)
-/// their order. A step of no length only reads the force, and never clears the state.
+/// For a twist of `θ = twist·dt`, the spring turns by about `θ − θ³/12`. The normal may turn by up
+/// to 90° in a step. More is refused, since it means that the grains have
+/// [swapped](GrainState::swapped) their order. With a `dt` of zero, a step returns the force and
+/// leaves the state unchanged.
 #[doc(alias("DEM", "granular", "Cundall", "Mindlin", "tangential history"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GrainContact<T> {
@@ -111,12 +114,13 @@ impl<T: Real> GrainContact<T> {
         Ok(force)
     }
 
-    /// The step of grains that touch, with a unit normal and numbers well within range.
+    /// The fast step, for grains that touch, a unit normal and numbers far from overflow. Anything
+    /// else gives `None`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn step_quickly(&self, state: &GrainState<T>, dt: T) -> Option<([T; 3], GrainState<T>)> {
         let Self { normal, load, kinetic, stiffness, damping, .. } = *self;
-        // Sign bits are tested beside the arithmetic, at no cost. A NaN or an infinity that passes
-        // here spoils the trial force, which the law refuses.
+        // Testing sign bits is cheaper than a full check. A NaN or an infinity that passes here
+        // makes the trial force non-finite, and `step_in_ball` then returns `None`.
         let has_sign =
             kinetic.is_sign_negative() | stiffness.is_sign_negative() | damping.is_sign_negative();
         let is_usual = is_float::<T>()
@@ -158,7 +162,7 @@ impl<T: Real> GrainContact<T> {
         Ok((force, if dt.is_zero() { state } else { after }))
     }
 
-    /// The spring once it has turned with the pair, and the velocity across the unit normal.
+    /// The spring once it has turned with the pair, and the tangential part of the velocity.
     #[inline(always)]
     fn spring_and_slip(&self, state: &GrainState<T>, dt: T) -> ([T; 3], [T; 3]) {
         let Self { normal, velocity, twist, .. } = self;
@@ -166,7 +170,8 @@ impl<T: Real> GrainContact<T> {
         (spring, velocity.add_scaled(-velocity.inner(normal), normal))
     }
 
-    /// A ball of limits keeps a force within the plane of the spring and the slip.
+    /// The law on three world axes. Equal limits only scale the trial force, so it stays in the
+    /// tangent plane.
     #[inline(always)]
     fn law(&self) -> ElasticCoulomb<T, [T; 3]> {
         ElasticCoulomb::unchecked([self.kinetic; 3], self.stiffness, self.damping)

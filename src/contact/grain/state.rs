@@ -6,8 +6,9 @@ use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::VectorOps;
 use crate::numerics::scalar::{Real, is_float, is_unit_square};
 
-/// The memory of one [`GrainContact`](super::GrainContact): its spring's force, and the normal
-/// across which that lies. A new contact starts from the default, in which both are zero.
+/// The memory of one [`GrainContact`](super::GrainContact): its spring's force, and the last
+/// normal, to which that force is perpendicular. A new contact starts from the default, in which
+/// both are zero.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GrainState<T> {
     pub(super) spring: [T; 3],
@@ -22,9 +23,9 @@ impl<T: Real> Default for GrainState<T> {
 }
 
 impl<T: Real> GrainState<T> {
-    /// A state from its parts, such as those of a [batch](super::GrainStates). The spring must lie
-    /// across the normal. If yours may not, give a normal of zero: the next step then takes the
-    /// part of the spring that lies across its own normal.
+    /// A state from its parts, such as those of a [batch](super::GrainStates). The spring must be
+    /// perpendicular to the normal. If yours may not be, give a normal of zero: the next step then
+    /// projects the spring onto its own tangent plane.
     ///
     /// # Errors
     /// A number is not finite.
@@ -66,7 +67,7 @@ impl<T: Real> GrainState<T> {
     }
 }
 
-/// A normal that is of unit length to rounding keeps its bits.
+/// Normalises a normal. One that already has unit length, to rounding, is returned unchanged.
 pub(super) fn unit_normal<T: Real>(normal: &[T; 3]) -> Result<[T; 3]> {
     let is_unit = is_float::<T>() && is_unit_square(normal.inner(normal));
     if is_unit { Ok(*normal) } else { direction(NORMAL, normal) }

@@ -6,13 +6,14 @@ use crate::numerics::impulse::InverseMass;
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, huge, is_nan, nan, product, saturated, sign, tiny};
 
-/// A trial force after the slider has had its say.
+/// A trial force capped to the slider's limits, and whether it exceeded them.
 pub(super) struct Capped<V> {
     pub(super) force: V,
     pub(super) slips: bool,
 }
 
-/// The point of a ball that is closest to `trial`, unless a square leaves the range or is NaN.
+/// The point of a ball that is closest to `trial`. It is `None` if the radius is too small to
+/// square, the trial is too large to square, or either is NaN.
 #[inline(always)]
 pub(super) fn in_ball<T: Real, V: Coords<T>>(radius: T, trial: &V) -> Option<Capped<V>> {
     let square = trial.inner(trial);
@@ -29,8 +30,8 @@ pub(super) fn in_ball<T: Real, V: Coords<T>>(radius: T, trial: &V) -> Option<Cap
     Some(Capped { force, slips })
 }
 
-/// The point inside the limits that is closest to `trial`. A trial that has overflowed lies far
-/// out against `velocity`.
+/// The point inside the limits that is closest to `trial`. If the trial has overflowed, the result
+/// is the sliding force that opposes `velocity`.
 pub(super) fn capped<T: Real, V: Coords<T>>(limits: &V, trial: &V, velocity: &V) -> Capped<V> {
     if let Some(found) = radius(limits).and_then(|radius| in_ball(radius, trial)) {
         return found;
@@ -45,7 +46,8 @@ pub(super) fn capped<T: Real, V: Coords<T>>(limits: &V, trial: &V, velocity: &V)
     if !trial.length().is_finite() {
         return Capped { force: opposing_force(&limits, velocity), slips: true };
     }
-    // The impulse that best stops a unit mass is the closest point to its momentum, reversed.
+    // Reuse the impulse solver: the friction impulse on a unit mass with the velocity `trial` is
+    // minus the point inside the limits that is closest to `trial`.
     let unit_mass = InverseMass::<T, V>::new(V::Matrix::uniform(trial.dim(), T::one()));
     let force = match unit_mass.solve(&limits, &trial, T::zero()) {
         Ok(hit) => hit.impulse.mapped(|part| T::zero() - part),
@@ -54,7 +56,7 @@ pub(super) fn capped<T: Real, V: Coords<T>>(limits: &V, trial: &V, velocity: &V)
     Capped { force, slips: true }
 }
 
-/// The surface through a point, among those that have the shape of the limits.
+/// The ellipsoid of the limits, scaled so that it passes through a given point.
 pub(super) struct Surface<T, V> {
     /// The point's size in units of the limits, which is 1 where slip begins.
     pub(super) level: T,
@@ -62,7 +64,8 @@ pub(super) struct Surface<T, V> {
     pub(super) normal: V,
     /// How fast the level grows along the normal.
     pub(super) level_slope: T,
-    /// A move `d` turns the normal by the part of `curvatures∘d` that lies across it.
+    /// Moving the point by `d` changes the normal by the part of `curvatures∘d` that is
+    /// perpendicular to the normal.
     pub(super) curvatures: V,
 }
 
@@ -90,7 +93,8 @@ impl<V> Capped<V> {
         if !self.slips {
             return V::Matrix::tabulated(axes, |i, j| diagonal(&mask, i, j));
         }
-        // The force follows the trial along the surface only, and the less the further out that is.
+        // While slipping, only a change of the trial along the surface changes the force. The
+        // effect shrinks as the trial's distance from the surface, `gap`, grows.
         let Surface { normal, curvatures, .. } = Surface::through(limits, &self.force);
         let gap = limits.zipped(&trial.minus(&self.force), with_friction).length();
         let follows = mask.zipped(&curvatures, |flag, bend| flag / (T::one() + product(gap, bend)));

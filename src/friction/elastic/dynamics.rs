@@ -13,14 +13,14 @@ use crate::numerics::scalar::{
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 
-/// The share by which capping must change the spring to count as a switch. It is above the errors
-/// of an ODE solver, which would otherwise restart at every step of a slide.
+/// The relative change of the spring's force above which capping counts as a change of mode. It is
+/// above the errors of an ODE solver, which would otherwise restart at every step of a slide.
 const SWITCH_TOLERANCE: f64 = 1e-4;
 
-/// The share of curved limits within which an undamped spring counts as sliding. An ODE solver's
-/// stages cut inside the curve, and each that leaves this band meets a jump in the rate. Its steps
-/// therefore shrink with the root of the band, and at 1e-8 one slide takes tens of thousands. The
-/// force can be off by a third of the band.
+/// On several axes, an undamped spring counts as sliding within this relative distance of its
+/// limits. An ODE solver's stages fall inside the curved limit, and the rate jumps for a stage that
+/// leaves this band. The solver's step therefore scales with the square root of the band: at 1e-8,
+/// one slide takes tens of thousands of steps. The force can be off by a third of the band.
 const CURVED_BAND: f64 = 1e-5;
 
 impl<T: Real, V: Coords<T>> ElasticCoulomb<T, V> {
@@ -37,7 +37,8 @@ impl<T: Real, V: Coords<T>> ElasticCoulomb<T, V> {
     }
 
     /// The force and the spring after a step, in which the spring gains `elastic = K·dt` for each
-    /// unit of velocity. `cap` gives the closest point inside the limits, or gives up.
+    /// unit of velocity. `cap` gives the closest point inside the limits, or `None`, which is
+    /// passed on.
     #[inline(always)]
     fn advance(
         &self,
@@ -56,12 +57,13 @@ impl<T: Real, V: Coords<T>> ElasticCoulomb<T, V> {
             true => spring.add_scaled(elastic / whole, &force.minus(spring)),
             false => spring.add_scaled(-elastic, velocity),
         };
-        // This lies between the old spring and the force, so only a falling load caps it.
+        // The new spring force lies between the old one and `force`. So it needs a cap only if the
+        // old one was beyond the limits, as after a fall in the load.
         Some((force, if was_beyond { cap(&spring)?.force } else { spring }))
     }
 
-    /// The step for a positive `dt` and one `limit` on all axes. Ordinary numbers need no guard but
-    /// the ball's own. Any others give `None`, and leave the state as it was.
+    /// The fast step, for a positive `dt` and the same `limit` on all axes. Its only range check is
+    /// that of `in_ball`. If that fails, it returns `None` and leaves the state as it was.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn step_in_ball(&self, limit: T, state: &mut V, velocity: &V, dt: T) -> Option<V> {
         let cap = |trial: &V| in_ball(limit, trial);
@@ -73,12 +75,14 @@ impl<T: Real, V: Coords<T>> ElasticCoulomb<T, V> {
     #[inline(never)]
     fn step_generally(&self, spring: V, velocity: V, load: T, dt: T) -> (V, V) {
         if dt.is_zero() {
-            // A step of no length only reads the force, but a dual number still finds the rate.
+            // With `dt` zero the state keeps its value. Adding `rate·dt` still gives a dual number
+            // the derivative with respect to `dt`.
             let (rate, force) = rate_and_force(self, &spring, &velocity, load);
             return (force, spring.zipped(&rate, |part, rate| part + product(rate, dt)));
         }
         let (limits, elastic) = (self.limits(load), saturated(self.stiffness() * forward_time(dt)));
-        // An axis without friction always slips, and the form for slip is right while stuck too.
+        // An axis without friction always slips, and the update for slip is also right while stuck,
+        // so use it on every axis.
         let cap = |trial: &V| Some(Capped { slips: true, ..capped(&limits, trial, &velocity) });
         self.advance(&spring, &velocity, elastic, cap).expect("this cap never gives up")
     }
@@ -88,13 +92,15 @@ impl<T: Real, V: Coords<T>> ElasticCoulomb<T, V> {
         limits.zipped(velocity, |limit, v| with_friction(limit, T::zero() - v))
     }
 
-    /// The share of the limits from which an undamped spring slides. A capped one lies on them only
-    /// to rounding, and on curved ones less well still.
+    /// The share of the limits at which an undamped spring starts to slide. It is just below 1,
+    /// because a capped spring meets its limit only to rounding, and on several axes only to within
+    /// `CURVED_BAND`.
     fn full_level(axes: usize) -> T {
         T::one() - if axes == 1 { epsilon::<T>() * real(16.0) } else { real(CURVED_BAND) }
     }
 
-    /// The surface on which an undamped spring slides, and its outward rate if the slider held.
+    /// If an undamped spring is at its limits and being stretched further: the surface through it,
+    /// and the component of `stretching` along the outward normal.
     fn yielding(limits: &V, spring: &V, stretching: &V) -> Option<(Surface<T, V>, T)> {
         let surface = Surface::through(limits, spring);
         let outward = surface.normal.inner(stretching);
@@ -117,8 +123,8 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for ElasticCoulomb<T, V> {
         let total = capped(&limits, &spring.add_scaled(-self.damping(), &velocity), &velocity);
         let mut change = Self::stretching(&limits, &velocity);
         if self.damping().is_zero() {
-            // The slider takes the outward motion. The factor `level` draws back a spring that a
-            // solver has carried off the limits.
+            // Slip removes the outward part of the rate. The factor `level` makes the spring return
+            // to the limits if an ODE solver has drifted off them.
             if let Some((surface, outward)) = Self::yielding(&limits, &spring, &change) {
                 let slip = surface.level * outward;
                 change = change.zipped(&surface.normal, |part, n| part - product(slip, n));
@@ -189,7 +195,7 @@ impl<T: Real, V: Coords<T>> StatefulLaw<T, V> for ElasticCoulomb<T, V> {
 
     fn switch_trigger(&self, state: &[T], velocity: &[T], load: T) -> Option<T> {
         let ((spring, _), limits) = (self.checked(state, velocity), self.limits(load));
-        // With damping no rate jumps.
+        // With damping the rate is continuous, so there is no event to locate.
         (self.damping().is_zero() && !limits.all_zero())
             .then(|| Surface::through(&limits, &spring).level - Self::full_level(spring.dim()))
     }

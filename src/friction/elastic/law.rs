@@ -20,8 +20,9 @@ use crate::numerics::scalar::{Real, real};
 /// drifts, and no history of load and motion draws energy from the law. A cycle of amplitude
 /// `X > k·N/K` loses `4·k·N·(X − k·N/K)`.
 ///
-/// A damper acts beside the spring, and the slider caps their sum. The spring then takes its share
-/// of the change, so it never ends up pointing backwards:
+/// A damper acts beside the spring, and the slider caps their sum. The new spring force lies
+/// between the old one and the capped sum, so even a large damper force never loads the spring in
+/// the wrong direction:
 ///
 /// ```text
 /// f = closest(s − (K·dt + c)·v)        s⁺ = closest(s + (f − s)·K·dt / (K·dt + c))
@@ -63,15 +64,14 @@ use crate::numerics::scalar::{Real, real};
 /// it explicitly needs `dt` below `2·√(m/K)` and `2·m/c`, and
 /// [`Body::step_stateful`](crate::Body::step_stateful) does not.
 ///
-/// Your own ODE solver must call
-/// [`switch_modes_under`](crate::StatefulLaw::switch_modes_under) after each step, which caps the
-/// spring. It answers `true` if that changed the spring by more than 0.01 %. `state_scale_under`
-/// gives the limits.
+/// Your own ODE solver must call [`switch_modes_under`](crate::StatefulLaw::switch_modes_under)
+/// after each step, which caps the spring. It returns `true` if that changed the spring by more
+/// than 0.01 %. `state_scale_under` gives the limits.
 ///
 /// Without damping the rate jumps where slip begins. A dual number follows how that moment moves
 /// only if the solver stops there, as [`SpringBlock`](crate::SpringBlock) does with
 /// [`switch_trigger`](crate::StatefulLaw::switch_trigger). On several axes the undamped `rates`
-/// begin to slip 0.01 % below the limits, or a solver would chatter along them. `step` has no such
+/// begin to slip 0.001 % below the limits, or a solver would chatter along them. `step` has no such
 /// band.
 ///
 /// The model is known as Jenkins's element, and as Cundall and Strack's tangential spring.
