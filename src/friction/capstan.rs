@@ -35,10 +35,10 @@ impl<T: Real> Coulomb<T> {
     ///
     /// # Numerics and limits
     ///
-    /// The wrapped part has no mass, stretch or bending stiffness. The ratio of tensions is right
-    /// to about `exp(μ·θ)` roundings, so in `f32` it is off by a percent from `μ·θ = 13`. For a
-    /// breakaway level, give the [`kinetic`](Self::kinetic) levels of two capstans to a
-    /// [`StaticKinetic`](crate::StaticKinetic).
+    /// The wrapped part has no mass, stretch or bending stiffness. The ratio of tensions has a
+    /// relative error of about `exp(μ·θ)` machine epsilons, which in `f32` reaches a percent near
+    /// `μ·θ = 13`. For a breakaway level, give the [`kinetic`](Self::kinetic) levels of two
+    /// capstans to a [`StaticKinetic`](crate::StaticKinetic).
     ///
     /// # Errors
     /// The coefficient or the angle is negative or not finite.

@@ -44,14 +44,14 @@ use crate::simd::Kernel;
 /// As a [`Law`] it creeps: 1 kg on a 20° slope with μ = 0.5 moves 2.6 mm an hour. As a
 /// [`DryLaw`] it holds exactly.
 ///
-/// Unless `k∘s` is the same on all axes, the force has no derivative at rest, where the Jacobian
-/// is given as `−diag(k/s)`, and its Jacobian is not symmetric inside the transition. With equal
-/// `s` and limits more unequal than about 4 : 1 it is not monotone there either. For a Newton
-/// solver, choose `s ∝ 1/k`.
+/// Unless `k∘s` is the same on all axes, the Jacobian is not symmetric inside the transition, and
+/// the force has no derivative at rest; the Jacobian there is reported as `−diag(k/s)`. With equal
+/// `s` and limits that differ by more than about 4 : 1, the force is not monotone inside the
+/// transition either. For a Newton solver, choose `s ∝ 1/k`.
 ///
-/// Where `k∘s` is one constant `c` on the axes with friction, and only there, the law has a
-/// [dissipation potential](Law::dissipation_potential): `N·c·Φ(|k∘v|/c)`, where `Φ` is the integral
-/// of the [`Transition`].
+/// The law has a [dissipation potential](Law::dissipation_potential) only if `k∘s` has the same
+/// value `c` on all axes with friction. It is `N·c·Φ(|k∘v|/c)`, where `Φ` is the integral of the
+/// [`Transition`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Coulomb<T, V = T> {
     kinetic: V,

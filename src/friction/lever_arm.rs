@@ -1,4 +1,4 @@
-//! Rolling, twisting and spinning: dry friction with a lever arm.
+//! Coulomb laws for rolling, twisting and spinning: a friction force times a lever arm.
 
 use super::ramp::DEFAULT_TRANSITION_VELOCITY;
 use super::{Coulomb, StaticKinetic};
@@ -78,7 +78,7 @@ impl<T: Real> Coulomb<T> {
         Rule::Positive.check("radius", radius)?;
         let fits = inner_radius >= T::zero() && inner_radius <= radius;
         check::require(fits, "inner radius", inner_radius, "from zero to the outer radius")?;
-        // With R − r cancelled, a thin ring loses no digits.
+        // The factor R − r is cancelled from the formula, so that a thin ring loses no digits.
         let hole = inner_radius / radius;
         let share = real::<T>(2.0 / 3.0) * (T::one() + hole * hole / (T::one() + hole));
         Self::with_lever(&coefficient, share * radius)
@@ -105,13 +105,12 @@ impl<T: Real> Coulomb<T, [T; 3]> {
     ///
     /// # Numerics and limits
     ///
-    /// The ellipsoid is exact for pure sliding and pure spin. Between them, the force summed over
-    /// the true surface differs by up to 12 % of the full force, and the torque by up to 15 % of
-    /// the full torque. With `R = μ·g = v = ω = 1`, a free disc stops at `t = 1.252` after 0.612,
-    /// where the true surface gives 1.340 and 0.637, and separate laws give 1 and 0.5.
+    /// The ellipsoid is exact for pure sliding and pure spin. Between them, it differs from
+    /// friction integrated over the disc by up to 12 % of the full force and 15 % of the full
+    /// torque. With `R = μ·g = v = ω = 1`, a free disc stops at `t = 1.252` after a distance of
+    /// 0.612. The integral gives 1.340 and 0.637, and separate laws give 1 and 0.5.
     ///
-    /// The transition velocity of the spin is the one at which the lever `⅔·R` moves at the
-    /// default speed.
+    /// The spin's transition velocity is the default one, 1e-6, divided by the lever arm `⅔·R`.
     ///
     /// # Errors
     /// As [`twisting`](Coulomb::twisting).

@@ -1,4 +1,4 @@
-//! The core: anisotropic Coulomb friction, smooth or truly sticking.
+//! Anisotropic Coulomb friction, either as a smooth force or with exact sticking.
 //!
 //! Each axis has a limit, and together the limits span an ellipsoid. While the contact slides,
 //! friction is the force on that ellipsoid that dissipates the most.

@@ -9,11 +9,11 @@ use crate::numerics::coords::{Coords, VectorOps, norm_by, sum_by};
 use crate::numerics::ellipsoid::{WeightedSlip, with_friction};
 use crate::numerics::scalar::{Real, clamp, epsilon, huge, positive_part, product, real, tiny};
 
-/// In SI units a micrometre a second: far below the speeds of machines, so that creep is slow.
+/// The default transition velocity: 1 µm/s in SI units, so that creep is far slower than a machine.
 pub(crate) const DEFAULT_TRANSITION_VELOCITY: f64 = 1e-6;
 
-/// By how many roundings `k∘s` may differ between axes that share a potential. Velocities computed
-/// as `c/k` differ by about two.
+/// The relative tolerance, in machine epsilons, within which `k∘s` counts as equal on all axes, as
+/// a potential requires. Transition velocities computed as `c/k` are off by about two.
 const POTENTIAL_ROUNDINGS: f64 = 16.0;
 
 /// A transition with its velocities, which turns friction limits into a force.
@@ -95,7 +95,7 @@ impl<T: Real, V: Coords<T>> Ramp<T, V> {
                 *force -= limit(axis) * (slip(axis) * scale) * load;
             }
         } else if V::AXES.is_some() {
-            // Copies, so that the hot path's vectors need no address and stay in registers.
+            // Pass copies, so that the hot path's vectors need no address and stay in registers.
             let mut force = self.reciprocals.zeros_like();
             self.add_rescaled_force(
                 limit,
@@ -109,7 +109,7 @@ impl<T: Real, V: Coords<T>> Ramp<T, V> {
         }
     }
 
-    /// The same force at rest, or where a square has left the range.
+    /// The same force by a slower route, for rest and for squares that overflow or underflow.
     #[cold]
     fn add_rescaled_force(
         &self,
@@ -153,7 +153,7 @@ impl<T: Real, V: Coords<T>> Ramp<T, V> {
         if !rubbing.all(matches_first) {
             return None;
         }
-        // Neither form names `c`, which could overflow where the potential does not.
+        // Neither form computes `c` itself, which could overflow where the potential does not.
         let (ratio, slip) = (self.ratio(velocity), |axis: usize| limits.at(axis) * velocity[axis]);
         let per_load = if ratio < T::one() {
             let square = sum_by(axes, |axis| product(slip(axis), velocity[axis] / widths.at(axis)));
@@ -207,7 +207,7 @@ impl<T: Real, V: Coords<T>> Ramp<T, V> {
             let turning = product(limit(column) / slip.norm, share_by_peak);
             for row in 0..axes {
                 let (k, d) = (limit(row), direction(row));
-                // 1 − d² would cancel along a dominant axis; the other axes' squares do not.
+                // On the diagonal, sum the other axes' squares, since 1 − d² cancels where d ≈ 1.
                 let square = |axis| if axis == row { T::zero() } else { direction(axis).powi(2) };
                 let projector =
                     if row == column { sum_by(axes, square) } else { -d * direction(column) };

@@ -1,4 +1,4 @@
-//! One level at rest and a lower one while sliding.
+//! Dry friction with a breakaway level at rest and a lower, kinetic level while sliding.
 
 use crate::error::Result;
 use crate::law::{DryLaw, Model};
@@ -13,8 +13,8 @@ use crate::simd::Kernel;
 ///
 /// A contact at rest holds any force inside the breakaway ellipsoid, and a sliding one feels
 /// [`Coulomb`](crate::Coulomb) friction at the kinetic level. The drop between them causes
-/// stick-slip. No function of velocity can say this, so it is a [`DryLaw`] only; the nearest
-/// [`Law`](crate::Law) is [`Stribeck`](crate::Stribeck).
+/// stick-slip. No function of velocity alone can express this, so it is a [`DryLaw`] only; the
+/// nearest [`Law`](crate::Law) is [`Stribeck`](crate::Stribeck).
 ///
 /// | Parameter | Symbol | Unit | Range |
 /// |---|---|---|---|

@@ -7,8 +7,8 @@ use crate::simd::Rise;
 /// How a dry force rises from zero at rest to its full level, as a function of
 /// `r = |v / transition velocity|`.
 ///
-/// Every transition lets a loaded body creep at a share of the transition velocity.
-/// [`DryLaw`](crate::DryLaw) has none.
+/// Every transition lets a loaded body creep, at a speed in proportion to the transition velocity.
+/// A [`DryLaw`](crate::DryLaw) uses no transition, and does not creep.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(
     feature = "serde",
@@ -51,19 +51,19 @@ impl Transition {
         }
     }
 
-    /// The integral of [`share`](Self::share) from zero, over `ratio²`, for `0 ≤ ratio ≤ 1`.
+    /// The integral of [`share`](Self::share) from zero, divided by `ratio²`, for `0 ≤ ratio ≤ 1`.
     pub(crate) fn integral_by_square<T: Real>(self, ratio: T) -> T {
         let (square, half) = (ratio * ratio, real::<T>(0.5));
         match self {
             Self::Linear => half,
             Self::Polynomial => (real::<T>(15.0) + square * (square - real(5.0))) / real(16.0),
-            // The quotient is 0/0 at zero. Below this size two terms of its series are exact.
+            // The quotient is 0/0 at zero. Below 1e-4, two series terms are exact to rounding.
             Self::Tanh if ratio < real(1e-4) => half - square / real(12.0),
             Self::Tanh => ((ratio * half).sinh().powi(2) / half).ln_1p() / square,
         }
     }
 
-    /// How far that integral falls short of `ratio`, for `ratio ≥ 1`.
+    /// `ratio` minus the integral of the share from zero to `ratio`, for `ratio ≥ 1`.
     pub(crate) fn integral_shortfall<T: Real>(self, ratio: T) -> T {
         match self {
             Self::Tanh => T::ln_2() - decay(ratio + ratio).ln_1p(),

@@ -53,8 +53,9 @@ use crate::stribeck::Stribeck;
 ///
 /// # A load that changes
 ///
-/// Lift-off clears the deflection. `step_under` sees to that, and your own ODE solver does by
-/// calling [`switch_modes_under`](crate::StatefulLaw::switch_modes_under) after each step.
+/// Lift-off, a load of zero or less, clears the deflection. `step_under` does that itself. With
+/// your own ODE solver, call [`switch_modes_under`](crate::StatefulLaw::switch_modes_under) after
+/// each step.
 ///
 /// The bristles' stiffness is `N·σ0`, so raising the load multiplies a held force and the stored
 /// energy, with no motion: −0.3 under a load of 1 becomes −30 under 100. That is the model, and no
@@ -156,8 +157,8 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
 
     /// Whether, under this constant load, no motion can draw energy from the law.
     ///
-    /// `true` is a proof and `false` only the lack of one. Without bristle damping the law is
-    /// always passive. With it, and equal limits on all axes, either of these suffices:
+    /// `true` proves passivity, but `false` does not disprove it. Without bristle damping the law
+    /// is always passive. With it, and equal limits on all axes, either of these suffices:
     ///
     /// - `σ2 ≥ N·σ1·(F_s − F_c) / F_c`;
     /// - a damping that fades, with `σ1·v_d ≤ 4·√(2e)·F_c`.

@@ -1,4 +1,4 @@
-//! The cap on a deflection that holds more than the law can.
+//! Caps a bristle deflection whose force is above the law's highest level.
 //!
 //! No motion leads to such a state, but a change of parameters does. Bristles yield only while they
 //! move, so without the cap they would hold that force for as long as the body stood still.
@@ -10,24 +10,24 @@ use crate::numerics::coords::{Coords, VectorOps, peak_by};
 use crate::numerics::ellipsoid::{STRAIN_MARGIN, with_friction};
 use crate::numerics::scalar::{Real, clamp, real};
 
-/// Whether a force lies beyond `limit` by more than the errors of a solver.
+/// Whether a force exceeds `limit` by more than 0.1 %, the margin left for an ODE solver's errors.
 #[inline(always)]
 pub(super) fn is_beyond<T: Real>(force: T, limit: T) -> bool {
     force.abs() > limit * real(1.0 + STRAIN_MARGIN)
 }
 
 impl<T: Real, V: Coords<T>> LuGre<T, V> {
-    /// Brings a deflection back within the curve's highest levels, and tells whether it had to.
+    /// Caps a deflection at the curve's highest levels, and returns whether it changed.
     ///
-    /// A turn can take the force outside the ellipsoid. It always stays within each axis's own
-    /// limit. With one stiffness for all axes, its size also stays within the largest limit.
+    /// The bound is not the ellipsoid, which the force can leave in a turn. Each component stays
+    /// within its own limit and, if all axes have one stiffness, the magnitude within the largest.
     #[inline(always)]
     pub(super) fn cap_in(&self, patch: impl Patch<T>, state: &mut [T]) -> bool {
         let (axes, limits) = (state.len(), self.curve().highest());
         assert_length("state", limits.dim(), axes);
         let held = |axis: usize| self.stiffness_in(patch, axis) * state[axis];
         let largest = peak_by(axes, |axis| limits.at(axis));
-        // Shares of the largest limit have squares that stay within range.
+        // Divide by the largest limit before squaring, to avoid overflow and underflow.
         let share = T::one() / (largest * real(1.0 + STRAIN_MARGIN));
         let is_too_large = axes > 1
             && patch.stiffnesses().is_none()

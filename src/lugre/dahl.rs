@@ -17,7 +17,7 @@ use crate::numerics::scalar::{
 use crate::simd::Kernel;
 use crate::stribeck::Stribeck;
 
-/// The logarithm of a gap that has closed. Any whose exponential underflows will do.
+/// Stands in for `ln 0` at saturation. Any value whose exponential underflows will do.
 const SATURATED: f64 = -1e3;
 
 /// Coulomb friction that builds up over a distance, as in ball bearings and cables.
@@ -54,7 +54,7 @@ const SATURATED: f64 = -1e3;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Dahl<T, V = T> {
     bristles: LuGre<T, V>,
-    /// `None` for the linear law, which alone has a form in several dimensions.
+    /// The exponent α, or `None` for α = 1, the only case defined in several dimensions.
     shape: Option<T>,
 }
 
@@ -100,7 +100,7 @@ impl<T: Real, V: Coords<T>> Dahl<T, V> {
         Ok(Self { shape: is_general.then_some(shape), ..self })
     }
 
-    /// The exponent, where it calls for the one-dimensional nonlinear law.
+    /// The exponent, if the one-dimensional nonlinear law applies.
     #[inline(always)]
     fn nonlinear_shape(&self) -> Option<T> {
         self.shape.filter(|_| !self.kinetic().all_zero())
@@ -131,9 +131,9 @@ impl<T: Real> Dahl<T> {
     }
 }
 
-/// `sgn(u)·|u|^α`, the tangent stiffness over the initial one, and its slope. For α < 1 that slope
-/// is infinite at saturation, where an ODE solver would chatter, so the last half millionth of the
-/// way is a straight line.
+/// `sgn(u)·|u|^α`, the ratio of the tangent stiffness to the initial one, and its slope by `u`. For
+/// α < 1 that slope is infinite at saturation, where an ODE solver would chatter. So the curve is a
+/// straight line for `|u| < ε^0.4`, which is 5e-7 in `f64` and 2e-3 in `f32`.
 fn tangent_ratio<T: Real>(gap: T, shape: T) -> (T, T) {
     let straight = T::default_epsilon().powf(real(0.4));
     if shape <= T::one() && gap.abs() < straight {
@@ -145,9 +145,9 @@ fn tangent_ratio<T: Real>(gap: T, shape: T) -> (T, T) {
     }
 }
 
-/// `ln(u⁺/u)` after a travel of `travel` saturation deflections, from `du/ds = −sgn(u)·|u|^α`.
+/// `ln(u⁺/u)` after a distance of `travel·F_c/σ`, from `du/ds = −sgn(u)·|u|^α`.
 fn log_shrinkage<T: Real>(gap: T, shape: T, travel: T) -> T {
-    // At saturation only a dual number's derivative is left to shrink, and it cannot take `powf`.
+    // At u = 0 the result matters only to a dual number's derivative, for which `powf` fails.
     if gap.is_zero() {
         return match shape.partial_cmp(&T::one()) {
             Some(Ordering::Less) => real(SATURATED),
@@ -157,7 +157,7 @@ fn log_shrinkage<T: Real>(gap: T, shape: T, travel: T) -> T {
     }
     let linear = product(travel, gap.abs().powf(shape - T::one()));
     let bend = product(shape - T::one(), linear);
-    // The closed form is 0/0 at α = 1. Below this size three terms of its series are exact.
+    // The closed form is 0/0 at α = 1. For so small a `bend`, three series terms are exact.
     if bend.abs() < real(1e-5) {
         -linear * (T::one() - bend * (real::<T>(0.5) - bend / real(3.0)))
     } else if bend <= -T::one() {

@@ -1,4 +1,4 @@
-//! LuGre's rates, their Jacobians and the exact step, in a patch that may roll.
+//! LuGre's rates, Jacobians and exact step, for both a fixed and a rolling contact patch.
 
 use super::LuGre;
 use super::lift_off::{clear_after_step, deflection_ignores_load};
@@ -15,7 +15,7 @@ use crate::numerics::series::{Response, SERIES_LIMIT, on_one_axis, series};
 #[cfg(feature = "std")]
 use crate::simd::{Damping, Kernel};
 
-/// Whether a size is infinite. NaN is not, and so is passed on.
+/// Whether `size` is +∞. NaN gives `false`, so that it propagates through the usual path.
 #[inline(always)]
 fn has_overflowed<T: Real>(size: T) -> bool {
     T::max_value().is_some_and(|largest| size > largest)
@@ -52,7 +52,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         self.curve().stribeck_factor(self.curve().ramp().speed(velocity))
     }
 
-    /// `σ0·|k∘v| / k²`, the rate at which slip makes an axis with friction forget its deflection.
+    /// `σ0·|k∘v| / k²`, the rate at which slip relaxes the deflection on an axis with friction.
     #[inline(always)]
     pub(super) fn slip_relaxation(
         &self,
@@ -66,7 +66,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         if velocity.len() == 1 {
             return stiffness * velocity[0].abs() / level(0);
         }
-        // The square is the same for every axis, and the gain need not wait for its root.
+        // The root is the same for every axis, and the gain's division runs in parallel with it.
         let square = sum_by(velocity.len(), |other| (level(other) * velocity[other]).powi(2));
         let (level_squared, floor) = (level(axis).powi(2), tiny::<T>());
         let gain = stiffness / level_squared;
@@ -77,7 +77,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         }
     }
 
-    /// `|k∘v| / k`, with no square that could leave the range.
+    /// `|k∘v| / k`, computed without squares that could overflow or underflow.
     #[cold]
     fn weighted_speed(&self, axis: usize, stribeck_factor: T, velocity: &[T]) -> T {
         let level = |axis: usize| self.curve().level(axis, stribeck_factor);
@@ -87,8 +87,8 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         })
     }
 
-    /// `relaxation·deflection`. A small level enters the relaxation squared, and can make it
-    /// overflow where this product does not.
+    /// `relaxation·deflection`. The relaxation rate has `k²` in its denominator, so a small level
+    /// can make it overflow even though this product is finite.
     #[inline(always)]
     fn relaxing(
         &self,
@@ -134,8 +134,8 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
             None => self.bristle_damping(),
             Some(_) => self.damping_at(self.curve().ramp().speed(velocity)),
         };
-        // Each stage is done for all axes before the next, so that their divisions and exponentials
-        // overlap. Until the last, the force's vector holds the rates of relaxation.
+        // Each stage runs for all axes before the next, so that their divisions and exponentials
+        // overlap in the processor. Until the last stage, `force` holds the relaxation rates.
         let mut force = V::from_axes(
             axes,
             #[inline(always)]
@@ -149,7 +149,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
             let relaxing =
                 |z: T| self.relaxing(patch, relaxation, z, axis, stribeck_factor, velocity);
             let exponent = product(relaxation, dt);
-            // The final rate is the first one, decayed; v − relaxation·z⁺ would cancel.
+            // The final ż is the initial ż, decayed. Computing v − relaxation·z⁺ would lose digits.
             let (deflection, rate) = if self.is_frictionless(axis) {
                 (T::zero(), T::zero())
             } else if exponent < real(SERIES_LIMIT) {
@@ -185,9 +185,9 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         stribeck_factor: T,
         velocity: &[T],
     ) -> T {
-        // Rolling keeps the relaxation above zero, and plays no part where that has overflowed.
+        // A rolling patch settles at v/relaxation. If that rate overflows, rolling is negligible.
         if patch.rolls() && !self.is_frictionless(axis) && !has_overflowed(relaxation) {
-            // A relaxation that has underflowed leaves only the deflection's bound, below.
+            // If the rate has underflowed, fall through to the deflection at the full level.
             let steady = velocity[axis] / relaxation;
             if !has_overflowed(steady.abs()) {
                 return steady;

@@ -1,7 +1,7 @@
 //! The range of deflection within which a tyre's tread does not slip.
 //!
-//! The relaxation by slip `r·z` is what lets bristles drift, so a factor turns it off at small
-//! deflections. That factor is 1 at the steady deflection, which therefore stays as it is.
+//! Bristles drift because of the slip relaxation term `r·z`, so a factor turns that term off at
+//! small deflections. The factor is 1 at the steady deflection, so the steady force is unchanged.
 
 use super::LuGre;
 use super::patch::{Patch, Rolling};
@@ -12,10 +12,12 @@ use crate::numerics::ellipsoid::with_friction;
 use crate::numerics::ode::{Integrator, System, default_tolerance};
 use crate::numerics::scalar::{Real, clamp, nan, product, real};
 
-/// After this many times of relaxation the deflection is steady to rounding, by any path.
+/// After this many relaxation times the deflection is steady to rounding (e⁻⁵⁰ ≈ 2e-22), whether or
+/// not it crossed the elastic range.
 const SETTLED: f64 = 50.0;
 
-/// The range has two edges, and each costs some tens of substeps. This only guards against a hang.
+/// The limit on substeps, which only guards against a hang. Crossing each of the range's two edges
+/// takes a few dozen.
 const MAX_SUBSTEPS: usize = 2000;
 
 /// A tread with an elastic range, at one slip velocity.
@@ -23,10 +25,11 @@ pub(super) struct ElasticRange<'a, T, V> {
     bristles: &'a LuGre<T, V>,
     /// The slip velocity along the axes with friction.
     slip: V,
-    /// On each axis, the rate `r` of relaxation by slip, and the whole rate.
+    /// The rate `r` of relaxation by slip, on each axis.
     by_slip: V,
+    /// The total rate of relaxation, by slip and by rolling, on each axis.
     relaxation: V,
-    /// One over the deflection at which each axis holds its lowest level.
+    /// The reciprocal of the deflection at which each axis holds its lowest level.
     weights: V,
     /// The weighted deflections at which slip begins, and at which it is complete.
     edges: (T, T),
@@ -49,7 +52,8 @@ impl<'a, T: Real, V: Coords<T>> ElasticRange<'a, T, V> {
         let (slip, relaxation) =
             (gripping(&|axis| velocity[axis]), by_slip.mapped(|rate| patch.relaxation(rate)));
         let weights = gripping(&|axis| bristles.stiffness_in(patch, axis) / levels.at(axis));
-        // A tyre that does not roll slides at its lowest level or above.
+        // Shrink the range with a steady deflection that is below the lowest level. That needs
+        // rolling: otherwise steady sliding is at the lowest level or above.
         let steady = |axis: usize| weights.at(axis) * (slip.at(axis) / relaxation.at(axis));
         let size = if patch.rolls() { norm_by(slip.dim(), steady).min(T::one()) } else { T::one() };
         let edges = (share * size, share * (real::<T>(2.0) - share) * size);
@@ -67,17 +71,17 @@ impl<'a, T: Real, V: Coords<T>> ElasticRange<'a, T, V> {
         if size >= last {
             return T::one();
         }
-        // A step with two continuous derivatives, which the integrator crosses in few substeps.
+        // A quintic smoothstep. With two continuous derivatives it takes few substeps to cross.
         let x = clamp((size - first) / (last - first), T::zero(), T::one());
         x * x * x * (real::<T>(10.0) + x * (x * real(6.0) - real(15.0)))
     }
 
-    /// Whether a state is within the range, or on the way out of it.
+    /// Whether a state is inside the elastic range, or in the transition at its edge.
     pub(super) fn reaches(&self, state: &[T]) -> bool {
         self.plastic_part(state) < T::one()
     }
 
-    /// Turns the rate and the force of the plain tread into those of this one.
+    /// Corrects a rate and a force that were computed without the elastic range.
     pub(super) fn correct(&self, state: &[T], load: T, rate: &mut [T], force: &mut [T]) {
         let (part, speed) = (T::one() - self.plastic_part(state), self.slip.length());
         for (axis, &deflection) in state.iter().enumerate() {
@@ -87,9 +91,9 @@ impl<'a, T: Real, V: Coords<T>> ElasticRange<'a, T, V> {
         }
     }
 
-    /// Whether the plain tread's step between these two states is this tread's too.
+    /// Whether a step that ignored the elastic range, from `start` to `end`, is right anyway.
     pub(super) fn plays_no_part(&self, [start, end]: [&V; 2], dt: T) -> bool {
-        // Each axis moves one way only, so no state on the way is smaller than this one.
+        // Each component moves monotonically, so this is its least magnitude during the step.
         let least = |axis: usize| {
             let (start, end) = (start.at(axis), end.at(axis));
             clamp(T::zero(), start.min(end), start.max(end))
@@ -123,8 +127,8 @@ impl<T: Real, V: Coords<T>> System<T, V> for ElasticRange<'_, T, V> {
         })
     }
 
-    /// The rate changes most across the range, which may be far smaller than the breakaway
-    /// deflection.
+    /// Errors are scaled by the size of the elastic range, across which the rate changes most. It
+    /// may be far smaller than the breakaway deflection.
     fn scale(&self, state: &V) -> V {
         let edge = |weight: T| with_friction(weight, self.edges.1 / weight);
         self.weights.zipped(state, |weight, deflection| edge(weight).max(deflection.abs()))

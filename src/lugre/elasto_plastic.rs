@@ -10,14 +10,15 @@ use crate::numerics::check::{self, assert_length};
 use crate::numerics::coords::Coords;
 use crate::numerics::scalar::{Real, decay, forward_time, positive_part, product, real, sign};
 
-/// Enough substeps to cross the transition for any elastic limit that `f64` can tell from `z_ss`.
+/// The limit on substeps: enough to cross the transition for any elastic limit that `f64` can tell
+/// from `z_ss`.
 const MAX_SUBSTEPS: usize = 2000;
 
-/// The change of `ln(gap)` in one Runge-Kutta substep, which gives the error of 1e-8 stated below.
-/// As the gap closes the equation turns linear, and the substep grows by a fifth root.
+/// The change of `ln(gap)` in one Runge-Kutta substep, which gives an error of about 1e-8 of
+/// `z_ss`. Near `z_ss` the equation becomes linear, so the substep grows as `gap^(−1/5)`.
 const SUBSTEP: f64 = 0.04;
 
-/// After this many steady deflections of travel, the gap has closed to rounding.
+/// The travel, in units of `z_ss`, after which the deflection is steady to rounding (e⁻⁴⁰ ≈ 4e-18).
 const SETTLING_TRAVEL: f64 = 40.0;
 
 /// [`LuGre`] without the drift: small deflections are purely elastic. One-dimensional.

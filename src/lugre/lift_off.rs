@@ -1,4 +1,4 @@
-//! Bristles that lose their load spring back, and so forget their path.
+//! Clears the bristles' deflection at lift-off, where they lose their load and spring back.
 
 use crate::law::lift_off::is_lifted;
 use crate::numerics::scalar::{Real, is_nan};
@@ -11,7 +11,8 @@ pub(super) fn clear_if_lifted<T: Real>(state: &mut [T], load: T) {
     }
 }
 
-/// The same at the end of a step. A step of no length only reads the force.
+/// Clears the state after a step at lift-off. A step with `dt = 0` only reads the force, so it
+/// leaves the state alone.
 #[inline(always)]
 pub(super) fn clear_after_step<T: Real>(state: &mut [T], load: T, dt: T) {
     if is_lifted(load) && !dt.is_zero() {
@@ -19,8 +20,8 @@ pub(super) fn clear_after_step<T: Real>(state: &mut [T], load: T, dt: T) {
     }
 }
 
-/// The `_under` methods of `StatefulLaw` for a deflection, which is the same under any positive
-/// load.
+/// Implements the `_under` methods of `StatefulLaw` for a law whose state is a deflection, which is
+/// the same under any positive load.
 macro_rules! deflection_ignores_load {
     ($velocity:ty) => {
         fn state_scale_under(&self, _: T) -> Self::State {

@@ -107,7 +107,7 @@ impl<T: Real, E: Elements<T>> MaxwellSlip<T, E> {
         self.attraction
     }
 
-    /// The number of elements, once the lengths are checked.
+    /// Checks the lengths of the state and the velocity, and returns the number of elements.
     fn checked_count(&self, state: &[T], velocity: &[T]) -> usize {
         assert_length("state", 2 * self.weights.dim(), state.len());
         assert_length("velocity", 1, velocity.len());
@@ -119,7 +119,7 @@ impl<T: Real, E: Elements<T>> MaxwellSlip<T, E> {
         self.weights.at(element) * level / self.stiffnesses.at(element)
     }
 
-    /// Brings an element back within its share of the highest level, and tells whether it had to.
+    /// Caps an element's force at its share of the highest level, and returns whether it changed.
     fn cap(&self, element: usize, deflection: &mut T) -> bool {
         let limit = self.weights.at(element) * *self.curve.highest();
         let is_over = is_beyond(self.stiffnesses.at(element) * *deflection, limit);
@@ -158,7 +158,7 @@ impl<T: Real, E: Elements<T>> MaxwellSlip<T, E> {
     }
 }
 
-/// Whether a mode means slip. A solver's rounding on the mode does not matter.
+/// Whether a mode is ±1, which means slip. The threshold of ½ tolerates a solver's rounding.
 fn slips<T: Real>(mode: T) -> bool {
     mode.abs() > real(0.5)
 }
@@ -268,7 +268,7 @@ impl<T: Real, E: Elements<T>> StatefulLaw<T> for MaxwellSlip<T, E> {
         for i in 0..count {
             let mode = self.next_mode(i, state[i], state[count + i], direction, level);
             if dt.is_zero() {
-                // Nothing moves, but a dual number still finds the rate.
+                // The value does not change, but a dual `dt` picks up the rate as its derivative.
                 state[i] += product(self.element_rate(i, state[i], mode, velocity, level), dt);
                 continue;
             }

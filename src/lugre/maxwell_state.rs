@@ -71,7 +71,7 @@ impl<T: Real, const N: usize> Coords<T> for MaxwellState<T, N> {
     }
 }
 
-// Stable Rust cannot name an array of 2N by 2N.
+// The 2N × 2N matrix is a nested array, because stable Rust cannot write `[T; 2 * N]`.
 impl<T: Real, const N: usize> SealedSquare<T> for [[[[T; N]; 2]; N]; 2] {}
 impl<T: Real, const N: usize> Square<T> for [[[[T; N]; 2]; N]; 2] {
     fn zeroed(_: usize) -> Self {

@@ -11,11 +11,11 @@
 //! | [`MaxwellSlip`] | inner hysteresis loops must close | one |
 //! | [`Tyre`], which gives a [`RollingTyre`] at each speed | the contact rolls, so that its force grows with the slip ratio | any |
 //!
-//! Lift-off clears their memory. A state that holds over 0.1 % more than the highest level, as
-//! after a change of parameters, is capped by the next step or by `switch_modes_under`.
+//! Lift-off clears the state. If a state's force is more than 0.1 % above the highest level, as
+//! after a change of parameters, the next step or `switch_modes_under` caps it.
 //!
-//! Their stiffness grows with the load, and so does a force that they
-//! hold. For grains and impacts, use [`ElasticCoulomb`](crate::friction::ElasticCoulomb).
+//! The bristles' stiffness grows with the load, and so does any force that they hold. For grains
+//! and impacts, use [`ElasticCoulomb`](crate::friction::ElasticCoulomb).
 //!
 //! ```
 //! use friction_models::lugre::LuGre;

@@ -3,13 +3,13 @@
 use crate::numerics::scalar::{Real, decay, real};
 use crate::numerics::series::{SERIES_LIMIT, series, series_slope};
 
-/// A contact patch, which turns the rate `r` at which slip relaxes the bristles into their whole
-/// rate of relaxation.
+/// A contact patch. It maps the rate `r` at which slip relaxes the bristles to their total rate of
+/// relaxation, which includes rolling.
 pub(super) trait Patch<T: Real>: Copy {
-    /// Whether new bristles enter.
+    /// Whether the patch rolls, so that new bristles enter it.
     fn rolls(self) -> bool;
 
-    /// The stiffness σ0 of each axis, where it is not the bristles' own.
+    /// The stiffness σ0 of each axis, if it overrides the bristles' single one.
     fn stiffnesses(&self) -> Option<&[T]>;
 
     fn relaxation(self, by_slip: T) -> T;

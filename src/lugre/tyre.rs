@@ -14,8 +14,8 @@ use crate::numerics::scalar::{Real, clamp, huge, positive_part, product, real};
 /// A tyre with a true slip curve and combined slip, which also holds at rest.
 ///
 /// It is [`LuGre`] in a patch that rolls. Bristles enter the patch unloaded, so a small slip gives
-/// a small force, where any other law of this crate would give its full level. Nothing is divided
-/// by the speed, and nothing is blended: at a rolling speed of zero the plain tyre is its `LuGre`.
+/// a small force, where any other law of this crate would give its full level. Low speeds need no
+/// special case: by default, a tyre at a rolling speed of zero is exactly its `LuGre`.
 ///
 /// With the slip velocity `v`, the rolling speed `U = |ω·R|` and the mean deflection `z`:
 ///
@@ -32,7 +32,7 @@ use crate::numerics::scalar::{Real, clamp, huge, positive_part, product, real};
 /// | `bristles` | k(v), σ0, σ1, σ2 | as [`LuGre`], with coefficients for levels | one axis along the wheel, and one across it if you steer |
 /// | `patch_length` | L | distance | > 0 |
 /// | `slip_stiffness` | σ0·L/2 | force per unit of slip and of load, on each axis | > 0; from the bristles' σ0 by default |
-/// | `elastic_share` | e | share of the kinetic level | 0 ≤ e < 1; 0 by default, and 0.5 to park a car |
+/// | `elastic_share` | e | share of the kinetic level | 0 to 0.99; 0 by default, and 0.5 to park a car |
 ///
 /// The slip velocity is that of the tread over the road: the hub's velocity, less `ω·R` along the
 /// wheel. The force acts on the tyre. Keep one state for each wheel, whatever its speed.
@@ -59,9 +59,9 @@ use crate::numerics::scalar::{Real, clamp, huge, positive_part, product, real};
 /// # Numerics and limits
 ///
 /// `step` is exact for constant slip and rolling speeds, whatever `dt`. A wheel on its tread is a
-/// stiff oscillator, so at a game's step couple them implicitly, as
+/// stiff oscillator, so at a game's time step couple them implicitly, as
 /// [`Body::step_stateful`](crate::Body::step_stateful) and the `wheel` example do. The Jacobians
-/// hold the rolling speed fixed; a dual number gives the derivative by it.
+/// hold the rolling speed fixed; for the derivative by that speed, pass it as a dual number.
 ///
 /// Without an [elastic share](Self::with_elastic_share) a parked tyre drifts under vibration, as
 /// LuGre does. Its force always has LuGre's [response to a changing
@@ -89,8 +89,8 @@ impl<T: Real, V: Coords<T>> Tyre<T, V> {
 
     /// Gives each axis its own slip stiffness, in place of the one that the bristles' σ0 implies.
     ///
-    /// It is the steady force per unit of load and of a small slip ratio, or slip angle in radians.
-    /// Divide a data sheet's figures by the load for which they hold.
+    /// Slip stiffness is the slope of the steady force against the slip ratio, or the slip angle in
+    /// radians, at zero slip. Give it per unit of load: divide a data sheet's figure by its load.
     ///
     /// ```
     /// use friction_models::lugre::Tyre;
@@ -122,8 +122,9 @@ impl<T: Real, V: Coords<T>> Tyre<T, V> {
     /// Makes the tread purely elastic while its force is within this share of the kinetic level,
     /// so that a parked car does not walk downhill when it is rocked.
     ///
-    /// The share must cover the slope and the rocking together: 0.5 of a kinetic level of 0.75
-    /// holds 0.375 of the load. The steady force is unchanged at every slip and rolling speed.
+    /// The share must cover the slope and the rocking together. For example, a share of 0.5 with a
+    /// kinetic level of 0.75 holds 0.375 of the load. The steady force is unchanged at every slip
+    /// and rolling speed.
     ///
     /// The relaxation by slip, `rᵢ·zᵢ`, is multiplied by a factor that rises smoothly from 0 to 1
     /// as the force goes from `e` to `e·(2 − e)` of the kinetic ellipse. While the tyre rolls with
@@ -131,9 +132,9 @@ impl<T: Real, V: Coords<T>> Tyre<T, V> {
     ///
     /// A step that is not wholly beyond those bounds is integrated to 1e-9, and the Jacobians there
     /// are central differences. Such a step takes about a microsecond while parked, and tens of
-    /// them where it crosses the bounds. An implicit step such as `Body::step_stateful` tries many,
-    /// and can then take milliseconds. The integration fails, and the step gives NaN, only if
-    /// levels or stiffnesses differ by many decades between the axes.
+    /// microseconds where it crosses the bounds. An implicit step such as `Body::step_stateful`
+    /// tries many steps, and can then take milliseconds. The integration fails, and the step gives
+    /// NaN, only if levels or stiffnesses differ by many orders of magnitude between the axes.
     ///
     /// # Errors
     /// The share is negative or above 0.99. Nearer to 1, the factor would become a jump.
@@ -143,7 +144,7 @@ impl<T: Real, V: Coords<T>> Tyre<T, V> {
         Ok(Self { elastic_share, ..self })
     }
 
-    /// The same tyre on bristles with the same levels.
+    /// The same tyre with other bristles, which must have the same levels.
     #[cfg(feature = "alloc")]
     pub(crate) fn with_bristles(self, bristles: LuGre<T, V>) -> Self {
         Self { bristles, ..self }
@@ -230,7 +231,7 @@ impl<T: Real, V: Coords<T>> RollingTyre<T, V> {
     #[inline(always)]
     fn patch(&self) -> Rolling<'_, T> {
         Rolling {
-            // With the cap, the relaxation overflows only where slip alone accounts for it.
+            // Cap the turnover, so that only slip, and never rolling, can overflow the relaxation.
             turnover: clamp(self.speed.abs() / self.tyre.patch_length, T::zero(), huge()),
             stiffnesses: self.tyre.per_axis.as_ref().map(|pair| pair.1.components()),
         }

@@ -3,29 +3,31 @@
 use super::LuGre;
 use crate::numerics::scalar::{decay, mean_decay, sign};
 
-/// A step is divided until the speed changes by this share in each part. A Stribeck curve is then
-/// straight within a part to a thousandth of its drop.
+/// The largest relative change of speed in one part of a step. At 7 %, a Stribeck curve is linear
+/// within a part to a thousandth of its drop.
 const SPEED_CHANGE: f64 = 0.07;
 
-/// More parts than this would be finer than a parabola can follow the velocity between two rows.
+/// The most parts in one step. The velocity between two log rows is modelled as a parabola, whose
+/// own error makes finer parts pointless.
 const MOST_PARTS: f64 = 8.0;
 
-/// Below this exponent, `1 − exp(−x)` would lose over four digits.
+/// The exponent below which a series replaces `1 − exp(−x)`, which would lose over four digits.
 const SMALL_EXPONENT: f64 = 1e-4;
 
 /// LuGre's bristles, under a velocity that may change within a step.
 ///
-/// The law's own step holds the velocity, so its effort lags by half a step, and a fit makes up for
-/// that with `σ0·dt/2` too much damping. Here the sliding level may change along the step. Where it
-/// does not, this is the law's own step, and a test holds it to that.
+/// The law's own step holds the velocity constant, so its effort lags by half a step, and a fit
+/// then overestimates the damping by `σ0·dt/2`. Here the sliding level may change during the step.
+/// Where it does not, a test checks that the two steps agree.
 pub(crate) struct Bristles<'a> {
     law: &'a LuGre<f64>,
     velocity: f64,
     /// The sliding level at that velocity.
     level: f64,
-    /// The spring's effort is `direction·level + excess`. In fast sliding the excess is far below
-    /// the rounding of that sum, and the damper's effort is in proportion to it.
+    /// The sign of the last travel. The spring's effort is `direction·level + excess`.
     direction: f64,
+    /// Stored on its own, because in fast sliding it is far below the rounding of the spring's
+    /// effort, yet the damper's effort is proportional to it.
     excess: f64,
 }
 
@@ -57,7 +59,7 @@ impl<'a> Bristles<'a> {
         if self.is_flat() { self.level } else { self.law.curve().level_at(velocity.abs()) }
     }
 
-    /// The excess decays by `exp(−exponent)` over this travel, at whose end the level is `level`.
+    /// The `x` for which the excess decays by `exp(−x)` over a `travel` that ends at `level`.
     #[inline(always)]
     fn exponent(&self, travel: f64, level: f64) -> f64 {
         2.0 * self.law.stiffness() * travel.abs() / (self.level + level)
@@ -69,14 +71,14 @@ impl<'a> Bristles<'a> {
         self.exponent(travel, self.level)
     }
 
-    /// Takes a step on a flat curve that does not turn back, and leaves this share of the excess.
+    /// One step without a reversal on a flat curve. `left` is the excess's decay factor.
     #[inline(always)]
     pub(crate) fn slide_flat(&mut self, travel: f64, velocity: f64, left: f64) {
         self.head(travel);
         (self.excess, self.velocity) = (self.excess * left, velocity);
     }
 
-    /// Measures the excess from the level in the direction of this travel.
+    /// Turns to the direction of `travel`, and adjusts the excess to keep the spring's effort.
     #[inline(always)]
     fn head(&mut self, travel: f64) {
         let direction = sign(travel);
@@ -101,8 +103,8 @@ impl<'a> Bristles<'a> {
         [self.direction * self.level + self.excess, self.law.bristle_damping() * rate]
     }
 
-    /// Follows the parabola that has this `mean` velocity, and runs from the present one to `end`.
-    /// Speeds below `least_speed` are divided no finer than that speed is.
+    /// One step whose velocity is the parabola from the present velocity to `end` with this `mean`.
+    /// To choose the number of parts, a speed below `least_speed` counts as `least_speed`.
     #[inline(always)]
     pub(crate) fn cross(&mut self, [mean, end]: [f64; 2], dt: f64, least_speed: f64) {
         let start = self.velocity;
@@ -134,12 +136,13 @@ impl<'a> Bristles<'a> {
         self.slide_to(travel, velocity, self.level_at(velocity));
     }
 
-    /// Moves one way. This is exact for a level that changes little, and evenly with the distance.
+    /// Slides without a reversal. It is exact in the limit of a level that changes little, and
+    /// linearly with the distance.
     #[inline(always)]
     fn slide_to(&mut self, travel: f64, velocity: f64, level: f64) {
         self.head(travel);
         let exponent = self.exponent(travel, level);
-        // What is left of the excess, and the mean of that share along the way.
+        // The decay factor at the end of the travel, and its mean over the travel.
         let (left, mean) = if exponent < SMALL_EXPONENT {
             let mean = mean_decay(exponent);
             (1.0 - exponent * mean, mean)

@@ -138,7 +138,7 @@ impl<T: Real, S: Coords<T>> StatefulLaw<T> for RateState<T, S> {
                 None => return integrated_step(self, state, &velocity, load, dt),
             }
         } else if dt.is_zero() {
-            // Nothing moves, but a dual number still finds the rate.
+            // The value does not change, but a dual `dt` picks up the rate as its derivative.
             let friction = self.friction(state, velocity);
             for (index, value) in state.components_mut().iter_mut().enumerate() {
                 let rate = self.state_rate(index, *value, velocity, friction);

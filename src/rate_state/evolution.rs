@@ -1,4 +1,4 @@
-//! The laws by which contacts age and renew.
+//! The evolution laws for the age of rate-and-state contacts.
 
 use crate::numerics::scalar::{Real, decay, mean_decay, product, real, tanh};
 
@@ -16,7 +16,7 @@ pub enum Evolution<T> {
     Aging,
     /// `θ̇ = −x·ln x` (Ruina): only slip changes the state.
     Slip,
-    /// `θ̇ = 1 − (x/2)²`: aging at rest, and alike for steps up and down.
+    /// `θ̇ = 1 − (x/2)²`: contacts age at rest, and respond symmetrically to velocity steps.
     #[doc(alias = "PRZ")]
     PerrinRiceZheng,
     /// `θ̇ = 1 − x − (c/b)·θ·μ̇`: aging, weakened by rising stress.

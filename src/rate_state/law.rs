@@ -11,7 +11,7 @@ use crate::numerics::scalar::{
 /// From this `x` on, `asinh(exp(x)/2)` equals `x` to rounding.
 const ASINH_IS_LINEAR: f64 = 20.0;
 
-/// Newton's method needs a handful. The limit only guards against a hang.
+/// The limit on Newton iterations. A handful suffice, so it only guards against a hang.
 const MAX_ITERATIONS: usize = 50;
 
 /// The parameters of [`RateState`]. `S` is a scalar for one state variable, or a vector.
@@ -65,10 +65,10 @@ pub struct RateStateParameters<T, S = T> {
 /// # Numerics and limits
 ///
 /// The state is `ln(V0·θ/D)`, so that no step can make an age negative; [`ages`](Self::ages)
-/// converts it. Perrin-Rice-Zheng has `2D` there, and Nagata adds `(c/b)·(μ − μ0)`, which does
-/// not jump with the velocity. `step` is exact, except for Nagata's law. Regularised, that takes a
-/// quadrature, to 1e-11. With several state variables it is integrated, to 1e-9, which can take a
-/// millisecond.
+/// converts it. Perrin-Rice-Zheng uses `2D` in place of `D`. Nagata's state adds `(c/b)·(μ − μ0)`,
+/// so that it stays continuous when the velocity jumps. `step` is exact, except in two cases of
+/// Nagata's law. The regularised form uses quadrature, to 1e-11. Several state variables are
+/// integrated, to 1e-9, which can take a millisecond.
 ///
 /// The law has no state of rest: `rest_state` is steady sliding at V0. The force is infinite at
 /// `V = 0` and NaN below, unless you choose [`with_regularization`](Self::with_regularization).
@@ -189,18 +189,19 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
         sum_by(state.len(), |i| self.parameters.evolution_effect.at(i) * state[i])
     }
 
-    /// How strongly μ feeds back on itself through Nagata's term, over all state variables.
+    /// `c` times the number of state variables: the gain with which Nagata's term feeds μ back on
+    /// itself. Zero for the other laws.
     pub(super) fn stress_coupling(&self) -> T {
         self.evolution.stress_weakening().map_or(T::zero(), |c| c * real(self.count() as f64))
     }
 
-    /// `μ − μ0`, where the regularised form counts both directions alike.
+    /// `μ − μ0`, or `|μ| − μ0` in the regularised form.
     fn excess(&self, friction: T) -> T {
         (if self.regularized { friction.abs() } else { friction })
             - self.parameters.reference_friction
     }
 
-    /// What Nagata's state holds beyond the logarithm of the age.
+    /// `(c/b)·(μ − μ0)`, which Nagata's state adds to the log of the age. Zero for other laws.
     pub(super) fn stress_shift(&self, index: usize, friction: T) -> T {
         self.evolution.stress_weakening().map_or(T::zero(), |c| {
             product(c / self.parameters.evolution_effect.at(index), self.excess(friction))

@@ -16,16 +16,19 @@ const GAUSS: [(f64, f64); 4] = [
     (0.960_289_856_497_536_3, 0.101_228_536_290_376_3),
 ];
 
-/// The widest panel, in the logarithm of the age. The integrand has poles 2π off the real axis.
+/// The widest quadrature panel, in the logarithm of the age. It is about half the distance, 2π,
+/// from the real axis to the integrand's poles.
 const WIDEST_PANEL: f64 = 3.0;
 
-/// The narrowest, in `ln sinh(|μ|/a)`. The slowing has branch points π/2 from where that is zero.
+/// The narrowest panel, in `s = ln sinh(|μ|/a)`. It applies near `s = 0`, because the slowing
+/// factor has branch points at `s = ±iπ/2`.
 const NARROWEST_PANEL: f64 = 1.2;
 
-/// This many panels cover every age that `f64` can hold.
+/// The limit on panels in one integral: enough to cover every age that `f64` can hold.
 const MAX_PANELS: usize = 600;
 
-/// The time is convex or concave in the share, so Newton's method converges, in about four steps.
+/// The limit on Newton iterations. The elapsed time is convex or concave in the unknown share, so
+/// they converge, in about four steps.
 const MAX_ITERATIONS: usize = 60;
 
 /// Past this `ln sinh(|μ|/a)`, `tanh(|μ|/a)` is 1 to rounding.
@@ -35,7 +38,7 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
     /// The state after a time of `exp(log_time)`, in units of `D/V0`.
     ///
     /// It is `None` for a state out of range, and on the straight line below the creep speed, where
-    /// the slowing has another form.
+    /// the slowing factor has another form. The caller then integrates the step.
     pub(super) fn advance_regularized(&self, state: T, velocity: T, log_time: T) -> Option<T> {
         let (a, b) = (self.parameters.direct_effect, self.parameters.evolution_effect.at(0));
         let (c, log_speed) = (self.stress_coupling(), self.log_speed(velocity));
@@ -51,7 +54,7 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
         let log_sinh = |log_age: T| offset + b / a * log_age;
         let saturation =
             |log_age: T| (T::one() + decay(log_sinh(log_age) * real(2.0))).sqrt().recip();
-        // Counting the slowing from that of the steady state removes the integrand's pole there.
+        // Subtract the steady state's slowing, which removes the integrand's pole at that state.
         let (steady, slip) = (saturation(-log_speed), (log_time + log_speed).exp());
         let integrand = |log_age: T| {
             let rate = (log_time - log_age).exp() - slip;
@@ -84,7 +87,7 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
     }
 }
 
-/// The integral of `function`, in panels that are no wider than `width` says at their starts.
+/// Integrates `function` by Gauss's rule. A panel that starts at `x` is at most `width(x)` wide.
 fn integrate<T: Real>(
     function: impl Fn(T) -> T,
     width: impl Fn(T) -> T,

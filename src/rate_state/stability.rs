@@ -7,7 +7,8 @@ use crate::numerics::coords::{Coords, VectorOps, sum_by};
 use crate::numerics::root;
 use crate::numerics::scalar::{Real, real, with_root_derivative};
 
-/// The response turns over about one e-fold of the wavenumber, and the scan covers some thirty.
+/// The number of wavenumbers scanned for neutral oscillations. The response changes over about one
+/// e-fold and the scan covers about 30, so each e-fold gets over ten points.
 const SCAN_POINTS: usize = 400;
 
 impl<T: Real, S: Coords<T>> RateState<T, S> {
@@ -29,11 +30,11 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
                 / distances.at(0)
                 / (T::one() + self.stress_coupling());
         }
-        // An oscillation of wavenumber q is neutral where the response is in quadrature.
+        // An oscillation is neutral at a wavenumber where the response has no real part.
         let logs = || distances.components().iter().map(|distance| distance.ln());
         let strength = T::one() + sum_by(self.count(), |i| effects.at(i).abs()) / a;
-        // Far below the longest distance's wavenumber the response is steady to rounding, and far
-        // above the shortest one's only the direct effect is left. No root lies outside.
+        // Far below 1/D of the longest slip distance the response is steady to rounding, and far
+        // above that of the shortest only the direct effect is left. No root lies outside.
         let lowest = -logs().fold(distances.at(0).ln(), T::max) - real(18.0);
         let highest = -logs().fold(distances.at(0).ln(), T::min) + strength.ln() + real(4.0);
         let in_phase = |log_wavenumber: T| self.response(log_wavenumber.exp()).re;

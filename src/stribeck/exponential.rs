@@ -80,8 +80,8 @@ impl<T: Real, V: Coords<T>> Stribeck<T, V> {
     /// # Ok::<(), friction_models::Error>(())
     /// ```
     ///
-    /// With a shape below about 0.35 the curve rises almost as a jump, and a `Mechanism` refuses to
-    /// set off along it.
+    /// With a shape below about 0.35 the curve rises almost as a jump, and a `Mechanism` returns an
+    /// error when the contact starts to slide.
     ///
     /// # Errors
     /// There are no axes, the lengths differ, a level is negative or not finite, a level at rest
@@ -95,7 +95,7 @@ impl<T: Real, V: Coords<T>> Stribeck<T, V> {
         Rule::NonNegative.check_each("the level at speed", at_speed.components())?;
         let rule = "at most the level at speed, on a rising curve";
         check::require_each(name, levels, rule, |axis, level| level <= at_speed.at(axis))?;
-        // A level that is lost in the rounding of the rise would be zero in the equation.
+        // The equation would round a level at rest to zero if it is negligible beside the rise.
         let rule = "positive where the level at speed is, and not lost in that level's rounding";
         check::require_each(name, levels, rule, |axis, level| {
             at_speed.at(axis).is_zero() || at_speed.at(axis) - level < at_speed.at(axis)
@@ -202,7 +202,7 @@ impl<T: Real, V: Coords<T>> Stribeck<T, V> {
 
     #[inline(always)]
     fn exponent(&self, speed: T) -> T {
-        // The reciprocal need not wait for the speed, which is an integrator's longest wait.
+        // Multiply by the reciprocal, so that the division is off an integrator's critical path.
         let gain = T::one() / self.stribeck_velocity;
         let ratio = if in_safe_range(gain) {
             speed * gain
@@ -219,7 +219,7 @@ impl<T: Real, V: Coords<T>> Stribeck<T, V> {
         decay(self.exponent(speed))
     }
 
-    /// The factor's slope against the logarithm of the speed, given the factor.
+    /// The derivative of the Stribeck factor by `ln(speed)`, given the factor at that speed.
     #[inline(always)]
     pub(crate) fn factor_log_slope(&self, speed: T, stribeck_factor: T) -> T {
         -product(self.exponent(speed), stribeck_factor) * self.shape

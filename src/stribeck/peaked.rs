@@ -11,7 +11,8 @@ use crate::friction::{StaticKinetic, Transition};
 use crate::numerics::check::Rule;
 use crate::numerics::scalar::{Real, clamp, decay, product, real, tanh};
 
-/// Declares a curve. It must have `shapes` and `shape_slopes`, which give the rise and the peak.
+/// Declares a curve's type. It needs `shapes`, which gives `(rise(r), peak(r))`, and
+/// `shape_slopes`, which gives their derivatives.
 macro_rules! peaked_curve {
     ($(#[$doc:meta])* $curve:ident, $(#[$alias:meta])* $velocity:ident = $label:literal) => {
         $(#[$doc])*
@@ -93,7 +94,7 @@ peaked_curve! {
     /// # Ok::<(), friction_models::Error>(())
     /// ```
     ///
-    /// The curve is zero at rest, so it creeps and is no [`DryLaw`](crate::DryLaw).
+    /// The curve is zero at rest, so it creeps and is not a [`DryLaw`](crate::DryLaw).
     Simscape, breakaway_velocity = "breakaway velocity"
 }
 
@@ -139,7 +140,7 @@ peaked_curve! {
     /// # Ok::<(), friction_models::Error>(())
     /// ```
     ///
-    /// The curve is zero at rest, so it creeps and is no [`DryLaw`](crate::DryLaw).
+    /// The curve is zero at rest, so it creeps and is not a [`DryLaw`](crate::DryLaw).
     Drake, #[doc(alias = "stiction_tolerance")] transition_velocity = "transition velocity"
 }
 
@@ -184,7 +185,7 @@ peaked_curve! {
     /// # Ok::<(), friction_models::Error>(())
     /// ```
     ///
-    /// The curve is zero at rest, so it creeps and is no [`DryLaw`](crate::DryLaw).
+    /// The curve is zero at rest, so it creeps and is not a [`DryLaw`](crate::DryLaw).
     BrownMcPhee, transition_velocity = "transition velocity"
 }
 

@@ -11,9 +11,9 @@ use crate::numerics::scalar::{Real, is_float, positive_part, product, real};
 
 /// A table of level against speed, interpolated linearly as in Modelica, in any dimension.
 ///
-/// Past either end the nearest segment goes on, but unlike Modelica's never below zero. One row is
-/// a constant level. The table can be arrays, which need no allocator, or vectors or
-/// slices.
+/// Beyond either end the nearest segment is extrapolated, but unlike in Modelica never below zero.
+/// A table of one row is a constant level. The columns can be arrays, which need no allocator, or
+/// vectors or slices.
 ///
 /// | Parameter | Unit | Range |
 /// |---|---|---|
@@ -61,8 +61,8 @@ impl<T: Real, S: AsRef<[T]>> Tabulated<T, S> {
         table.with_breakaway(breakaway)
     }
 
-    /// Sets the limit at rest for sticking: Modelica's `peak` times the level at zero speed, which
-    /// is the first row's only if that row is at zero.
+    /// Sets the limit at rest for sticking. For a Modelica table, pass its `peak` times the level
+    /// at zero speed. That level is extrapolated if the first row is not at zero.
     ///
     /// # Errors
     /// The limit is not finite, or is below the level at zero speed.
