@@ -1,4 +1,4 @@
-//! The exponential function of a whole slice.
+//! Computes `exp(−x)` for a whole slice with SIMD.
 
 use core::f64::consts::LOG2_E;
 

@@ -10,11 +10,13 @@ pub(super) trait Format: Real + Pod {
     const EXPONENT_BIAS: u32;
     /// Where the exponent starts within its 32-bit word. pulp shifts only such words.
     const EXPONENT_SHIFT: u32 = Self::MANTISSA_BITS % 32;
-    /// The root of the least normal number. The bits of numbers below it merge to one below it.
+    /// The square root of the least normal number. It has a single bit set, so the bitwise OR of
+    /// smaller magnitudes is still smaller.
     const LEAST_ROOT: Self;
     /// The Chebyshev interpolant of `(1 − 2⁻ʳ − r·ln 2) / r²` on `|r| ≤ ½`, from `r⁰` up.
     const DECAY_SERIES: &[f64];
-    /// The series of `((1 − e)^−½ − 1) / e`, as far as a rough inverse root needs it.
+    /// The series of `((1 − e)^−½ − 1) / e`, with enough terms to refine the hardware's estimate of
+    /// `1/√x` to full precision.
     const ROOT_SERIES: &[f64];
     /// How many terms of the series of `atanh` give `ln` on `√½..√2` to rounding.
     const LN_TERMS: usize;

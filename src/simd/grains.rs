@@ -15,10 +15,10 @@ use crate::numerics::scalar::Real;
 
 type Inputs<'a, T> = [&'a [T]; 11];
 
-/// The first six are the state, which is read too.
+/// The output slices. The first six are the state, which is also an input.
 type Outputs<'a, T> = [&'a mut [T]; 9];
 
-/// The single call, for the contact at an index.
+/// The scalar fallback, which steps the contact at an index.
 type Single<'a, T> = &'a dyn Fn(&Inputs<'_, T>, &mut Outputs<'_, T>, usize);
 
 /// A compiled loop, which is given `dt` and the contact to start at.

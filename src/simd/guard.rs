@@ -1,7 +1,8 @@
-//! Range checks that cost next to nothing.
+//! Cheap range checks, which mark the lanes that the scalar law must recompute.
 //!
-//! Floats that are not negative are ordered as their bits are, so an integer subtraction leaves a
-//! comparison in the sign bit. Unlike a comparison of floats, it runs on any pipe and needs no mask.
+//! Floats that are not negative have the same order as their bit patterns, so an integer
+//! subtraction leaves the result of a comparison in the sign bit. Unlike a comparison of floats, it
+//! runs on any vector execution unit and needs no mask.
 
 use core::ops::{BitAnd, BitOr};
 
@@ -22,13 +23,13 @@ impl<R: Registers> Lanes<R> {
         Rejected(self.splat(bound).sub_bits(self) | self)
     }
 
-    /// The lanes that are below `bound`, of those that are not negative.
+    /// The lanes that are below `bound`. Valid only for lanes that are not negative.
     #[inline(always)]
     pub(super) fn falls_short(self, bound: R::Scalar) -> Rejected<R> {
         Rejected(self.sub_bits(self.splat(bound)))
     }
 
-    /// The lanes that are not zero, of those that are not negative.
+    /// The lanes that are not zero. Valid only for lanes that are not negative.
     #[inline(always)]
     pub(super) fn is_nonzero(self) -> Rejected<R> {
         Rejected(self.constant(0.0).sub_bits(self))

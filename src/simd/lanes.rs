@@ -98,7 +98,7 @@ impl<R: Registers> Lanes<R> {
         self.parts
     }
 
-    /// `value` in every lane; `self` only names the instruction set.
+    /// `value` in every lane. `self` only selects the instruction set.
     #[inline(always)]
     pub(super) fn splat(self, value: R::Scalar) -> Self {
         Self::new(self.registers, self.registers.splat(value))

@@ -16,18 +16,19 @@ pub(super) struct Decay<R: Registers> {
 
 impl<R: Registers> Lanes<R> {
     const BIAS: f64 = R::Scalar::EXPONENT_BIAS as f64;
-    /// Adding this rounds to an integer.
+    /// 2 to the number of mantissa bits. Adding it rounds a small positive number to an integer.
     const ROUNDER: f64 = (1_u64 << R::Scalar::MANTISSA_BITS) as f64;
-    /// Adding this to a small integer leaves it in the low bits of the exponent's word.
+    /// Adding this power of two to a small integer puts that integer in the low bits of the 32-bit
+    /// word that holds the exponent.
     const CARRIER: f64 = (1_u64 << R::Scalar::EXPONENT_SHIFT) as f64;
 
     /// `2^−self` and its complement for `self ≥ −80`, to 2 ulp. A subnormal result may be zero.
     ///
-    /// In base 2 the argument splits exactly. Callers have a factor to apply anyway, and fold
-    /// `log₂ e` into it.
+    /// Base 2 lets the argument split exactly into an integer and a remainder. Callers multiply by
+    /// a factor anyway, and fold `log₂ e` into it.
     #[inline(always)]
     pub(super) fn decay(self) -> Decay<R> {
-        // 2⁻ˣ = 2ⁿ·2⁻ʳ with |r| ≤ ½. At the cap, the bits of 2ⁿ are those of zero.
+        // 2⁻ˣ = 2ⁿ·2⁻ʳ with |r| ≤ ½. Capping x at the bias makes the bits of 2ⁿ those of 0.0.
         let x = self.min(self.constant(Self::BIAS));
         let rounder = self.constant(Self::ROUNDER + Self::BIAS);
         let rounded = rounder - x;
@@ -137,7 +138,8 @@ pub(super) fn weighted<R: Registers, const N: usize>(
     values
 }
 
-/// A number without a sign that is zero exactly where all axes are, even if their squares underflow.
+/// The bitwise OR of the axes' magnitudes. It is zero exactly where all axes are, unlike a sum of
+/// squares, which can underflow.
 #[inline(always)]
 pub(super) fn merged_bits<R: Registers, const N: usize>(values: [Lanes<R>; N]) -> Lanes<R> {
     let mut bits = values[0];

@@ -1,4 +1,9 @@
-//! SIMD kernels on plain numbers, for the instruction set found at run time.
+//! SIMD kernels that evaluate batches of `f32` or `f64` contacts, on the instruction set found at
+//! run time.
+//!
+//! Each contact takes one *lane*, and a *block* is the contacts that are computed together. The
+//! *tail* is the contacts after the last whole block. A lane whose numbers are too extreme for a
+//! formula is *rejected*, and the scalar law recomputes it.
 //!
 //! A law describes itself as a [`Kernel`]. Kernels are generic, so a program compiles only those
 //! for the laws, scalars and sizes that it batches.
@@ -90,7 +95,7 @@ impl<T: Real> Kernel<T> {
         Self::new::<V, Bristles<true>>(terms.with_bristles(stiffness, dt)?.with_damping(damping)?)
     }
 
-    /// Unequal limits have no closed form, and so no kernel.
+    /// The step of elastic Coulomb friction. Unequal limits have no closed form, and so no kernel.
     #[inline(always)]
     pub(crate) fn elastic<V: Coords<T>>(
         kinetic: &V,
@@ -121,14 +126,15 @@ impl<T: Real> Kernel<T> {
         )
     }
 
-    /// The sticking step of two round laws together. It takes the loop of one whose limit drops.
+    /// The sticking step of the sum of two isotropic laws. If either's limit drops at breakaway,
+    /// the sum uses that law's loop.
     #[inline(always)]
     pub(crate) fn sticking_plus(self, other: Self) -> Self {
         let main = if other.terms.drops() { other } else { self };
         Self { terms: self.terms.sticking_plus(&other.terms), ..main }
     }
 
-    /// A sticking step under one load.
+    /// This sticking step with the same fixed load on every contact.
     #[inline(always)]
     pub(crate) fn sticking_at_load(self, load: T) -> Option<Self> {
         Some(Self { terms: self.terms.sticking_at_load(load)?, ..self })
@@ -144,7 +150,7 @@ impl<T: Real> Kernel<T> {
         Some(Self { terms: main.terms.with_drag(|axis| extra.terms.drag[axis])?, ..main })
     }
 
-    /// The same kernel under one load. One that is pinned already keeps its own.
+    /// This kernel with the same fixed load on every contact. A load that is already fixed is kept.
     #[inline(always)]
     pub(crate) fn at_load(self, load: T) -> Self {
         Self { load: self.load.or(Some(load)), ..self }

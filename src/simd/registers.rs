@@ -207,7 +207,7 @@ impl<S: Simd> Registers for Doubles<S> {
 }
 
 /// Two registers that act as one. A formula is one long chain of dependent operations, and
-/// several chains side by side keep the processor busy.
+/// several independent chains keep the processor busy.
 #[derive(Clone, Copy)]
 pub(super) struct Twice<R>(pub(super) R);
 

@@ -76,12 +76,12 @@ pub(crate) type ScalarLaw<'a, T> = &'a dyn Fn(&mut [T], &[T], T, T, &mut [T]);
 /// A compiled loop, which starts at a given contact.
 pub(super) type Loop<T> = fn(&Terms<T>, &mut Streams<'_, T>, usize) -> Stop;
 
-/// Why a loop returned. It leaves the scalar law to its caller, since a call inside it would
-/// drive its constants out of the registers.
+/// Where a loop stopped: at a block with rejected lanes, or at the tail. The caller runs the scalar
+/// law, because a call inside the loop would evict the loop's constants from the registers.
 pub(super) struct Stop {
     /// The first contact of the block that has rejected lanes, or else of the tail.
     pub(super) contact: usize,
-    /// The lanes of that block that were left untouched.
+    /// One bit for each rejected lane, whose outputs were left untouched. Zero at the tail.
     pub(super) rejected: u64,
     pub(super) width: usize,
 }
@@ -151,8 +151,8 @@ pub(super) fn run<T: Real>(
     }
 }
 
-/// [`run`] with one load for every contact, and no masses. The loops read the load from a short
-/// slice, so that they need no branch for this case.
+/// [`run`] with one load for every contact, and no masses. The batch runs in pieces against a short
+/// slice filled with that load, so that the loops need no branch for this case.
 #[inline(never)]
 pub(super) fn run_at_load<T: Real>(
     blocks: Loop<T>,
@@ -161,7 +161,7 @@ pub(super) fn run_at_load<T: Real>(
     load: T,
     scalar_law: ScalarLaw<'_, T>,
 ) {
-    // A multiple of every block width, long enough to hide the start of a loop.
+    // Contacts per piece: a multiple of every block width, and enough to amortise a loop's setup.
     const PIECE: usize = 8 * MAX_WIDTH;
     let (loads, contacts) = ([load; PIECE], streams.loads.len());
     for start in (0..contacts).step_by(PIECE) {
@@ -221,8 +221,8 @@ impl<T: Float, F: Formula, const N: usize> WithSimd for Blocks<'_, '_, T, F, N> 
         // The terms are copied, so that the compiler knows that no store can change them.
         let (registers, terms) = (T::registers(simd), *self.terms);
         // Each call below compiles to a loop of its own, and those for the default shapes have no
-        // branches on the terms. Four registers at once, instead of two, hide the latency of an
-        // exponential, and the misaligned loads of a formula with one axis and little else to do.
+        // branches on the terms. Blocks are four registers wide, instead of two, where that hides
+        // latency: that of an exponential, or of misaligned loads in a cheap formula with one axis.
         let (accumulate, defaults) = (self.streams.accumulate, terms.with_default_shapes());
         let (two, four) = (Twice(registers), Twice(Twice(registers)));
         if const { S::IS_SCALAR } {
@@ -238,7 +238,7 @@ impl<T: Float, F: Formula, const N: usize> WithSimd for Blocks<'_, '_, T, F, N> 
         } else if accumulate || !terms.has_default_shapes {
             self.run_on::<_, false>(two, terms, accumulate)
         } else if const { F::HAS_EXP } {
-            // The drag costs too little beside an exponential to deserve another loop.
+            // Always apply the drag. Beside an exponential it is too cheap to deserve another loop.
             let defaults = Terms { has_drag: true, ..defaults };
             if const { F::HAS_STATE && N > 1 } && terms.is_isotropic {
                 return self.run_on::<_, true>(

@@ -6,11 +6,12 @@ use crate::numerics::scalar::{Real, huge, real};
 /// The most axes that a kernel takes.
 pub(crate) const MAX_AXES: usize = 3;
 
-/// The largest Stribeck exponent. The exponent multiplies the relative rounding error of the speed.
+/// The largest Stribeck exponent that gets a kernel. The exponent multiplies the relative rounding
+/// error of the speed, so 8 costs three bits.
 const STEEPEST_SHAPE: f64 = 8.0;
 
-/// The largest ratio between the breakaway and the kinetic level where a formula divides by a
-/// level. The lower one carries the rounding error of the higher, so this costs four bits.
+/// The largest ratio between the breakaway and kinetic levels for a formula that divides by a
+/// level. The lower level inherits the rounding error of the higher, so 16 costs four bits.
 const DEEPEST_DROP: f64 = 16.0;
 
 /// The shape of the transition at rest.
@@ -37,7 +38,7 @@ pub(crate) struct Curve<'a, T> {
     pub(crate) shape: T,
 }
 
-/// What LuGre adds to its curve.
+/// LuGre's damping terms: σ1, v_d and σ2.
 pub(crate) struct Damping<T> {
     pub(crate) bristle: T,
     pub(crate) fade_velocity: Option<T>,
@@ -46,8 +47,8 @@ pub(crate) struct Damping<T> {
 
 /// The constants of one kernel. Gains are reciprocal velocities, and zero on frictionless axes.
 ///
-/// The formulas check only each lane's inputs. So a builder gives `None` for parameters so extreme
-/// that a lane could pass those checks and still be wrong.
+/// The formulas check only each lane's inputs. So the `with_` methods return `None` for parameters
+/// so extreme that a lane could pass those checks and still be wrong.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Terms<T> {
     pub(super) axes: usize,
@@ -69,20 +70,20 @@ pub(super) struct Terms<T> {
     pub(super) damping: T,
     pub(super) fade_gains: Option<[T; MAX_AXES]>,
     pub(super) dt: T,
-    /// A little more than the largest steady deflection, which no step passes. A deflection beyond
-    /// it may need the cap, so the scalar law takes such lanes.
+    /// The largest steady deflection plus 0.05 %, which no step exceeds. A larger deflection may
+    /// need capping, so the scalar law takes such lanes.
     pub(super) deflection_bounds: [T; MAX_AXES],
     /// `σ0/k²` at the breakaway level.
     pub(super) relaxations: [T; MAX_AXES],
     /// Whether all axes have the same levels, and can share one exponential.
     pub(super) is_isotropic: bool,
-    /// The parts of a sticking step's breakaway and kinetic limits that ignore the load.
+    /// The load-independent parts of a sticking step's breakaway and kinetic limits.
     pub(super) cohesion: [T; 2],
     /// `1/dt`, for a sticking step.
     pub(super) step_rate: T,
     /// The force of an elastic contact per unit of velocity over the step, `K·dt + c`.
     pub(super) impedance: T,
-    /// The spring's share of that.
+    /// The spring's share of the impedance, `K·dt / (K·dt + c)`.
     pub(super) spring_share: T,
 }
 
@@ -167,7 +168,8 @@ impl<T: Real> Terms<T> {
                 && gains[axis] == gains[0]
                 && moderate(self.breakaway[axis] * gains[axis]).is_some();
         }
-        // One axis divides by no level. There only a rising curve's low end is lost to rounding.
+        // With one axis the formula does not divide by a level, so a falling curve may drop by any
+        // ratio. A steeply rising curve would still lose its level at rest to rounding.
         let only_falls = self.axes == 1 && self.breakaway[0] >= self.kinetic[0];
         (only_falls || self.drops_are_shallow()).then_some(Self { rise, ..self })
     }
@@ -213,7 +215,7 @@ impl<T: Real> Terms<T> {
         Some(Self { step_rate: T::one() / moderate(dt)?, ..self })
     }
 
-    /// A sticking step under one `load`, where all of each limit is cohesion.
+    /// A sticking step under a fixed `load`. Each limit is then constant, and stored as cohesion.
     #[inline(always)]
     pub(super) fn sticking_at_load(self, load: T) -> Option<Self> {
         let limit = |level: T, cohesion: T| moderate(level * load + cohesion);
@@ -242,7 +244,7 @@ impl<T: Real> Terms<T> {
         self.breakaway[0] != self.kinetic[0] || self.cohesion[0] != self.cohesion[1]
     }
 
-    /// `elastic` is `K·dt`.
+    /// Sets the spring and the damper of an elastic contact. `elastic` is `K·dt`.
     #[inline(always)]
     pub(super) fn with_spring(self, elastic: T, damping: T) -> Option<Self> {
         let impedance = moderate(moderate(elastic)? + damping)?;
@@ -273,7 +275,7 @@ impl<T: Real> Terms<T> {
     }
 }
 
-/// Passes on a positive value whose square is far from overflow and underflow.
+/// `Some(value)` if it is positive and its square is far from overflow and underflow.
 #[inline(always)]
 pub(super) fn moderate<T: Real>(value: T) -> Option<T> {
     let bound = huge::<T>().sqrt();

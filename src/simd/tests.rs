@@ -1,4 +1,4 @@
-//! The batch properties on each instruction set in turn, and the accuracy of the lane functions.
+//! Tests batches against scalar calls, and the lane functions' accuracy, on each instruction set.
 
 #[path = "../../tests/simd/agreement.rs"]
 mod agreement;
@@ -17,8 +17,8 @@ use super::lanes::{Lanes, MAX_WIDTH};
 use super::registers::Registers;
 use crate::numerics::scalar::{real, to_f64};
 
-/// Whether to test the widths of AVX-512 in portable code too, for machines without it. That code
-/// is larger than all the other kernels together, so `.ci/other-machines` alone asks for it.
+/// Whether to emulate AVX-512's widths in portable code, for machines without it. That code is
+/// larger than all the other kernels together, so only `.ci/other-machines` turns it on.
 const EMULATES_512: bool = option_env!("EMULATE_512_BITS").is_some();
 
 #[derive(Clone, Copy, Debug)]
@@ -121,7 +121,7 @@ fn results_do_not_depend_on_length_or_place() {
     on_every_instruction_set(agreement::results_do_not_depend_on_length_or_place);
 }
 
-/// The fallback would hide a guard that rejects everything from the tests above.
+/// A guard that rejected every lane would pass the tests above, through the scalar fallback.
 #[test]
 fn ordinary_contacts_need_no_fallback() {
     fn check<T: Float, const N: usize>() {

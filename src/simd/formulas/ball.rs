@@ -1,4 +1,4 @@
-//! Lengths without a branch for zero, and the clamp to a ball.
+//! Clamps vectors to a ball, and takes their lengths without a branch for zero.
 
 use nalgebra::ComplexField;
 
@@ -8,8 +8,8 @@ use crate::simd::lanes::{Lanes, Mask};
 use crate::simd::math::scaled;
 use crate::simd::registers::Registers;
 
-/// A term that keeps a radicand normal at rest. It is a quarter of an epsilon of the lowest valid
-/// radicand, so adding it changes no valid one beyond rounding.
+/// A term that keeps the argument of a square root a normal float at rest. It is ε/4 times the
+/// lowest valid radicand, so adding it changes no valid one beyond rounding.
 #[inline(always)]
 pub(super) fn radicand_floor<R: Registers>(any: Lanes<R>) -> Lanes<R> {
     any.splat(tiny::<R::Scalar>() * real(4.0) * epsilon())
@@ -28,7 +28,7 @@ pub(super) struct Clamped<R: Registers, const N: usize> {
     pub(super) rejected: Rejected<R>,
 }
 
-/// Clamps `point` to a ball whose radius is proportional to `load`.
+/// Clamps `point` to a ball. `load` tells lift-off from a radius that has underflowed.
 #[inline(always)]
 pub(super) fn clamped<R: Registers, const N: usize>(
     point: [Lanes<R>; N],

@@ -1,4 +1,4 @@
-//! LuGre's and Dahl's bristles.
+//! The SIMD step of LuGre's and Dahl's bristles.
 
 use core::f64::consts::LOG2_E;
 
@@ -13,8 +13,8 @@ use crate::simd::math::{square_sum, weighted};
 use crate::simd::registers::Registers;
 use crate::simd::terms::Terms;
 
-/// A loop over the axes, written out. The compiler would leave so long a body rolled up, and keep
-/// each axis's numbers in memory.
+/// An unrolled loop over the axes. The compiler would not unroll so long a body, and would keep
+/// each axis's values in memory instead of registers.
 macro_rules! for_each_axis {
     ($axis:ident < $count:ident, $body:block) => {
         for $axis in 0..1 $body
@@ -27,7 +27,7 @@ macro_rules! for_each_axis {
     };
 }
 
-/// The exact step of LuGre's bristles, or of Dahl's unless the level `FALLS` with speed.
+/// The exact step of the bristles: LuGre's if `FALLS`, and Dahl's, with a constant level, if not.
 pub(in crate::simd) struct Bristles<const FALLS: bool>;
 
 impl<const FALLS: bool> Formula for Bristles<FALLS> {
@@ -44,7 +44,7 @@ impl<const FALLS: bool> Formula for Bristles<FALLS> {
         let (stiffness, compliance) = (load.splat(terms.stiffness), load.splat(terms.compliance));
         let (levels, mut rejected) = levels::<R, N, FALLS, DEFAULTS>(terms, velocity);
         let (direction, slip_squared) = slip(levels, velocity);
-        // On one axis the speed itself is checked, against the roots of the bounds on its square.
+        // With one axis, check the speed instead of its square, against the bounds' square roots.
         let slip_size = if N == 1 { velocity[0].abs() } else { slip_squared };
         let [low, high] = if N == 1 { [bounds[0].sqrt(), bounds[1].sqrt()] } else { bounds };
         let is_faint = slip_size.falls_short(low) & motion(terms, velocity).is_nonzero();
@@ -90,7 +90,7 @@ impl<const FALLS: bool> Formula for Bristles<FALLS> {
                 direction[axis] * (inverse_slip * compliance)
             };
             let z = state[axis];
-            // Lift-off clears the memory. A step of no length, which would not, has no kernel.
+            // Lift-off clears the state. A step with dt = 0 must not, but it never gets a kernel.
             state[axis] = is_pressed.select((steady - z).mul_add(complement, z), zero);
             let mut bristle_force = stiffness * state[axis];
             if FALLS {

@@ -1,4 +1,4 @@
-//! The laws without memory.
+//! The SIMD forces of the laws without memory: viscous, Coulomb and Stribeck.
 
 use core::f64::consts::LOG2_E;
 
@@ -11,7 +11,7 @@ use crate::simd::lanes::Lanes;
 use crate::simd::registers::Registers;
 use crate::simd::terms::{Rise, Terms};
 
-/// No dry force, which leaves the drag that every kernel applies.
+/// Viscous drag alone. The formula is empty, because the loop adds the drag to every formula.
 pub(in crate::simd) struct DragOnly;
 
 impl Formula for DragOnly {
@@ -41,7 +41,7 @@ impl<const FALLS: bool> Formula for Dry<FALLS> {
             let ratio = velocity[0] * load.splat(terms.ramp_gains[0]);
             force[0] = (levels[0] * share::<R, DEFAULTS>(terms.rise, ratio))
                 .negated_mul_add(load, force[0]);
-            // A clamp takes any speed and keeps NaN, so the default ramp needs no guard.
+            // The default ramp is a clamp, which takes any speed and keeps NaN without a check.
             let is_safe = !FALLS && terms.has_default_shapes;
             return if is_safe { rejected } else { rejected | ratio.abs().exceeds(huge()) };
         }

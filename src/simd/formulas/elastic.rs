@@ -1,4 +1,4 @@
-//! A spring in series with a round slider.
+//! The SIMD step of isotropic elastic Coulomb friction: a spring in series with a slider.
 
 use super::ball::clamped;
 use super::{Block, Formula};

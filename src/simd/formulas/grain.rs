@@ -9,7 +9,8 @@ use crate::simd::lanes::Lanes;
 use crate::simd::math::{inner, merged_bits, square_sum};
 use crate::simd::registers::Registers;
 
-/// From the inputs and the state to the new state and the force, in the order of `GrainBatch`.
+/// Steps a block of grain contacts, and returns the new state and then the force. The arrays are in
+/// the order of `GrainBatch`'s slices.
 #[inline(always)]
 pub(in crate::simd) fn step_grains<R: Registers>(
     [nx, ny, nz, vx, vy, vz, twist, load, kinetic, stiffness, damping]: [Lanes<R>; 11],

@@ -1,8 +1,8 @@
-//! The laws on lanes.
+//! Each law's formula, evaluated on a block of contacts at once.
 //!
-//! The formulas do not rescale against overflow as the scalar laws do. Each rejects the lanes in
-//! which it would not be right to rounding, and the scalar law redoes those. Rest and lift-off are
-//! never among them.
+//! Unlike the scalar laws, the formulas do not rescale to avoid overflow. Each rejects the lanes in
+//! which it would not be right to rounding, and the scalar law recomputes those. Being at rest or
+//! lifted off is never a reason for rejection.
 
 mod ball;
 mod bristles;

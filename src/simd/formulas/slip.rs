@@ -79,7 +79,7 @@ pub(super) fn square_ratio<R: Registers, const N: usize>(
     }
 }
 
-/// Zero exactly in the lanes that rest on all axes with friction.
+/// A value that is zero exactly where the velocity is zero on all axes with friction.
 #[inline(always)]
 pub(super) fn motion<R: Registers, const N: usize>(
     terms: &Terms<R::Scalar>,

@@ -1,4 +1,4 @@
-//! True sticking of a point mass.
+//! The SIMD step of a point mass under dry friction, with exact sticking.
 
 use nalgebra::ComplexField;
 
@@ -11,8 +11,8 @@ use crate::simd::math::{inner, merged_bits, square_sum};
 use crate::simd::registers::Registers;
 use crate::simd::terms::Terms;
 
-/// The impulse of round, constant limits. The breakaway level is above the kinetic one if it
-/// `DROPS`.
+/// The sticking step for isotropic limits that do not depend on the speed. `DROPS` allows a
+/// breakaway level above the kinetic one.
 pub(in crate::simd) struct Sticking<const DROPS: bool>;
 
 impl<const DROPS: bool> Formula for Sticking<DROPS> {
@@ -25,7 +25,7 @@ impl<const DROPS: bool> Formula for Sticking<DROPS> {
         block: &mut Block<R, N>,
     ) -> Rejected<R> {
         let Block { input: applied, load, mass, state: velocity, .. } = *block;
-        // Everything is weighed as a force: the one that would stop the body within the step.
+        // Work in forces: `demand` is the friction effort that would stop the body within the step.
         let (inertia, mut demand) = (mass * load.splat(terms.step_rate), applied);
         for axis in 0..N {
             demand[axis] = velocity[axis].mul_add(inertia, applied[axis]);
@@ -44,13 +44,13 @@ impl<const DROPS: bool> Formula for Sticking<DROPS> {
             };
             let turns = inner(velocity, demand).at_most(zero);
             limit = (holds & turns).select(breakaway, limit);
-            // Whether so slow a mass turns is lost to underflow.
+            // Reject speeds so low that the test for a reversal, `turns`, could underflow.
             let motion = merged_bits(velocity);
             rejected = rejected | motion.falls_short(R::Scalar::LEAST_ROOT) & motion.is_nonzero();
         }
         let (effort, mobility) = (clamped(demand, limit, load), load.constant(1.0) / inertia);
         for axis in 0..N {
-            // From the old velocity and not the demand, so that free flight keeps it to the bit.
+            // Start from the old velocity, not `demand`, so that a free body keeps it to the bit.
             let slid = (applied[axis] - effort.point[axis]).mul_add(mobility, velocity[axis]);
             block.state[axis] = effort.is_inside.select(zero, slid);
             block.force[axis] = zero - effort.point[axis];
