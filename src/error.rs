@@ -16,7 +16,7 @@ pub type Result<T, E = Error> = core::result::Result<T, E>;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A number breaks a rule.
+    /// A parameter or argument is out of its range.
     #[error("{name}{} is {value:?}, but must be {rule}", Subscript(*index))]
     #[non_exhaustive]
     Parameter {
@@ -68,7 +68,7 @@ pub enum Error {
     )]
     MassNotPositiveDefinite,
 
-    /// A frame is no rotation or reflection.
+    /// A frame is not a rotation or a reflection.
     #[error("the frame's columns must be orthonormal, but are off by {deviation:.1e}")]
     #[non_exhaustive]
     NotOrthonormal {
@@ -76,8 +76,8 @@ pub enum Error {
         deviation: f64,
     },
 
-    /// Two dry laws of different shapes were summed in more than one dimension and then asked to
-    /// stick.
+    /// A sum of two dry laws was asked to stick in several dimensions, but their friction
+    /// ellipsoids differ in shape.
     #[error(
         "a sum of dry laws can stick in several dimensions only if their limits have the same \
          proportions along the same axes, because any other sum of ellipsoids is no ellipsoid; give \
@@ -98,7 +98,7 @@ pub enum Error {
     #[error("{message}")]
     #[non_exhaustive]
     Setting {
-        /// The key at fault, as for an editor to point at.
+        /// The key at fault, so that an editor can highlight it.
         key: alloc::boxed::Box<str>,
         /// What is wrong with it.
         message: alloc::boxed::Box<str>,
@@ -189,7 +189,7 @@ pub enum Error {
         time: f64,
     },
 
-    /// A run's outcome hangs on less than the scalar resolves.
+    /// The scalar type is too coarse to decide whether the block breaks away or keeps creeping.
     #[error(
         "the block breaks away at t = {time:?}, but the drive is so slow that this scalar cannot tell \
          whether the bristles would rather creep on; the run needs `f64`"
@@ -223,14 +223,14 @@ pub enum Error {
         cause: alloc::boxed::Box<Error>,
     },
 
-    /// No choice of modes lasts for any time.
+    /// A mechanism's contacts keep switching modes while no time passes.
     #[error(
         "the modes cannot be resolved, since events follow each other without end; look for a load or a \
          force that jumps with the motion, and give it a ramp, or for a rising curve with a shape below 0.35"
     )]
     EndlessEvents,
 
-    /// The steps of a mechanism have become too short to get on.
+    /// A mechanism's time steps have become too short to make progress.
     #[error(
         "the steps have stalled; either the motion grows without bound, or one of your functions jumps to and \
          fro with it, as a `signum`, a relay or an integrator that stops at a limit does, and needs a ramp"
@@ -261,7 +261,7 @@ pub enum Error {
         critical_stiffness: f64,
     },
 
-    /// The effort of a log opposes its velocity, so no law can be fitted to it.
+    /// The effort in a log opposes the velocity, so no law can be fitted to it.
     #[error(
         "the effort opposes the velocity; in a log of one direction, gravity or an offset may do that, so log \
          both; otherwise the velocity is reversed or the effort is the friction force, so change its sign"
@@ -271,7 +271,7 @@ pub enum Error {
 
 #[cfg(feature = "alloc")]
 impl Error {
-    /// This error, with where it arose.
+    /// Wraps this error with the time and the contact at which it arose.
     #[cold]
     pub(crate) fn in_mechanism<T: nalgebra::RealField>(
         self,

@@ -1,4 +1,4 @@
-//! The one type for all built-in laws.
+//! `AnyLaw`, the one type that holds any built-in law.
 
 use alloc::format;
 use alloc::vec::Vec;
@@ -21,7 +21,7 @@ use crate::numerics::scalar::{Real, is_float};
 /// Get one from a file with the `serde` feature, from [`new`](Self::new), or with `From` out of a
 /// built-in law, alone or plus [`Viscous`](crate::Viscous). A law that can stick is a dry one
 /// unless `smooth` is set. Its results are those of the law itself, to the last bit, except that
-/// two drags are added into one.
+/// two viscous terms are merged into one.
 ///
 /// | To | Call |
 /// |---|---|
@@ -33,7 +33,7 @@ use crate::numerics::scalar::{Real, is_float};
 /// several state variables.
 #[derive(Clone, Debug)]
 pub struct AnyLaw<T: Real, V: Coords<T> = T> {
-    /// The keys as they were given, so that a default follows the values that it depends on.
+    /// The keys as the user gave them. Defaults are left out, so that each edit recomputes them.
     settings: Settings<T>,
     kind: Kind<T, V>,
 }
@@ -42,7 +42,7 @@ pub struct AnyLaw<T: Real, V: Coords<T> = T> {
 enum Kind<T: Real, V: Coords<T>> {
     Dry(AnyDry<T, V>),
     Smooth(AnySmooth<T, V>),
-    /// With the length of its state.
+    /// The law, and the length of its state.
     Stateful(AnyStateful<T, V>, usize),
 }
 
@@ -82,8 +82,8 @@ macro_rules! with_whole_law {
     };
 }
 
-/// Evaluates the arm for the law's kind, with the law in its own type. So a step picks the law once,
-/// and not at each evaluation. `$stateful` also gets `$state` in that law's own type.
+/// Evaluates the arm for the law's kind, with `$law` bound to the concrete law, so that a step
+/// dispatches once and not at each evaluation. `$own` is the state in that law's own type.
 macro_rules! by_kind {
     ($any:ident, $state:ident, |$law:ident| $dry:expr, $smooth:expr, |$own:ident| $stateful:expr) => {{
         $state.check_law($any.settings.name)?;
@@ -127,8 +127,8 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
 
     pub(super) fn of(parts: Parts<T, V>, is_smooth: bool) -> Self {
         let mut settings = Settings { name: parts.core.name(), pairs: parts.describe(is_smooth) };
-        // These defaults follow other keys, and must go on doing so through an edit. A dual number
-        // that equals its default in value may differ in derivative.
+        // Drop these keys where they equal their defaults, so that they still follow the other keys
+        // after an edit. Dual numbers keep them, since equal values may differ in derivative.
         for key in ["breakaway", "transition_velocity"].into_iter().filter(|_| is_float::<T>()) {
             let pairs = settings.pairs.iter().filter(|pair| pair.0 != key).cloned().collect();
             let fewer = Settings { name: settings.name, pairs };
@@ -173,9 +173,10 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
 
     /// The law with one key changed, through its constructors.
     ///
-    /// A state stays usable, and the next step caps one that now holds more than the law can. That
-    /// of rate-and-state counts from `reference_velocity` and `slip_distance`, so an edit of those
-    /// changes the age that it stands for. A bare number stands for every axis.
+    /// An existing state stays usable. If it holds more force than the new law allows, the next
+    /// step caps it. The state of a rate-and-state law is relative to `reference_velocity` and
+    /// `slip_distance`, so changing those changes the age that it represents. A single number
+    /// applies to every axis.
     ///
     /// ```
     /// use friction_models::config::{AnyLaw, Value};
@@ -204,8 +205,8 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
         &self,
         keys: impl IntoIterator<Item = (&'a str, Value<T>)>,
     ) -> Result<Self> {
-        // A list may be all that tells a dynamic law its axes, and the change may replace that
-        // list.
+        // Keep the number of axes explicitly. With dynamic vectors it may come only from the length
+        // of a list, which this change may replace.
         let mut axes = self.parameters().into_iter().filter(|pair| pair.0 == "axes");
         Self::built(self.settings.with(&mut axes)?.with(&mut keys.into_iter())?)
     }
@@ -302,7 +303,8 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
         }
     }
 
-    /// A law such as a table takes dynamic vectors of any length, unless the key `axes` was given.
+    /// Checks a vector's length, if the law fixes one. With dynamic vectors, a law such as a table
+    /// accepts any length unless the key `axes` was given.
     #[inline(always)]
     fn check_axes(&self, axes: usize) -> Result<()> {
         check::length("velocity", V::AXES.or(self.parts().axes).unwrap_or(axes), axes)

@@ -1,4 +1,4 @@
-//! From settings to a law, through the constructors.
+//! Builds a law from its settings, through the law's own constructors.
 
 use alloc::format;
 use alloc::vec::Vec;
@@ -43,7 +43,7 @@ impl<T: Real> Settings<T> {
         let has_drag = self.get("viscous").is_some() && self.name != Name::Viscous;
         let drag =
             has_drag.then(|| Viscous::new(self.vector::<V>("viscous", axes)?)).transpose()?;
-        // A drag of zero would cost the law its SIMD kernel for sticking.
+        // Drop a viscous term of zero, since a law with drag has no SIMD kernel for sticking.
         let drag = drag.filter(|drag| !(is_float::<T>() && drag.coefficient().all_zero()));
         Ok(Parts::new(core, drag, told))
     }

@@ -1,4 +1,4 @@
-//! Each built-in law as an [`AnyLaw`]. A law that can stick becomes a dry one.
+//! Converts each built-in law into an [`AnyLaw`]. A law that can stick becomes a dry one.
 
 use nalgebra::DVector;
 
@@ -14,7 +14,7 @@ use crate::rate_state::{RateState, RateStateParameters};
 use crate::stribeck::{BrownMcPhee, Drake, Simscape, Stribeck, Tabulated};
 use crate::viscous::Viscous;
 
-/// The parameters have passed the same constructors before.
+/// The `expect` message for rebuilding a law from parameters that its constructor already accepted.
 const VALID: &str = "a built law has valid parameters";
 
 impl<T: Real, V: Coords<T>> From<Core<T, V>> for Parts<T, V> {
@@ -48,8 +48,8 @@ impl<T: Real, V: Coords<T>, S: AsRef<[T]>> From<Tabulated<T, S>> for AnyLaw<T, V
     }
 }
 
-/// The law that `wrap` makes of `bristles`, with their viscous term beside it as any other law has
-/// it.
+/// Converts the law that `wrap` builds from `bristles`. Their viscous term moves to the separate
+/// drag, where every other law keeps it.
 fn of_bristles<T: Real, V: Coords<T>>(
     bristles: &LuGre<T, V>,
     wrap: impl FnOnce(LuGre<T, V>) -> Core<T, V>,

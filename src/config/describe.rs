@@ -1,4 +1,4 @@
-//! From a law to the settings that would build it.
+//! Lists the settings that would build a given law.
 
 use alloc::vec;
 
@@ -14,7 +14,7 @@ use crate::numerics::scalar::{Real, real};
 use crate::rate_state::{Evolution, RateState};
 use crate::stribeck::Stribeck;
 
-/// One number where all axes are alike, as a person would write it.
+/// A single number if all axes have the same value, and otherwise a list.
 fn per_axis<T: Real>(vector: &impl Coords<T>) -> Value<T> {
     radius(vector).map_or_else(|| list(vector.components()), Value::Number)
 }

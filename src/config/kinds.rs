@@ -1,4 +1,4 @@
-//! An [`AnyLaw`](super::AnyLaw) as the trait of its kind.
+//! The dry, smooth and stateful views of an [`AnyLaw`](super::AnyLaw), each with its law trait.
 
 use core::marker::PhantomData;
 
@@ -52,7 +52,7 @@ impl<T: Real, V: Coords<T>, S> Model<T, V> for AnyStateful<T, V, S> {
     }
 }
 
-// No built-in law has a frame or independent axes of its own, so those two keep their defaults.
+// No built-in law has a frame or independent axes, so the trait's defaults for those are right.
 impl<T: Real, V: Coords<T>> DryLaw<T, V> for AnyDry<T, V> {
     #[inline]
     fn limits(&self, heading: &V, speed: T, load: T) -> V {
@@ -162,7 +162,7 @@ impl<T: Real, V: Coords<T>, S: Coords<T>> AnyStateful<T, V, S> {
     }
 }
 
-/// Calls a method of the law in `$parts` that gives a state, and gives that state as an `S`.
+/// Calls a state-returning method of the law in `$parts`, and converts the result to `S`.
 macro_rules! state_of {
     ($parts:expr, $method:ident($($argument:expr),*)) => {
         with_law!(stateful law in $parts => {
@@ -171,7 +171,7 @@ macro_rules! state_of {
     };
 }
 
-/// Runs `step` on a `state` that is held in another type than the law's own, `S`.
+/// Copies `state` into the law's own state type `S`, runs `step` on it, and copies it back.
 #[inline(always)]
 pub(super) fn with_own_state<T: Real, S: Coords<T>, R>(
     state: &mut [T],

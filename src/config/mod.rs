@@ -46,16 +46,16 @@
 //! | Key | Value |
 //! |---|---|
 //! | **`viscous`** | drag, which goes with any law |
-//! | `smooth` | `true` makes a dry law a smooth one, which creeps within its transition. A dry law ignores its transition |
+//! | `smooth` | `true` makes a dry law a smooth one, which creeps below its transition velocity. A dry law ignores the transition keys |
 //! | `rising` | `true` makes the curve [rise](crate::Stribeck::rising) from `breakaway` at rest to `kinetic` at speed |
 //! | `transition` | `'linear'`, `'polynomial'` or `'tanh'` |
 //! | `evolution` | `'aging'`, `'slip'`, `'perrin_rice_zheng'` or `'nagata'`. The last needs `stress_weakening`, which the others ignore |
-//! | `axes` | the number of axes, up to 1,024, with any law. Only a `DVector` needs it, and only if no list tells it. Bare numbers alone then mean one axis |
+//! | `axes` | the number of axes, up to 1,024, with any law. It is needed only for a `DVector` where no key has a list with one value per axis; the default is then 1 |
 //!
 //! Names of laws, keys and words ignore case, `_`, `-` and spaces, so `LuGre` and `StaticKinetic`
 //! work too. With the `serde` feature a law loads from such a table, and saves the keys that it was
-//! given. That needs a format that describes itself, such as TOML or JSON. It is not the stored
-//! form of a law's own type, which nests its parts: load that type, and convert it with `From`.
+//! given. That needs a self-describing format, such as TOML or JSON. A type such as `LuGre` is
+//! stored in another, nested form: load it as that type, and convert it with `From`.
 
 mod any_law;
 mod build;

@@ -14,14 +14,14 @@ use crate::rate_state::RateState;
 use crate::stribeck::{BrownMcPhee, Drake, Simscape, Stribeck, Tabulated};
 use crate::viscous::Viscous;
 
-/// A law of one axis as a single joint, which makes it a law of any vector type.
+/// Wraps a one-axis law in `PerAxis`, so that it implements the law traits for any vector type.
 pub(super) type OneAxis<L> = PerAxis<[L; 1]>;
 
 pub(super) fn one_axis<L>(law: L) -> OneAxis<L> {
     PerAxis::new([law]).expect("one law is enough")
 }
 
-/// One of the built-in laws. None has a viscous term of its own.
+/// One of the built-in laws. The viscous term of LuGre's bristles is zero here; `Parts` holds it.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Core<T: Real, V: Coords<T>> {
     Viscous(Viscous<T, V>),
@@ -38,12 +38,12 @@ pub(super) enum Core<T: Real, V: Coords<T>> {
     ElasticCoulomb(ElasticCoulomb<T, V>),
     ElastoPlastic(OneAxis<ElastoPlastic<T>>),
     MaxwellSlip(OneAxis<MaxwellSlip<T, DVector<T>>>),
-    /// One state variable needs no allocation, so it stands apart from several.
+    /// One state variable has a variant of its own, because it needs no allocation.
     RateState(OneAxis<RateState<T>>),
     RateStates(OneAxis<RateState<T, DVector<T>>>),
 }
 
-/// A law plus its drag. It answers as their [`Sum`](crate::law::Sum) does, to the last bit.
+/// A law plus its drag. Its results equal those of their [`Sum`](crate::law::Sum), to the last bit.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Parts<T: Real, V: Coords<T>> {
     pub(super) core: Core<T, V>,
@@ -74,7 +74,8 @@ impl<T: Real, V: Coords<T>> Core<T, V> {
     }
 }
 
-/// Evaluates `$body` with `$law` bound to the law in `$parts`, which is of the kind named first.
+/// Evaluates `$body` with `$law` bound to the concrete law in `$parts`. The first token names the
+/// law's kind, or lists the variants that it can be.
 macro_rules! with_law {
     (dry $($rest:tt)*) => {
         with_law!([Viscous Coulomb StaticKinetic Stribeck Tabulated] $($rest)*)
@@ -99,7 +100,7 @@ macro_rules! with_law {
 pub(super) use with_law;
 
 impl<T: Real, V: Coords<T>> Parts<T, V> {
-    /// `axes` counts only for a law that has no number of its own.
+    /// `axes` is used only if neither the law nor its drag fixes the number of axes.
     pub(super) fn new(core: Core<T, V>, drag: Option<Viscous<T, V>>, axes: Option<usize>) -> Self {
         let parts = Self { core, drag, axes };
         let own = with_law!(

@@ -10,7 +10,7 @@ use crate::friction::Transition;
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::{Real, real, to_f64};
 
-/// More axes than any contact or arm has. It keeps a slip of the pen from exhausting the memory.
+/// The limit on the key `axes`. No contact or arm has more, and a typo cannot exhaust the memory.
 const MAX_AXES: usize = 1024;
 
 /// The keys that hold a value for each axis, in the laws that have one.
@@ -46,7 +46,7 @@ pub(super) enum Name {
     RateState,
 }
 
-/// Stored files hold these words, so none may ever change.
+/// The name of each law in settings files. Stored files hold these, so none may ever change.
 const NAMES: [(&str, Name); 15] = [
     ("viscous", Name::Viscous),
     ("coulomb", Name::Coulomb),
@@ -119,7 +119,7 @@ impl Name {
     }
 }
 
-/// Whether two names differ only in case, and in what stands between their words.
+/// Whether two names are equal, ignoring case, `_`, `-` and spaces.
 pub(crate) fn is_same_name(first: &str, second: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = char> {
         name.chars().filter(|c| !matches!(c, '_' | '-' | ' ')).map(|c| c.to_ascii_lowercase())
@@ -179,7 +179,7 @@ impl<T: Real> Settings<T> {
         self.pairs.iter().find(|pair| pair.0 == key).map(|pair| &pair.1)
     }
 
-    /// The value of `key` as `read` takes it. `form` completes "must be …".
+    /// The value of `key`, converted by `read`. `form` completes "must be …" in the error message.
     fn read<X>(&self, key: &str, form: &str, read: impl Fn(&Value<T>) -> Option<X>) -> Result<X> {
         let value = self.get(key).ok_or_else(|| self.wrong_key(key, "needs the key"))?;
         let law = self.name.word();
@@ -229,12 +229,13 @@ impl<T: Real> Settings<T> {
         }
     }
 
-    /// `law`, after `set` with the number under `key` if that is given.
+    /// Applies `set` to `law` with the number under `key`, if that key is given.
     pub(super) fn apply<L>(&self, law: L, key: &str, set: fn(L, T) -> Result<L>) -> Result<L> {
         if self.get(key).is_some() { set(law, self.number(key)?) } else { Ok(law) }
     }
 
-    /// The number of axes that the vector type, the key `axes` or a list tells, if one does.
+    /// The number of axes, from the vector type, the key `axes` or the length of a per-axis list.
+    /// `None` if none of them fixes it.
     pub(super) fn axes<V: Coords<T>>(&self) -> Result<Option<usize>> {
         let listed = PER_AXIS.iter().find_map(|key| match self.get(key) {
             Some(Value::List(list)) if !list.is_empty() => Some(list.len()),

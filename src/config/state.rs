@@ -1,4 +1,4 @@
-//! The memory of any law.
+//! The state of a law that is chosen at run time.
 
 use alloc::format;
 
@@ -22,7 +22,7 @@ pub struct AnyState<T: Real, V: Coords<T> = T> {
 
 #[derive(Clone, Debug, PartialEq)]
 enum Numbers<T: Real, V> {
-    /// Exactly as many numbers as `V` has by its type, which needs no allocation.
+    /// A state as long as the fixed-size vector `V`, stored without allocation.
     Fixed(V),
     Dynamic(DVector<T>),
 }

@@ -1,4 +1,4 @@
-//! The value of one key.
+//! The value of one key in a law's settings.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -38,7 +38,7 @@ impl<T> From<Vec<T>> for Value<T> {
     }
 }
 
-/// As it would stand in a TOML file.
+/// Formats the value as it would appear in a TOML file.
 impl<T: fmt::Debug> fmt::Display for Value<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
