@@ -11,8 +11,9 @@ use friction_models::prelude::*;
 use support::Outcome;
 use support::plot::{self, Panel};
 
-/// The arm moves in a level plane. Each link has this length, and this mass at its far end.
+/// The length of each link, in m. The arm moves in a level plane.
 const LENGTH: f64 = 0.4;
+/// The point mass at the far end of each link, in kg.
 const MASS: f64 = 1.5;
 const DT: f64 = 1e-3;
 
@@ -40,7 +41,7 @@ fn run() -> Outcome {
         let inverse_mass = mass.try_inverse().ok_or("the arm has no mass")?;
         let torque = gains.component_mul(&(command - angle)) + swing;
 
-        // One call for the whole arm: each joint's friction moves the other through the mass matrix.
+        // One call solves both joints, because the mass matrix couples their friction.
         let hit = joints.resolve(&ContactStep {
             previous_velocity: velocity,
             free_velocity: velocity + inverse_mass * torque * DT,

@@ -1,5 +1,5 @@
 //! A ball bounces off a floor at an angle, and leaves spinning. During the impact the load rises
-//! from nothing and falls back, and bristles, whose stiffness follows it, can make energy.
+//! from zero and falls back. Bristles stiffen with the load, so they can create energy.
 
 mod support;
 
@@ -12,13 +12,14 @@ use support::{Outcome, evenly};
 
 const MASS: f64 = 0.1;
 const FRICTION: f64 = 0.5;
-/// The floor is a spring with no loss, so only friction can change the ball's energy.
+/// The floor's stiffness, in N/m. It has no damping, so only friction changes the ball's energy.
 const NORMAL_STIFFNESS: f64 = 1e6;
 const TANGENTIAL_STIFFNESS: f64 = 0.5 * NORMAL_STIFFNESS;
 /// The speed towards the floor, in m/s.
 const APPROACH: f64 = 1.0;
-/// A solid ball's inertia, over `m·R²`.
+/// A solid ball's moment of inertia, divided by `m·R²`.
 const INERTIA_SHARE: f64 = 0.4;
+/// The number of time steps in one impact.
 const STEPS: u32 = 20_000;
 
 struct Rebound {
@@ -53,7 +54,7 @@ fn peak_load() -> f64 {
     APPROACH * (NORMAL_STIFFNESS * MASS).sqrt()
 }
 
-/// A rigid ball slides throughout, or until it rolls.
+/// The spin of a rigid ball, which slides either throughout the impact or until it rolls.
 fn rigid_spin(degrees: f64) -> f64 {
     let sliding = 2.0 * FRICTION / INERTIA_SHARE / degrees.to_radians().tan();
     sliding.min(1.0 / (1.0 + INERTIA_SHARE))
@@ -61,7 +62,7 @@ fn rigid_spin(degrees: f64) -> f64 {
 
 fn run() -> Outcome {
     let spring = ElasticCoulomb::new(FRICTION, TANGENTIAL_STIFFNESS)?;
-    // The stiffness of bristles grows with the load. These match the spring at the peak.
+    // The bristles' stiffness is `N·σ0`. Choose σ0 to match the spring at the peak load.
     let stiffness = TANGENTIAL_STIFFNESS / peak_load();
     let lugre = LuGre::new(Stribeck::new(FRICTION, FRICTION, 1.0)?, stiffness)?;
     let elasto_plastic = ElastoPlastic::new(lugre, 0.7 * FRICTION / stiffness)?;

@@ -13,8 +13,9 @@ use friction_models::prelude::*;
 use support::plot::{self, Panel};
 use support::{Outcome, exit_code, plot_path};
 
-/// A violin's G string, in Hz and kg/s.
+/// The pitch of a violin's G string, in Hz.
 const PITCH: f64 = 196.0;
+/// The string's wave impedance Z, in kg/s.
 const IMPEDANCE: f64 = 0.3;
 const BOW_SPEED: f64 = 0.1;
 
@@ -24,14 +25,15 @@ const BRIDGE_TRIP: usize = 52;
 const BETA: f64 = BRIDGE_TRIP as f64 / PERIOD as f64;
 const DT: f64 = 1.0 / (PITCH * PERIOD as f64);
 
-/// One side of the string. A wave that leaves the bow comes back inverted, weaker and rounder.
+/// The string on one side of the bow, as a delay line. A wave that leaves the bow comes back
+/// inverted, weakened and smoothed.
 struct Side {
     waves: VecDeque<f64>,
     reflection: f64,
 }
 
 impl Side {
-    /// The weights that round a wave off. They centre on the round trip, so the pitch stays true.
+    /// A binomial low-pass filter. It is centred on the round trip, so it does not shift the pitch.
     const ROUNDING: [f64; 5] = [0.0625, 0.25, 0.375, 0.25, 0.0625];
 
     fn new(round_trip: usize, reflection: f64) -> Self {
@@ -64,7 +66,7 @@ impl Stroke {
             let contact = rosin.resolve(&ContactStep {
                 previous_velocity: slip_velocity,
                 free_velocity: from_bridge + from_nut - BOW_SPEED,
-                // A string answers a force F with the velocity F/2Z, and F is the impulse over dt.
+                // A force F gives a string the velocity F/(2Z), and F is the impulse divided by dt.
                 inverse_mass: 1.0 / (2.0 * IMPEDANCE * DT),
                 load: bow_force,
                 dt: DT,

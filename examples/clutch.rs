@@ -29,7 +29,7 @@ fn run() -> Outcome {
         engine += dt * ENGINE_TORQUE / ENGINE_INERTIA;
         load += dt * LOAD_TORQUE / LOAD_INERTIA;
 
-        // Two bodies are one contact: their relative velocity, and their inverse masses summed.
+        // The contact sees the two bodies' relative velocity and summed inverse masses.
         let hit = lining.resolve(&ContactStep {
             previous_velocity: slip,
             free_velocity: engine - load,
@@ -40,7 +40,7 @@ fn run() -> Outcome {
         heat -= hit.impulse * (slip + hit.velocity) / 2.0;
         slip = hit.velocity;
         load -= hit.impulse / LOAD_INERTIA;
-        // Taking the solver's slip, and not the impulse again, keeps a lock exact.
+        // Use the solver's slip instead of the impulse, so that locked speeds are exactly equal.
         engine = load + slip;
 
         if hit.stuck {

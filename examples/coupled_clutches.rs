@@ -1,5 +1,5 @@
-//! Four shafts in a row, with a clutch between each two. The first clutch is pressed and released
-//! by a cosine, and the others engage one after the other.
+//! Four shafts in a row, with a clutch between each pair of neighbours. The first clutch's load
+//! follows a cosine, and the others engage one after the other.
 
 mod support;
 
@@ -19,8 +19,7 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Outcome {
-    // A clutch slips at the difference of its two shafts' speeds, which is its row times all
-    // speeds.
+    // A clutch's slip is the difference of two shafts' speeds: its `row` dotted with all speeds.
     let lining = StaticKinetic::new(0.55, 0.5)?;
     let clutch = |row: Vector4<f64>| Contact::dry(lining, [row]);
     let pressed_from = |start: f64, time: f64| if time < start { 0.0 } else { 20.0 };

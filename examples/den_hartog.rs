@@ -12,8 +12,9 @@ use friction_models::stick_slip::{Contact, Mechanism};
 use support::Outcome;
 use support::plot::{self, Panel};
 
-/// Friction over the force's amplitude. Below π/4 it cannot bound the resonance.
+/// The ratios of friction to the forcing amplitude. Below π/4 the resonance is unbounded.
 const LEVELS: [f64; 3] = [0.2, 0.5, 0.85];
+/// The number of forcing periods to simulate. The amplitude is measured over the last.
 const PERIODS: f64 = 150.0;
 
 fn main() -> ExitCode {
@@ -31,7 +32,7 @@ fn simulated(level: f64, ratio: f64) -> Outcome<f64> {
     Ok((highest - lowest) / 2.0)
 }
 
-/// Den Hartog's amplitude, where the spring and the force can turn the mass round with no stop.
+/// Den Hartog's amplitude, or `None` where the mass sticks as it reverses, which his form excludes.
 fn closed_form(level: f64, ratio: f64) -> Option<f64> {
     let (gain, drag) = (1.0 / (1.0 - ratio * ratio), (PI / ratio / 2.0).tan() / ratio);
     let amplitude = (gain * gain - (level * drag).powi(2)).sqrt();

@@ -1,5 +1,5 @@
 //! Earthquakes on a Burridge-Knopoff fault: a row of blocks, springs, and friction that weakens
-//! with speed. Nothing is random but the start, yet the events come in all sizes.
+//! with speed. Only the initial positions are random, yet the events come in all sizes.
 
 mod support;
 
@@ -16,9 +16,10 @@ use support::{Outcome, exit_code, plot_path};
 const BLOCKS: usize = 200;
 const PLATE_SPEED: f64 = 1e-5;
 
-/// Time goes in loading periods, in which the plate takes a slack block to breakaway.
+/// The time that the plate takes to load a block from zero force to breakaway.
 const LOADING_PERIOD: f64 = 1.0 / PLATE_SPEED;
 const PERIODS: u32 = 300;
+/// The loading periods at the start whose events are left out of the catalogue.
 const SETTLING_PERIODS: u32 = 10;
 const PLOTTED_PERIODS: u32 = 4;
 
@@ -60,7 +61,7 @@ fn run() -> Outcome {
     let progress = ProgressBar::new(PERIODS.into());
     for period in 1..=PERIODS {
         let end = f64::from(period) * LOADING_PERIOD;
-        // One event at a time, so that the run can be looked at in between.
+        // Take one event at a time, to read the blocks' positions between events.
         while let Some(event) = run.next_event(end)? {
             if period > PERIODS - PLOTTED_PERIODS && event.blocks.len() >= 10 {
                 history = history.line("", (0..).map(f64::from).zip(run.positions()));

@@ -14,7 +14,7 @@ use support::{Outcome, exit_code, plot_path};
 /// The torque of the hanging load on the drum, in N·m.
 const LOAD: f64 = 36.0;
 
-/// Adds a stage's bearings and play, and a mesh ripple of a fifth of its loss.
+/// Adds bearing drag, backlash, and a mesh ripple of 20 % of the stage's loss.
 fn real_stage(gear: Gear<f64>, teeth: f64) -> Outcome<Gear<f64>> {
     Ok(gear.with_drag(0.01)?.with_backlash(2e-3)?.with_ripple(0.2)?.with_teeth(teeth)?)
 }
@@ -26,7 +26,7 @@ fn lift_and_let_go(gearbox: &[Gear<f64>]) -> Outcome<Vec<(f64, f64)>> {
     let mut path = Vec::new();
     for millisecond in 0..1000 {
         path.push((1e-3 * f64::from(millisecond), hoist.output_angle()));
-        // Short steps, to resolve each tooth.
+        // Steps of 20 µs resolve the ripple of each tooth.
         for _ in 0..50 {
             hoist.step(if millisecond < 500 { lifting } else { 0.0 }, LOAD, 2e-5);
         }

@@ -38,7 +38,7 @@ fn run() -> Outcome {
     println!("Tuning μ_kinetic to a trajectory simulated with {truth}:");
     let mut guess = first_guess;
     for iteration in 0..20 {
-        // Each position carries its derivative, through breakaway and stop alike.
+        // Each position carries its derivative by μ_kinetic, also across breakaways and stops.
         let positions = trajectory(Dual64::from_re(guess).derivative())?;
         let (mut gradient, mut curvature, mut squares) = (0.0, 0.0, 0.0);
         for (position, target) in positions.iter().zip(&observed) {

@@ -1,7 +1,8 @@
 //! A small discrete-element code, which pours spheres of mixed size onto a floor.
 //!
-//! The code finds the overlaps and the normal forces. One `GrainContact` at each touch finds the
-//! friction, and a second one resists rolling. Without that, spheres roll away and make no heap.
+//! The example finds the overlaps and the normal forces. For each touching pair, one `GrainContact`
+//! gives the sliding friction and a second resists rolling. Without the second, the spheres roll
+//! away and form no heap.
 
 mod support;
 
@@ -20,16 +21,17 @@ const GRAINS: usize = 300;
 const RADII: (f64, f64) = (0.007, 0.013);
 const DENSITY: f64 = 2500.0;
 const FRICTION: f64 = 0.6;
-/// The angular frequency of a contact, in rad/s. Its stiffness is the pair's mass times its square.
+/// The natural frequency ω of every contact, in rad/s. A pair of reduced mass m has stiffness m·ω².
 const FREQUENCY: f64 = 1500.0;
-/// The normal damping over the critical one, which leaves a rebound a sixth of its speed.
+/// The normal damping as a share of critical damping. The coefficient of restitution is about 0.3.
 const DAMPING_RATIO: f64 = 0.5;
-/// A tenth of the shortest impact.
+/// A tenth of the duration of an undamped impact, π/ω.
 const DT: f64 = 0.1 * PI / FREQUENCY;
-/// A grain is dropped every so many steps, which is 30 ms.
+/// The steps from one dropped grain to the next: about 30 ms.
 const STEPS_PER_GRAIN: usize = 140;
-/// Neighbours are sought every so many steps, within a gap that no grain closes in that time.
+/// The steps from one neighbour search to the next: about 4 ms.
 const STEPS_PER_SEARCH: usize = 20;
+/// The gap within which grains are neighbours, in m. To close it between searches takes 1.9 m/s.
 const SEARCH_GAP: f64 = 0.008;
 
 type Vector = Vector3<f64>;
@@ -43,7 +45,7 @@ struct Grain {
     spin: Vector,
 }
 
-/// What a pair remembers: its spring against sliding, and the one against rolling.
+/// The states of a pair's two friction springs: against sliding, and against rolling.
 type History = [GrainState<f64>; 2];
 
 /// Grain 0 is the floor: a sphere so large that it is flat, which nothing can move.
@@ -83,7 +85,7 @@ fn touch(
     let (stiffness, damping) = (mass * FREQUENCY.powi(2), 2.0 * DAMPING_RATIO * mass * FREQUENCY);
     let load = (stiffness * overlap - damping * velocity.dot(&normal)).max(0.0);
 
-    // A sphere's spin yields too, so along the surface it has 2/7 of its mass.
+    // A tangential force also spins a sphere, so the effective mass along the surface is 2/7·m.
     let contact = GrainContact {
         normal: normal.into(),
         velocity: velocity.into(),
@@ -95,7 +97,7 @@ fn touch(
     };
     let friction = Vector::from(contact.step(sliding, DT));
 
-    // Rolling is the same law, on the velocity at which the contact travels over the surfaces.
+    // Rolling resistance is the same law, applied to the pair's rolling velocity.
     let arm = normal * first.radius * second.radius / (first.radius + second.radius);
     let velocity = (first.spin - second.spin).cross(&arm).into();
     let resistance =
@@ -121,7 +123,7 @@ impl Heap {
         heap
     }
 
-    /// Lets a grain go near the axis, just above whatever lies or falls there.
+    /// Releases a grain near the heap's axis, just above the grains that lie or fall there.
     fn drop_grain(&mut self, random: &mut StdRng) {
         let radius = random.random_range(RADII.0..RADII.1);
         let inverse_mass = 1.0 / (DENSITY * 4.0 / 3.0 * PI * radius.powi(3));
@@ -134,7 +136,7 @@ impl Heap {
         self.grains.push(grain);
     }
 
-    /// Pairs that stay neighbours keep their history.
+    /// Rebuilds the list of neighbours. Pairs that stay in it keep their history.
     fn find_neighbours(&mut self) {
         let grains = &self.grains;
         let pairs =

@@ -17,7 +17,7 @@ fn main() -> ExitCode {
     support::exit_code(run())
 }
 
-/// The loop's motion with this breakaway force. Sliding takes 1.
+/// Simulates the loop with this breakaway force. The kinetic force is 1 N.
 fn servo(breakaway: f64) -> Outcome<Vec<Moment<f64>>> {
     let bristles = LuGre::new(Stribeck::new(breakaway, 1.0, 1e-3)?, 1e5)?
         .with_bristle_damping(1e5_f64.sqrt())?

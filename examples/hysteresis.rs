@@ -64,7 +64,7 @@ fn presliding_loop(law: &impl StatefulLaw<f64>) -> Points {
     points
 }
 
-/// Slides one way at a speed that swings, and keeps the second swing.
+/// Slides one way at a speed that oscillates, and returns the second cycle.
 fn lag_loop(law: &LuGre<f64>, frequency: f64) -> Points {
     let mut state = law.steady_state(1.2e-3);
     let swings = evenly(0.0, 2.0 * TAU, 1000).map(|phase| {
@@ -74,7 +74,7 @@ fn lag_loop(law: &LuGre<f64>, frequency: f64) -> Points {
     swings.collect::<Points>().split_off(500)
 }
 
-/// Pushes 1 kg harder and harder, and returns the most that friction resisted.
+/// Pushes 1 kg with a force that rises at `rate`, and returns the peak friction force.
 fn breakaway_force(law: &LuGre<f64>, rate: f64) -> Outcome<f64> {
     let (mut body, mut state, dt) = (Body::new(1.0, 0.0)?, law.rest_state(), 2e-4 / rate);
     let resistances =
@@ -82,7 +82,7 @@ fn breakaway_force(law: &LuGre<f64>, rate: f64) -> Outcome<f64> {
     Ok(resistances.fold(0.0, f64::max))
 }
 
-/// Loads 1 kg to a third of breakaway, then shakes it gently, in a 1 kHz loop.
+/// Loads 1 kg to a third of breakaway, then varies the force by ±0.1 N at 1 Hz, in 1 ms steps.
 fn vibrate(law: &impl StatefulLaw<f64>) -> Outcome<Points> {
     let (mut body, mut state) = (Body::new(1.0, 0.0)?, law.rest_state());
     let path = evenly(0.0, 8.0, 8000).map(|time| {

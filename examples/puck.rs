@@ -1,4 +1,5 @@
-//! A puck slides and spins. One law for both makes them stop together; two laws would not.
+//! A puck slides and spins. With one law for both motions they stop together, and with separate
+//! laws they do not.
 
 mod support;
 
@@ -14,7 +15,7 @@ const RADIUS: f64 = 0.038;
 const FRICTION: f64 = 0.1;
 const DT: f64 = 1e-3;
 
-/// The time, the speed and the speed of the rim, until the puck is at rest.
+/// Rows of the time, the centre's speed and the rim's speed, until the puck is at rest.
 fn throw(ice: &impl DryLaw<f64, [f64; 3]>) -> Outcome<Vec<[f64; 3]>> {
     let (mobility, spin_mobility) = (1.0 / MASS, 2.0 / (MASS * RADIUS * RADIUS));
     let inverse_mass = [[mobility, 0.0, 0.0], [0.0, mobility, 0.0], [0.0, 0.0, spin_mobility]];

@@ -1,4 +1,4 @@
-//! A geared servo joint follows a slow sine, with ever better friction compensation.
+//! A geared servo joint follows a slow sine, with no friction compensation and with three kinds.
 //!
 //! Each compensator's parameters are 10 % off the plant's, as a real calibration's would be.
 
@@ -14,6 +14,7 @@ use support::{Outcome, exit_code, plot_path};
 const RATIO: f64 = 25.0;
 const CONTROL_PERIOD: f64 = 1e-3;
 const PLANT_SUBSTEPS: usize = 20;
+/// The resolution of a 14-bit encoder, in radians.
 const ENCODER_STEP: f64 = TAU / 16_384.0;
 
 /// The link swings 50 mrad to each side, every two seconds.
@@ -35,7 +36,7 @@ fn motor_friction(scale: f64) -> Outcome<LuGre<f64>> {
         .with_viscous(1e-3 * scale)?)
 }
 
-/// A motor, a two-stage gearbox, a springy shaft with play, and a link on a ball bearing.
+/// A motor, a two-stage gearbox, a flexible shaft with backlash, and a link on a ball bearing.
 struct Joint {
     friction: LuGre<f64>,
     bristles: f64,

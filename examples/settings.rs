@@ -36,7 +36,7 @@ bristle_damping = 20
 ";
 
 const DT: f64 = 1.0 / 240.0;
-/// The pull on 1 kg, in N. Every floor above holds it while it is dry.
+/// The pull on the 1 kg crate, in N. Each floor above holds it until the oil is spilt.
 const PULL: f64 = 3.5;
 
 /// The same law with its friction levels at 40 %.

@@ -1,7 +1,7 @@
 //! Where a slide sticks and slips, and how far it jumps, over drive speed and stiffness.
 //!
-//! Each cell is a simulation. The line is `critical_velocity`, which answers without the sweep:
-//! a stiffer drive shrinks the jumps, and a faster one ends them.
+//! Each cell is one simulation. The line is `critical_velocity`, which gives the boundary without
+//! that sweep. A stiffer drive shrinks the jumps, and a faster one ends them.
 
 mod support;
 

@@ -15,6 +15,7 @@ use support::plot::{self, Panel};
 use support::{GRAVITY, Outcome};
 
 const DT: f64 = 1.0 / 60.0;
+/// The solver's iterations over all contacts in each step.
 const SWEEPS: usize = 10;
 const BOXES: usize = 3;
 const MASS: f64 = 2.0;
@@ -28,7 +29,8 @@ const MATERIALS: [(&str, f64, f64); 2] = [("wood", 0.5, 0.3), ("rubber", 0.8, 0.
 /// A body's velocity along the ramp, its velocity away from it, and its spin.
 type Velocity = Vector3<f64>;
 
-/// One direction at one contact: how it sees the velocities of the box and of what is under it.
+/// One row of the constraint Jacobian. For the box and the body under it, it holds the body's index
+/// and the vector that maps its velocity to the contact's, along the normal or the tangent.
 #[derive(Clone, Copy)]
 struct Row([(usize, Velocity); 2]);
 
@@ -112,7 +114,8 @@ impl Stack {
             bodies.apply(tangent, warm);
             bodies.apply(normal, *normal_impulse);
         }
-        // In each sweep: the normal impulse, which may only push, and then friction under it.
+        // In each sweep, solve for the normal impulse, which may only push, and then for the
+        // friction that it allows.
         for _ in 0..SWEEPS {
             for Contact { normal, tangent, normal_impulse, friction } in contacts.iter_mut() {
                 let change =
@@ -129,7 +132,7 @@ impl Stack {
     }
 }
 
-/// How far the top box moves in ten seconds, once the slope has come to `share` of the limit.
+/// How far the top box moves in ten seconds, once the slope is `share` of the static limit.
 fn drift((_, breakaway, kinetic): (&str, f64, f64), share: f64) -> Outcome<f64> {
     let (mut stack, tilt) = (Stack::new(breakaway, kinetic)?, (share * breakaway).atan());
     (1..=600).try_for_each(|step| stack.step(tilt * (f64::from(step) / 300.0).min(1.0)))?;

@@ -15,8 +15,9 @@ use support::{GRAVITY, Outcome, evenly};
 const MASS: f64 = 400.0;
 const WHEEL_INERTIA: f64 = 1.5;
 const RADIUS: f64 = 0.3;
-/// Uphill, in radians.
+/// The road's uphill slope, in radians.
 const SLOPE: f64 = 0.15;
+/// The steps per second.
 const RATE: u32 = 60;
 const DT: f64 = 1.0 / RATE as f64;
 /// The speed at which the steady curves are drawn, in m/s.
@@ -25,7 +26,7 @@ const CRUISE: f64 = 20.0;
 /// The first axis lies along the wheel, and the second across it.
 type PlanarTyre = Tyre<f64, [f64; 2]>;
 
-/// Vectors are along the wheel, and then across it.
+/// A quarter car. Each vector has a component along the wheel, and then one across it.
 #[derive(Clone, Copy, Default)]
 struct Car {
     /// The road's slope, in radians.
@@ -60,13 +61,13 @@ impl Car {
         let (rim_mass, drive, brake) =
             (WHEEL_INERTIA / RADIUS.powi(2), engine / RADIUS, brake / RADIUS);
 
-        // Suppose that the brake holds the wheel, which no impulse can then turn.
+        // First try the step with the wheel locked by the brake.
         let locked = self.roll(tyre, 0.0, 0.0)?;
         let needed = locked.friction[0] - drive - rim_mass * self.rim_speed / DT;
         if needed.abs() <= brake {
             return Ok(locked);
         }
-        // It cannot, so the tyre acts between the car and the turning wheel.
+        // The brake cannot hold that, so it slips, and the tyre acts on a wheel that turns.
         self.roll(
             tyre,
             self.rim_speed + (drive + brake.copysign(needed)) / rim_mass * DT,
@@ -74,8 +75,8 @@ impl Car {
         )
     }
 
-    /// The step in which the rim, without the road, would reach `free_rim`. An implicit step keeps
-    /// the stiff tread stable at any rate.
+    /// An implicit step, stable for the stiff tread at any `DT`. `free_rim` is the speed that the
+    /// rim would reach without the road, and `rim_mobility` its inverse mass, or zero if locked.
     fn roll(&self, tyre: &PlanarTyre, free_rim: f64, rim_mobility: f64) -> Outcome<Self> {
         let ([along, across], mut tread) = (self.velocity, self.tread);
         let free = along - GRAVITY * self.slope.sin() * DT;
@@ -104,8 +105,8 @@ impl Car {
     }
 }
 
-/// A quarter of a second on a level road, from `speed`. The wheel is steered by 5 % against the
-/// car's path, and braked with 600 N·m.
+/// Simulates 0.25 s on a level road, from `speed`, with a side slip of 5 % and a brake torque of
+/// 600 N·m.
 fn brake_and_steer(tyre: &PlanarTyre, speed: f64) -> Outcome<Vec<Car>> {
     let mut cars =
         vec![Car { velocity: [speed, 0.05 * speed], rim_speed: speed, ..Car::default() }];
@@ -115,7 +116,7 @@ fn brake_and_steer(tyre: &PlanarTyre, speed: f64) -> Outcome<Vec<Car>> {
     Ok(cars)
 }
 
-/// How far the parked car moves in a minute, while a push of 5 % of its weight swings at 1 Hz.
+/// How far the parked car moves in a minute, under a force of ±5 % of its weight at 1 Hz.
 fn walk_when_rocked(tyre: &PlanarTyre) -> Outcome<f64> {
     let rocked = |car: Car, seconds: u32| {
         (0..seconds * RATE).try_fold(car, |mut car, tick| {

@@ -2,8 +2,8 @@
 //! gives its runners a friction that is low along them, high across them, and truly sticks.
 //!
 //! rapier adds gravity and applied forces inside its step, after any impulse that we give. So the
-//! contacts are solved on a copy of the velocity that has those added, and friction is handed over
-//! as one more force, which rapier spreads over its substeps just as it does the others.
+//! contacts are solved on a copy of the velocity that already includes them. Friction is then
+//! passed to rapier as one more force, which it spreads over its substeps like the others.
 //!
 //! `cargo run --manifest-path examples/integrations/Cargo.toml --bin rapier_sled`
 
@@ -15,6 +15,7 @@ type Outcome<T = ()> = Result<T, friction_models::Error>;
 
 const GRAVITY: f64 = 9.81;
 const MASS: f64 = 40.0;
+/// The solver's iterations over all contacts in each step.
 const SWEEPS: usize = 10;
 /// The static and the kinetic coefficients, along the runners and across them.
 const SNOW: ([f64; 2], [f64; 2]) = ([0.08, 0.9], [0.05, 0.7]);
@@ -105,8 +106,8 @@ fn add_friction(
     Ok(())
 }
 
-/// How far the sled moves along and across its runners in `seconds`. The launch velocity and the
-/// slope, which points downhill and is the tangent of its angle long, are in the sled's frame.
+/// How far the sled moves along and across its runners in `seconds`. `launch` and `slope` are in
+/// the sled's frame. `slope` points downhill, and its length is the tangent of the slope's angle.
 fn ride(launch: Vector, slope: Vector, seconds: f64) -> Outcome<Vector> {
     let (heading, cosine) = (Vector::from_angle(0.5), slope.length().atan().cos());
     let mut world = PhysicsWorld::new();
@@ -132,7 +133,7 @@ fn ride(launch: Vector, slope: Vector, seconds: f64) -> Outcome<Vector> {
 fn main() -> Outcome {
     let glide = ride(Vector::new(3.0, 0.0), Vector::ZERO, 10.0)?.x;
     let skid = ride(Vector::new(0.0, 3.0), Vector::ZERO, 10.0)?.y;
-    // Both slopes are too steep for the kinetic level across the runners.
+    // On both slopes kinetic friction across the runners is too weak to hold the sled.
     let parked = |seconds: f64| ride(Vector::ZERO, Vector::new(0.0, 0.98 * SNOW.0[1]), seconds);
     let (settling, creep) = (parked(1.0)?.length(), parked(61.0)?.distance(parked(1.0)?));
     let slid = ride(Vector::ZERO, Vector::new(0.0, 1.02 * SNOW.0[1]), 2.0)?.y;
@@ -144,8 +145,8 @@ fn main() -> Outcome {
         "across a slope at 98 % of its grip: {settling:.1e} m at first, {creep:.1e} m in a minute"
     );
     println!("across a slope at 102 %:           {slid:.3} m in 2 s");
-    // rapier moves a body by its velocity at the end of each of four substeps, which costs it half
-    // a substep's travel.
+    // rapier moves a body by its velocity at the end of each of four substeps, so a slowing body
+    // stops short by half a substep's travel at the launch speed.
     let lag = 3.0 / 60.0 / 4.0 / 2.0;
     assert!((glide - theory[0] + lag).abs() < 1e-3 && (skid - theory[1] + lag).abs() < 1e-3);
     assert!(settling < 1e-4 && creep < 1e-12 && slid > 1.0);
