@@ -60,8 +60,8 @@ use crate::numerics::scalar::{Real, huge, nan, sign, tiny};
 ///
 /// # What the sweeps leave unconverged
 ///
-/// That residual must not pass for sliding, or the contact drops to its kinetic level and the body
-/// lets go early. Give every contact of an engine a [weakening
+/// The velocity that the sweeps leave as a residual must not count as sliding, or the contact drops
+/// to its kinetic level and the body lets go early. Give every contact of an engine a [weakening
 /// distance](Self::with_weakening_distance), and a rest speed of zero.
 ///
 /// A rest speed above the residual works too, but it treats all slow sliding as rest: with 5e-2,
@@ -80,8 +80,8 @@ use crate::numerics::scalar::{Real, huge, nan, sign, tiny};
 pub struct FrictionConstraint<T: Real, V: Coords<T> = T> {
     rest_speed: T,
     weakening_distance: T,
-    /// The path slid at the last `prepare`, up to the weakening distance, as a vector along the
-    /// velocity in the law's own axes. Independent axes each have their own path.
+    /// The distance slid as of the last `prepare`, capped at the weakening distance. It is a vector
+    /// along the velocity, in the law's own axes. Independent axes each have their own distance.
     pub(crate) slid: V,
     /// The whole impulse of the step so far. A dynamic one is empty before the first step.
     pub(crate) impulse: V,
@@ -102,18 +102,18 @@ struct Step<T: Real, V: Coords<T>> {
     /// The velocity with which the contact slides, in world coordinates: the previous one, less
     /// its part along the axes that have their breakaway limits.
     sliding: V,
-    /// Whether all axes have those limits.
+    /// Whether all axes have their breakaway limits.
     at_rest: bool,
     /// The share of the way from breakaway to sliding that each axis's limit has gone.
     worn: V,
-    /// In the law's own axes. `None` until the first step.
+    /// The inverse mass with drag, in the law's own axes. `None` until the first step.
     mass: Option<DampedMass<T, V>>,
 }
 
 impl<T: Real, V: Coords<T, Matrix: Copy> + Copy> Copy for FrictionConstraint<T, V> {}
 impl<T: Real, V: Coords<T, Matrix: Copy> + Copy> Copy for Step<T, V> {}
 
-/// Two constraints are equal if they carry the same into their next step.
+/// Two constraints are equal if they carry the same settings and state into their next step.
 impl<T: Real, V: Coords<T>> PartialEq for FrictionConstraint<T, V> {
     fn eq(&self, other: &Self) -> bool {
         let numbers = |this: &Self| {
@@ -342,7 +342,8 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
         }
     }
 
-    /// A clamp to the ball, for a round law and mass and numbers well within range.
+    /// The quick sweep, which clamps the impulse to a ball. It needs a law and a mass that are the
+    /// same in all directions, and numbers far from overflow and underflow.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn solve_round(
         &mut self,
@@ -433,7 +434,8 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
     }
 }
 
-/// One sweep. If it stops the contact or turns it back, `sliding` and `at_rest` change to say so.
+/// One sweep within an ellipsoid. If it stops the contact or turns it back, it sets `at_rest` and
+/// zeroes `sliding` on the axes with friction.
 fn sweep_in_ellipsoid<T: Real, V: Coords<T>>(
     law: &Grip<'_, T, V>,
     mass: &DampedMass<T, V>,
@@ -453,7 +455,7 @@ fn sweep_in_ellipsoid<T: Real, V: Coords<T>>(
     sliding::slide(law, mass, [sliding, &free], [&mask, &law.breakaway(&free)?])
 }
 
-/// One sweep. Each axis that it stops or turns back is taken out of `sliding`.
+/// One sweep within a box. It zeroes `sliding` on each axis that it stops or turns back.
 fn sweep_in_box<T: Real, V: Coords<T>>(
     law: &Grip<'_, T, V>,
     mass: &DampedMass<T, V>,

@@ -88,7 +88,7 @@ impl<T: Real> ContactPlane<T> {
         let is_clear = T::one() + cosine > epsilon::<T>().sqrt();
         check::require(is_clear, "the cosine between the old and the new normal", cosine, rule)?;
         let heading = carried(&self.heading, &self.normal, &normal);
-        // Towards a flip the rotation magnifies rounding, by more than a polish removes.
+        // Past 90° the rotation magnifies rounding by more than `polished` can remove.
         Ok(if cosine < T::zero() {
             Self::across(normal, &heading)
         } else {
@@ -120,22 +120,22 @@ impl<T: Real> ContactPlane<T> {
         Ok(Self::polished(self.normal, &carried(&heading, &self.normal, &self.normal)))
     }
 
-    /// Takes a heading that is right to rounding. One Newton step restores its length with no root,
-    /// so that the axes cannot drift from orthonormal.
+    /// Builds the plane from a heading that is orthonormal up to rounding. One Newton step restores
+    /// its length without a square root, so that the axes cannot drift.
     #[inline(always)]
     fn polished(normal: [T; 3], heading: &[T; 3]) -> Self {
         let heading = heading.add_scaled((T::one() - heading.inner(heading)) * real(0.5), heading);
         Self { normal, heading, side: cross(&normal, &heading) }
     }
 
-    /// Takes any heading that does not lie along the normal.
+    /// Builds the plane from any heading that does not lie along the normal.
     fn across(normal: [T; 3], heading: &[T; 3]) -> Self {
         let heading = cross(&cross(&normal, heading), &normal).heading();
         Self { normal, heading, side: cross(&normal, &heading) }
     }
 
-    /// Takes axes that are orthonormal to rounding as they are, so that a stored plane loads
-    /// exactly.
+    /// Builds a stored plane. Axes that are orthonormal up to rounding are kept as they are, so
+    /// that it loads bit for bit.
     #[cfg(feature = "serde")]
     pub(crate) fn restored(normal: [T; 3], heading: [T; 3]) -> Result<Self> {
         let plane = Self::new(normal)?.with_heading(heading)?;
@@ -176,13 +176,14 @@ impl<T: Real> ContactPlane<T> {
     /// The tangential block of an inverse mass, which maps a world impulse at the contact to the
     /// change in its world velocity.
     ///
-    /// Rounding is kept from making a round matrix unequal, or a singular one indefinite.
+    /// A matrix that is the same in all directions stays exactly so, and a singular one stays
+    /// positive semi-definite, in spite of rounding.
     #[inline]
     pub fn inverse_mass(&self, world: &[[T; 3]; 3]) -> [[T; 2]; 2] {
         let (along, across) = (self.heading.transformed(world), self.side.transformed(world));
         let [first, second] = [self.heading.inner(&along), self.side.inner(&across)];
         let [lower, upper] = [self.side.inner(&along), self.heading.inner(&across)];
-        // Each entry sums nine of the world's, and so carries their rounding, however small it is.
+        // Each entry sums nine world entries, so even a small one carries their rounding.
         let noise = rounding::<T>() * world.largest_diagonal() * real(2.0);
         let smallest_eigenvalue =
             (first + second - [first - second, lower + upper].length()) * real(0.5);
@@ -198,7 +199,8 @@ impl<T: Real> ContactPlane<T> {
     }
 }
 
-/// The relative rounding of a projection. A dual number's derivative must not be dropped with it.
+/// The relative rounding of a projection, below which a component is set to zero. It is zero for a
+/// dual number, which would lose its derivative.
 #[inline(always)]
 fn rounding<T: Real>() -> T {
     if is_float::<T>() { frame_noise(2) } else { T::zero() }

@@ -14,7 +14,7 @@ pub(super) fn carried<T: Real>(tangent: &[T; 3], from: &[T; 3], to: &[T; 3]) -> 
     tangent.add_scaled(-tangent.inner(to) / (T::one() + from.inner(to)), &from.added(to))
 }
 
-/// `tangent` turned about the unit `normal` by a small `angle`, with no sine.
+/// `tangent` turned about the unit `normal` by a small `angle`, without trigonometric functions.
 ///
 /// The length is kept at any angle. The turn is `2·atan(angle/2)`, which falls short by
 /// `angle³/12`.
@@ -22,8 +22,8 @@ pub(super) fn carried<T: Real>(tangent: &[T; 3], from: &[T; 3], to: &[T; 3]) -> 
 pub(super) fn twisted<T: Real>(tangent: &[T; 3], normal: &[T; 3], angle: T) -> [T; 3] {
     let half = angle * real(0.5);
     let sine = angle / (T::one() + half * half);
-    // The change is summed first, since its part along the tangent is often below that one's
-    // rounding.
+    // The two terms of the change are summed first. The one along `tangent` is often so small that
+    // it would be rounded away if added alone.
     tangent.added(&cross(&normal.scaled(sine), tangent).add_scaled(-half * sine, tangent))
 }
 
@@ -43,7 +43,7 @@ pub(super) fn direction<T: Real>(
     Ok(vector.heading())
 }
 
-/// The names under which [`direction`] refuses a normal.
+/// The names that [`direction`] gives a normal and its length in an error.
 pub(super) const NORMAL: [&str; 2] = ["normal", "the normal's length"];
 
 #[inline(always)]

@@ -4,8 +4,8 @@ use crate::law::{DryLaw, DynDry, Model};
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::Real;
 
-/// The limit that has gone the share `worn` of the way from `breakaway` to `sliding`. It is never
-/// below `sliding`, so a curve that rises has nothing to lose.
+/// The limit that has gone the share `worn` of the way from `breakaway` to `sliding`. Where
+/// `sliding` is the higher, as on a rising curve, it is `sliding`.
 #[inline(always)]
 pub(super) fn weakened<T: Real>(breakaway: T, sliding: T, worn: T) -> T {
     if breakaway > sliding { breakaway * (T::one() - worn) + sliding * worn } else { sliding }

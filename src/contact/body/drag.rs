@@ -26,7 +26,8 @@ impl<M> Response<M> {
         Self { decay, phi1, phi2 }
     }
 
-    /// By scaling and squaring: the series for a short time, which is then doubled again and again.
+    /// The response to drag that couples the axes, by scaling and squaring: the series is summed
+    /// for a short time, which is then doubled until it is the whole time.
     fn coupled<T: Real>(u: &M) -> Self
     where
         M: Square<T>,
@@ -52,11 +53,11 @@ impl<M> Response<M> {
     }
 }
 
-/// When a `speed` that is braked by a constant force `braking > 0` and by drag reaches zero.
+/// The time in which a constant force `braking > 0` and drag bring `speed` to zero.
 #[inline]
 pub(super) fn stopping_time<T: Real>(mass: T, damping: T, speed: T, braking: T) -> T {
     let (undamped, x) = (mass * (speed / braking), damping * (speed / braking));
-    // ln(1 + x)/x is 0/0 at zero. Below this size four terms of its series are exact.
+    // ln(1 + x)/x is 0/0 at zero. Below 1e-4, four terms of its series are exact to rounding.
     if is_float::<T>() && damping.is_zero() {
         undamped
     } else if x.abs() < real(1e-4) {

@@ -1,4 +1,4 @@
-//! The step with true sticking.
+//! A body's step under a dry law, which can hold it exactly still.
 
 use super::Body;
 use super::motion::Motion;
@@ -49,7 +49,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         self.step_quickly(law, &force, dt).map_or_else(|| self.step_generally(&law, force, dt), Ok)
     }
 
-    /// The [common steps](super::quick), on valid input.
+    /// Tries the [quick path](super::quick). `None` leaves the step to the general one.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn step_quickly(&mut self, law: &(impl DryLaw<T, V> + ?Sized), force: &V, dt: T) -> Option<V> {
         let (start, axes) = (self.slip_velocity.clone(), self.velocity.dim());

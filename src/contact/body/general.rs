@@ -12,7 +12,7 @@ use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, clamp, positive_part};
 use crate::numerics::series::Response;
 
-/// Vectors are in the law's own axes.
+/// Computes the legs of the general path. Vectors are in the law's own axes.
 pub(super) struct GeneralLegs<'a, T: Real, V: Coords<T>> {
     pub(super) law: &'a Grip<'a, T, V>,
     pub(super) mass: T,
@@ -32,7 +32,7 @@ impl<T: Real, V: Coords<T>> GeneralLegs<'_, T, V> {
         self.law.holds(&self.stopping_force(self.force, velocity, time))
     }
 
-    /// A leg under another `force` than the applied one.
+    /// A leg under the given `force`, in place of the applied one.
     pub(super) fn leg_under(
         &self,
         resistance: &Resistance<T, V>,
@@ -42,13 +42,15 @@ impl<T: Real, V: Coords<T>> GeneralLegs<'_, T, V> {
     ) -> Result<Leg<T, V>> {
         let gain = time / self.mass;
         let Response { decay, phi1, phi2 } = Response::new(&resistance.damping.multiplied(gain));
-        // This maps a constant force to its change of velocity, so the solver's answer is a force.
+        // This "inverse mass" maps a constant force to the change of velocity that it causes, so
+        // the solver's "impulse" is a force.
         let mobility = InverseMass::<T, V>::new(phi1.multiplied(gain));
         let free = velocity.transformed(&decay).added(&force.transformed(&mobility.matrix));
         let hit = mobility.solve(&resistance.limits, &free, T::zero())?;
         let pushed = force.added(&hit.impulse).transformed(&phi2);
         let slip = velocity.transformed(&phi1).add_scaled(gain, &pushed).scaled(time);
-        // Strong drag between the axes would magnify the slip's rounding, so momentum decides then.
+        // Strong drag between the axes would magnify the slip's rounding. The impulse then comes
+        // from the change of momentum instead.
         let damping = &resistance.damping;
         let impulse = if !damping.is_diagonal() && damping.largest_diagonal() * gain > T::one() {
             hit.velocity.minus(velocity).scaled(self.mass).add_scaled(-time, force)
@@ -134,7 +136,8 @@ impl<T: Real, V: Coords<T>> Legs<T, V> for GeneralLegs<'_, T, V> {
         Ok(self.law.holds(self.force)? && self.holds_with(slip, time)?)
     }
 
-    /// A frictionless axis has glided exactly, unless drag couples it to the others.
+    /// The distance along a frictionless axis is exact and needs no correction, unless drag couples
+    /// that axis to the others.
     fn correctable(&self, resistance: &Resistance<T, V>, correction: V) -> V {
         if resistance.damping.is_diagonal() {
             self.on_friction_axes(&correction)
@@ -144,10 +147,11 @@ impl<T: Real, V: Coords<T>> Legs<T, V> for GeneralLegs<'_, T, V> {
     }
 }
 
-/// The resistance that has the limits `at_end` at the speed `end`.
+/// The constant limits and drag that stand in for a friction curve between the speeds `start` and
+/// `end`. They match the curve's limits `at_end` at the speed `end`.
 ///
-/// Where all axes with friction have one limit, the curve's rise from the speed `start` acts as
-/// drag. That is exact for a straight line, and keeps a long step's coasting distance right.
+/// Where all axes with friction have the same limit, the slope of the curve's chord becomes drag.
+/// That is exact for a linear curve, and keeps a long step's coasting distance right.
 fn chord<T: Real, V: Coords<T>>(
     at_start: &Resistance<T, V>,
     start: T,
@@ -160,7 +164,7 @@ fn chord<T: Real, V: Coords<T>>(
         .map(|axis| (at_start.limits.at(axis), at_end.at(axis)));
     let round = levels.next().filter(|&first| end != start && levels.all(|other| other == first));
     let slope = round.map_or(T::zero(), |(first, last)| {
-        // A chord that would pass below zero at rest starts from zero instead.
+        // Cap the slope, so that the chord's limit at zero speed is not negative.
         let slope = positive_part((last - first) / (end - start));
         if end > T::zero() { clamp(slope, T::zero(), last / end) } else { slope }
     });

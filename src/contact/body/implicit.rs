@@ -1,4 +1,4 @@
-//! The steps with smooth laws and with laws that have memory, by the backward Euler method.
+//! A body's backward Euler step under a smooth law or a law with memory.
 
 use super::Body;
 use super::motion::Motion;
@@ -126,7 +126,8 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         self.advance_stateful::<true, L>(law, state, &force, dt)
     }
 
-    /// The step of a [monotone](Law::is_monotone) law, on valid input.
+    /// The quick step for a [monotone](Law::is_monotone) law. `None` leaves the step to the general
+    /// search.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn step_monotone(&mut self, law: &(impl Law<T, V> + ?Sized), force: &V, dt: T) -> Option<V> {
         let (previous, gain) = (self.relative_velocity(), dt / self.mass);
@@ -158,7 +159,8 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         Ok(friction)
     }
 
-    /// The step on one axis of a law that knows its step's slope, on valid input.
+    /// The quick step on one axis, for a law that gives its `step_slope`. `None` leaves the step to
+    /// the general search.
     #[inline]
     fn step_bristles<L: StatefulLaw<T, V> + ?Sized>(
         &mut self,
@@ -202,10 +204,12 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         Ok(friction)
     }
 
-    /// Takes a step, and returns the friction with whatever else the solver gave.
+    /// Takes a step by the general search. It returns the friction and the solver's other result,
+    /// which is the new state for a law with memory.
     ///
-    /// Several axes go through the law's own `resolve`, which may know better axes to search in.
-    /// One axis has no such choice, so `on_a_line` skips the checks, and keeps the law's force to the bit.
+    /// Several axes go through the law's own `resolve`, since a rotated law searches in its own
+    /// axes. One axis uses `on_a_line`, which skips the input checks, and gives the force without
+    /// the rounding of a trip through an impulse.
     #[inline(always)]
     fn advance<const IS_CHECKED: bool, S>(
         &mut self,
@@ -216,7 +220,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     ) -> Result<(V, S)> {
         let (previous, gain) = (self.relative_velocity(), dt / self.mass);
         let free = previous.zipped(force, |velocity, force| velocity + product(force, gain));
-        // The `try_` forms have named any bad input by now, so for them only an overflow is left.
+        // The `try_` forms have already checked their input, so for them this is an overflow.
         if !(dt > T::zero() && free.all_finite() && self.normal_load.is_finite()) {
             return Err(Error::Overflow { name: "velocity" });
         }
@@ -235,7 +239,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         };
         let motion = Motion::new(velocity.scaled(dt), velocity, friction, false);
         let next = self.after(&previous, &motion, force, dt);
-        // The force is right even so, and only a `try_` form can name the cause.
+        // Only the `try_` forms refuse a position that overflows, since the force is still right.
         if IS_CHECKED {
             check::no_overflow("position", next.position.components())?;
         }

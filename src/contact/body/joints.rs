@@ -11,7 +11,8 @@ use crate::numerics::coords::{Coords, VectorOps, sum_by};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, epsilon, is_float, nan, real};
 
-/// Each turn gains a factor of about `c·dt/m`, so this many reach rounding while that is below 1.
+/// The most sweeps over axes that drag couples. Each multiplies the error by a factor that grows
+/// with `c·dt/m`, and 32 reach rounding in `f64` if that factor is below about 1/3.
 const MAX_TURNS: usize = 32;
 
 /// One axis of a law, as a law of its own.
@@ -29,7 +30,7 @@ impl<T: Real, V: Coords<T>> Axis<'_, T, V> {
 
 impl<T: Real, V: Coords<T>> Model<T> for Axis<'_, T, V> {}
 
-// An invalid limit passes on as NaN, which the caller refuses in its turn.
+// An invalid limit is passed on as NaN, which the caller then refuses.
 impl<T: Real, V: Coords<T>> DryLaw<T> for Axis<'_, T, V> {
     fn limits(&self, heading: &T, speed: T, _: T) -> T {
         self.law
@@ -55,8 +56,9 @@ impl<T: Real, V: Coords<T>> DryLaw<T> for Axis<'_, T, V> {
 impl<T: Real, V: Coords<T>> Slide<'_, T, V> {
     /// [`run`](Self::run) on each axis by itself, which is exact unless drag couples the axes.
     ///
-    /// Such drag acts on an axis as a constant force, from the others' mean velocities, and the
-    /// axes take turns until those settle. `None` means that the drag is too strong for that.
+    /// Coupling drag acts on each axis as a constant force, computed from the other axes' mean
+    /// velocities. The axes are swept in turn until those converge. `None` means that the drag is
+    /// too strong for convergence.
     pub(super) fn run_each_axis(
         &self,
         previous: &V,

@@ -1,4 +1,4 @@
-//! What one step did.
+//! The result of one step of a body.
 
 /// A body's motion over one step, relative to its surface.
 pub(super) struct Motion<V> {

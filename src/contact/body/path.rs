@@ -1,21 +1,22 @@
-//! A body's way through one step, cut into legs at its stops and sharp turns.
+//! The path of a body during one step, cut into legs at its stops and sharp turns.
 //!
 //! In each leg dry friction is one constant force that opposes the leg's final velocity, and drag
-//! is exact. A leg that would stop or turn back ends where the speed is least. On a line that is
-//! the stop itself, so the step is exact there.
+//! is integrated exactly. A leg that would stop or turn back ends where the speed is least. On a
+//! line that is the stop itself, so the step is exact there.
 
 use super::motion::Motion;
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::{Real, clamp, epsilon, positive_part, real};
 
-/// A curved path nears its stop by ever shorter legs, each of which cuts the speed about tenfold.
-/// After this many, what is left covers no distance.
+/// The most legs in a step. A curved path nears its stop by ever shorter legs, each of which cuts
+/// the speed about tenfold, so after 16 the distance left is negligible.
 const MAX_LEGS: usize = 16;
 
-/// A speed below this many epsilons of the speeds that went into it is rounding, and counts as rest.
+/// A leg ends at rest if its final speed is below this many epsilons of the initial speed plus the
+/// leg's change of speed by friction. That much is rounding.
 const SPEED_ROUNDING: f64 = 64.0;
 
-/// A part of a step.
+/// A part of a step during which the dry friction force is constant.
 pub(super) struct Leg<T, V> {
     pub(super) time: T,
     pub(super) slip: V,
@@ -27,7 +28,7 @@ pub(super) struct Leg<T, V> {
     pub(super) stops: bool,
 }
 
-/// The sums over the legs so far.
+/// A step in progress: the current velocity, and the slip and impulse summed over the legs so far.
 pub(super) struct Path<T, V> {
     pub(super) time_left: T,
     pub(super) slip: V,
@@ -35,8 +36,8 @@ pub(super) struct Path<T, V> {
     pub(super) impulse: V,
 }
 
-/// The legs that a body takes under one law and one applied force. The quick path gives them for
-/// round laws, and the general path for any.
+/// Computes the legs of a body under one law and one applied force. The quick path implements it
+/// for the common laws, and the general path for any ellipsoid.
 pub(super) trait Legs<T: Real, V: Coords<T>> {
     /// The dry limits and the drag that a leg holds constant.
     type Resistance;
@@ -47,10 +48,11 @@ pub(super) trait Legs<T: Real, V: Coords<T>> {
     /// `vector`, with zero on each frictionless axis.
     fn on_friction_axes(&self, vector: &V) -> V;
 
-    /// Whether the velocity `after` has no part left along the slip `before`.
+    /// Whether the velocity `after` is zero, or at 90° or more to the slip velocity `before`.
     fn turns_back(&self, before: &V, after: &V) -> bool;
 
-    /// The rest of the step as one leg, with the resistance that suits it.
+    /// Tries the rest of the step as one leg, and gives the resistance used. A rising curve is read
+    /// at the leg's final speed.
     fn trial(&self, path: &Path<T, V>) -> Result<(Self::Resistance, Leg<T, V>), Self::Error>;
 
     /// A leg from `velocity` that lasts this `time`.
@@ -61,21 +63,22 @@ pub(super) trait Legs<T: Real, V: Coords<T>> {
         time: T,
     ) -> Result<Leg<T, V>, Self::Error>;
 
-    /// When the speed is least, if the forces keep their directions. `None` if it only rises, or
-    /// only dies away.
+    /// The time at which the speed is least, if the forces keep their directions. `None` if the
+    /// speed only rises, or decays without reaching zero.
     fn slowest_time(&self, resistance: &Self::Resistance, velocity: &V) -> Option<T>;
 
-    /// Whether the breakaway limit can hold the applied force, and also take `slip` away within
-    /// `time`.
+    /// Whether the breakaway limit can hold the applied force, both alone and while it brings the
+    /// velocity `slip` to rest within `time`.
     fn catches(&self, slip: &V, time: T) -> Result<bool, Self::Error>;
 
-    /// What friction must oppose to hold `force`, and to take `slip` away within `time`.
+    /// The force that friction must balance to hold `force` and to bring the velocity `slip` to
+    /// rest within `time`.
     #[inline(always)]
     fn stopping_force(&self, force: &V, slip: &V, time: T) -> V {
         force.zipped(slip, |force, part| force + self.mass() * (part / time))
     }
 
-    /// The part of a correction to a leg's distance that it may take. By default, all of it.
+    /// The part of a correction to a leg's distance that may be applied. By default, all of it.
     #[inline(always)]
     fn correctable(&self, _: &Self::Resistance, correction: V) -> V {
         correction
@@ -97,7 +100,7 @@ impl<T: Real, V: Coords<T>> Path<T, V> {
         self.velocity = leg.velocity;
     }
 
-    /// Lets friction take what is left of the velocity on its axes.
+    /// Zeroes the velocity on the axes with friction, and adds the impulse that this takes.
     #[inline(always)]
     pub(super) fn halt(&mut self, legs: &impl Legs<T, V>) {
         let slip = legs.on_friction_axes(&self.velocity);
@@ -128,7 +131,8 @@ impl<T: Real, V: Coords<T>> Path<T, V> {
             // A body that turns back passes so close to rest that the breakaway limit may catch it.
             let is_caught = turns_back && !trial.stops && legs.catches(&slip, self.time_left)?;
             let slowest = legs.slowest_time(&resistance, &self.velocity);
-            // A stop at the very end of the step still counts, for the sake of its derivative.
+            // A stop within 8 epsilons of the step's end still counts, so that a dual number gets
+            // its derivative.
             let latest = self.time_left * (T::one() + epsilon::<T>() * real(8.0));
             let time = slowest.filter(|&time| time <= latest && count < MAX_LEGS);
             let leg = match time {
@@ -137,7 +141,7 @@ impl<T: Real, V: Coords<T>> Path<T, V> {
             };
             let braking = leg.impulse.length() / legs.mass();
             let rounding = epsilon::<T>() * real(SPEED_ROUNDING) * (initial_speed + braking);
-            // Under drag alone the speed only dies away, however small it gets.
+            // Under drag alone the speed decays but never stops, however small it gets.
             let has_stopped = (slowest.is_some() || leg.stops)
                 && legs.on_friction_axes(&leg.velocity).length() <= rounding;
             self.extend(dissipative(leg, |lean| legs.correctable(&resistance, lean)));
@@ -151,8 +155,8 @@ impl<T: Real, V: Coords<T>> Path<T, V> {
 
 /// `leg`, corrected if its dry friction would do positive work.
 ///
-/// Friction opposes the final velocity, so a leg covered at that velocity always dissipates. The
-/// distance moves towards that leg's, just far enough for the work to be zero.
+/// Friction opposes the final velocity, so it would dissipate if the whole leg were covered at that
+/// velocity. The slip is blended towards that distance, just far enough for the work to be zero.
 #[inline(always)]
 fn dissipative<T: Real, V: Coords<T>>(leg: Leg<T, V>, correctable: impl Fn(V) -> V) -> Leg<T, V> {
     let (work, last) = (leg.dry_force.inner(&leg.slip), leg.velocity.scaled(leg.time));

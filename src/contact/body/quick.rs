@@ -1,8 +1,8 @@
-//! The common steps of a body, inlined and in registers.
+//! The quick path of a body's dry step: the common cases, inlined and kept in registers.
 //!
-//! They give what [`Slide`](super::slide::Slide) would, without its checks. Each gives `None` for a
-//! number near the ends of the range, a rising curve, unequal drag or a frictionless axis, and the
-//! caller then takes that general path.
+//! It gives what [`Slide`](super::slide::Slide) would, without its checks. It returns `None` for a
+//! number near overflow or underflow, a rising curve, drag that differs between axes, or a slide
+//! beside a frictionless axis. The caller then takes that general path.
 
 use super::drag::stopping_time;
 use super::motion::Motion;
@@ -104,7 +104,7 @@ impl<L: DryLaw<T, V> + ?Sized, T: Real, V: Coords<T>> QuickStep<'_, L, T, V> {
         Some(Motion { slip: after.slip.added(&path.slip), friction, ..after })
     }
 
-    /// What drag does to a velocity and to a force within `time`, and `time` over the mass.
+    /// The exact response to `drag` over `time`, and the gain `time / mass`.
     #[inline(always)]
     fn response(&self, drag: T, time: T) -> (Response<T>, T) {
         let gain = time / self.mass;
@@ -112,7 +112,7 @@ impl<L: DryLaw<T, V> + ?Sized, T: Real, V: Coords<T>> QuickStep<'_, L, T, V> {
         (on_one_axis(if drag.is_zero() { drag } else { drag * gain }), gain)
     }
 
-    /// The motion for this `time` under a `dry` force that stays as it is.
+    /// The motion for this `time` under a constant `dry` friction force.
     #[inline(always)]
     fn straight(&self, start: &V, dry: &V, drag: T, time: T) -> Motion<V> {
         let (Response { decay, phi1, phi2 }, gain) = self.response(drag, time);
@@ -220,8 +220,8 @@ impl<L: DryLaw<T, V> + ?Sized, T: Real, V: Coords<T>> Legs<T, V> for QuickStep<'
             }
         };
         let push = self.force.added(&dry);
-        // Speed and braking both count along the net force. Only their ratio matters, so that
-        // direction needs no unit length.
+        // Speed and braking are both projected on the direction that the net force opposes. Only
+        // their ratio matters, so that direction need not be normalised.
         let opposed = if drag.is_zero() {
             push.scaled(-T::one())
         } else {

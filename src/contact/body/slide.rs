@@ -19,13 +19,14 @@ pub(super) struct Slide<'a, T: Real, V: Coords<T>> {
 }
 
 impl<T: Real, V: Coords<T>> Slide<'_, T, V> {
-    /// The motion from the relative velocity `start`. That differs from `previous`, with which the
-    /// last step ended, by as much as the surface's velocity has changed.
+    /// The motion from the relative velocity `start`. The last step ended with `previous`, and the
+    /// two differ by the change in the surface's velocity since.
     pub(super) fn run(&self, previous: &V, start: &V, was_stuck: bool) -> Result<Motion<V>> {
         let mask = self.law.friction_axes(&self.force, start)?;
         let legs = GeneralLegs { law: self.law, mass: self.mass, force: &self.force, mask };
         let mut path = Path::new(start, self.dt);
-        // A stuck body has some slip too, once its surface has sped up or its frame has turned.
+        // Even a stuck body starts with some slip velocity, if its surface has accelerated or the
+        // law's frame has turned.
         let was_at_rest = was_stuck || self.law.is_at_rest(&legs.mask, previous);
         let is_overtaken = legs.turns_back(&legs.on_friction_axes(previous), start);
         let follows_surface = || legs.holds_with(&start.minus(previous), self.dt);

@@ -18,8 +18,8 @@ use crate::numerics::scalar::{Real, huge, nan, real};
 /// | [`Law`](crate::Law) | [`step_smooth`](Self::step_smooth) | creeps | [`position`](Self::position) |
 /// | [`StatefulLaw`](crate::StatefulLaw) | [`step_stateful`](Self::step_stateful) | yields like a spring | [`position`](Self::position) |
 ///
-/// Each scheme then conserves a spring's energy, whereas the other place adds or removes a damping
-/// of `k·dt/2`.
+/// With springs evaluated there, each scheme conserves their energy. At the other of the two
+/// places, it adds or removes a damping of `k·dt/2`.
 ///
 /// ```
 /// use friction_models::prelude::*;
@@ -44,13 +44,13 @@ use crate::numerics::scalar::{Real, huge, nan, real};
 /// [`midpoint`](Self::midpoint). Taken at `position`, it carries a stuck body along the tangent,
 /// and so spirals it outwards.
 ///
-/// In `f32` the body keeps what each step's rounding loses, so a slow motion far from the origin
-/// still adds up. A state that you keep yourself has no such help: it stalls once a step changes it
-/// by less than 6e-8 of its size.
+/// In `f32` the body uses compensated summation, so a slow motion far from the origin still adds
+/// up. A state that you keep yourself has no such help: it stalls once a step changes it by less
+/// than 6e-8 of its size.
 ///
-/// A dual number finds no derivative by the breakaway level, since breakaway falls on the boundary
-/// of a step. For that derivative, use a spring-block's run, which locates breakaway in time, or
-/// `step_smooth` or `step_stateful` with a Stribeck curve.
+/// A dual number gets no derivative with respect to the breakaway level, since breakaway always
+/// falls on the boundary of a step. For that derivative, use a spring-block's run, which locates
+/// breakaway in time, or `step_smooth` or `step_stateful` with a Stribeck curve.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Body<T, V = T> {
     pub(super) mass: T,
@@ -58,10 +58,10 @@ pub struct Body<T, V = T> {
     pub(super) position: V,
     pub(super) velocity: V,
     pub(super) surface_velocity: V,
-    /// The velocity against the surface as it moved in the last step. A body that rides on an
-    /// accelerating surface is at rest by this measure.
+    /// The velocity relative to the surface at the end of the last step. It stays zero for a body
+    /// that rides on an accelerating surface.
     pub(crate) slip_velocity: V,
-    /// What rounding has kept out of the position and the slip velocity so far.
+    /// The remainders of the compensated sums for the position and the slip velocity.
     pub(crate) position_remainder: V,
     pub(crate) velocity_remainder: V,
     /// For a law with independent axes: one bit for each that held in the last step.
@@ -125,7 +125,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         check::vector(name, self.velocity.dim(), vector.components())
     }
 
-    /// Checks a step's input, and all that the setters have let through.
+    /// Checks a step's input, and the values that the setters accept unchecked.
     pub(super) fn check_step(&self, force: &V, dt: T) -> Result<()> {
         self.check_vector("force", force)?;
         Rule::Finite.check_each("surface velocity", self.surface_velocity.components())?;
@@ -151,7 +151,8 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         self.surface_velocity = velocity;
     }
 
-    /// Moves the body at once, as a wall or a reset does. Its velocity stays, and so does its grip.
+    /// Moves the body at once, as a wall or a reset does. It keeps its velocity, and stays stuck if
+    /// it was.
     ///
     /// # Panics
     /// A dynamic vector has the wrong length.
@@ -210,10 +211,10 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         self.position.add_scaled(dt * real(0.5), &self.velocity)
     }
 
-    /// The velocity against the surface as it moves now.
+    /// The velocity relative to the surface's current velocity.
     #[inline(always)]
     pub(super) fn relative_velocity(&self) -> V {
-        // The slip velocity has digits that the sum with the surface's has lost.
+        // Prefer the stored slip velocity: adding the surface's to it has rounded off digits.
         if self.surface_is_steady() {
             self.slip_velocity.clone()
         } else {
@@ -259,8 +260,8 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         next
     }
 
-    /// Moves on as [`after`](Self::after) says and gives the friction, unless a number is out of
-    /// range.
+    /// Applies [`after`](Self::after) and gives the friction. If a number is out of range, it gives
+    /// `None` and leaves the body unchanged.
     #[inline(always)]
     pub(super) fn take_if_finite(
         &mut self,
