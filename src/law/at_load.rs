@@ -23,9 +23,9 @@ use crate::simd::Kernel;
 /// # Ok::<(), friction_models::Error>(())
 /// ```
 ///
-/// Such a law never lifts off. It answers whatever the law within does, and keeps its SIMD batches
-/// of forces and of steps with memory. Beside a dry part of the same shape it is cohesion; see
-/// [`Sum`](super::Sum).
+/// Such a law never lifts off. It implements the same traits as the law within, and keeps its SIMD
+/// batches of forces and of steps with memory. Beside a dry part of the same shape it is cohesion;
+/// see [`Sum`](super::Sum).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AtLoad<L, T> {
     law: L,

@@ -29,7 +29,7 @@ pub struct ContactStep<T: Real, V: Coords<T> = T> {
 impl<T: Real, V: Coords<T, Matrix: Copy> + Copy> Copy for ContactStep<T, V> {}
 
 impl<T: Real, V: Coords<T>> ContactStep<T, V> {
-    /// The inverse mass, once every field is seen to be valid.
+    /// Checks every field, and gives the inverse mass.
     pub(super) fn checked(&self) -> Result<InverseMass<T, V>> {
         let axes = self.free_velocity.dim();
         check::vector("previous velocity", axes, self.previous_velocity.components())?;
@@ -47,7 +47,7 @@ impl<T: Real, V: Coords<T>> ContactStep<T, V> {
         Self { previous_velocity, free_velocity, inverse_mass: self.inverse_mass.clone(), ..*self }
     }
 
-    /// `dt` over the mass, for a quick path: if the mass is the same in all directions, and the
+    /// `dt / mass`, for a quick path. `None` unless the mass is the same in all directions, and the
     /// lengths, `dt` and the previous velocity are valid.
     #[inline(always)]
     pub(super) fn round_gain(&self) -> Option<T> {

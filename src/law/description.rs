@@ -1,8 +1,8 @@
-//! A law behind `dyn`, with its describing methods only.
+//! Trait objects that expose only the methods that describe a law.
 //!
 //! The general solvers see laws this way, and so are compiled once for each vector type.
 //! `dyn DryLaw` would do that too, but would also compile every derived method and SIMD kernel of
-//! each law. A description is a law again, whose derived methods are the defaults.
+//! each law. Each object implements the law's trait in turn, with the default derived methods.
 
 use super::{DryLaw, Model, StatefulLaw};
 use crate::error::Result;
@@ -12,7 +12,8 @@ use crate::numerics::scalar::Real;
 pub(crate) type DynDry<'a, T, V = T> = dyn DryDescription<T, V> + 'a;
 pub(crate) type DynStateful<'a, T, V, S> = dyn StatefulDescription<T, V, Memory = S> + 'a;
 
-/// Declares the trait `$description`, gives it to every `$law`, and makes `$object` a `$law` again.
+/// Declares the trait `$description`, implements it for every `$law`, and implements `$law` for its
+/// trait object `$object`.
 macro_rules! description {
     (
         $description:ident of $law:ident as $object:ty $(where $state:ident is $memory:ident)? {

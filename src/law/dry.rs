@@ -10,7 +10,7 @@ use crate::numerics::scalar::{Real, real, saturated, sign};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 
-/// Does the contact hold, and if not, what then?
+/// A law that truly sticks: it says whether a contact holds, and what friction acts if it slides.
 ///
 /// At rest, friction is whatever force inside the breakaway ellipsoid keeps the body still, so
 /// nothing creeps or chatters. While sliding, it is the force on the sliding ellipsoid that

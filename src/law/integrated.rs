@@ -10,8 +10,8 @@ use crate::numerics::ode::{
 };
 use crate::numerics::scalar::{Real, nan, real};
 
-/// A smooth law crosses every decade of time in some hundred substeps. One that needs this many is
-/// chattering, and would stall the caller's loop.
+/// The most substeps in one step. A smooth law needs some hundred, however long the step. One that
+/// needs this many is chattering, and would stall the caller's loop.
 const MAX_SUBSTEPS: usize = 10_000;
 
 /// The most that a substep may move a state variable, over its scale. A step that has overshot by
@@ -68,7 +68,7 @@ impl<T: Real, V: Coords<T>, S: Coords<T>> System<T, S> for AtConstantVelocity<'_
         state.zipped(&self.scale, |value, scale| value.abs().max(scale))
     }
 
-    /// A step ends where the law's modes change.
+    /// Limits how far the state moves, and ends the step where the law's modes change.
     fn judge(&self, trial: &Trial<'_, T, S>) -> Verdict<T> {
         let (step, scale) = (trial.step, self.scale(&trial.step.start));
         let moved = |i: usize| {

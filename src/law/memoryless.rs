@@ -10,7 +10,7 @@ use crate::numerics::scalar::{Real, product};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 
-/// What force acts at this velocity?
+/// A law that gives the friction force as a function of the velocity.
 ///
 /// The force is the one on the moving body, so it opposes the relative velocity. It passes
 /// through zero at rest, which suits any ODE solver but lets a loaded body creep;

@@ -29,8 +29,8 @@ const FRAME_TOLERANCE: f64 = 1e-4;
 /// # Ok::<(), friction_models::Error>(())
 /// ```
 ///
-/// The frame must be orthonormal to 1e-4. What is left of that error is polished away, because
-/// it would otherwise pump energy into every step.
+/// The frame must be orthonormal to 1e-4. The remaining error is removed, because it would
+/// otherwise pump energy into every step.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rotated<L, T: Real, V: Coords<T> = T> {
     law: L,
@@ -50,7 +50,8 @@ impl<L: Model<T, V>, T: Real, V: Coords<T>> Rotated<L, T, V> {
             let gram = rotation.transposed().times(&rotation);
             let deviation =
                 peak_by(axes * axes, |index| gram.entries()[index] - identity.entries()[index]);
-            // A dual number's derivative may need the polish where its value does not.
+            // A dual number takes at least one step, since its derivative may be off where its
+            // value is not.
             if deviation <= frame_noise(axes) && (is_float::<T>() || pass > 0) {
                 break;
             }

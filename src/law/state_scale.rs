@@ -12,17 +12,19 @@ use crate::numerics::scalar::{Real, clamp, plain, real, sign};
 /// The factor between one size that the search tries and the next.
 const STRIDE: f64 = 16.0;
 
-/// The search covers 14 decades to either side of its guess.
+/// The most strides of the search. Twelve cover 14 decades to either side of its guess.
 const MAX_STRIDES: usize = 12;
 
-/// For each state variable, the move from rest that would stop its own rate while the contact
-/// slides. For a bristle that is its steady deflection. Where there is none, the `guess` stands.
+/// For each state variable, how far it must move from its rest value for its own rate to vanish
+/// while the contact slides. For a bristle that is its steady deflection. Where no move does that,
+/// the result is the `guess`.
 pub(super) fn measured<T: Real, V: Coords<T>, S: Coords<T>>(
     law: &DynStateful<'_, T, V, S>,
     load: T,
     guess: &S,
 ) -> S {
-    // At `sliding_start` itself the rest state is steady, and has no rate to go by.
+    // At `sliding_start` itself the rest state is steady, and has no rate to measure. So slide
+    // twice as fast.
     let start = law.sliding_start().map(|start| start.scaled(real(2.0)));
     let velocity = start.unwrap_or_else(|| V::filled(law.axes().unwrap_or(1), T::one()));
     let mut rest = law.rest_state();
@@ -30,7 +32,7 @@ pub(super) fn measured<T: Real, V: Coords<T>, S: Coords<T>>(
     let rates_at_rest = own_rates(law, &rest, &velocity, load).0;
     S::from_axes(rest.dim(), |index| {
         let rate = rates_at_rest.at(index);
-        // The share of its rate that the variable loses by a move. A switch of modes counts as all.
+        // The share of its rate that the variable loses by a move. A switch of modes counts as 1.
         let loss = |distance: T| {
             let mut moved = rest.clone();
             moved.components_mut()[index] += sign(rate) * distance;
@@ -45,7 +47,7 @@ pub(super) fn measured<T: Real, V: Coords<T>, S: Coords<T>>(
     })
 }
 
-/// `scale`, which holds under a load of 1, grown as the measured one grows with the load.
+/// Converts `scale` from a load of 1 to `load`, by the ratio of the scales measured under the two.
 pub(super) fn under_load<T: Real, V: Coords<T>, S: Coords<T>>(
     law: &DynStateful<'_, T, V, S>,
     load: T,
@@ -58,7 +60,8 @@ pub(super) fn under_load<T: Real, V: Coords<T>, S: Coords<T>>(
     S::from_axes(scale.dim(), |index| scale.at(index) * (loaded.at(index) / unit.at(index)))
 }
 
-/// The distance at which `loss` would reach 1, going by the first stride at which it passes a half.
+/// The distance at which `loss` would reach 1, extrapolated linearly from the shortest distance
+/// tried at which it is at least a half.
 fn distance_to_stop<T: Real>(loss: &dyn Fn(T) -> T, guess: T) -> Option<T> {
     let is_far = |point: (T, T)| point.1 >= real(0.5);
     let mut last = (guess, loss(guess));

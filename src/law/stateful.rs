@@ -13,10 +13,11 @@ use crate::numerics::scalar::{Real, is_float, real};
 #[cfg(feature = "std")]
 use crate::simd::Kernel;
 
-/// Longer than any contact takes to settle, in any usual unit. In seconds it is 30 million years.
+/// The time for which a state is stepped to make it steady. It is longer than any contact takes to
+/// settle in any usual unit: in seconds, 30 million years.
 const SETTLING_TIME: f64 = 1e15;
 
-/// What force acts after this history?
+/// A law with memory, whose force depends on the history of the motion.
 ///
 /// The state is a plain value that you own, copy and roll back. There are two ways in:
 ///
@@ -252,8 +253,9 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         implicit_step::resolve_stateful(step, &advance, state, self.sliding_start())
     }
 
-    /// On one axis, the slope of [`step_under`](Self::step_under)'s force by the velocity, if it has
-    /// a closed form. At a velocity of zero, its sign picks the side. It is no part of the public API.
+    /// On one axis, the derivative of [`step_under`](Self::step_under)'s force with respect to the
+    /// velocity, if it has a closed form. For a velocity of zero, the zero's sign picks the side.
+    /// It is no part of the public API.
     #[doc(hidden)]
     #[inline]
     fn step_slope(&self, _state: &[T], _velocity: T, _load: T, _dt: T) -> Option<T> {
@@ -273,8 +275,8 @@ pub(crate) fn state_size<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized>(l
     L::State::AXES.unwrap_or_else(|| law.rest_state().dim())
 }
 
-/// The rate and the force as a solver must follow them: with no rate where lift-off holds the
-/// state.
+/// The rate and the force for an ODE solver. During lift-off, each state variable that lift-off
+/// clears has a rate of zero.
 #[inline(always)]
 pub(crate) fn rate_and_force<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized>(
     law: &L,

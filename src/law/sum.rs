@@ -12,10 +12,11 @@ use crate::simd::Kernel;
 /// Two laws acting together, built by [`Model::plus`].
 ///
 /// - Two [`Law`]s sum to a `Law`.
-/// - As a [`DryLaw`], dry plus viscous always works. Dry plus dry works on one axis, and on more where
-///   the parts have the same shape: limits in the same [proportions](DryLaw::proportions) along the same
-///   axes, or two [`PerAxis`](super::PerAxis). Any other sum of ellipsoids is no ellipsoid, and solvers
-///   refuse it with [`Error::SumOfEllipsoids`](crate::Error::SumOfEllipsoids).
+/// - As a [`DryLaw`], dry plus viscous always works. Dry plus dry works on one axis, and on more
+///   where the parts have the same shape: limits in the same [proportions](DryLaw::proportions)
+///   along the same axes, or two [`PerAxis`](super::PerAxis). Any other sum of ellipsoids is no
+///   ellipsoid, and solvers refuse it with
+///   [`Error::SumOfEllipsoids`](crate::Error::SumOfEllipsoids).
 /// - A [`StatefulLaw`] plus a `Law`, in that order, is a `StatefulLaw`.
 ///
 /// ```
@@ -181,7 +182,7 @@ impl<T: Real, V: Coords<T>, A: DryLaw<T, V>, B: DryLaw<T, V>> DryLaw<T, V> for S
     #[inline]
     fn ellipsoid_count(&self) -> usize {
         let counts = (self.first.ellipsoid_count(), self.second.ellipsoid_count());
-        // Two axes show the shape of a law that takes any number of them.
+        // A law that takes any number of axes is tested on two.
         let axes = self.axes().unwrap_or(2);
         let is_one = counts == (1, 1) && axes > 1 && self.has_one_shape(axes);
         if is_one { 1 } else { counts.0 + counts.1 }

@@ -8,12 +8,13 @@ use crate::numerics::scalar::Real;
 #[cfg(feature = "std")]
 use crate::simd::{Kernel, Streams};
 
-/// Contacts per round for a law that can only accumulate, so that its output stays in the cache
-/// between being zeroed and being added to.
+/// Contacts per call of `add_forces`. With 1024, the output stays in the cache between being zeroed
+/// and being added to.
 const ROUND: usize = 1024;
 
-/// Contacts per call of a law that is pinned to one load. Their loads lie on the stack, which may
-/// be small without `std`; with it, each call builds a kernel, and so should have much to do.
+/// Contacts per call of a law that is pinned to one load. Their loads are an array on the stack, so
+/// there are only 32 without `std`, where the stack may be small. With `std` each call builds a
+/// SIMD kernel, and more contacts share that cost.
 const PINNED_ROUND: usize = if cfg!(feature = "std") { ROUND } else { 32 };
 
 /// The longest dynamic vector that is evaluated on the stack.
@@ -156,7 +157,7 @@ pub trait Batch<T: Real, V: Coords<T> = T>: Law<T, V> {
 
 impl<T: Real, V: Coords<T>, L: Law<T, V> + ?Sized> Batch<T, V> for L {}
 
-/// The provided [`Law::add_forces`].
+/// The default implementation of [`Law::add_forces`].
 #[track_caller]
 pub(crate) fn add_forces<T: Real, V: Coords<T>>(
     law: &(impl Law<T, V> + ?Sized),

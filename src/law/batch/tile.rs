@@ -1,4 +1,5 @@
-//! Slices of vectors, turned into one slice per axis a cache-sized tile at a time.
+//! Transposes a slice of vectors into one slice per axis for the SIMD kernels, one cache-sized tile
+//! at a time.
 
 use core::ops::Range;
 
@@ -8,7 +9,7 @@ use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::{Real, is_float};
 use crate::simd::{self, MAX_AXES};
 
-/// Contacts per tile: a multiple of every block width, and small enough for the first cache.
+/// Contacts per tile: a multiple of every SIMD block width, and small enough for the L1 cache.
 const TILE: usize = 256;
 
 type Tile<T> = [[T; TILE]; MAX_AXES];

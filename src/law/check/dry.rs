@@ -8,8 +8,8 @@ use crate::numerics::impulse::InverseMass;
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, real};
 
-/// The pushes that `resolve` is given, in breakaway limits: well inside them, just inside, just
-/// outside, and against the motion.
+/// The applied forces at which `resolve` is tested, as multiples of the breakaway limit: well
+/// inside it, just inside, just outside, and two against the motion.
 const PUSHES: [f64; 5] = [0.3, 0.98, 1.02, -0.9, -4.0];
 
 const AGREE: &str = "follow from the limits, the frame and the damping";
@@ -95,7 +95,7 @@ fn check_derived<T: Real, V: Coords<T>>(
         point.same(("sliding_force", AGREE), found.components(), expected.components())?;
     }
 
-    // On this unit mass, the breakaway limit changes the velocity by twice its size in one step.
+    // `dt` is chosen so that the breakaway limit changes a unit mass's velocity by twice its size.
     let limit = peak(law.breakaway_limits(&heading, load).components());
     let (change, limit) =
         (velocity.scaled(real(2.0)), if limit > T::zero() { limit } else { load });

@@ -7,8 +7,8 @@ use crate::numerics::coords::{Coords, VectorOps, peak_by};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, epsilon, is_nan, real, tiny, to_f64};
 
-/// Twice the speed must give this many times the force, or the force counts as dry friction. Drag
-/// that grows with the square root of the speed gives 1.41.
+/// A force counts as drag if doubling the speed multiplies it by at least this. Dry friction gives
+/// 1, and drag that grows with the square root of the speed gives 1.41.
 const LEAST_RISE_OF_DRAG: f64 = 1.1;
 
 /// How a law breaks its trait's contract, as [`Check`](super::Check) found it.
@@ -107,7 +107,7 @@ impl<T: Real, V: Coords<T>> Point<T, V> {
         self.require(holds, demand, found, expected)
     }
 
-    /// The two must agree in half their digits.
+    /// `found` must match `expected` to a relative `√ε`, which is half their digits.
     pub(super) fn same(&self, demand: Demand, found: &[T], expected: &[T]) -> Outcome {
         let allowed = peak(expected) * epsilon::<T>().sqrt() + tiny();
         self.close(demand, found, expected, &|_| allowed)
@@ -188,7 +188,7 @@ impl<T: Real, V: Coords<T>> Point<T, V> {
         }
     }
 
-    /// Where the default finds a step from this velocity, an override must find the same.
+    /// If the default method solves the step, an override must give the same result.
     pub(super) fn same_step(
         &self,
         demand: Demand,

@@ -1,4 +1,4 @@
-//! Where a law is checked.
+//! The public [`Check`], and the velocities and loads at which it tries a law.
 
 use alloc::vec::Vec;
 
@@ -10,7 +10,8 @@ use crate::numerics::check::{self, Rule};
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::scalar::{Real, real};
 
-/// With the default range, this is three speeds in every two decades.
+/// The number of intervals on the logarithmic grid of speeds. Over the default eight decades, that
+/// is three speeds in every two decades.
 const SPEEDS: u8 = 12;
 
 /// Tests a law of your own against the [contract](crate::law#a-law-of-your-own) of its trait.
@@ -137,10 +138,10 @@ impl Check {
         let (slowest, fastest) = (real::<T>(self.slowest), real::<T>(self.fastest));
         let mut points = Vec::new();
         for index in 0..=SPEEDS {
-            // The odd offset misses the round speeds at which a law may have a kink.
+            // The offset of 0.43 avoids round speeds, at which a law may have a kink.
             let share = ((f64::from(index) + 0.43) / f64::from(SPEEDS)).min(0.9997);
             let speed = slowest * (fastest / slowest).powf(real(share));
-            // Each part has a size of its own, and none is near zero.
+            // An oblique direction: its components differ in size, and none is near zero.
             let oblique = V::from_axes(axes.unwrap_or(2), |axis| {
                 let wave = real::<T>((axis + 1) as f64 * (f64::from(index) + 1.0)).sin();
                 wave + wave.signum() * real(0.3)

@@ -10,19 +10,21 @@ use crate::law::{StateJacobians, StatefulLaw, implicit_step, state_scale};
 use crate::numerics::coords::{Coords, VectorOps, peak_by};
 use crate::numerics::scalar::{Real, nan, real, tiny};
 
-/// A step is compared in this many parts, so that one of first order comes within 0.2 %.
+/// The number of substeps in which `step_under` is compared with the integrated rates. With 256, a
+/// first-order method comes within 0.2 %.
 const PARTS: u16 = 256;
 
-/// The error allowed in those parts, as a share of the state's scale and of the force.
+/// The error allowed in that comparison, as a share of the state's scale and of the force.
 const STEP_ERROR: f64 = 0.01;
 
-/// A step this many times as long as the state takes to settle is well into its bend.
+/// The short test step, in time constants of the state. By 1.3 the response is clearly curved.
 const SHORT_STEP: f64 = 1.3;
 
-/// A step this many times as long makes any explicit method diverge.
+/// The long test step, in time constants of the state. It makes any explicit method diverge.
 const LONG_STEP: f64 = 1e3;
 
-/// A scale this many times the measured one would cost a solver four digits.
+/// The largest ratio of a law's state scale to the measured one. It would cost a solver four
+/// digits.
 const LARGEST_SCALE: f64 = 1e4;
 
 type Whole<'a, T, V, S> = dyn StatefulLaw<T, V, State = S> + 'a;
@@ -67,7 +69,7 @@ pub(super) fn check<T: Real, V: Coords<T>, S: Coords<T>>(
     if point.load == T::one() { trial.plain_step(&state, point) } else { Ok(()) }
 }
 
-/// The state's rate, once `rates` is seen to write every entry.
+/// Checks that `rates` writes every entry, and gives the state's rate.
 fn written_rates<T: Real, V: Coords<T>, S: Coords<T>>(
     law: &Whole<'_, T, V, S>,
     state: &S,

@@ -21,7 +21,8 @@ struct Drag<T: Real, V: Coords<T>> {
     damping: V::Matrix,
     relaxation: V::Matrix,
     relaxed: InverseMass<T, V>,
-    /// Strong drag would magnify the velocity's rounding, so momentum gives the impulse then.
+    /// The mass matrix, kept only where drag is strong. Such drag would magnify the velocity's
+    /// rounding, so the impulse then comes from the change of momentum.
     mass: Option<V::Matrix>,
 }
 
@@ -34,7 +35,7 @@ impl<T: Real, V: Coords<T>> DampedMass<T, V> {
         Self { undamped, dt, drag: None }
     }
 
-    /// Takes the damping matrix in, and tells whether it differs from the last one.
+    /// Sets the damping matrix, and tells whether it changed.
     #[inline]
     pub(crate) fn set_damping(&mut self, damping: V::Matrix) -> Result<bool> {
         if self.drag.as_ref().map_or(damping.vanishes(), |drag| drag.damping == damping) {
@@ -45,7 +46,8 @@ impl<T: Real, V: Coords<T>> DampedMass<T, V> {
         check::no_overflow("viscous impulse", stiffening.entries())?;
         let strength = peak_by(stiffening.entries().len(), |index| stiffening.entries()[index]);
         let (relaxation, is_definite) = (stiffening.inverted(), self.undamped.is_definite());
-        // Drag shrinks the mobile directions, but not the rounding in an immobile one.
+        // Drag shrinks the mobility, but not the rounding in a direction that has none. So a
+        // singular matrix's relative rounding grows.
         let rounding = if is_definite { *rounding } else { *rounding * strength.max(T::one()) };
         let relaxed = InverseMass { matrix: relaxation.times(matrix), rounding };
         let mass = (is_definite && strength > real(2.0)).then(|| matrix.clone().inverted());
@@ -59,13 +61,13 @@ impl<T: Real, V: Coords<T>> DampedMass<T, V> {
         &self.undamped.matrix
     }
 
-    /// The inverse mass that dry friction meets.
+    /// The inverse mass with drag folded in, against which dry friction is solved.
     #[inline]
     pub(crate) fn relaxed(&self) -> &InverseMass<T, V> {
         self.drag.as_ref().map_or(&self.undamped, |drag| &drag.relaxed)
     }
 
-    /// What drag alone leaves of a free velocity.
+    /// The velocity after the step under drag alone, with no dry friction.
     #[inline]
     pub(crate) fn relax(&self, free: &V) -> V {
         self.drag.as_ref().map_or_else(|| free.clone(), |drag| free.transformed(&drag.relaxation))

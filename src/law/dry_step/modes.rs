@@ -1,7 +1,7 @@
 //! Which of several coupled joints break away in a step.
 //!
-//! A joint has its breakaway limit against every motion but the one that it has. The rule is that
-//! of [`Choice`].
+//! A joint has its sliding limit in the direction in which it already moves, and its breakaway
+//! limit in any other. [`Choice`] decides which joints are released.
 
 use super::{CurveStep, DampedMass};
 use crate::error::Result;
@@ -20,7 +20,7 @@ struct Joints<'a, T: Real, V: Coords<T>> {
     kinetic: Bounds<V>,
 }
 
-/// The step under one choice.
+/// The result of the step for one choice of released joints.
 struct Outcome<V> {
     hit: Impulse<V>,
     /// The direction in which each joint moves on, or zero where it is stuck. A joint that ends the

@@ -21,7 +21,8 @@ pub(crate) fn resolve<T: Real, V: Coords<T>>(
     }
 }
 
-/// The rule of [`resolve_in_ellipsoid`] for a round law and mass, on valid input well within range.
+/// The quick form of [`resolve_in_ellipsoid`], for a law and a mass that are the same in all
+/// directions. It gives `None` for any other, and for input that is invalid or of extreme size.
 #[inline(always)]
 fn resolve_round<T: Real, V: Coords<T>>(
     law: &(impl DryLaw<T, V> + ?Sized),
@@ -37,7 +38,7 @@ fn resolve_round<T: Real, V: Coords<T>>(
     let ((before, start_speed), (coming, free_speed)) = (unit(previous), unit(free));
     let heading = if axes == 1 || start_speed.is_zero() { &coming } else { &before };
     let kinetic = law.round_sliding(heading, start_speed)?;
-    // The changes of speed that a unit of force, and sliding friction, make in the step.
+    // `gain` is the step's change of speed per unit of force, and `reach` that by sliding friction.
     let gain = *dt * mobility;
     let (reach, free_square, agreement) = (kinetic * gain, free.inner(free), previous.inner(free));
     let is_valid = *dt > T::zero()

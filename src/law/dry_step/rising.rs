@@ -1,10 +1,10 @@
 //! The step of coupled joints whose limits rise with their speeds.
 //!
-//! A rising limit must be that of the speed after the step, or the step overshoots. Newton's method
-//! finds those speeds together. It replaces each curve by its tangent, which is a constant limit
-//! plus viscous drag, and solves that problem exactly. On a table this is the answer as soon as each
-//! joint is on the right row. A step that goes too far is cut where the energy that the solution
-//! minimises is least, so the method cannot cycle.
+//! A rising limit must be read at the speed after the step, or the step overshoots. Newton's method
+//! finds those speeds for all joints together. It replaces each curve by its tangent, which is a
+//! constant limit plus viscous drag, and solves that problem exactly. For a piecewise linear table,
+//! that is the answer as soon as each joint is on the right segment. A line search on the energy
+//! that the solution minimises keeps the method from cycling.
 
 use super::DampedMass;
 use crate::error::{Error, Result};
@@ -17,31 +17,34 @@ use crate::numerics::scalar::{
     Real, clamp, epsilon, in_safe_range, nan, plain, positive_part, real, sign, tiny,
 };
 
-/// One to three steps are usual, and a dozen on steep tables. The limit only guards against a hang.
+/// The most Newton steps, which only guards against a hang. One to three are usual, and a dozen on
+/// steep tables.
 const MAX_STEPS: i32 = 200;
 
-/// A joint's impulse may be off by this many epsilons of its limit: 3e-14 in `f64`.
+/// The tolerance on a joint's impulse, in epsilons of its limit: 3e-14 in `f64`.
 const LEVEL_ROUNDING: f64 = 128.0;
 
-/// After this many steps, the rounding of an ill-conditioned mass is what keeps the search from
-/// ending. A speed may then be [`LENIENCY`] times as far off, and a level by that many `ε^¾`: 1e-11
-/// in `f64`.
+/// The Newton steps before the tolerances are loosened by [`LENIENCY`]. By then it is the rounding
+/// of an ill-conditioned mass that prevents convergence.
 const STRICT_STEPS: i32 = 24;
+/// The factor on the loosened tolerance of a speed. That of an impulse becomes this many `ε^¾` of
+/// its limit: 1.5e-11 in `f64`.
 const LENIENCY: f64 = 8.0;
 
-/// A slope is a difference over at most this share of the speed. That is wide enough to cost it only
-/// five bits, so that one step settles a joint on a straight row of a table.
+/// The largest half-width of a slope's finite difference, as a share of the speed. At 1/32
+/// cancellation costs only five bits, so one Newton step solves a joint on a straight segment of a
+/// table.
 const WIDEST_DIFFERENCE: f64 = 1.0 / 32.0;
 
-/// A speed is known to this many epsilons of the speeds that went into it.
+/// The rounding of a speed, in epsilons of the largest `|free| + |previous|` of any joint.
 const SPEED_ROUNDING: f64 = 32.0;
 
-/// The search along a step may stop once the energy's slope is down to this share of its first,
-/// since the next Newton step is cheaper than a precise search. The share shrinks by this factor
-/// again with each step, so that a joint comes to lie exactly on a jump in its curve.
+/// The line search stops once the energy's slope is down to this share of its initial value, since
+/// another Newton step is cheaper than a precise search. In step `n` the share is `0.3ⁿ`, so that a
+/// joint can converge onto a jump in its curve.
 const LINE_TOLERANCE: f64 = 0.3;
 
-/// One step of joints under the limits that they start it with.
+/// One step of coupled joints. `explicit` holds their limits at its start.
 pub(crate) struct CurveStep<'a, T: Real, V: Coords<T>> {
     pub(crate) law: &'a Grip<'a, T, V>,
     pub(crate) explicit: &'a Bounds<V>,
@@ -53,7 +56,7 @@ pub(crate) struct CurveStep<'a, T: Real, V: Coords<T>> {
     pub(crate) keeps_breakaway: bool,
 }
 
-/// The way that each joint moves, or is pushed while it holds.
+/// The direction, ±1, in which each joint moves, or is pushed while it holds.
 fn directions<T: Real, V: Coords<T>>(hit: &Impulse<V>) -> V {
     hit.velocity.zipped(&hit.impulse, |velocity, impulse| {
         let motion = if velocity.is_zero() { -impulse } else { velocity };
@@ -99,7 +102,7 @@ impl<T: Real, V: Coords<T>> CurveStep<'_, T, V> {
         }))
     }
 
-    /// The solution, from the `predicted` step under the explicit limits.
+    /// Runs Newton's method, given the step `predicted` with the explicit limits.
     fn settle(
         &self,
         mass: &InverseMass<T, V>,
@@ -107,14 +110,15 @@ impl<T: Real, V: Coords<T>> CurveStep<'_, T, V> {
         predicted: &Impulse<V>,
     ) -> Result<Impulse<V>> {
         let (axes, mut at_rest) = (free.dim(), self.explicit.clone());
-        // A joint that slows to rest may have come down its curve.
+        // A joint that slows to rest on a rising curve ends with the lower limit of zero speed.
         for axis in (0..axes).filter(|&axis| !self.previous.at(axis).is_zero()) {
             let way = self.previous.at(axis);
             at_rest.set(axis, way, self.explicit.get(axis, way).min(self.kinetic.get(axis, way)));
         }
         let fastest = peak_by(axes, |axis| free.at(axis).abs() + self.previous.at(axis).abs());
         let rounding = plain(fastest) * epsilon() * real(SPEED_ROUNDING) + tiny();
-        // The first tangents touch at the old speeds, since a steep curve makes a wild prediction.
+        // The first tangents are taken at the previous speeds, since on a steep curve the predicted
+        // ones are far off.
         let mut direction =
             directions(&Impulse { velocity: self.previous.clone(), ..predicted.clone() });
         let mut speeds = sizes(self.previous);
@@ -123,7 +127,7 @@ impl<T: Real, V: Coords<T>> CurveStep<'_, T, V> {
             let tangents = self.tangents(&direction, &speeds, &moved, rounding)?;
             let hit = solve_on_tangents(mass, free, &at_rest, &direction, &tangents)?;
 
-            // A joint that stays at rest has met its true limits.
+            // A joint that stays at rest was solved with its true limits, and needs no test.
             let has_moved = speeds.added(&sizes(&hit.velocity));
             (direction, speeds) = (directions(&hit), sizes(&hit.velocity));
             let (doubt, tolerance) = match count < STRICT_STEPS {
@@ -162,8 +166,9 @@ impl<T: Real, V: Coords<T>> CurveStep<'_, T, V> {
 
     /// The intercept and the slope of each joint's limit against its speed. A fall counts as flat.
     ///
-    /// The difference is no wider than the last step `moved`. So it ends up within one row of a
-    /// table, and a jump in a curve becomes a slope so steep that it holds the joint on the jump.
+    /// Each finite difference reaches no further than the last Newton step `moved`. So it ends up
+    /// within one segment of a table, and a jump in a curve becomes a slope so steep that it holds
+    /// the joint on the jump.
     fn tangents(&self, direction: &V, speeds: &V, moved: &V, rounding: T) -> Result<[V; 2]> {
         let widths = speeds.zipped(moved, |speed, moved| {
             let widest = speed.max(moved.abs()) * real(WIDEST_DIFFERENCE);
@@ -181,13 +186,13 @@ impl<T: Real, V: Coords<T>> CurveStep<'_, T, V> {
         Ok([intercepts, slopes])
     }
 
-    /// The limits at speeds that are `widths` lower, but not below zero, and as much higher.
+    /// The limits at `speeds − widths`, clamped to zero speed, and at `speeds + widths`.
     fn limits_around(&self, direction: &V, speeds: &V, widths: &V) -> Result<[V; 2]> {
         let slower = self.limits(direction, &speeds.minus(widths).mapped(positive_part))?;
         Ok([slower, self.limits(direction, &speeds.added(widths))?])
     }
 
-    /// The point on the line from `start` through `end` at which the energy stops falling: its slope
+    /// The line search: a point on the line from `start` through `end` at which the energy's slope
     /// is within the share `tolerance` of that at `start`.
     fn lowest_energy(
         &self,
@@ -202,8 +207,8 @@ impl<T: Real, V: Coords<T>> CurveStep<'_, T, V> {
             impulse: start.impulse.add_scaled(share, &change),
             stuck: false,
         };
-        // The energy's slope is the impulse that the law does not account for, along the step. A
-        // joint at rest takes the side on which it lies between `start` and `end`.
+        // The energy's slope is the point's impulse minus the law's, projected on the step. A joint
+        // at rest takes the direction that it has between `start` and `end`.
         let slope = |point: &Impulse<V>, inwards: T| {
             let side = |v: T, step: T| sign(if v.is_zero() { step * inwards } else { v });
             let direction = point.velocity.zipped(&step, side);
@@ -221,7 +226,8 @@ impl<T: Real, V: Coords<T>> CurveStep<'_, T, V> {
         if before.1 >= T::zero() || beyond.1.is_zero() || (beyond.1 < T::zero() && has_stopped) {
             return Ok(end.clone());
         }
-        // Where a curve falls again its tangent is taken as flat, and the step is too short.
+        // A falling curve's tangent is taken as flat, which makes the step too short. So double it
+        // until the minimum is bracketed.
         while beyond.1 < T::zero() && beyond.0 < T::one() / epsilon() {
             (before, beyond) = (beyond, (beyond.0 + beyond.0, along(beyond.0 + beyond.0)));
         }
@@ -240,8 +246,8 @@ fn solve_on_tangents<T: Real, V: Coords<T>>(
     let (mut bounds, mut target) = (at_rest.clone(), slopes.zeros_like());
     for axis in 0..slopes.dim() {
         let (way, intercept) = (direction.at(axis), intercepts.at(axis));
-        // A curve that steepens has a tangent that starts below zero. That is drag alone, which
-        // counts from the speed where the tangent crosses zero.
+        // The tangent of a convex curve can have a negative intercept. It is then modelled as pure
+        // drag towards the speed at which it crosses zero.
         let below = positive_part(-intercept);
         if below > T::zero() {
             target.components_mut()[axis] = way * below / slopes.at(axis);

@@ -1,4 +1,4 @@
-//! Which speed's limits a sliding step takes.
+//! A sliding step, and the speed at which it reads the friction curve.
 //!
 //! A falling curve is read at the speed before the step, since the implicit equation can have
 //! several roots. A rising one would overshoot that way once `slope·dt/mass` passes 2, so it is
@@ -37,7 +37,8 @@ impl<'a, T: Real, V: Coords<T>> Curve<'a, T, V> {
         self.law.sliding(&self.glide.add_scaled(speed, &self.direction), &self.direction)
     }
 
-    /// If the curve rises, the speed whose limits end the step at that very speed.
+    /// On a rising curve, the speed `s` for which `end_speed(s) = s`. `None` if the curve does not
+    /// rise, so that the explicit step stands.
     ///
     /// The step ends at `predicted` with the limits `at_start`, and at `end_speed(speed)` with
     /// those of another speed. On a rising curve the answer lies between the start and that
@@ -74,7 +75,7 @@ pub(crate) fn slide<T: Real, V: Coords<T>>(
     [previous, free]: [&V; 2],
     [mask, floor]: [&V; 2],
 ) -> Result<Impulse<V>> {
-    // On one axis the direction picks the law, so it is that of the coming motion.
+    // On one axis the law may differ by direction, so read it in that of the free velocity.
     let turned = (free.dim() == 1).then(|| free.heading().scaled(previous.length()));
     let (before, speed) = (turned.as_ref().unwrap_or(previous), previous.length());
     let solve = |limits: &V| mass.relaxed().solve(&limits.zipped(floor, T::max), free, speed);

@@ -1,4 +1,4 @@
-//! What a contact can hold, where each axis has its limits to itself. They then span a box.
+//! The limits of a contact whose axes stick independently, and so span a box.
 
 use super::Grip;
 use crate::error::Result;
@@ -19,7 +19,7 @@ impl<T: Real, V: Coords<T>> Grip<'_, T, V> {
         Ok(self.bounds_and_sliding(axes)?.0)
     }
 
-    /// Those, and the limits of each axis once it has set off, while its speed is still zero.
+    /// The limits of each axis at rest, and its sliding limits at zero speed.
     #[inline]
     pub(crate) fn bounds_and_sliding(&self, axes: usize) -> Result<(Bounds<V>, Bounds<V>)> {
         let share = T::one() / real::<T>(axes as f64).sqrt();

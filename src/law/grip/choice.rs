@@ -9,10 +9,10 @@
 use crate::error::Result;
 use crate::numerics::scalar::{Real, epsilon, real};
 
-/// Every choice among this many contacts is tried, which takes up to 255 solves.
+/// The most undecided contacts for which every choice is tried. Eight take up to 255 solves.
 const MAX_UNDECIDED: usize = 8;
 
-/// A sliding level this many epsilons below breakaway differs from it by rounding alone.
+/// A sliding level within this many epsilons of breakaway counts as equal to it.
 const LEVEL_ROUNDING: f64 = 4.0;
 
 /// Whether releasing a contact would lower its limit.
@@ -33,18 +33,19 @@ pub(crate) trait Choice {
     fn was_stuck(&self, contact: usize) -> bool;
     fn is_stuck(&self, outcome: &Self::Outcome, contact: usize) -> bool;
 
-    /// Whether a contact sets off against a limit that it would not keep.
+    /// Whether a contact sets off although it has not been released from a higher breakaway limit.
     fn misfits(&self, limits: &Self::Limits, outcome: &Self::Outcome, contact: usize) -> bool;
 
-    /// Whether it is open to choice, and would change anything, to release a contact from `limits`.
+    /// Whether a contact is a candidate for release: it is not simply sliding on, and release would
+    /// lower its `limits`.
     fn is_undecided(&self, limits: &Self::Limits, outcome: &Self::Outcome, contact: usize) -> bool;
 
     /// The outcome of the best choice that fits. `best` is that of releasing nothing.
     #[inline(never)]
     fn choose(&self, unreleased: &Self::Limits, mut best: Self::Outcome) -> Result<Self::Outcome> {
         let contacts = || 0..self.count();
-        // Releasing what sets off, with contacts that turn round first, soon gives a choice that
-        // fits.
+        // First find a choice that fits, greedily: release one misfit at a time, and those that
+        // turn round before those that were stuck.
         let (mut limits, mut released) = (unreleased.clone(), 0);
         while let Some(contact) = contacts()
             .filter(|&contact| self.misfits(&limits, &best, contact))
@@ -54,7 +55,7 @@ pub(crate) trait Choice {
             (best, released) = (self.outcome(&limits)?, released + 1);
         }
 
-        // A better choice releases no more contacts than that.
+        // Then try every choice that releases no more contacts than that one, as a better one must.
         let open = || contacts().filter(|&contact| self.is_undecided(unreleased, &best, contact));
         let (mut undecided, count) = ([0; MAX_UNDECIDED], open().count());
         if released == 0 || !(2..=MAX_UNDECIDED).contains(&count) {

@@ -1,7 +1,7 @@
 //! What a contact at rest can hold, where its limits span a ball or an ellipsoid.
 //!
-//! It holds a force on its limit, and lets go beyond. A contact with no friction holds nothing, not
-//! even a force of zero.
+//! A force exactly on the limit holds, and a larger one breaks away. A contact with no friction is
+//! never stuck, not even under a force of zero.
 
 use super::{Grip, unit};
 use crate::error::Result;
@@ -26,8 +26,9 @@ pub(super) fn reserve<T: Real>(limit: T, push: T) -> T {
 impl<T: Real, V: Coords<T>> Grip<'_, T, V> {
     /// Zero on each frictionless axis, along which a contact glides even while it holds.
     ///
-    /// A single axis always counts, since its other direction may have friction. So do all axes
-    /// where none has friction now, since a load or a speed may bring it back.
+    /// The only axis of a one-axis law is never frictionless, since its other direction may have
+    /// friction. Nor is any axis if all limits are zero, since a load or a speed may bring them
+    /// back.
     pub(crate) fn friction_axes(&self, push: &V, velocity: &V) -> Result<V> {
         let all = push.mapped(|_| T::one());
         if push.dim() == 1 {
@@ -71,8 +72,9 @@ impl<T: Real, V: Coords<T>> Grip<'_, T, V> {
 }
 
 impl<T: Real, V: Coords<T>, L: DryLaw<T, V> + ?Sized> Grip<'_, T, V, L> {
-    /// The quick form of [`holds`](Grip::holds), for a force in world coordinates. It may say no
-    /// where that says yes: beside a frictionless axis, or where a square leaves the range.
+    /// The quick form of [`holds`](Grip::holds), for a force in world coordinates. `true` is
+    /// certain. `false` may be wrong if an axis is frictionless, or a square overflows or
+    /// underflows.
     #[inline(always)]
     pub(crate) fn surely_holds(&self, force: &V) -> bool {
         self.breakaway_quickly(force).is_some_and(
@@ -88,7 +90,7 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V> + ?Sized> Grip<'_, T, V, L> {
         )
     }
 
-    /// The same where a no must be sure too, and `None` where it would not be.
+    /// Whether `force` holds, or `None` where `surely_holds` could give a wrong `false`.
     #[inline(always)]
     pub(crate) fn holds_quickly(&self, force: &V) -> Option<bool> {
         let limits = self.breakaway_quickly(force)?;
@@ -100,7 +102,8 @@ impl<T: Real, V: Coords<T>, L: DryLaw<T, V> + ?Sized> Grip<'_, T, V, L> {
     }
 }
 
-/// On one axis this is a force, so that a limit of zero has a crossing too. On more it is a share.
+/// How far `force` exceeds the limits. On one axis it is a force, so that it crosses zero even for
+/// a limit of zero. On several it is a share of the limits.
 fn overload<T: Real, V: Coords<T>>(limits: &V, force: &V) -> T {
     if force.dim() == 1 {
         -reserve(limits.at(0), force.at(0).abs())

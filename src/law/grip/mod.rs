@@ -1,4 +1,5 @@
-//! Does it hold? The one answer, for `resolve`, `Body`, `FrictionConstraint` and the simulations.
+//! Decides whether a dry contact holds, for `resolve`, `Body`, `FrictionConstraint` and the
+//! simulations alike.
 //!
 //! A [`Grip`] is a dry law under one load. It reads the law's shape, frame, damping and
 //! frictionless axes, and decides what the contact can hold. Each caller keeps its own time

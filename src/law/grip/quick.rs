@@ -1,5 +1,4 @@
-//! A law as the quick paths of hot calls read it: inlined, in world coordinates, and with no
-//! errors.
+//! Reads a law for the quick paths: inlined, in world coordinates, and without errors.
 //!
 //! Each answer is `None` where the law is not of the kind asked for, or is not valid. The caller
 //! then takes its general path.
@@ -12,7 +11,7 @@ use crate::numerics::impulse::round_mobility;
 use crate::numerics::scalar::{Real, is_float};
 
 impl<'a, T: Real, V: Coords<T>, L: DryLaw<T, V> + ?Sized> Grip<'a, T, V, L> {
-    /// A law whose limits span an ellipsoid. Dual numbers always take the general path, since
+    /// Reads a law whose limits span an ellipsoid. Dual numbers always take the general path, since
     /// parameters that are equal or zero in value may differ in derivative.
     #[inline(always)]
     pub(crate) fn quick(law: &'a L, axes: usize, load: T) -> Option<Self> {
@@ -41,7 +40,7 @@ impl<'a, T: Real, V: Coords<T>, L: DryLaw<T, V> + ?Sized> Grip<'a, T, V, L> {
         valid(self.law.breakaway_limits(&unit(push).0, self.load), push.dim())
     }
 
-    /// The one breakaway limit of a round law.
+    /// The breakaway limit, if it is the same on all axes.
     #[inline(always)]
     pub(crate) fn round_breakaway(&self, push: &V) -> Option<T> {
         radius(&self.breakaway_quickly(push)?)
@@ -56,7 +55,7 @@ impl<'a, T: Real, V: Coords<T>, L: DryLaw<T, V> + ?Sized> Grip<'a, T, V, L> {
             .zip(round_mobility(&damping))
     }
 
-    /// The one sliding limit of a round law without drag.
+    /// The sliding limit, if it is the same on all axes and there is no drag.
     #[inline(always)]
     pub(crate) fn round_sliding(&self, heading: &V, speed: T) -> Option<T> {
         let (limits, drag) = self.sliding_quickly(heading, speed)?;
@@ -87,8 +86,8 @@ fn valid<T: Real, V: Coords<T>>(limits: V, axes: usize) -> Option<V> {
     is_valid.then_some(limits)
 }
 
-/// The heading and length of a vector that is well within range. It calls nothing, so the compiler
-/// drops it for a law that ignores both.
+/// The unit vector and the length of a vector whose square neither overflows nor underflows. It
+/// makes no calls, so the compiler drops it for a law that ignores both.
 #[inline(always)]
 pub(crate) fn unit<T: Real, V: Coords<T>>(vector: &V) -> (V, T) {
     if vector.dim() == 1 {

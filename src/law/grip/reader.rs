@@ -17,9 +17,9 @@ pub(crate) fn check_law<T: Real, V: Coords<T>>(
     if axes > 1 && law.ellipsoid_count() > 1 { Err(Error::SumOfEllipsoids) } else { Ok(()) }
 }
 
-/// Vectors and matrices are in the law's own axes, unless a method says otherwise. The general
-/// paths see the law behind `dyn`. The quick ones know its type, so that most of their tests fold
-/// away.
+/// A dry law under one load. Vectors and matrices are in the law's own axes, unless a method says
+/// otherwise. The general paths see the law behind `dyn`. The quick ones know its type, so that
+/// most of their tests fold away.
 pub(crate) struct Grip<'a, T: Real, V: Coords<T>, L: ?Sized = DynDry<'a, T, V>> {
     pub(super) law: &'a L,
     pub(super) frame: Option<V::Matrix>,
@@ -46,8 +46,8 @@ impl<'a, T: Real, V: Coords<T>> Grip<'a, T, V> {
     #[inline]
     pub(crate) fn to_local(&self, world: &V) -> V {
         let Some(frame) = &self.frame else { return world.clone() };
-        // A vector along one of the law's axes leaves rounding on the others. That must not count
-        // as sliding. A dual number's derivative must not be dropped with it.
+        // Rotating a vector that lies along one of the law's axes leaves rounding on the others.
+        // Zero that, or it would count as sliding. A dual number keeps it, for its derivative.
         let noise = if is_float::<T>() { self.frame_rounding(world) } else { T::zero() };
         world
             .transformed_back(frame)
@@ -93,7 +93,7 @@ impl<'a, T: Real, V: Coords<T>> Grip<'a, T, V> {
         self.breakaway_above(heading, &self.sliding_along(heading, T::zero())?)
     }
 
-    /// The same, where the `sliding` limits at zero speed are known.
+    /// `breakaway_along`, given the `sliding` limits at zero speed.
     #[inline]
     pub(super) fn breakaway_above(&self, heading: &V, sliding: &V) -> Result<V> {
         let limits = self.law.breakaway_limits(&self.to_world(heading), self.load);

@@ -1,8 +1,8 @@
-//! The step on one axis of a law with memory that knows the slope of its own step.
+//! The quick backward Euler step on one axis, for a law with memory that gives its `step_slope`.
 //!
-//! It is the walk of [`line`](super::line) with tangents for secants: from the old velocity, the way
-//! that the net force pushes, with a halt at rest. Bristles only soften on that way, so no tangent
-//! passes over a peak.
+//! It searches as [`line`](super::line) does, but by Newton's method: from the previous velocity,
+//! in the direction of the net force, with a stop at zero velocity. Bristles soften as the speed
+//! grows from rest, so a Newton step there falls short and cannot pass over the force's peak.
 
 use super::Balance;
 use super::equation::Equation;
@@ -11,18 +11,19 @@ use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, huge, is_float, rarely, real};
 
-/// Four evaluations are usual. A step that needs more than this many goes to the general search.
+/// The most evaluations of the law before the general search takes over. Four are usual.
 const MAX_EVALUATIONS: usize = 10;
 
-/// Inertia alone gives the equation a slope of 1. Below this slope friction weakens so fast that a
-/// tangent could pass several balances.
+/// The least slope of the residual against the velocity, to which inertia contributes 1. Below it,
+/// friction weakens so fast that a Newton step could pass over several solutions.
 const LEAST_SLOPE: f64 = 0.5;
 
-/// A stride that more than halves the speed may steepen the equation by this factor. More means
-/// that the bristles have gripped again on the way, and may have passed a balance that slides.
+/// The most that the slope may grow over a Newton step that more than halves the speed. More means
+/// that the bristles have gripped again, and that the step may have passed over a sliding solution.
 const STEEPENING: f64 = 1.5;
 
-/// The balance and the state after it, where `gain` is `dt` over the mass.
+/// The solution and the state after it, where `gain` is `dt / mass`. `None` leaves the step to the
+/// general search.
 #[inline(always)]
 pub(crate) fn balance_bristles<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized>(
     law: &L,
@@ -53,7 +54,7 @@ pub(crate) fn balance_bristles<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Si
         if onward.is_sign_negative() == speed.is_sign_negative() {
             speed = onward;
         } else {
-            // The sign of this zero picks the side of rest on which the next tangent lies.
+            // Stop at zero. Its sign tells `step_slope` on which side to take the next slope.
             rarely();
             speed = T::zero().copysign(onward);
         }

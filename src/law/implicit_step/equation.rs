@@ -1,10 +1,11 @@
-//! The equation of a backward Euler step, and what counts as meeting it.
+//! The equation of a backward Euler step, and its convergence test. A solution is called a
+//! *balance*, since the forces balance there.
 
 use crate::numerics::coords::{Coords, VectorOps, all_by, sum_by};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, epsilon, real, tiny};
 
-/// A residual of this many epsilons of its terms is rounding.
+/// A residual counts as zero below this many epsilons of the summed sizes of its terms.
 const ROUNDING: f64 = 4.0;
 
 /// `v = free + gain·friction(v)`.
@@ -35,8 +36,8 @@ impl<T: Real, V: Coords<T>> Equation<'_, T, V> {
             + sum_by(velocity.dim(), term)
     }
 
-    /// Whether one axis's `error` is only rounding. A body that coasts to rest slows all the way
-    /// down to underflow, hence the floor.
+    /// Whether one axis's `error` is only rounding. The absolute floor is for a body that coasts to
+    /// rest, whose speed decays all the way to underflow.
     #[inline(always)]
     fn is_rounding(&self, error: T, velocity: &V, friction: &V, axis: usize) -> bool {
         // The terms are scaled before they are summed, since their sum may overflow. An infinite

@@ -1,45 +1,48 @@
-//! The search on one axis for the balance that a contact reaches first.
+//! Solves a backward Euler step on one axis, for the solution that the contact reaches first.
 //!
-//! A falling curve gives several balances: one that creeps, and one that slides. So the search
-//! walks from the old velocity the way that the net force pushes, by secants, until that force
-//! turns round. It halts where it passes rest, since friction changes fastest there, and goes on
-//! with care.
+//! A falling curve gives several solutions, such as one that creeps and one that slides. So the
+//! search strides by secants from the previous velocity in the direction of the net force, until
+//! that force changes sign. It stops at zero velocity, where friction changes fastest, and goes on
+//! from there with a very short stride.
 
 use crate::numerics::root;
 use crate::numerics::scalar::{Real, epsilon, rarely, real, to_f64};
 
-/// Enough strides to halve or double across the whole range of `f64`.
+/// The most strides: enough to halve or double across the 2100 binary orders of `f64`.
 const MAX_STRIDES: usize = 2200;
 
-/// A first stride from rest that takes up more than this share of the net force may have passed the
-/// whole give of the bristles, and their peak with it.
+/// The largest share by which a first stride from rest may change the residual. One that changes it
+/// more may have passed over the whole elastic range of the bristles, and the force's peak with it.
 const LARGEST_PROBE: f64 = 1.0 / 64.0;
 
-/// Such a stride is tried again this much shorter, but only twice, since the force may jump at
-/// rest.
+/// The factor by which such a stride is shortened for a retry.
 const SHORTER_PROBE: f64 = 1e-3;
+/// The most such retries. There are only two, since no stride is short enough if the force jumps at
+/// rest.
 const PROBE_RETRIES: usize = 2;
 
 pub(super) struct Line<T> {
     /// The velocity without friction.
     pub(super) free: T,
     /// Whether the force may steepen away from rest, as a smooth curve can before its peak. A law
-    /// with memory is a spring there, and only softens, so no secant overshoots.
+    /// with memory acts as a softening spring there, so its secants never overshoot.
     pub(super) may_steepen: bool,
 }
 
-/// The speed at which a smooth curve is first tried, over the change that the net force would make.
-/// That is 3e-24 in `f64` and 4e-11 in `f32`, below any transition.
+/// The first speed tried from rest on a smooth curve, as a share of the change of speed that the
+/// net force would cause. It is 3e-24 in `f64` and 4e-11 in `f32`, so as to lie below any
+/// transition velocity.
 #[inline(always)]
 pub(super) fn slowest_share<T: Real>() -> T {
     epsilon::<T>() * epsilon::<T>().sqrt()
 }
 
-/// The factor by which a speed may grow without passing over the peak of a smooth curve, where the
-/// `friction` so far stands against a `push`.
+/// The factor by which a speed may grow without passing over the peak of a smooth curve, given the
+/// current `friction` and the `push` that it has yet to balance.
 ///
-/// The usual peaks are wider than a factor of 2. Far below them a longer stride is safe, since no
-/// curve rises faster than the fourth power of the speed.
+/// The factor is 2 near the peak, since the usual peaks are wider than that. Far below, it is the
+/// fourth root of `push / friction`, which assumes that no curve rises faster than the fourth power
+/// of the speed.
 #[inline(always)]
 pub(super) fn safe_growth<T: Real>(friction: T, push: T) -> T {
     let held = friction.abs() + epsilon::<T>() * push.abs();
@@ -47,7 +50,7 @@ pub(super) fn safe_growth<T: Real>(friction: T, push: T) -> T {
         return real(2.0);
     }
     // A float's bits are nearly its logarithm, so this is just below the fourth root of the ratio.
-    // Each stride waits for it, so the latency of a division and two roots would show.
+    // Each stride depends on it, so a division and two square roots would slow the search.
     let bits = to_f64(push.abs()).to_bits().saturating_sub(to_f64(held).to_bits());
     real::<T>(f64::from_bits(bits / 4 + 0.9_f64.to_bits())).max(real(2.0))
 }
@@ -75,8 +78,9 @@ impl<T: Real> Line<T> {
             if error.is_zero() {
                 return Some(next);
             } else if !error.is_finite() {
-                // Outside the law's domain, as a negative velocity is for rate-and-state. The
-                // retreat is squared each time, so a dozen trials cover the range of `f64`.
+                // The trial is outside the law's domain, as a negative velocity is for
+                // rate-and-state. Shorten the stride by a factor that is squared each time, so that
+                // a dozen trials cover the range of `f64`.
                 (stride, retreat, too_far) = (gone * retreat, retreat * retreat, Some(gone));
                 if last.0 + stride == last.0 {
                     break;
@@ -90,15 +94,16 @@ impl<T: Real> Line<T> {
                 (stride, retries) = (gone * real(SHORTER_PROBE), retries - 1);
                 continue;
             }
-            // Inertia alone would close the gap within `error`. Only weakening friction needs more.
+            // With constant friction the root lies `|error|` away. Only weakening friction puts it
+            // further.
             let (secant, reach) = (gone * (error / (last.1 - error)), error.abs().max(gone + gone));
             stride = if next.is_zero() {
                 self.careful((next, error))
             } else if self.may_steepen && (next > T::zero()) == is_rising {
                 let growth = safe_growth(next - self.free - error, error);
                 let longest = reach.min(next.abs() * (growth - T::one()));
-                // Mostly the secant is longer, and as a rare branch its division holds up no
-                // stride.
+                // The secant is usually the longer. With this branch marked rare, the next stride
+                // need not wait for the secant's division.
                 if secant > T::zero() && secant < longest {
                     rarely();
                     secant
@@ -111,7 +116,8 @@ impl<T: Real> Line<T> {
                 self.careful((next, error)).max(gone + gone)
             };
             if let Some(too_far) = too_far {
-                // The retreat may have been far too long, so the decades between are halved.
+                // The stride may have been shortened by far too much. Cap the next at the geometric
+                // mean of the last good one and the one that failed.
                 stride = stride.min(gone.sqrt() * too_far.sqrt());
             }
             (last, retreat) = ((next, error), real(0.5));
@@ -119,14 +125,16 @@ impl<T: Real> Line<T> {
         None
     }
 
-    /// A first stride from a velocity with its residual, which changes the speed by at most half.
+    /// A cautious stride from a velocity with its residual: at most half the speed, or a tiny probe
+    /// near rest.
     #[inline(always)]
     fn careful(&self, (velocity, error): (T, T)) -> T {
         if error.abs() <= velocity.abs() * real(0.5) {
             return error.abs();
         }
         rarely();
-        // Bristles hold a force at rest, whose rounding would hide the slope over a shorter probe.
+        // Bristles get the longer probe `ε^⅝`. They hold a force at rest, whose rounding would hide
+        // the slope over a shorter one.
         let root = epsilon::<T>().sqrt();
         let probe = if self.may_steepen { slowest_share() } else { root * root.sqrt().sqrt() };
         error.abs().min((velocity.abs() * real(0.5)).max(error.abs() * probe))

@@ -1,7 +1,9 @@
-//! The step of a law whose friction never weakens, on a mass that is the same in all directions.
+//! The quick backward Euler step for a law whose friction never weakens with the speed, on a mass
+//! that is the same in all directions.
 //!
-//! Its equation has one solution, so a guess that meets it is right, however it was found. The
-//! guess is that the contact slides, or else that it is at rest. Newton's method goes on from there.
+//! The equation then has only one solution, so any starting point will do. The first guess takes
+//! the friction at the free velocity. If that is not the solution, Newton's method starts from it,
+//! or from rest if the guess reverses the motion.
 
 use super::Balance;
 use super::equation::Equation;
@@ -10,12 +12,12 @@ use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, huge, is_float};
 
-/// A linear transition takes at most one Newton step, and a curved one some five. A step that needs
-/// more than this many goes to the general search.
+/// The most Newton steps before the general search takes over. A linear transition takes at most
+/// one, and a curved one about five.
 const MAX_STEPS: usize = 12;
 
-/// The balance for a `free` velocity, where `gain` is `dt` over the mass. It is `None` for a law
-/// that is not monotone, a dual number, or a number near the end of the range.
+/// The solution for a `free` velocity, where `gain` is `dt / mass`. It is `None` for a law that is
+/// not monotone, a dual number, a number near overflow, or if Newton's method does not converge.
 #[inline(always)]
 pub(crate) fn balance_monotone<T: Real, V: Coords<T>>(
     law: &(impl Law<T, V> + ?Sized),
@@ -31,7 +33,7 @@ pub(crate) fn balance_monotone<T: Real, V: Coords<T>>(
     let velocity = free.add_scaled(gain, &guess);
     let friction = law.force_under(velocity.clone(), load);
     let equation = Equation { free, gain: &V::Matrix::uniform(free.dim(), gain) };
-    // On one axis a level that is constant gives the very same force again.
+    // On one axis, a constant sliding level gives exactly the same force at both velocities.
     let is_met =
         if free.dim() == 1 { friction == guess } else { equation.is_met(&velocity, &friction) };
     if is_met {

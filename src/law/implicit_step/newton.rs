@@ -1,13 +1,14 @@
-//! The search on several axes: Newton's method, held back so that it follows the contact.
+//! Solves a backward Euler step on several axes by a safeguarded Newton method, for the solution
+//! that the contact reaches first.
 //!
 //! Friction saturates within a tiny range of velocity, across which plain Newton steps would jump
-//! to and fro, and a falling curve gives several balances. So each step from the old velocity
-//! onwards
+//! to and fro, and a falling curve gives several balances. So the search starts from the previous
+//! velocity, and each step
 //!
-//! 1. points the way that the net force pushes, for which inertia is added where friction weakens,
-//!    and where coupled joints climb their curves together,
+//! 1. points in the direction of the net force, which takes added inertia where friction weakens,
+//!    or where coupled joints climb their curves together,
 //! 2. ends where an axis comes to rest, and short of a peak that it could pass over, and
-//! 3. ends sooner if the net force along it turns round, at the point where it does.
+//! 3. ends sooner where the net force along it changes sign.
 //!
 //! Where friction has a potential, each such step lowers the energy that backward Euler minimises.
 
@@ -20,36 +21,39 @@ use crate::numerics::linear::MatrixOps;
 use crate::numerics::root;
 use crate::numerics::scalar::{Real, epsilon, huge, plain, real, sign};
 
-/// A few steps are usual, and some thirty where an axis leaves rest on a smooth curve.
+/// The most Newton steps for each axis. A few are usual, and some thirty where an axis leaves rest
+/// on a smooth curve.
 const MAX_STEPS_PER_AXIS: usize = 200;
 
-/// After this many steps in a row that change next to nothing, only rounding is left.
+/// The search ends after this many steps in a row that move the velocity by rounding alone.
 const IDLE_STEPS: usize = 3;
 
-/// A velocity is known to this many epsilons.
+/// The rounding of a velocity or a force, in epsilons of the terms that went into it.
 const LAST_BITS: f64 = 32.0;
 
-/// A step may end with this share of the net force along it, since the next step is cheaper than a
-/// precise search.
+/// The line search stops once the net force along the step is down to this share of its initial
+/// value, since another Newton step is cheaper than a precise search.
 const LINE_TOLERANCE: f64 = 0.01;
 
-/// Inertia is added by factors of 4, of which this many cover the range of `f64`.
+/// The most times that the inertia is multiplied by 4. That reaches 1e301, near the top of `f64`.
 const MAX_SHIFTS: usize = 500;
 
 /// The share of its speed that a coupled joint may gain in one step on the way to its peak.
 const CLIMB: f64 = 0.25;
 
-/// That way takes some thirty steps for each joint. After this many the search only seeks a
-/// balance.
+/// The number of steps for which that limit applies. Reaching a peak takes some thirty for each
+/// joint. After that, the search accepts any solution.
 const CLIMBING_STEPS: usize = 100;
 
-/// A search that has taken this many steps is crawling along a cliff.
+/// The number of steps after which the search is taken to be crawling along a near-jump in the
+/// force, and tries `round_the_bend`.
 const CRAWLING_STEPS: usize = 250;
 
-/// Strides round a bend are tried down to a thousandth of the first.
+/// The number of strides that `round_the_bend` tries. Each is 0.7 times the one before, so the last
+/// is a thousandth of the first.
 const BEND_STRIDES: usize = 20;
 
-/// Each correction of a dual number's derivative gains at least a third of the digits.
+/// The Newton steps on a dual number's derivative. Each gains at least a third of the digits.
 const CORRECTIONS: usize = 3;
 
 pub(super) struct Newton<'a, T: Real, V: Coords<T>> {
@@ -116,17 +120,18 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
             idle_steps = if is_stalled && self.is_balanced(&next) { idle_steps + 1 } else { 0 };
             (least, point) = (least.min(next.net_force.length()), next);
         }
-        // Steps can circle round a small jump for ever, within the velocity's last bits.
+        // Steps can cycle for ever across a small jump in the force, within the velocity's
+        // rounding.
         self.is_balanced(&point).then_some(point.velocity)
     }
 
     /// The balance `velocity`, with the derivative that the implicit function theorem gives a dual
-    /// number. A search that compares and bisects leaves that to chance.
+    /// number. The derivative that comes out of comparisons and bisections is arbitrary.
     pub(super) fn with_derivative(&mut self, velocity: &V) -> V {
         let point = self.at(velocity.mapped(plain));
         let stiffness = self.slopes(&point, self.jacobian, &point.net_force);
         let inverse = self.mobile.with_inertia(&stiffness, T::one()).inverted();
-        // These Newton steps leave the value alone.
+        // These Newton steps change only the derivative, and not the value.
         let moved = |velocity: &V, change: V| velocity.zipped(&change, |v, d| v + (d - plain(d)));
         let mut corrected =
             moved(&point.velocity, self.mobile.reachable(&point.velocity, self.equation.free));
@@ -140,9 +145,9 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         if corrected.all_finite() { corrected } else { velocity.clone() }
     }
 
-    /// The friction that momentum implies at `velocity`, where the law's own is not exact. That is
-    /// so on a jump, or between two neighbouring velocities. The axes where it is steepest take the
-    /// difference.
+    /// The friction that the change of momentum implies at `velocity`. It is for a solution on a
+    /// jump in the force, or between two neighbouring floats, where the law's own force does not
+    /// meet the equation. The correction goes to the axes on which the force is steepest.
     #[cold]
     pub(super) fn implied_friction(&mut self, velocity: &V) -> V {
         let point = self.at(velocity.clone());
@@ -184,8 +189,8 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         let towards = point.net_force.transformed(&self.mobile.motion);
         let slopes = self.slopes(point, jacobian, &towards);
         let step = self.downhill_step(point, &slopes, T::one())?;
-        // The two sides of rest may differ, and the others may drag an axis to the side that was
-        // not tried.
+        // The slopes on the two sides of rest may differ. If the coupling moves an axis at rest to
+        // the side that was not differenced, take the slopes again.
         let takes_other_side = |axis: usize| {
             !self.is_moving(point, axis)
                 && (step.at(axis) < T::zero()) != (towards.at(axis) < T::zero())
@@ -220,10 +225,11 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         None
     }
 
-    /// Newton's `step` would take coupled joints up their smooth curves together, although the
-    /// first to pass its peak may relieve the others. More inertia stands for a shorter time, in
-    /// which each gains speed as its net force says. This is the inertia that lets none gain more
-    /// than [`CLIMB`] of its speed.
+    /// The factor on the inertia that lets no coupled joint gain more than [`CLIMB`] of its speed.
+    ///
+    /// Newton's `step` would take the joints up their smooth curves together, although the first to
+    /// pass its peak may relieve the others. More inertia acts as a shorter time step, in which
+    /// each joint gains speed as its net force dictates.
     fn climbing_inertia(&self, point: &Point<V>, step: &V, slopes: &V::Matrix) -> T {
         if self.jacobian.is_none() || !slopes.is_diagonal() || self.equation.gain.is_diagonal() {
             return T::one();
@@ -245,13 +251,15 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         let (axes, mut safest) = (step.dim(), (T::one(), None));
         for axis in (0..axes).filter(|&axis| !step.at(axis).is_zero()) {
             let (part, change) = (point.velocity.at(axis), step.at(axis).abs());
-            // A joint's curve goes by its own speed, and a sliding contact's by that of all axes.
+            // A joint's friction depends on its own speed, and a sliding contact's on the speed
+            // over all axes.
             let is_apart = |other| {
                 other == axis
                     || (slopes.entry(axis, other).is_zero() && slopes.entry(other, axis).is_zero())
             };
             let speed = if (0..axes).all(is_apart) { part.abs() } else { point.velocity.length() };
-            // An axis that has little of that speed does not bring the contact to rest.
+            // An axis with only a small share of that speed can reverse without stopping the
+            // contact.
             let comes_to_rest = self.is_moving(point, axis)
                 && part.abs() * real(axes as f64) >= speed
                 && (part < T::zero()) != (step.at(axis) < T::zero());
@@ -272,7 +280,7 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         safest
     }
 
-    /// The end of `step`, or the point before it at which the net force along it turns round.
+    /// The end of `step`, or the point before it at which the net force along it changes sign.
     fn advance(&mut self, start: &Point<V>, step: &V, stopped_axis: Option<usize>) -> Point<V> {
         let mut end = start.velocity.added(step);
         stopped_axis.into_iter().for_each(|axis| end.components_mut()[axis] = T::zero());
@@ -288,7 +296,8 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         if braking(&last) <= T::zero() {
             return last;
         }
-        // Shares count from the end that is nearer to rest, where a velocity has the most digits.
+        // Measure the search from the end that is nearer to rest, where a velocity has the finest
+        // resolution.
         let (origin, offset) =
             if stopped_axis.is_some() { (&end, -T::one()) } else { (&start.velocity, T::zero()) };
         let (before, beyond) = ((offset, braking(start)), (offset + T::one(), braking(&last)));
@@ -303,10 +312,12 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         if last.net_force.all_finite() { last } else { nearest }
     }
 
-    /// A straight step soon leaves a curved cliff in the force, such as a Stribeck curve of very
-    /// high shape has in a plane, and so only crawls along it. This strides along the cliff, either
-    /// way and ever shorter, and goes back onto it. It gives the point with the least net force, if
-    /// that is a gain.
+    /// A point with less net force than `start`, found by following a curved near-jump in the
+    /// force.
+    ///
+    /// A Stribeck curve with a very high shape exponent has such a cliff in a plane. A straight
+    /// step soon leaves it, so Newton's method only crawls. This tries ever shorter strides along
+    /// the cliff, in alternating directions, returns to the cliff after each, and keeps the best.
     fn round_the_bend(&mut self, start: &Point<V>, slopes: &V::Matrix) -> Option<Point<V>> {
         let row =
             |axis: usize| V::from_axes(start.velocity.dim(), |other| slopes.entry(axis, other));
@@ -363,7 +374,7 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         end
     }
 
-    /// Whether an axis's net force is zero to half the digits of its friction.
+    /// Whether an axis's net force is below `√ε` of its friction, plus rounding.
     fn is_small(&self, point: &Point<V>, axis: usize) -> bool {
         let Point { velocity, friction, net_force } = point;
         let inertia = |other| {
@@ -396,7 +407,8 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         })
     }
 
-    /// Whether each net force that is left turns round within the velocity's last bits.
+    /// Whether each axis's net force is negligible, or would change sign if the velocity moved by
+    /// its rounding.
     fn is_balanced(&mut self, point: &Point<V>) -> bool {
         let axes = point.velocity.dim();
         let mut reach = point.net_force.zeros_like();

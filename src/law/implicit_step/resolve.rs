@@ -1,4 +1,5 @@
-//! What the two kinds of law hand to the searches, and what comes back.
+//! The entry points of the general backward Euler step, which choose the search and check its
+//! result.
 
 use super::equation::Equation;
 use super::line::Line;
@@ -57,7 +58,7 @@ fn checked_gain<T: Real, V: Coords<T>>(step: &ContactStep<T, V>) -> Result<V::Ma
 }
 
 impl<V> Balance<V> {
-    /// The same as an impulse over `dt`, if that is well within range.
+    /// The balance as an impulse over `dt`, or `None` if that is near overflow.
     #[inline(always)]
     pub(in crate::law) fn over_quickly<T: Real>(self, dt: T) -> Option<Impulse<V>>
     where
@@ -102,7 +103,8 @@ impl<'a, T: Real, V: Coords<T>> ImplicitStep<'a, T, V> {
             next.components_mut().copy_from_slice(state.components());
             advance(&mut next, velocity)
         };
-        // A law that cannot rest may have no force at the velocity that the contact has.
+        // A law that cannot rest, such as rate-and-state, may have no finite force at the previous
+        // velocity. The search then begins at its `sliding_start`.
         let start = sliding_start.filter(|_| !friction(self.previous).all_finite());
         let balance = self.solve(friction, None, start.unwrap_or_else(|| self.previous.clone()))?;
         Ok((balance, next))

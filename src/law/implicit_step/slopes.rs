@@ -1,4 +1,5 @@
-//! The slopes of a step's friction force by the velocity, for a law that cannot give them.
+//! The Jacobian of a step's friction force by finite differences, for a law that has none of its
+//! own.
 
 use super::equation::Equation;
 use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
@@ -8,22 +9,23 @@ use crate::numerics::scalar::{Real, epsilon, plain, real, tiny};
 /// The friction force of the step at a trial velocity.
 pub(super) type Friction<'a, V> = &'a mut dyn FnMut(&V) -> V;
 
-/// Its Jacobian.
+/// The derivative of that force with respect to the velocity.
 pub(super) type Jacobian<'a, T, V> = &'a dyn Fn(&V) -> <V as Coords<T>>::Matrix;
 
 /// The shortest difference step, in epsilons of the velocity. Rounding then costs 3 % of a slope.
 const SHORTEST_STEP: f64 = 32.0;
 
-/// Each retry shortens a step by at least a sixth of the digits, so this many reach the floor.
+/// The most tries at a difference step. Each shortens it by a factor of `ε^⅙` or less, so twelve
+/// reach the shortest, which is `ε²` of the equation's terms.
 const MAX_RETRIES: usize = 12;
 
-/// A speed that no search tells from rest, in an equation whose terms have the given `size`.
+/// The speed below which an axis counts as at rest, in an equation whose terms have this `size`.
 pub(super) fn rest_speed<T: Real>(size: T) -> T {
     (epsilon::<T>() * epsilon() * size + tiny::<T>().sqrt()) * real(SHORTEST_STEP)
 }
 
-/// One-sided differences at `velocity`, where the force is `force`, each to the side that `towards`
-/// has.
+/// One-sided differences at `velocity`, where the force is `force`, each in the direction of that
+/// axis's part of `towards`.
 ///
 /// Bristles may saturate within a micrometre a second while the body moves by metres. So each step
 /// is shortened until the force changes little against the terms of its own equation. A jump in the
@@ -41,7 +43,8 @@ pub(super) fn differences<T: Real, V: Coords<T>>(
     for axis in 0..axes {
         let gain = equation.gain.entry(axis, axis).abs();
         let size = plain(equation.size(velocity, force, axis) + gain * least_force);
-        // From within the rest speed, even the shortest step reaches across a jump at rest.
+        // For an axis that counts as at rest, make even the shortest step long enough to cross a
+        // jump at zero.
         let speed = plain(velocity.at(axis).abs());
         let near_rest = if speed <= rest_speed(size) { speed } else { T::zero() };
         let floor = speed * epsilon() * real(SHORTEST_STEP)

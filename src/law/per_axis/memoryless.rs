@@ -1,4 +1,4 @@
-//! The joints' laws, as a smooth law and as a dry one.
+//! [`PerAxis`] itself, and its implementations as a smooth law and as a dry one.
 
 use crate::error::{Error, Result};
 use crate::law::{DryLaw, Law, Model};
@@ -46,8 +46,8 @@ use crate::numerics::scalar::{Real, product, sign};
 /// those that were. That choice is exact while at most eight joints are at rest or come to it in
 /// the step. With more, you get a consistent choice in which joints that turn round let go first.
 ///
-/// Joints on rising curves have the levels of their speeds after the step. Newton's
-/// method finds those, in a few times as long as the same slope takes as
+/// A joint on a rising curve has the level of its speed after the step. Newton's method finds those
+/// speeds, which takes a few times as long as a step with the same slope given as
 /// [`Viscous`](crate::Viscous).
 ///
 /// In `f32`, drag that couples the axes must keep `c·dt/m` below about 1e4. Beyond that, a slow
