@@ -1,4 +1,4 @@
-//! A running total that keeps changes below its own rounding.
+//! Compensated summation, which keeps changes that are smaller than a total's rounding.
 
 use crate::numerics::scalar::{Real, epsilon, real};
 

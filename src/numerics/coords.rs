@@ -1,4 +1,4 @@
-//! What a vector and a square matrix are, and the range-safe norm.
+//! The traits for vectors and square matrices, and a norm that is safe from overflow and underflow.
 
 use core::fmt::Debug;
 

@@ -3,22 +3,21 @@
 use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
 use crate::numerics::scalar::{Real, epsilon, real};
 
-/// The speed over which a force is taken to bend at rest, where the velocity gives no scale. It is
-/// the default transition velocity.
+/// The velocity scale of a difference at rest, where the velocity itself gives none. It is the
+/// default transition velocity.
 const SPEED_AT_REST: f64 = 1e-6;
 
-/// A slope is taken again over a step this many times shorter, to see whether the force bends
-/// within it.
+/// The factor by which a difference step is shortened, to test whether the slope has converged.
 const REFINEMENT: f64 = 8.0;
 
-/// The two must agree to this share, beside their rounding.
+/// The relative difference, beyond rounding, up to which the slopes from two such steps agree.
 const SLOPE_AGREEMENT: f64 = 1e-6;
 
-/// [`jacobian`] by a velocity.
+/// [`jacobian`] with respect to a velocity.
 ///
-/// A sliding contact's force bends over the speed of all its axes, and a joint's over that of its
-/// own, which may be far slower. So a slow axis's step is shortened for as long as that changes its
-/// slopes.
+/// A sliding contact's force varies on the scale of its whole speed, but a joint's on that of its
+/// own axis, which may be far slower. So a slow axis's step is shortened for as long as that
+/// changes its slopes.
 pub(crate) fn by_velocity<T: Real, V: Coords<T>, Y: Coords<T>>(
     function: &dyn Fn(&V) -> Y,
     velocity: &V,
@@ -89,7 +88,8 @@ fn column<T: Real, X: Coords<T>, Y: Coords<T>>(
     (above.zipped(&below, |above, below| slope(above - below)), rounding)
 }
 
-/// The slope of `function` at `time`, from within the step of length `span` that starts there.
+/// The slope of `function` at `time`, by a second-order forward difference that stays within the
+/// step of length `span`.
 #[cfg(feature = "alloc")]
 #[inline]
 pub(crate) fn onward_slope<T: Real, Y: Coords<T>>(

@@ -10,7 +10,7 @@ pub(crate) fn with_friction<T: Real>(limit: T, value: T) -> T {
     if limit.is_zero() { T::zero() } else { value }
 }
 
-/// The rest: `value` on a frictionless axis, and zero on any other.
+/// `value` on a frictionless axis, and zero on any other.
 #[inline(always)]
 pub(crate) fn without_friction<T: Real>(limit: T, value: T) -> T {
     if limit.is_zero() { value } else { T::zero() }
@@ -85,7 +85,7 @@ pub(crate) fn level<T: Real, V: Coords<T>>(limits: &V, vector: &V) -> T {
     in_units_of(limits, vector).length()
 }
 
-/// Bristles may hold this share more than their limit before they are capped. It is above the
+/// The share by which bristles may exceed their limit before they are capped. It is above the
 /// errors of an ODE solver, which would otherwise restart at every step of a slide.
 pub(crate) const STRAIN_MARGIN: f64 = 1e-3;
 

@@ -5,7 +5,8 @@
 use crate::numerics::coords::{Coords, Square, VectorOps, peak_by, sum_by};
 use crate::numerics::scalar::{Real, epsilon, is_float, real};
 
-/// Up to this size, looking for zeros costs more than working with them.
+/// The largest matrix whose inversion does not skip zero entries. Up to this size, the test costs
+/// more than it saves.
 const LARGEST_DENSE: usize = 10;
 
 /// Matrix arithmetic for the crate's own use.
@@ -64,7 +65,7 @@ pub(crate) trait MatrixOps<T: Real>: Square<T> {
         (0..n).all(|i| (0..n).all(|j| i == j || self.entry(i, j).is_zero()))
     }
 
-    /// Whether all entries are zero. A dual number's may still have derivatives.
+    /// Whether all entries are zero. It is never true for dual numbers, which may have derivatives.
     #[inline(always)]
     fn vanishes(&self) -> bool {
         is_float::<T>() && self.entries().iter().all(|entry| entry.is_zero())
@@ -99,7 +100,8 @@ pub(crate) trait MatrixOps<T: Real>: Square<T> {
         self.set(row, column, self.entry(row, column) - amount);
     }
 
-    /// For a matrix that maps given quantities to unknown ones: swaps the two on one axis.
+    /// A principal pivot: for a matrix that maps given quantities to unknown ones, it swaps the
+    /// given and the unknown quantity of one axis.
     #[inline]
     fn exchange(&mut self, axis: usize) {
         let (n, inverse) = (self.row_count(), T::one() / self.entry(axis, axis));

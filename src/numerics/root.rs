@@ -1,8 +1,8 @@
-//! Searches that keep what they look for between two points.
+//! Root finding and bisection within a bracket.
 
 use crate::numerics::scalar::{Real, epsilon, real, tiny};
 
-/// At least every fourth iteration halves the bracket, so this many reach the last bit.
+/// The most iterations. At least every fourth halves the bracket, so 200 narrow it by 2⁻⁵⁰ or more.
 const MAX_ITERATIONS: usize = 200;
 
 /// A root of `function` between two points at which its values differ in sign.
@@ -19,7 +19,8 @@ pub(crate) fn bracketed<T: Real>(
     narrow(&mut function, before, beyond)
 }
 
-/// Behind `dyn`, all searches share one copy of this.
+/// The search of [`bracketed`]. It takes the function behind `dyn`, so that all callers share one
+/// copy.
 fn narrow<T: Real>(function: &mut dyn FnMut(T) -> T, before: (T, T), beyond: (T, T)) -> T {
     if before.1.is_zero() {
         return before.0;

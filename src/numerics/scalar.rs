@@ -29,8 +29,9 @@ pub(crate) fn plain<T: Real>(value: T) -> T {
 
 /// A `root` of `function`, with the derivative that the implicit function theorem gives it.
 ///
-/// A search that compares and bisects finds a root's value, but leaves a dual number's derivative
-/// to chance. `function` bends over about `scale`. Where it is flat or NaN the root stays as it is.
+/// Comparisons and bisections find a root's value, but give a dual number an arbitrary derivative.
+/// `scale` is the change of argument over which `function` varies, and sets the difference step.
+/// Where `function` is flat or NaN the root stays as it is.
 #[inline]
 pub(crate) fn with_root_derivative<T: Real>(root: T, scale: T, function: impl Fn(T) -> T) -> T {
     if const { !may_be_dual::<T>() } || is_float::<T>() {
@@ -65,7 +66,8 @@ pub(crate) fn epsilon<T: Real>() -> T {
     T::default_epsilon()
 }
 
-/// The top of the range in which sums and reciprocals keep their full precision.
+/// The top of the range in which sums and reciprocals keep their full precision: 4e292 in `f64`,
+/// and 4e31 in `f32`.
 #[inline(always)]
 pub(crate) fn huge<T: Real>() -> T {
     T::max_value().unwrap_or_else(|| real(f64::MAX)) * epsilon()
@@ -115,7 +117,8 @@ pub(crate) fn clamp<T: Real>(value: T, low: T, high: T) -> T {
     if value > high { high } else { value }
 }
 
-/// A size that has overflowed, taken as the largest that can still be summed. NaN stays NaN.
+/// `size`, clamped between zero and a quarter of the largest number, so that a few can be summed
+/// without overflow. NaN stays NaN.
 #[inline(always)]
 pub(crate) fn saturated<T: Real>(size: T) -> T {
     clamp(size, T::zero(), huge::<T>() / epsilon() * real(0.25))
@@ -187,7 +190,7 @@ pub(crate) fn decay<T: Real>(x: T) -> T {
 /// `(1 − exp(−x)) / x`, the mean of a decay over `0..x`, for `x ≥ 0`.
 #[inline(always)]
 pub(crate) fn mean_decay<T: Real>(x: T) -> T {
-    // The quotient is 0/0 at zero. Below this size four terms of its series are exact.
+    // The quotient is 0/0 at zero. Below 1e-4, four terms of its series are exact to rounding.
     if x < real(1e-4) {
         T::one() - x * (real::<T>(0.5) - x * (real::<T>(1.0 / 6.0) - x * real(1.0 / 24.0)))
     } else {

@@ -1,4 +1,5 @@
-//! `φ2(x) = (x − 1 + e⁻ˣ)/x²` for a small `x`. Every short exponential step follows from it.
+//! The φ functions of an exact exponential step, from the series of `φ2(x) = (x − 1 + e⁻ˣ)/x²`
+//! where `x` is small.
 
 use super::scalar::{Real, decay, is_float, mean_decay, real};
 
@@ -18,7 +19,8 @@ pub(crate) const TERMS: [f64; 13] = {
 /// Below this `x` the first four terms are exact. A sticking contact spends its time there.
 const SHORT_LIMIT: f64 = 1e-4;
 
-/// The terms are summed in groups that do not wait for each other, as in Estrin's scheme.
+/// `φ2(x)` for `|x|` below [`SERIES_LIMIT`]. The terms are summed in independent groups, as in
+/// Estrin's scheme, so that the processor can overlap them.
 #[inline(always)]
 pub(crate) fn series<T: Real>(x: T) -> T {
     let square = x * x;
@@ -35,8 +37,8 @@ pub(crate) fn series_slope<T: Real>(x: T) -> T {
     (1..TERMS.len()).rev().fold(T::zero(), |sum, n| sum * x + real(TERMS[n] * n as f64))
 }
 
-/// With `u = C·t/m` and a constant force `G`, the velocity is `e⁻ᵘ·v + φ1·G·t/m` and the distance
-/// `φ1·v·t + φ2·G·t²/m`.
+/// The coefficients of the exact motion under a damping `C`. With `u = C·t/m` and a constant force
+/// `G`, the velocity is `e⁻ᵘ·v + φ1·G·t/m` and the distance `φ1·v·t + φ2·G·t²/m`.
 pub(crate) struct Response<M> {
     pub(crate) decay: M,
     /// `(1 − e⁻ᵘ)/u`.

@@ -1,7 +1,7 @@
-//! An inverse mass with a drag of its own on each axis folded into it.
+//! Folds implicit viscous drag, with one coefficient for each axis, into an inverse mass.
 //!
-//! The axes are taken in one at a time, by the Sherman-Morrison formula. That needs no inverse, and
-//! loses no digits however strong the drag is.
+//! Each axis's drag is a rank-one update, by the Sherman-Morrison formula. That needs no matrix
+//! inverse, and the axis's own row and column lose no digits however strong its drag is.
 
 use super::InverseMass;
 use crate::numerics::coords::{Coords, Square, VectorOps, sum_by};
@@ -10,13 +10,14 @@ use crate::numerics::scalar::{Real, is_float};
 
 /// Axis `i` gets the impulse `drag[i]·(target[i] − v[i])`, where `v` is the final velocity.
 pub(crate) struct AxisDrag<T: Real, V: Coords<T>> {
-    /// The inverse mass that any further impulse meets.
+    /// The inverse mass with the drag folded in, for any further impulse.
     pub(crate) mass: InverseMass<T, V>,
     /// The velocity under the drag alone.
     pub(crate) free: V,
-    /// Each axis's drag impulse when it was taken in.
+    /// Each axis's drag impulse at the time of its update, before those of later axes.
     impulses: V,
-    /// Column `i` is how much a later impulse on each axis takes off that of axis `i`.
+    /// Entry `(j, i)` is how much a later unit impulse on axis `j` lowers the drag impulse of axis
+    /// `i`.
     reliefs: V::Matrix,
 }
 
@@ -32,7 +33,8 @@ impl<T: Real, V: Coords<T>> AxisDrag<T, V> {
                 (0..axes).for_each(|i| matrix.reduce(i, j, column.at(i) * column.at(j) * weight));
             }
             free = free.add_scaled(weight * gap, &column);
-            // On the axis itself those differences would cancel.
+            // For the axis's own row, column and velocity, the updates above suffer cancellation.
+            // These products are the same values without it.
             for other in 0..axes {
                 matrix.set(axis, other, column.at(other) * kept);
                 matrix.set(other, axis, column.at(other) * kept);

@@ -16,22 +16,24 @@ use crate::numerics::coords::{Coords, VectorOps, norm_by, sum_by};
 use crate::numerics::linear::{Cholesky, MatrixOps};
 use crate::numerics::root;
 
-/// Each round's penalty on a contact's acceleration, over its own mass. At the last, a Newton step
-/// still has four digits.
+/// The penalty on a contact's acceleration in each round, as a multiple of the contact's own mass.
+/// It stops at 1e12, where a Newton step still has four correct digits.
 const PENALTIES: [f64; 12] = [1e1, 1e3, 1e5, 1e7, 1e9, 1e10, 1e11, 1e12, 1e12, 1e12, 1e12, 1e12];
 
-/// A round starts near its solution, and takes a few steps. The limit only guards against a hang.
+/// The most Newton steps in a round, which only guards against a hang. A round starts near its
+/// solution, and takes a few.
 const MAX_STEPS: usize = 100;
 
 /// An acceleration below this share of the push is rounding.
 const STILL: f64 = 1e-13;
 
-/// A round does not end while its net force is above this share of the acceleration, and above the
-/// cube of this share of the push.
+/// A round can end only once its net force is below this share of the acceleration, or below the
+/// cube of this share, 1e-9, of the push.
 const SETTLED: f64 = 1e-3;
 
 pub(crate) struct Coupled {
-    /// How each axis accelerates with each coordinate that any of them moves with.
+    /// One row for each contact axis: its acceleration per unit of each coordinate's. Coordinates
+    /// that move no axis are left out.
     rows: DMatrix<f64>,
     /// The first axis of each contact, and then the number of all axes.
     starts: Vec<usize>,
@@ -90,7 +92,7 @@ impl Coupled {
             let mass = InverseMass::<f64, DVector<f64>>::new(DMatrix::tabulated(axes, product));
             return mass.solve_in_box(&lower, &upper, &(&self.rows * push));
         }
-        // With a push of size 1, no square leaves the range.
+        // Scale the push to length 1, so that no square overflows or underflows.
         let size = Some(push.length()).filter(|&size| size > 0.0).unwrap_or(1.0);
         let limits: Vec<[f64; 2]> =
             limits.iter().map(|pair| pair.map(|limit| limit / size)).collect();
@@ -158,7 +160,8 @@ impl Round<'_> {
         for (axes, &penalty) in self.coupled.contacts().zip(&self.penalties) {
             axes.clone().for_each(|axis| forces[axis] = self.forces[axis] - penalty * forces[axis]);
             let (trial, first) = (&mut forces.as_mut_slice()[axes.clone()], axes.start);
-            // A force on its limit only turns, and the less the further beyond it the trial lies.
+            // A force on its limit can change only its direction, and by less the further the trial
+            // force lies beyond the limit.
             let (is_on_limit, follows) = if let [force] = trial {
                 let within = force.clamp(-self.limits[first][0], self.limits[first][1]);
                 (false, f64::from(u8::from(core::mem::replace(force, within) == within)))

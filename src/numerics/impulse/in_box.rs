@@ -12,13 +12,15 @@ use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, clamp, is_float, may_be_dual, real};
 
-/// An axis typically changes its role once or twice. The limit only guards against a hang.
+/// The most passes for each axis, which only guards against a hang. An axis typically changes
+/// between held and moving once or twice.
 const MAX_PASSES_PER_AXIS: usize = 50;
 
 struct ActiveSet<'a, T: Real, V: Coords<T>> {
     lower: &'a V,
     upper: &'a V,
-    /// How each axis's unknown changes with the given quantity of each axis.
+    /// The linear map from the given quantities to the unknown ones. A held axis has a given
+    /// velocity and an unknown impulse, and any other the reverse.
     tableau: V::Matrix,
     /// 1 on each held axis, and 0 on the others.
     held: V,
@@ -95,11 +97,12 @@ impl<T: Real, V: Coords<T>> ActiveSet<'_, T, V> {
         // The held axes may have locked this one, as in a closed chain.
         let is_mobile = mobility > rounding * own_mobility;
         if !is_mobile {
-            // Its impulse would only cancel against theirs, and leave that much more rounding.
+            // Its impulse would only cancel against theirs, so count that in its velocity's
+            // rounding.
             let cancelled = own_mobility * (limit - self.impulse.at(axis)).abs();
             self.magnitude.components_mut()[axis] = self.magnitude.at(axis).max(cancelled);
         }
-        // A dual number that is still in value may yet move in its derivative, and must be held.
+        // A dual velocity of value zero may have a derivative, so its axis must still be held.
         let is_settled = self.is_still(axis, rounding) && (is_float::<T>() || !is_mobile);
         if self.is_held(axis) || self.impulse.at(axis) == limit || is_settled {
             return false;
@@ -129,8 +132,8 @@ impl<T: Real, V: Coords<T>> ActiveSet<'_, T, V> {
         true
     }
 
-    /// Gives each moving axis the very limit that it has met. An impulse of zero meets a limit of
-    /// zero without having moved, and so lacks that limit's derivative.
+    /// For dual numbers: gives each moving axis's impulse the derivative of the limit that it is
+    /// on. An impulse of zero equals a limit of zero without ever having been set to it.
     fn press_against_limits(&mut self) {
         for axis in 0..self.held.dim() {
             let (velocity, impulse) = (self.velocity.at(axis), self.impulse.at(axis));

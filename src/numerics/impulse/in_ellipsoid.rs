@@ -49,7 +49,8 @@ fn check_and_solve<T: Real, V: Coords<T>>(
 }
 
 // Below, `speed` is the size of the velocities from which `free` was computed, if that is more than
-// its own. It tells rounding from a motion that no impulse can stop.
+// its own. It sets the rounding of `free`, below which a velocity in an immobile direction counts
+// as zero.
 impl<T: Real, V: Coords<T>> InverseMass<T, V> {
     /// The impulse inside the limits, and whether it stops every axis with friction.
     #[inline]
@@ -58,7 +59,7 @@ impl<T: Real, V: Coords<T>> InverseMass<T, V> {
             .map_or_else(|| self.solve_generally(limits, free, speed), Ok)
     }
 
-    /// The same where a closed form gives it: for a round contact, or one with two axes.
+    /// `solve` for the quick cases: a contact that is the same in all directions, or has two axes.
     #[inline(always)]
     pub(crate) fn solve_quickly(&self, limits: &V, free: &V) -> Option<Impulse<V>> {
         solve_quickly(limits, &self.matrix, self.rounding, free)
@@ -95,19 +96,19 @@ impl<T: Real, V: Coords<T>> InverseMass<T, V> {
             return Ok(held);
         }
         if limits.all_zero() {
-            // Zero, but written so that a dual number finds the slope.
+            // The impulse is zero, but this form keeps a dual number's derivative by the limits.
             let impulse = limits.zipped(&free.heading(), |limit, share| T::zero() - limit * share);
             return Ok(self.outcome(impulse, free));
         }
         let factors = self.friction_factors(limits);
-        // A limit far beyond the holding impulse acts as any other such. Left as it is, it would
-        // push the squares of the other limits below the range of the scalar.
+        // Cap each limit at `1/ε` times the holding impulse, which does not change the result. A
+        // larger one would make the other limits' squares underflow once they are scaled by it.
         let limits = &factors.as_ref().map_or(limits.clone(), |factors| {
             let ample = factors.solve(&limits.zipped(free, with_friction)).length() / epsilon();
             limits.mapped(|limit| if ample < limit { ample } else { limit })
         });
         let problem = UnitProblem::new(self, limits, free, speed, factors.is_some());
-        // Friction that is too weak to change the velocity opposes it as it is.
+        // Friction too weak to change the velocity simply opposes the free velocity.
         if problem.pull * epsilon() > T::one() || problem.pull.is_zero() {
             return Ok(self.outcome(opposing_force(limits, free), free));
         }
@@ -153,7 +154,7 @@ struct UnitProblem<T: Real, V: Coords<T>> {
 impl<T: Real, V: Coords<T>> UnitProblem<T, V> {
     fn new(mass: &InverseMass<T, V>, limits: &V, free: &V, speed: T, is_definite: bool) -> Self {
         let (axes, radius) = (free.dim(), peak_by(free.dim(), |axis| limits.at(axis)));
-        // A limit whose square would vanish beside the largest one's is no limit.
+        // A limit whose square would underflow, once scaled by the largest, counts as zero.
         let shape = limits.mapped(|limit| limit / radius);
         let shape =
             shape.mapped(|share| if share < tiny::<T>().sqrt() { T::zero() } else { share });
@@ -170,7 +171,8 @@ impl<T: Real, V: Coords<T>> UnitProblem<T, V> {
         } else {
             let (block, slip) =
                 (friction_block(&mass.matrix, &shape), shape.zipped(free, with_friction));
-            // An impulse at the limit would itself leave more rounding than a smaller velocity.
+            // The rounding of the velocity includes that of the change which an impulse at the
+            // limit makes.
             let speed = speed + reach;
             let Factorisation { columns, rank, unreachable, .. } =
                 Factorisation::new(&block, mass.rounding, &slip, speed);
@@ -214,7 +216,7 @@ impl<T: Real, V: Coords<T>> UnitProblem<T, V> {
                 .ok_or(Error::NotPositiveDefinite)?;
             let unscaled = factors.solve(&right);
             let (excess, solution) = (unscaled.length() - T::one(), unscaled.heading());
-            // One step past convergence settles a dual number's derivative too.
+            // One more step after convergence makes a dual number's derivative converge too.
             if converged {
                 return Ok(if shift.is_zero() && excess < T::zero() { unscaled } else { solution });
             }

@@ -11,7 +11,8 @@ use crate::numerics::scalar::{Real, epsilon, is_float, real};
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct InverseMass<T: Real, V: Coords<T>> {
     pub(crate) matrix: V::Matrix,
-    /// The rounding of the entries, relative to the largest. Less mobility than that may be none.
+    /// The rounding of the entries, relative to the largest. A smaller mobility cannot be told from
+    /// zero.
     pub(crate) rounding: T,
 }
 
@@ -49,19 +50,21 @@ impl<T: Real, V: Coords<T>> InverseMass<T, V> {
     #[inline]
     pub(super) fn factors_of(&self, block: V::Matrix) -> Option<Cholesky<T, V>> {
         // Without pivoting, rounding can grow by as much as an earlier pivot is small. So a pivot
-        // must clear the root of the rounding.
+        // must exceed the square root of the relative rounding.
         let floor = self.rounding.sqrt() * block.largest_diagonal();
         Cholesky::with_pivots_above(block, floor)
     }
 }
 
-/// An engine's matrix has passed through a rotation or two.
+/// The relative rounding of an inverse mass's entries. It allows for two rotations by the engine
+/// that built it.
 #[inline(always)]
 pub(super) fn entry_rounding<T: Real>(axes: usize) -> T {
     frame_noise::<T>(axes) * real(2.0)
 }
 
-/// An engine's matrix is a product of others, and so is symmetric only to rounding.
+/// Whether the entries `(i, j)` and `(j, i)` agree to `√ε` of the diagonal. An engine's matrix is a
+/// product of others, and so is symmetric only to rounding.
 #[inline(always)]
 pub(crate) fn is_symmetric<T: Real>(matrix: &impl Square<T>, i: usize, j: usize) -> bool {
     (matrix.entry(i, j) - matrix.entry(j, i)).abs()

@@ -1,11 +1,12 @@
-//! An inverse mass that may be singular, as a mass on the axes that can move by themselves.
+//! Turns an inverse mass that may be singular into a mass matrix on its independent axes.
 
 use super::inverse_mass::entry_rounding;
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, epsilon, real};
 
-/// How much the exchanges may have magnified the matrix's rounding.
+/// The factor by which the pivoting steps of `exchange` are assumed to magnify the matrix's
+/// rounding.
 pub(super) const ROUNDING_GROWTH: f64 = 16.0;
 
 /// As many axes as the inverse mass has rank are *mobile*. The others follow them, as the second of
@@ -29,9 +30,9 @@ impl<T: Real, V: Coords<T>> MobileAxes<T, V> {
             let left = |axis: usize| tableau.entry(axis, axis);
             let can_move = |&axis: &usize| {
                 let own = inverse_mass.entry(axis, axis).abs();
-                // A small mobility that the others do not take away is real, and in other units.
-                // What is left after they have taken most of it may be the rounding of the largest
-                // one.
+                // A small mobility that keeps over half its value when the others are held is real,
+                // and just in other units. One that has mostly cancelled may be only the rounding
+                // of the largest.
                 let floor = if left(axis) > own * real(0.5) { T::zero() } else { noise };
                 chosen.at(axis).is_zero() && left(axis) > floor.max(rounding * own)
             };

@@ -1,4 +1,5 @@
-//! Closed forms for round contacts and for two axes.
+//! Quick impulse solvers, for a contact that is the same in all directions and for one with two
+//! axes.
 //!
 //! They accept only what is valid and well within range, so their input needs no checks.
 
@@ -9,7 +10,7 @@ use crate::numerics::ellipsoid::radius;
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, epsilon, huge, in_safe_range, positive_part, tiny};
 
-/// Newton's method typically takes three. The limit only guards against a hang.
+/// The most Newton iterations, which only guards against a hang. Three are typical.
 pub(super) const MAX_ITERATIONS: usize = 100;
 
 /// `rounding` is the relative rounding of the matrix, within which it may be singular.
@@ -98,8 +99,8 @@ fn solve_planar<T: Real, V: Coords<T>>(
         let step = (square.sqrt() - divisor)
             * (square / (divisor_slope * square - divisor * (y0 * b0 + y1 * b1)));
         shift += step;
-        // Convergence is quadratic, on the scale of the distance to the nearest pole. Halley's
-        // method saves an iteration, but measured slower.
+        // Convergence is quadratic, so stop once the step is below `√ε` of the distance to the
+        // nearest pole.
         if step * divisor_slope <= epsilon::<T>().sqrt() * divisor {
             break;
         }

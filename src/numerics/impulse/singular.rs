@@ -1,4 +1,4 @@
-//! The directions in which a contact can move, where that may not be all of them.
+//! Finds the directions in which impulses can move a contact whose inverse mass may be singular.
 
 use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
 use crate::numerics::linear::MatrixOps;
@@ -37,7 +37,8 @@ impl<T: Real, V: Coords<T>> Factorisation<T, V> {
             let root = leftover.entry(pivot, pivot).sqrt();
             let column = V::from_axes(axes, |row| leftover.entry(row, pivot) / root);
             let amount = unreachable.at(pivot) / root;
-            // The impulse that this takes brings the matrix's rounding into the velocity.
+            // The impulse that cancels this velocity carries the matrix's rounding into what is
+            // left.
             noise += rounding * (largest / root) * amount.abs();
             unreachable = unreachable.add_scaled(-amount, &column);
             unreachable.components_mut()[pivot] = T::zero();

@@ -1,8 +1,8 @@
 //! Step size control for a dual number's derivatives.
 //!
-//! The error estimate sees values only. That serves the derivatives too, except in two places. From
-//! an equilibrium it allows steps of any length, while the derivatives swing or decay unseen. And
-//! at a kink in the equations, the derivatives' own rates jump.
+//! The error estimate sees values only. That controls the derivatives' errors too, except in two
+//! cases. At an equilibrium it allows steps of any length, while the derivatives still oscillate or
+//! decay. And at a kink in the equations, the derivatives' own rates jump.
 
 use super::response::Response;
 use super::rodas::attempt;
@@ -11,22 +11,24 @@ use super::system::System;
 use crate::numerics::coords::{Coords, VectorOps, peak_by};
 use crate::numerics::scalar::{Real, plain, real, tiny};
 
-/// A solution that moves by less than this share of its scale is too still to guide the steps.
+/// A solution counts as at equilibrium if, at its present rate, it would move by less than this
+/// share of its scale in the time that is left.
 const STILL: f64 = 1e-3;
 
-/// The tolerance on the disturbance, over that on the solution. Derivatives lose about as much
-/// wherever the solution does guide the steps.
+/// The tolerance on a [`Disturbance`], as a multiple of that on the solution. Away from an
+/// equilibrium, derivatives are less accurate than values by about this factor too.
 const SLACK: f64 = 100.0;
 
-/// The power of the tolerance that a kink must meet. Its error is of first order in the step, so
-/// the full tolerance would be dear.
+/// The error at a kink must be below the tolerance to this power: 3e-8 for 1e-9. That error is of
+/// first order in the step, so the full tolerance would take very short steps.
 const KINK_POWER: f64 = 5.0 / 6.0;
 
-/// The error that a kink leaves in the derivatives, over the one allowed.
+/// The error that a kink leaves in the derivatives, as a multiple of the error allowed.
 ///
-/// A kink is a jump in the Jacobian. Differences of rising order along the step all keep the size
-/// of a jump, while those of a smooth change fall away. The motion stands in for the derivatives,
-/// since a change of parameter mostly moves the time of the kink.
+/// A kink is a jump in the Jacobian. It shows in the Jacobian's second and fourth differences along
+/// the step, which stay as large as a jump but are small for a smooth change. The step's change of
+/// the solution stands in for the derivatives, since a change of parameter mostly shifts the time
+/// of the kink.
 pub(super) fn kink_error<T: Real, Y: Coords<T>>(
     system: &impl System<T, Y>,
     step: &Step<T, Y>,
@@ -35,7 +37,7 @@ pub(super) fn kink_error<T: Real, Y: Coords<T>>(
     tolerance: T,
 ) -> T {
     let size = |y: &Y| peak_by(y.dim(), |i| y.at(i) / (scale.at(i) + tiny()));
-    // A solution that rests on a kink crosses it endlessly, by its errors alone.
+    // Ignore a solution that rests on a kink, since its errors alone make it cross endlessly.
     if size(&step.change) <= tolerance {
         return T::zero();
     }
@@ -81,7 +83,7 @@ impl<Y> Disturbance<Y> {
         is_still.then(|| Self(scale.mapped(plain)))
     }
 
-    /// The disturbance after a step, and the step's error over the one allowed.
+    /// The disturbance after a step, and the step's error as a multiple of the error allowed.
     pub(super) fn stepped<T: Real>(
         &self,
         jacobian: &Y::Matrix,

@@ -39,17 +39,19 @@ const QUARTIC: [f64; 7] = [
     69997945.0 / 29380423.0,
 ];
 
-/// A step this many times as long as the fastest decay is not held back by accuracy. The method
-/// turns unstable at 3.3, and a fast mode that a slow force drives holds its steps near 1.
+/// A step counts as stiff if it is longer than this many of the system's fastest time constant. The
+/// method turns unstable at 3.3, but a fast mode that a slow force drives already holds its steps
+/// near 1.
 const STIFF_SPAN: f64 = 0.8;
 
-/// What a step leaves for the next.
+/// What a step passes on: the first stage of the next, and the data for the stiffness test.
 pub(super) struct Onward<Y> {
     /// The rate at the step's end.
     pub(super) rate: Y,
-    /// The last two stages are taken at one time. This is how their arguments differ.
+    /// The difference between the arguments of the last two stages, which are taken at the same
+    /// time.
     move_between: Y,
-    /// And this is the rate at the earlier of them.
+    /// The rate at the first of those two stages.
     rate_before: Y,
 }
 

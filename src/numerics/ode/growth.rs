@@ -1,7 +1,7 @@
-//! Instabilities that a long implicit step would damp unseen.
+//! Detects instabilities that a long implicit step would wrongly damp.
 //!
 //! At an equilibrium the error estimate allows steps of any length, and such steps damp every
-//! disturbance, even one that should grow. Only the Jacobian's eigenvalues tell.
+//! disturbance, even one that should grow. Only the Jacobian's eigenvalues reveal that.
 
 use alloc::vec::Vec;
 use core::cell::Cell;
@@ -16,28 +16,31 @@ use crate::numerics::scalar::{Real, is_float, may_be_dual, plain, real, to_f64};
 /// The longest step, in e-folding times of a growing disturbance.
 pub(crate) const LONGEST_GROWTH: f64 = 2.0;
 
-/// For a disturbance that swings as it grows, a radian counts as this many e-folding times.
+/// The e-folding times that one radian of a growing oscillation counts as. With [`LONGEST_GROWTH`],
+/// this limits a step to one radian.
 pub(crate) const SWING_RESOLUTION: f64 = 2.0;
 
-/// Steps of one radian damp a swing by about 0.1 % a radian, and shorter ones by the fifth power of
-/// their length less. Ten times that must stay below the swing's own growth.
+/// Ten times the method's numerical damping per radian, at steps of one radian. It falls with the
+/// fifth power of the step's length, and steps are shortened until it is below the oscillation's
+/// own growth per radian.
 const STEP_DAMPING: f64 = 0.01;
 
-/// The eigenvalues are found again after this many quiet steps, or once the steps have doubled in
-/// length.
+/// The number of quiet steps after which the eigenvalues are recomputed. They are also recomputed
+/// once the steps have doubled in length.
 const STEPS_PER_LOOK: usize = 32;
 
-/// A step shorter than this share of every time constant in the Jacobian hides nothing.
+/// The eigenvalues are skipped for a step shorter than this share of every time constant in the
+/// Jacobian, since it damps nothing.
 const SHORT_STEP: f64 = 0.05;
 
-/// A rate below this share of the largest eigenvalue is rounding.
+/// A real part below this share of the largest eigenvalue is rounding, and counts as zero.
 const ROUNDING: f64 = 1e-14;
 
 /// An entry below this share of the largest has a square near underflow, and counts as zero.
 const NEGLIGIBLE: f64 = 1e-100;
 
-/// The QR method takes two or three sweeps for an eigenvalue. This limit only guards against a
-/// hang.
+/// The most QR sweeps for each eigenvalue, which only guards against a hang. Two or three are
+/// usual.
 const MAX_SWEEPS_EACH: usize = 100;
 
 /// The eigenvalues of a matrix with finite entries, unless the search for them fails.
@@ -49,7 +52,8 @@ fn eigenvalues(mut matrix: DMatrix<f64>) -> Option<Vec<Complex<f64>>> {
     });
     // A deflection may be a micrometre and a speed a metre a second. Balancing evens that out.
     balancing::balance_parlett_reinsch(&mut matrix);
-    // The method tells convergence by the diagonal, which for an undamped swing is all zero.
+    // The QR method tests convergence against the diagonal, which is all zero for an undamped
+    // oscillation. So shift the diagonal, and shift the eigenvalues back.
     let (size, shift) = (matrix.nrows(), matrix.amax() * 1e-3);
     if shift == 0.0 {
         return Some(alloc::vec![Complex::new(0.0, 0.0); size]);
@@ -64,8 +68,8 @@ fn eigenvalues(mut matrix: DMatrix<f64>) -> Option<Vec<Complex<f64>>> {
     Some(values.iter().map(|value| Complex::new(cleaned(value.re), value.im)).collect())
 }
 
-/// The exponential rate of the slowest disturbance, from a Jacobian of finite entries. An unknown
-/// whose rate depends on nothing, such as a discrete mode, is no disturbance.
+/// The growth rate of the least stable disturbance: the largest real part among the eigenvalues of
+/// a finite Jacobian. Unknowns whose row is zero, such as discrete modes, are left out.
 pub(crate) fn growth_rate<T: Real>(entries: &[T], size: usize) -> Option<T> {
     let moving: Vec<usize> =
         (0..size).filter(|&i| (0..size).any(|j| !entries[j * size + i].is_zero())).collect();
@@ -108,9 +112,10 @@ fn sensitivity(matrix: &DMatrix<f64>, value: Complex<f64>) -> Option<DMatrix<f64
 
 /// Watches for disturbances that grow within a run.
 pub(crate) struct Instability {
-    /// A disturbance that grows more slowly than this does not even triple in the run.
+    /// The least growth rate that counts, `1 / duration`. A slower disturbance does not even triple
+    /// in the run.
     slowest: f64,
-    /// The e-folding rate that a step must resolve, at the latest look.
+    /// The rate that a step must resolve, from the eigenvalues as last computed.
     rate: Cell<f64>,
     /// The shortest step since then, and the number of quiet ones.
     since: Cell<(f64, usize)>,
@@ -121,7 +126,7 @@ impl Instability {
         Self { slowest: 1.0 / to_f64(duration), rate: Cell::new(0.0), since: Cell::new((0.0, 0)) }
     }
 
-    /// Whether the latest look found a disturbance that grows.
+    /// Whether the eigenvalues, as last computed, show a disturbance that grows.
     #[inline(always)]
     pub(crate) fn is_found(&self) -> bool {
         self.rate.get() > 0.0
@@ -132,8 +137,9 @@ impl Instability {
         (self.slowest, self.rate) = (f64::INFINITY, Cell::new(0.0));
     }
 
-    /// The length of a step over the longest that lets every such disturbance grow. Only a quiet
-    /// step, in which the solution hardly changes, needs that limit.
+    /// The step's length as a multiple of the longest that still lets each unstable disturbance
+    /// grow. It is zero unless the step is quiet, which means that the solution hardly changes in
+    /// it.
     #[inline(always)]
     pub(crate) fn reach<T: Real>(&self, jacobian: &impl Square<T>, span: T, is_quiet: bool) -> T {
         let ((shortest, count), length) = (self.since.get(), to_f64(span));

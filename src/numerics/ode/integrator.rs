@@ -1,4 +1,5 @@
-//! The one driver of both methods: the clock, the step size control, the limits and the events.
+//! The adaptive integrator that drives Rodas5P and Dormand-Prince: time keeping, step size control,
+//! limits and events.
 
 use super::derivatives::{Disturbance, kink_error};
 use super::step::Step;
@@ -11,42 +12,48 @@ use crate::numerics::scalar::{
     Real, clamp, epsilon, is_float, is_nan, may_be_dual, plain, product, real, tiny, to_f64,
 };
 
-/// The share of the longest permissible step to try. A rejection costs a whole step, so caution
-/// pays.
+/// The safety factor on the step length that the error estimate would allow. It is cautious, since
+/// a rejection wastes a whole step.
 const SAFETY: f64 = 0.7;
 
-/// The least and the most by which the length changes after an accepted step. The error estimate
+/// The smallest and largest factors on the step length after an accepted step. The error estimate
 /// says little about steps of a very different length.
 const GROWTH: (f64, f64) = (0.2, 6.0);
 
-/// The strongest and the mildest shrinking after a rejection, for the same reason.
+/// The smallest and largest factors on the step length after a rejection.
 const SHRINKING: (f64, f64) = (0.05, 0.8);
 
-/// How far to go for a kink, over its estimated time. The next step must start beyond it.
+/// The length of a step that aims at a kink, as a multiple of the estimated time to the kink. The
+/// extra 3 % makes the next step start beyond it.
 const PAST_A_KINK: f64 = 1.03;
 
-/// After this many rejections a step no longer aims at a kink, which is then not their cause.
+/// The most rejections after which a retry aims at a kink. If there are more, the kink is not their
+/// cause.
 const KINK_TRIES: usize = 3;
 
-/// A kink earlier than this share of a step may be an artefact of that step.
+/// The earliest share of a step at which a retry aims at a kink. An earlier one may be an artefact
+/// of the rejected step.
 const EARLIEST_KINK: f64 = 1e-3;
 
-/// The idle steps before a leap. A failed leap costs about half as many.
+/// The number of idle steps in a row before a much longer step, a leap, is tried. A failed leap
+/// costs about half as many steps.
 const IDLE_STEPS: usize = 8;
 
-/// An error that has not fallen after this many rejections comes from a stiff transient, which may
-/// be many decades shorter. From then on the step shrinks as fast as it may.
+/// The number of rejections after which each retry shrinks the step by the full factor of 20. An
+/// error that lasts so long comes from a stiff transient, which may be many decades shorter.
 const PATIENT_REJECTIONS: usize = 6;
 
-/// By this many rejections in a row the step has shrunk by 70 decades, and none will do.
+/// The number of rejections in a row at which the integrator gives up. The step has then shrunk by
+/// 70 decades.
 const MAX_REJECTIONS: usize = 60;
 
-/// The fifth root of an error of 1 % of the tolerance. A smaller error may be an accident of
-/// cancellation, so its rise in the next step is no trend.
+/// The floor on the fifth root of the previous error in the predictive control. It stands for an
+/// error of 1 % of the tolerance. A smaller one may be an accident of cancellation, so a rise from
+/// it is no trend.
 const SMALLEST_TELLING_ROOT: f64 = 0.4;
 
-/// After this many more steps at its limit of stability than within it, the explicit method gives
-/// way.
+/// The integrator switches to the implicit method once the explicit one's stiff steps outnumber its
+/// other steps by this many.
 const STIFF_STEPS: usize = 15;
 
 /// The default relative tolerance: 1e-9, or in a narrower scalar 500 epsilons, which keeps the
@@ -58,13 +65,14 @@ pub(crate) fn default_tolerance<T: Real>() -> T {
 /// An integration under way, from time zero.
 pub(crate) struct Integrator<T, Y> {
     pub(crate) time: T,
-    /// What rounding has kept from `time`. Late in a run, many steps may be too short to change it.
+    /// The remainder of the compensated sum for `time`. Late in a run, a step may be too short to
+    /// change `time` itself.
     lag: T,
     pub(crate) y: Y,
-    /// What rounding has kept from `y` in a narrow scalar. Without it, a stretch of short steps
-    /// would move the clock and leave the solution standing. An event drops it.
+    /// The remainder of the compensated sum for `y`, in `f32`. Without it, a stretch of short steps
+    /// would move the clock and leave the solution standing. An event resets it.
     remainder: Y,
-    /// The latest steps in a row that only followed rounding.
+    /// The number of idle steps in a row, in which the solution changed by rounding alone.
     idle_steps: usize,
     tolerance: T,
     steps: usize,
@@ -182,8 +190,8 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
     fn find_step<S: System<T, Y>>(&mut self, system: &S, mut max_span: T) -> Option<Step<T, Y>> {
         let (time, y) = (self.time, &self.y);
         if max_span < tiny() {
-            // Too short to have a reciprocal, and to change anything but a dual number's
-            // derivative.
+            // The step is so short that its reciprocal is near overflow. It changes only a dual
+            // number's derivative.
             let change =
                 system.rate(time, y).mapped(|rate| product(rate, max_span - plain(max_span)));
             let (start, end) = (y.clone(), y.added(&change));
@@ -260,7 +268,8 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
                     self.disturbance = disturbed;
                 }
                 if ends_at_kink {
-                    // Its error is the kink's, and says nothing about the smooth stretch beyond.
+                    // This step's error comes from the kink, so it must not set the length of the
+                    // next.
                     (self.next_span, self.last) = (self.next_span * real(SHRINKING.1), None);
                 } else {
                     self.plan_next_step(span, error, if rejections == 0 { GROWTH.1 } else { 1.0 });
@@ -270,7 +279,8 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
                 }
                 if let Some(onward) = onward {
                     self.patience = match onward.is_stiff(&allowed, span) {
-                        // Explicit steps would crawl for ever along the edge of a region of NaN.
+                        // Switch sooner after a NaN, since explicit steps would crawl for ever
+                        // along the edge of a region where the rate is NaN.
                         _ if met_nan => self.patience / 2,
                         true => self.patience - 1,
                         false => STIFF_STEPS.min(self.patience + 1),
@@ -298,9 +308,10 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
         None
     }
 
-    /// Rounding can keep a solution ringing across a kink, in steps too short to damp it and for
-    /// which no slightly longer one will do. A much longer step ends that, if it meets the
-    /// tolerance.
+    /// Tries a much longer step after [`IDLE_STEPS`] idle ones.
+    ///
+    /// Rounding can keep a solution ringing across a kink. The steps are then too short to damp the
+    /// ringing, and slightly longer ones are rejected. A much longer implicit step damps it.
     fn leap_if_idle(&mut self, leap: Option<T>) {
         self.idle_steps = if leap.is_some() { self.idle_steps + 1 } else { 0 };
         if let Some(leap) = leap.filter(|_| self.idle_steps == IDLE_STEPS) {
@@ -314,7 +325,7 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
     #[inline(always)]
     fn plan_next_step(&mut self, span: T, error: f64, most_growth: f64) {
         let (is_full, span) = (span == self.next_span, to_f64(span));
-        // The floor keeps an exact step's root from being zero; it is far past the largest growth.
+        // The floor avoids a root of zero for an exact step. It still gives the largest growth.
         let root = rough_fifth_root(error.max(1e-10));
         let trend = self.last.map_or(1.0, |last| span * last.1 / (last.0 * root));
         let growth = clamp(SAFETY * trend.min(1.0) / root, GROWTH.0, most_growth);
@@ -327,7 +338,7 @@ impl<T: Real, Y: Coords<T>> Integrator<T, Y> {
 }
 
 /// `x^⅕` to 7 %, for `x > 0`, by dividing a float's bits, which are nearly its logarithm. The next
-/// step cannot start without this root, so the latency of `powf` would show.
+/// step cannot start without this root, so `powf` would slow the whole integration.
 #[inline]
 fn rough_fifth_root(x: f64) -> f64 {
     f64::from_bits(x.to_bits() / 5 + 1.0_f64.to_bits() / 5 * 4)

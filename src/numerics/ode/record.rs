@@ -64,7 +64,8 @@ impl<T: Real> DenseRecord<T> {
         let share = if span.is_zero() {
             T::zero()
         } else {
-            // Only rounding takes the share out of range, so its derivative stays.
+            // Clamp the value but keep the derivative, since only rounding takes the share out of
+            // range.
             let share = (time - start) / span;
             let held = clamp(plain(share), T::zero(), T::one());
             if share.is_finite() { held + (share - plain(share)) } else { held }

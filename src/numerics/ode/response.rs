@@ -1,8 +1,9 @@
-//! `(s·I − J)⁻¹`, which every stage of an implicit step applies.
+//! The linear solve `(s·I − J)⁻¹` of each stage of an implicit step, where `J` is the Jacobian and
+//! `s = 1/(γ·span)`.
 //!
 //! The states of Maxwell slip's elements, or of many contacts, each depend on the motion but not on
-//! each other. The Jacobian is then diagonal but for a border, and only a matrix as wide as that is
-//! inverted.
+//! each other. The Jacobian is then diagonal except for its first few rows and columns, the
+//! *border*. Only the border's Schur complement is inverted.
 
 use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::linear::MatrixOps;
@@ -16,7 +17,7 @@ pub(crate) struct Response<'a, T: Real, Y: Coords<T>> {
     shift: T,
 }
 
-/// How many of the first unknowns make the border. A small matrix of fixed size is all border.
+/// The width of the border. A matrix of fixed size is small, and counts as all border.
 #[inline(always)]
 pub(super) fn border<T: Real, Y: Coords<T>>(jacobian: &Y::Matrix) -> usize {
     let size = jacobian.row_count();
@@ -53,7 +54,7 @@ impl<'a, T: Real, Y: Coords<T>> Response<'a, T, Y> {
         Self { jacobian, inverse: reduced.inverted_in_any_units(), shift }
     }
 
-    /// How far a push on the rates moves each unknown within the step.
+    /// `(s·I − J)⁻¹·push`: the response of the unknowns to a change `push` in their rates.
     #[inline(always)]
     pub(crate) fn to(&self, push: &Y) -> Y {
         if const { Y::AXES.is_some() } {
@@ -82,7 +83,7 @@ impl<'a, T: Real, Y: Coords<T>> Response<'a, T, Y> {
         moved
     }
 
-    /// How far a push on the rate `column` moves the unknown `row`.
+    /// One entry of `(s·I − J)⁻¹`.
     #[cfg(feature = "alloc")]
     #[inline(always)]
     pub(crate) fn entry(&self, row: usize, column: usize) -> T {

@@ -4,10 +4,12 @@ use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::root;
 use crate::numerics::scalar::{Real, epsilon, nan, plain, real, with_root_derivative};
 
-/// Twice the bits of an `f64`: enough for the last bit of any share that could move the clock.
+/// The most bisections for an event: twice the 53 bits of an `f64`. That reaches the last bit of
+/// any share large enough to move the clock.
 const MAX_BISECTIONS: usize = 106;
 
-/// These find a peak's place to 1e-4 of a step, and so its height to 1e-8 of the step's change.
+/// The halvings in the search for a peak. Twelve find its place to 1e-4 of a step, and so its
+/// height to 1e-8 of the step's change.
 const SUMMIT_HALVINGS: usize = 12;
 
 /// A step from `start` to `end`, with a polynomial for the solution between them.
@@ -85,8 +87,8 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
         switch: impl Fn(T, &mut Y) -> bool,
         trigger: impl Fn(T, &Y) -> Option<T>,
     ) -> Option<T> {
-        // A rate may jump at the trigger with no mode to show it. Steps across such a jump can end
-        // short of it, and meet it again for ever.
+        // The trigger's own crossing counts as an event, since a rate may jump there with no change
+        // of mode. Otherwise steps could keep ending just short of that jump.
         let is_armed = trigger(T::zero(), &self.start).is_some_and(|value| value < T::zero());
         let switches = |share: T| {
             let mut y = self.at(share);
@@ -124,7 +126,7 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
         let (start, middle, end) = (start?, middle?, end?);
         let higher = |a: (T, T), b: (T, T)| if b.1 > a.1 { b } else { a };
         let mut best = higher(higher(start, middle), end);
-        // A peak between the three is hardly further above them than they are apart.
+        // A peak between the three samples hardly exceeds the highest by more than their spread.
         let spread = best.1 - start.1.min(middle.1).min(end.1);
         if best.1 + spread < T::zero() {
             return None;
@@ -165,7 +167,8 @@ impl<T: Real, Y: Coords<T>> Step<T, Y> {
     }
 }
 
-/// The top of `height` within `radius` of the point `best`, among the shares of a step.
+/// The maximum of `height` within `radius` of `best`, by a search that halves the radius. Points
+/// are pairs of a share of the step and its height.
 pub(crate) fn climb<T: Real>(height: &dyn Fn(T) -> T, mut best: (T, T), mut radius: T) -> (T, T) {
     for _ in 0..SUMMIT_HALVINGS {
         radius *= real(0.5);

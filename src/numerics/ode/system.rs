@@ -27,7 +27,7 @@ pub(crate) trait System<T: Real, Y: Coords<T>> {
         None
     }
 
-    /// Whether a step stands. By default its error estimate decides.
+    /// Whether a step is accepted. By default its error estimate decides.
     #[inline(always)]
     fn judge(&self, trial: &Trial<'_, T, Y>) -> Verdict<T> {
         Verdict::by_error(trial.error(), || None)
@@ -41,25 +41,27 @@ pub(crate) struct Trial<'a, T: Real, Y: Coords<T>> {
     pub(crate) estimate: &'a Y,
     /// The error that the tolerance allows in each component.
     pub(crate) allowed: &'a Y,
-    /// What an implicit step was built on. An explicit one has none.
+    /// The Jacobian and the linear solve of an implicit step. An explicit one has none.
     #[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "only simulations need it"))]
     pub(crate) response: Option<&'a Response<'a, T, Y>>,
 }
 
 impl<T: Real, Y: Coords<T>> Trial<'_, T, Y> {
-    /// The largest error over the one allowed.
+    /// The largest ratio of a component's error to the error allowed in it.
     #[inline(always)]
     pub(crate) fn error(&self) -> T {
         peak_by(self.estimate.dim(), |i| self.estimate.at(i) / self.allowed.at(i))
     }
 }
 
-/// What becomes of a step. Each `error` is over the one allowed, and sets the next step's length.
+/// What becomes of a step. Each `error` is a multiple of the error allowed, and sets the next
+/// step's length.
 #[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "only simulations need them all"))]
 pub(crate) enum Verdict<T> {
-    /// The step stands, up to the share at which an `event` ends the equation.
+    /// The step is accepted, up to the share at which an `event` ends the equation.
     Accept { error: T, event: Option<T> },
-    /// The step stands, but only followed rounding. One as long as `leap` is safe to try.
+    /// The step is accepted, but changed the solution by rounding alone. One as long as `leap` is
+    /// safe to try.
     Idle { error: T, leap: T },
     /// A shorter step must be tried.
     Reject { error: T },
@@ -80,9 +82,8 @@ impl<T: Real> Verdict<T> {
     }
 }
 
-/// The error of a step that went `reach` times as far as it may, for a reason that the estimate
-/// cannot see. Errors grow with the fifth power of a step's length, so this shortens the next by
-/// that factor.
+/// The error to report for a step that is `reach` times as long as some other limit allows. The
+/// controller takes the fifth root of an error, so it shortens the next step by that factor.
 #[inline(always)]
 pub(crate) fn overreach<T: Real>(reach: T) -> T {
     reach.powi(5)

@@ -1,4 +1,4 @@
-//! The block against a law with memory. A smooth law is one whose memory is empty.
+//! Simulates a spring-block under a law with memory. A smooth law runs as one with an empty state.
 
 mod stillness;
 
@@ -26,11 +26,13 @@ struct StatefulBlock<'a, T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> {
     state_scale: L::State,
     /// The speed below which errors count as absolute.
     speed_floor: T,
+    /// The tolerance on the law's state, as a multiple of that on the motion.
     state_slack: T,
     /// The relative error allowed in a velocity, however slow.
     creep_tolerance: T,
     instability: Instability,
-    /// A step is quiet if it changes nothing by more than this many errors allowed.
+    /// The largest change of any unknown in a quiet step, as a multiple of its allowed error. Only
+    /// quiet steps are checked for an instability.
     quiet: T,
 }
 
@@ -88,7 +90,7 @@ pub(super) fn simulate<T: Real, V: Coords<T>, Y: Coords<T>, L: StatefulLaw<T, V>
                 system.switch_modes(&mut recorder.integrator.y);
                 recorder.expect_swing();
             }
-            // A dual number's derivative may still be on the move.
+            // Only floats are frozen, since a dual number's derivative may still be changing.
             if is_hold
                 && is_float::<T>()
                 && system.freezes(&step, &mut recorder.integrator.y, &presliding)
@@ -103,8 +105,8 @@ pub(super) fn simulate<T: Real, V: Coords<T>, Y: Coords<T>, L: StatefulLaw<T, V>
 
 impl<'a, T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'a, T, V, L> {
     fn new(mechanics: Mechanics<'a, T, V>, law: &'a L) -> Self {
-        // A law that cannot rest depends on the logarithm of the speed, so errors in that stay
-        // relative far below the drive's.
+        // A law that cannot rest depends on the logarithm of the speed. So the speed's error must
+        // stay relative, even far below the drive's speed.
         let (speed_floor, state_slack) = match law.sliding_start() {
             Some(start) => (creep_speed(start.length()), T::one()),
             None => (mechanics.speed_floor, real(STATE_SLACK)),
@@ -131,7 +133,8 @@ impl<'a, T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'a,
         self.state_scale.dim() > 0
     }
 
-    /// The contact's give, in the direction in which the segment that starts at `y` pulls.
+    /// The contact's presliding stiffness and range, in the direction in which the segment that
+    /// starts at `y` pulls.
     fn presliding<Y: Coords<T>>(&self, y: &Y, speed: T) -> Presliding<T> {
         let Mechanics { block, segment, .. } = self.mechanics;
         if !self.has_memory() || self.law.sliding_start().is_some() {
@@ -301,7 +304,7 @@ impl<T: Real, V: Coords<T>, Y: Coords<T>, L: StatefulLaw<T, V> + ?Sized> System<
             );
         }
         match (Verdict::by_error(error, || self.first_switch(step, turn)), turn) {
-            // Bristles have a kink at rest.
+            // The bristles' equations have a kink where the velocity reverses, so aim just past it.
             (Verdict::Reject { error }, Some(share)) => Verdict::RetryUpTo { error, share },
             (Verdict::Accept { error, event: None }, _) if needs_compensation::<T>() => {
                 self.leap_from_idle(step, allowed).map_or(

@@ -1,7 +1,8 @@
-//! Bristles that are all but still: in a hold, or under a drive so slow that they only creep.
+//! Special handling of a block that barely moves: in a hold, or under a drive so slow that the
+//! bristles only creep.
 //!
-//! There the error estimate sees nothing but rounding, which can keep the steps short for ever, or
-//! tip a balance.
+//! There the error estimate sees only rounding, which can keep the steps short for ever, or set off
+//! a slip that should not happen.
 
 use super::{StatefulBlock, linearised};
 use crate::error::{Error, Result};
@@ -13,28 +14,32 @@ use crate::numerics::scalar::{Real, real, to_f64};
 use crate::stick_slip::mechanics::Mechanics;
 use crate::stick_slip::presliding::Presliding;
 
-/// The share of the drive's speed below which a block may be idle. A faster one may be swinging,
-/// and a long step would damp that unseen.
+/// The share of the drive's speed below which a block may be idle. A faster one may be oscillating,
+/// which a long step would wrongly damp.
 const IDLE_SPEED: f64 = 0.1;
 
-/// The share of the tolerance by which a leap loads the spring, and so the most by which it can
-/// pass breakaway. An overshoot may set off a slip that should not happen.
+/// How far the drive stretches the spring in a leap, which is one long step from idle, as a share
+/// of the extension's allowed error. That bounds the overshoot past breakaway, which could set off
+/// a false slip.
 const LEAP: f64 = 0.1;
 
-/// A quiver changes the spring's force by less than this share.
+/// The largest relative change in the spring's force for which an instability counts as a mere
+/// quiver of the bristles.
 const QUIVER: f64 = 1e-4;
 
-/// A disturbance of 1 % is followed for this many e-folding times to see what it grows into, in at
-/// most this many steps.
+/// The e-folding times for which a disturbance of 1 % in the velocity is followed, to see what it
+/// grows into.
 const QUIVER_GROWTH: f64 = 30.0;
+/// The most steps for following it. If they run out, the instability is not taken for a quiver.
 const QUIVER_STEPS: usize = 500_000;
 
-/// A drive of a nanometre a second lies nine decades below the speed of a slip.
+/// The decades of speed above the drive's in which to look for weakening. Ten suffice, since a
+/// drive of a nanometre a second lies nine below the speed of a slip.
 const DECADES_ABOVE_THE_DRIVE: i32 = 10;
 
 impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'_, T, V, L> {
-    /// Where the block is stuck, and neither the spring nor the contact has moved by the tolerance:
-    /// a much longer step that is safe to try.
+    /// The length of a much longer step that is safe to try, if the block is nearly at rest and
+    /// neither the spring nor the contact has moved by the tolerance in this `step`.
     pub(super) fn leap_from_idle<Y: Coords<T>>(&self, step: &Step<T, Y>, allowed: &Y) -> Option<T> {
         let (axes, speed) =
             (self.mechanics.block.axes(), self.mechanics.velocity(&step.end).length());
@@ -61,8 +66,8 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'_, T, 
     }
 
     /// Whether a disturbance of the unstable sliding at `y` grows into no more than a quiver of the
-    /// bristles, which leaves the spring's force as it is. To follow that through a long run would
-    /// take millions of steps.
+    /// bristles, which leaves the spring's force as it is. Such a quiver can be ignored, and would
+    /// take millions of steps in a long run.
     #[cold]
     pub(super) fn only_quivers<Y: Coords<T>>(&self, y: &Y, time: T) -> bool {
         let Mechanics { block, segment, .. } = self.mechanics;
@@ -105,10 +110,12 @@ impl<T: Real, V: Coords<T>, L: StatefulLaw<T, V> + ?Sized> StatefulBlock<'_, T, 
         (1..=DECADES_ABOVE_THE_DRIVE).any(|decades| resistance(decades) < lower)
     }
 
-    /// Refuses a breakaway that the errors of a narrow scalar may have caused. A drive that has
-    /// long been too slow to stir the bristles by the tolerance leads into a steady creep. Unless
-    /// that runs away within a swing of the block, whether it ends in a slip hangs on less than the
-    /// scalar resolves.
+    /// Refuses a breakaway that the errors of a narrow scalar, such as `f32`, may have caused.
+    ///
+    /// A drive that is too slow to excite the bristles above the tolerance leads into a steady
+    /// creep, once it has crossed the presliding range. Unless that creep is so unstable that it
+    /// grows by a factor of e within one period of the block, whether it ends in a slip depends on
+    /// differences that the scalar cannot resolve.
     #[cold]
     pub(super) fn check_breakaway<Y: Coords<T>>(
         &self,
