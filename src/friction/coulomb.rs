@@ -29,9 +29,9 @@ use crate::simd::Kernel;
 /// ```
 /// use friction_models::prelude::*;
 ///
-/// let skate = Coulomb::new([1.0_f64, 0.2])?;
-/// let [along, across] = skate.force([1.0, 1.0]);
-/// assert!((along + 0.98058).abs() < 1e-5 && (across + 0.03922).abs() < 1e-5);
+/// let skate = Coulomb::new([1.0_f64, 0.2])?; // across the blade, and along it
+/// let [across, along] = skate.force([1.0, 1.0]);
+/// assert!((across + 0.98058).abs() < 1e-5 && (along + 0.03922).abs() < 1e-5);
 /// assert_eq!(skate.force([0.0, 0.0]), [0.0, 0.0]);
 /// # Ok::<(), friction_models::Error>(())
 /// ```
@@ -132,7 +132,7 @@ impl<T: Real, V: Coords<T>> Coulomb<T, V> {
         inverse_mass: &V::Matrix,
         normal_impulse: T,
     ) -> Result<Impulse<V>> {
-        impulse::solve_unchecked(&self.kinetic, free_velocity, inverse_mass, normal_impulse)
+        impulse::solve_raw_input(&self.kinetic, free_velocity, inverse_mass, normal_impulse)
     }
 }
 

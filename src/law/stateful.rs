@@ -253,7 +253,7 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         implicit_step::resolve_stateful(step, &advance, state, self.sliding_start())
     }
 
-    /// On one axis, the derivative of [`step_under`](Self::step_under)'s force with respect to the
+    /// *Derived:* on one axis, the slope of [`step_under`](Self::step_under)'s force by the
     /// velocity, if it has a closed form. For a velocity of zero, the zero's sign picks the side.
     /// It is no part of the public API.
     #[doc(hidden)]

@@ -18,7 +18,7 @@ use crate::numerics::scalar::{Real, epsilon, positive_part, real, saturated, tin
 
 /// Checks the input, and solves for limits of `coefficients` times the normal impulse.
 #[inline(always)]
-pub(crate) fn solve_unchecked<T: Real, V: Coords<T>>(
+pub(crate) fn solve_raw_input<T: Real, V: Coords<T>>(
     coefficients: &V,
     free: V,
     inverse_mass: &V::Matrix,

@@ -2,8 +2,8 @@
 //!
 //! `W` is the inverse mass, which may be singular, and `v` the velocity without friction.
 
-#[cfg(feature = "alloc")]
 mod axis_drag;
+#[cfg(feature = "alloc")]
 mod coupled;
 mod in_box;
 mod in_ellipsoid;
@@ -13,10 +13,10 @@ mod outcome;
 mod quick;
 mod singular;
 
-#[cfg(feature = "alloc")]
 pub(crate) use axis_drag::AxisDrag;
+#[cfg(feature = "alloc")]
 pub(crate) use coupled::Coupled;
-pub(crate) use in_ellipsoid::solve_unchecked;
+pub(crate) use in_ellipsoid::solve_raw_input;
 #[cfg(feature = "alloc")]
 pub(crate) use inverse_mass::is_symmetric;
 pub(crate) use inverse_mass::{InverseMass, round_mobility};
