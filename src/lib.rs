@@ -1,20 +1,21 @@
-//! Friction force models that do not creep, chatter, give NaN at rest or blow up when stiff.
+//! Friction for simulators, physics engines and servo controllers. Bodies truly stick, nothing is
+//! NaN at rest, and stiff contacts stay stable at any time step.
+//!
+//! **New here? Start with the [tutorial](guide::tutorial).** It is the first page of the
+//! [manual](guide).
+//!
+//! Most programs want [`Body::step`], which moves one mass in your own loop:
 //!
 //! ```
 //! use friction_models::prelude::*;
 //!
-//! // Coulomb friction with a limit for each axis, half way up its smooth transition.
-//! let blade = Coulomb::new([1.0, 8.0])?.with_transition_velocity(0.5)?;
-//! assert_eq!(blade.force([0.0, 0.25]), [0.0, -4.0]);
+//! // A box of 1 kg, with a static coefficient of 0.5 and a kinetic one of 0.3.
+//! let floor = StaticKinetic::new(0.5, 0.3)?;
+//! let mut body = Body::new(1.0, 0.0)?.with_normal_load(9.81)?;
 //!
-//! // Laws add up, here to a force for your ODE solver.
-//! let joint = Stribeck::new(1.5, 1.0, 0.01)?.plus(Viscous::new(0.5)?);
-//! assert_eq!(joint.force(2.0), -2.0);
-//!
-//! // The same law, truly sticking in your own loop.
-//! let mut body = Body::new(1.0, 0.0)?;
-//! body.step(&joint, 1.2, 1e-3);
-//! assert!(body.is_stuck());
+//! // It takes 4.9 N to move it, so a push of 3 N moves it by exactly nothing.
+//! let friction = body.step(&floor, 3.0, 0.01);
+//! assert_eq!((friction, body.position()), (-3.0, 0.0));
 //! # Ok::<(), friction_models::Error>(())
 //! ```
 //!
@@ -88,6 +89,7 @@ mod error;
 pub mod fit;
 pub mod friction;
 pub mod gear;
+pub mod guide;
 pub mod law;
 pub mod lugre;
 mod numerics;
@@ -139,23 +141,7 @@ pub mod prelude {
     pub use crate::{ElastoPlastic, Evolution, MaxwellSlip, RateState, RateStateParameters};
 }
 
-/// Makes every Rust snippet of the manual a doctest.
+/// Makes the README's program a doctest.
 #[cfg(doctest)]
-mod manual {
-    #[doc = include_str!("../README.md")]
-    struct Readme;
-    #[doc = include_str!("../docs/architecture.md")]
-    struct Architecture;
-    #[doc = include_str!("../docs/calibration.md")]
-    struct Calibration;
-    #[doc = include_str!("../docs/choosing.md")]
-    struct Choosing;
-    #[doc = include_str!("../docs/drivetrains.md")]
-    struct Drivetrains;
-    #[doc = include_str!("../docs/integrating.md")]
-    struct Integrating;
-    #[doc = include_str!("../docs/mechanisms.md")]
-    struct Mechanisms;
-    #[doc = include_str!("../docs/other_tools.md")]
-    struct OtherTools;
-}
+#[doc = include_str!("../README.md")]
+struct Readme;

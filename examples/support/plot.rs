@@ -165,7 +165,10 @@ impl Panel {
         for series in &self.series {
             labelled += usize::from(!series.label.is_empty());
             let colour = COLOURS[labelled.saturating_sub(1) % COLOURS.len()];
-            let (points, stroke) = (series.points.iter().copied(), colour.stroke_width(2));
+            // Neighbours on one pixel would only make the file larger.
+            let mut points = series.points.clone();
+            points.dedup_by_key(|point| chart.backend_coord(point));
+            let (points, stroke) = (points.into_iter(), colour.stroke_width(2));
             let drawn = match series.style {
                 Style::Line => chart.draw_series(LineSeries::new(points, stroke))?,
                 Style::Dashed => chart.draw_series(DashedLineSeries::new(points, 7, 5, stroke))?,

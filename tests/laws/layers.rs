@@ -12,7 +12,7 @@ const LAYERS: [&[&str]; 8] = [
     &["config"],
     &["gear", "compensation", "stick_slip"],
     &["fit"],
-    &["stored", "approximate"],
+    &["stored", "approximate", "guide"],
 ];
 
 fn source() -> PathBuf {
