@@ -8,6 +8,7 @@ use std::hint::black_box;
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, Throughput, criterion_group, criterion_main};
 use friction_models::Real;
+use friction_models::law::DryBatch;
 use friction_models::prelude::*;
 use nalgebra::convert;
 use rand::prelude::*;
@@ -91,6 +92,18 @@ impl<T: Real, const N: usize> Contacts<T, N> {
             });
         });
     }
+
+    /// The velocities serve as the applied forces too, and the loads as the masses.
+    fn sticking(&self, criterion: &mut Criterion, name: &str, law: impl DryLaw<T, [T; N]>) {
+        let (Self { axes, loads, .. }, law, dt) = (self, black_box(&law), convert(1e-3));
+        let (mut velocity, mut out) = (axes.clone(), axes.clone());
+        Self::group(criterion, name).bench_function("by axis", |bencher| {
+            bencher.iter(|| {
+                let (velocity, out) = (slices_mut(&mut velocity), slices_mut(&mut out));
+                law.resolve_batch(velocity, slices(axes), loads, loads, dt, out).unwrap();
+            });
+        });
+    }
 }
 
 fn slices<T, const N: usize>(axes: &[Vec<T>; N]) -> [&[T]; N] {
@@ -112,6 +125,11 @@ fn laws<T: Real, const N: usize>(criterion: &mut Criterion) {
     contacts.forces(criterion, "Stribeck plus viscous", curve.plus(oil));
     contacts.steps(criterion, "Dahl", Dahl::new(kinetic, stiffness).unwrap());
     contacts.steps(criterion, "LuGre plus viscous", lugre.plus(oil));
+    let floor = StaticKinetic::new(levels([0.5; 3]), levels([0.3; 3])).unwrap();
+    let cohesion = floor.at_load(convert(2.0)).unwrap();
+    contacts.sticking(criterion, "Sticking", floor);
+    contacts.sticking(criterion, "Sticking at one load", cohesion);
+    contacts.sticking(criterion, "Sticking with cohesion", floor.plus(cohesion));
 }
 
 criterion_group!(

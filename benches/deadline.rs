@@ -217,14 +217,17 @@ fn contacts() -> Result<()> {
     row("`FrictionConstraint`, the same: `prepare` and one `solve`", |draw| {
         let (law, inverse_mass) = (draw.floor(false)?, coupled(draw));
         let start = (FrictionConstraint::new(0.0)?, [0.0; 2]);
-        Ok((start, move |(grip, velocity): &mut (FrictionConstraint<_, _>, [f64; 2]), force| {
-            grip.prepare(&law, *velocity, &inverse_mass, ARM_DT).unwrap();
-            let warm: [f64; 2] = grip.impulse();
-            let force = from_fn(|axis| force[axis] + warm[axis] / ARM_DT);
-            let free = pushed(*velocity, force, inverse_mass).free_velocity;
-            let change = grip.solve(&law, free, ARM_DT).map(|impulse| impulse / ARM_DT);
-            *velocity = pushed(free, change, inverse_mass).free_velocity;
-        }))
+        Ok((
+            start,
+            move |(grip, velocity): &mut (FrictionConstraint<_, _>, [f64; 2]), force: [f64; 2]| {
+                grip.prepare(&law, *velocity, &inverse_mass, ARM_DT).unwrap();
+                let warm: [f64; 2] = grip.impulse();
+                let force = from_fn(|axis| force[axis] + warm[axis] / ARM_DT);
+                let free = pushed(*velocity, force, inverse_mass).free_velocity;
+                let change = grip.solve(&law, free, ARM_DT).map(|impulse| impulse / ARM_DT);
+                *velocity = pushed(free, change, inverse_mass).free_velocity;
+            },
+        ))
     })?;
     row("`PerAxis::resolve_stateful`, seven joints, LuGre", |draw| {
         let inverse_mass = draw.arm(0.05);

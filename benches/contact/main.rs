@@ -89,14 +89,17 @@ fn resolve_smooth<const N: usize>(scene: Scene, law: impl Law<f64, [f64; N]> + '
     })
 }
 
-fn step_stateful(scene: Scene, law: LuGre<f64, [f64; 1]>) -> Work {
+trait Bristles: StatefulLaw<f64, [f64; 1], State = [f64; 1]> + 'static {}
+impl<L: StatefulLaw<f64, [f64; 1], State = [f64; 1]> + 'static> Bristles for L {}
+
+fn step_stateful(scene: Scene, law: impl Bristles) -> Work {
     let build = |plain| (body(plain), [0.0]);
     steps(scene, law, build, |law, (body, state), force, dt| {
         body.step_stateful(law, state, force, dt);
     })
 }
 
-fn resolve_stateful(scene: Scene, law: LuGre<f64, [f64; 1]>) -> Work {
+fn resolve_stateful(scene: Scene, law: impl Bristles) -> Work {
     let build = |plain| (plain, [0.0]);
     steps(scene, law, build, |law, (body, state), force, dt| {
         through_contact(body, force, dt, |step| law.resolve_stateful(state, step).unwrap().velocity)
@@ -261,6 +264,8 @@ fn bodies(scene: Scene) -> Result<Vec<Contest>, Error> {
     let peaked = curve.with_transition_velocity(1e-4)?;
     let any_ramp = AnyLaw::from(ramp).with_parameter("smooth", Value::Flag(true))?;
     let lugre = LuGre::new(curve, 1e4)?.with_bristle_damping(30.0)?.with_viscous(0.4)?;
+    // `AnyLaw` holds the viscous term as a law of its own.
+    let summed = lugre.with_viscous(0.0)?.plus(Viscous::new([0.4])?);
     // The bristles get a fifth of the busy force, so that they mostly hold.
     let (s, weak) = (scene, if let Scene::Busy(_) = scene { Scene::Busy(0.2) } else { scene });
     let rows = [
@@ -279,10 +284,14 @@ fn bodies(scene: Scene) -> Result<Vec<Contest>, Error> {
         ("AnyLaw::step_body, dry, 1-D", step_any(s, line.into()), step_dry(s, line)),
         ("AnyLaw::step_body, dry, 2-D", step_any(s, round.into()), step_dry(s, round)),
         ("AnyLaw::step_body, smooth", step_any(s, any_ramp.clone()), step_smooth(s, ramp)),
-        ("AnyLaw::step_body, LuGre", step_any(weak, lugre.into()), step_stateful(weak, lugre)),
+        ("AnyLaw::step_body, LuGre", step_any(weak, summed.into()), step_stateful(weak, summed)),
         ("AnyLaw::resolve, dry, 2-D", resolve_any(s, round.into()), resolve_dry(s, round)),
         ("AnyLaw::resolve, smooth", resolve_any(s, any_ramp), resolve_smooth(s, ramp)),
-        ("AnyLaw::resolve, LuGre", resolve_any(weak, lugre.into()), resolve_stateful(weak, lugre)),
+        (
+            "AnyLaw::resolve, LuGre",
+            resolve_any(weak, summed.into()),
+            resolve_stateful(weak, summed),
+        ),
     ];
     let contest = |(call, ours, by_hand)| Contest { name: scene.name(call), ours, by_hand };
     Ok(rows.map(contest).into())

@@ -4,6 +4,11 @@ use std::time::{Duration, Instant};
 
 use criterion::Criterion;
 
+/// Each contest is timed this many rounds in each of this many passes over all of them, so that a
+/// slow spell of the machine spoils none entirely.
+const ROUNDS: usize = 64;
+const PASSES: usize = 60;
+
 pub type Work = Box<dyn FnMut()>;
 
 pub struct Contest {
@@ -23,10 +28,17 @@ fn time(work: &mut Work) -> Duration {
 pub fn run(contests: &mut [Contest]) {
     println!("{:<50}{:>12}{:>12}{:>16}", "", "ours", "by hand", "ours / by hand");
     let word = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
-    for Contest { name, ours, by_hand } in contests.iter_mut().filter(|c| c.name.contains(&word)) {
-        let rounds = (0..1500).map(|_| (time(ours), time(by_hand)));
-        let (ours, by_hand) =
-            rounds.reduce(|best, round| (best.0.min(round.0), best.1.min(round.1))).unwrap();
+    let mut chosen: Vec<_> = contests.iter_mut().filter(|it| it.name.contains(&word)).collect();
+    let mut best = vec![[Duration::MAX; 2]; chosen.len()];
+    for _ in 0..PASSES {
+        for (contest, [ours, by_hand]) in chosen.iter_mut().zip(&mut best) {
+            for _ in 0..ROUNDS {
+                *ours = time(&mut contest.ours).min(*ours);
+                *by_hand = time(&mut contest.by_hand).min(*by_hand);
+            }
+        }
+    }
+    for (Contest { name, .. }, [ours, by_hand]) in chosen.into_iter().zip(best) {
         println!("{name:<50}{ours:>12.2?}{by_hand:>12.2?}{:>16.3}", ours.div_duration_f64(by_hand));
     }
     let mut criterion = Criterion::default()

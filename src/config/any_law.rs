@@ -231,8 +231,9 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
         step: &ContactStep<T, V>,
     ) -> Result<Impulse<V>> {
         self.check_axes(step.free_velocity.dim())?;
+        // With a copy for the slowest kind, the others can keep the step in registers.
         by_kind!(self, state, |law| law.resolve(step), law.resolve_smooth(step), |numbers| law
-            .resolve_stateful(numbers, step))
+            .resolve_stateful(numbers, &step.copied()))
     }
 
     /// Advances a body by `dt` under an applied force, and returns the friction force.

@@ -41,7 +41,7 @@ impl<T: Real, V: Coords<T>> ContactStep<T, V> {
 
     /// See [`VectorOps::copied`].
     #[inline(always)]
-    pub(super) fn copied(&self) -> Self {
+    pub(crate) fn copied(&self) -> Self {
         let (previous_velocity, free_velocity) =
             (self.previous_velocity.copied(), self.free_velocity.copied());
         Self { previous_velocity, free_velocity, inverse_mass: self.inverse_mass.clone(), ..*self }

@@ -206,8 +206,10 @@ pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {
     fn resolve_smooth(&self, step: &ContactStep<T, V>) -> Result<Impulse<V>> {
         self.check_axes(step.free_velocity.dim())?;
         let (free, load) = (&step.free_velocity, step.load);
-        let quick = step.round_gain().and_then(|gain| balance_monotone(self, free, gain, load));
-        if let Some(hit) = quick.and_then(|balance| balance.over_quickly(step.dt)) {
+        if let Some(gain) = step.round_gain()
+            && let Some(balance) = balance_monotone(self, free, gain, load)
+            && let Some(hit) = balance.over_quickly(step.dt)
+        {
             return Ok(hit);
         }
         let friction = move |velocity: &V| self.force_under(velocity.clone(), load);

@@ -240,8 +240,9 @@ pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {
         self.check_axes(step.free_velocity.dim())?;
         check::vector("state", state_size(self), state.components())?;
         let ContactStep { previous_velocity: previous, free_velocity: free, load, dt, .. } = step;
-        let quick = |gain| balance_bristles(self, state, [previous, free], gain, *load, *dt);
-        if let Some((balance, next)) = step.round_gain().and_then(quick)
+        if let Some(gain) = step.round_gain()
+            && let Some((balance, next)) =
+                balance_bristles(self, state, [previous, free], gain, *load, *dt)
             && let Some(hit) = balance.over_quickly(*dt)
         {
             *state = next;

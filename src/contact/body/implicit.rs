@@ -119,10 +119,11 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     ) -> Result<V> {
         law.check_axes(self.velocity.dim())?;
         check::vector("state", state_size(law), state.components())?;
-        self.check_step(&force, dt)?;
+        check::length("force", self.velocity.dim(), force.dim())?;
         if let Some(friction) = self.step_bristles(law, state, &force, dt) {
             return Ok(friction);
         }
+        self.check_step(&force, dt)?;
         self.advance_stateful::<true, L>(law, state, &force, dt)
     }
 

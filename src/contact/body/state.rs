@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::numerics::check::{self, Rule, assert_length};
 use crate::numerics::compensated;
 use crate::numerics::coords::{Coords, VectorOps, all_by, sum_by};
-use crate::numerics::scalar::{Real, huge, nan, real};
+use crate::numerics::scalar::{Real, huge, nan, rarely, real};
 
 /// A mass on a surface, for your own loop. It stops exactly, and stays stopped.
 ///
@@ -218,6 +218,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         if self.surface_is_steady() {
             self.slip_velocity.clone()
         } else {
+            rarely();
             self.velocity.minus(&self.surface_velocity)
         }
     }

@@ -171,7 +171,9 @@ impl<T: Real, V: Coords<T>> CurveStep<'_, T, V> {
     /// the joint on the jump.
     fn tangents(&self, direction: &V, speeds: &V, moved: &V, rounding: T) -> Result<[V; 2]> {
         let widths = speeds.zipped(moved, |speed, moved| {
-            let widest = speed.max(moved.abs()) * real(WIDEST_DIFFERENCE);
+            let share = real::<T>(WIDEST_DIFFERENCE);
+            // At rest only the move gives a scale, and the first move may span many rows of a table.
+            let widest = speed.max(moved.abs() * share * share) * share;
             plain(widest.min(moved.abs()).max(rounding * real(0.25)))
         });
         let [slower, faster] = self.limits_around(direction, speeds, &widths)?;
