@@ -465,7 +465,14 @@ fn sweep_in_box<T: Real, V: Coords<T>>(
     let (breakaway, kinetic) = &law.bounds_and_sliding(free.dim())?;
     loop {
         let explicit = &breakaway.while_moving(law, sliding)?;
-        let step = CurveStep { law, explicit, kinetic, previous: sliding, keeps_breakaway: false };
+        let step = CurveStep {
+            law,
+            explicit,
+            kinetic,
+            previous: sliding,
+            guess: sliding,
+            keeps_breakaway: false,
+        };
         let hit = step.solve(mass, free)?;
         let still_sliding = sliding.zipped(&hit.velocity, |before, now| {
             if sign(before) == sign(now) { before } else { T::zero() }

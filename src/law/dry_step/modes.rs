@@ -3,6 +3,8 @@
 //! A joint has its sliding limit in the direction in which it already moves, and its breakaway
 //! limit in any other. [`Choice`] decides which joints are released.
 
+use core::cell::RefCell;
+
 use super::{CurveStep, DampedMass};
 use crate::error::Result;
 use crate::law::grip::choice::{Choice, drops};
@@ -18,6 +20,8 @@ struct Joints<'a, T: Real, V: Coords<T>> {
     free: &'a V,
     breakaway: Bounds<V>,
     kinetic: Bounds<V>,
+    /// The velocity under the last choice that was tried, which is a good guess for the next.
+    latest: RefCell<V>,
 }
 
 /// The result of the step for one choice of released joints.
@@ -37,7 +41,15 @@ pub(super) fn resolve<T: Real, V: Coords<T>>(
 ) -> Result<Impulse<V>> {
     let (breakaway, kinetic) = grip.bounds_and_sliding(free.dim())?;
     let unreleased = breakaway.while_moving(grip, previous)?;
-    let joints = Joints { grip, mass, previous, free, breakaway, kinetic };
+    let joints = Joints {
+        grip,
+        mass,
+        previous,
+        free,
+        breakaway,
+        kinetic,
+        latest: RefCell::new(previous.clone()),
+    };
     let first = joints.outcome(&unreleased)?;
     let fits = !(0..free.dim()).any(|axis| joints.misfits(&unreleased, &first, axis));
     Ok(if fits { first.hit } else { joints.choose(&unreleased, first)?.hit })
@@ -59,9 +71,11 @@ impl<T: Real, V: Coords<T>> Choice for Joints<'_, T, V> {
             explicit: bounds,
             kinetic: &self.kinetic,
             previous,
+            guess: &self.latest.borrow().clone(),
             keeps_breakaway: true,
         };
         let (axes, mut hit) = (free.dim(), step.solve(mass, free)?);
+        self.latest.replace(hit.velocity.clone());
         let mut onward = hit.velocity.mapped(sign);
         let stopped =
             previous.zipped(&onward, |before, now| if now.is_zero() { before } else { T::zero() });

@@ -24,17 +24,19 @@ const MAX_STEPS: i32 = 200;
 /// The tolerance on a joint's impulse, in epsilons of its limit: 3e-14 in `f64`.
 const LEVEL_ROUNDING: f64 = 128.0;
 
-/// The Newton steps before the tolerances are loosened by [`LENIENCY`]. By then it is the rounding
-/// of an ill-conditioned mass that prevents convergence.
-const STRICT_STEPS: i32 = 24;
+/// The Newton steps before the tolerances are loosened by [`LENIENCY`]. By then a joint is on a
+/// curved stretch, or the rounding of an ill-conditioned mass prevents convergence.
+const STRICT_STEPS: i32 = 3;
 /// The factor on the loosened tolerance of a speed. That of an impulse becomes this many `ε^¾` of
 /// its limit: 1.5e-11 in `f64`.
 const LENIENCY: f64 = 8.0;
 
-/// The largest half-width of a slope's finite difference, as a share of the speed. At 1/32
-/// cancellation costs only five bits, so one Newton step solves a joint on a straight segment of a
-/// table.
-const WIDEST_DIFFERENCE: f64 = 1.0 / 32.0;
+/// The half-width of the first step's finite differences, as a share of the speed. At 1/32
+/// cancellation costs only five bits, so that step solves a joint on a straight segment of a table.
+const FIRST_DIFFERENCE: f64 = 1.0 / 32.0;
+
+/// That of later steps, which is narrow so that it seldom reaches across a corner of a table.
+const LATER_DIFFERENCE: f64 = 1e-4;
 
 /// The rounding of a speed, in epsilons of the largest `|free| + |previous|` of any joint.
 const SPEED_ROUNDING: f64 = 32.0;
@@ -51,6 +53,9 @@ pub(crate) struct CurveStep<'a, T: Real, V: Coords<T>> {
     /// The sliding limits at zero speed.
     pub(crate) kinetic: &'a Bounds<V>,
     pub(crate) previous: &'a V,
+    /// The velocity at which the search takes its first tangents. The prediction under the explicit
+    /// limits would not do, since on a steep curve it is far off.
+    pub(crate) guess: &'a V,
     /// Whether a joint that sets off against its breakaway limit keeps that limit at any speed.
     /// That saves work for a caller who only asks whether it sets off.
     pub(crate) keeps_breakaway: bool,
@@ -117,38 +122,24 @@ impl<T: Real, V: Coords<T>> CurveStep<'_, T, V> {
         }
         let fastest = peak_by(axes, |axis| free.at(axis).abs() + self.previous.at(axis).abs());
         let rounding = plain(fastest) * epsilon() * real(SPEED_ROUNDING) + tiny();
-        // The first tangents are taken at the previous speeds, since on a steep curve the predicted
-        // ones are far off.
         let mut direction =
-            directions(&Impulse { velocity: self.previous.clone(), ..predicted.clone() });
-        let mut speeds = sizes(self.previous);
-        let (mut moved, mut current) = (predicted.velocity.minus(self.previous), None);
+            directions(&Impulse { velocity: self.guess.clone(), ..predicted.clone() });
+        let mut speeds = sizes(self.guess);
+        let (mut moved, mut current) = (predicted.velocity.minus(self.guess), None);
         for count in 0..MAX_STEPS {
-            let tangents = self.tangents(&direction, &speeds, &moved, rounding)?;
+            // Each difference reaches no further than the last step moved. So a jump in a curve
+            // becomes a slope so steep that it holds the joint on the jump.
+            let share = real::<T>(if count == 0 { FIRST_DIFFERENCE } else { LATER_DIFFERENCE });
+            let widths = speeds.zipped(&sizes(&moved), |speed, moved| {
+                let widest = (speed * share).max(moved * real(LATER_DIFFERENCE));
+                plain(widest.min(moved).max(rounding * real(0.25)))
+            });
+            let tangents = self.tangents(&direction, &speeds, &widths)?;
             let hit = solve_on_tangents(mass, free, &at_rest, &direction, &tangents)?;
 
-            // A joint that stays at rest was solved with its true limits, and needs no test.
-            let has_moved = speeds.added(&sizes(&hit.velocity));
-            (direction, speeds) = (directions(&hit), sizes(&hit.velocity));
-            let (doubt, tolerance) = match count < STRICT_STEPS {
-                true => (rounding, epsilon::<T>() * real(LEVEL_ROUNDING)),
-                false => {
-                    (rounding * real(LENIENCY), epsilon::<T>().powf(real(0.75)) * real(LENIENCY))
-                }
-            };
-            let [slower, faster] =
-                self.limits_around(&direction, &speeds, &V::filled(axes, doubt))?;
-            let is_settled = |axis: usize| {
-                let (a, b) = (slower.at(axis), faster.at(axis));
-                let (held, slack) =
-                    (-direction.at(axis) * hit.impulse.at(axis), a.max(b) * tolerance);
-                held <= a.max(b) + slack && (speeds.at(axis).is_zero() || held >= a.min(b) - slack)
-            };
-            if (0..axes).all(|axis| has_moved.at(axis).is_zero() || is_settled(axis)) {
-                return Ok(Impulse {
-                    stuck: self.explicit.are_stuck(|i| speeds.at(i).is_zero()),
-                    ..hit
-                });
+            if self.is_settled(&hit, &speeds, rounding, count < STRICT_STEPS)? {
+                let stuck = self.explicit.are_stuck(|axis| hit.velocity.at(axis).is_zero());
+                return Ok(Impulse { stuck, ..hit });
             }
 
             let next = match &current {
@@ -157,26 +148,48 @@ impl<T: Real, V: Coords<T>> CurveStep<'_, T, V> {
                 }
                 None => hit.clone(),
             };
-            moved = next.velocity.minus(current.as_ref().map_or(self.previous, |c| &c.velocity));
+            moved = next.velocity.minus(current.as_ref().map_or(self.guess, |c| &c.velocity));
             (direction, speeds) = (directions(&next), sizes(&next.velocity));
             current = Some(next);
         }
         Err(Error::NotConverged { name: "joints' levels" })
     }
 
+    /// Whether each joint's impulse in `hit` is one that its law gives within `rounding` of its
+    /// speed. The tangents of that step were taken at `tangent_speeds`.
+    fn is_settled(
+        &self,
+        hit: &Impulse<V>,
+        tangent_speeds: &V,
+        rounding: T,
+        is_strict: bool,
+    ) -> Result<bool> {
+        let (direction, speeds) = (directions(hit), sizes(&hit.velocity));
+        let (doubt, tolerance) = match is_strict {
+            true => (rounding, epsilon::<T>() * real(LEVEL_ROUNDING)),
+            false => (rounding * real(LENIENCY), epsilon::<T>().powf(real(0.75)) * real(LENIENCY)),
+        };
+        let [slower, faster] =
+            self.limits_around(&direction, &speeds, &speeds.mapped(|_| doubt))?;
+        // A curve may have a peak or a trough between those two.
+        let own = if is_strict { slower.clone() } else { self.limits(&direction, &speeds)? };
+        Ok((0..speeds.dim()).all(|axis| {
+            let [a, b, c] = [&slower, &own, &faster].map(|limits| limits.at(axis));
+            let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+            let (held, slack) = (-direction.at(axis) * hit.impulse.at(axis), high * tolerance);
+            if speeds.at(axis).is_zero() {
+                // A joint that stays at rest was solved with its true limits.
+                tangent_speeds.at(axis).is_zero() || held <= high + slack
+            } else {
+                low - slack <= held && held <= high + slack
+            }
+        }))
+    }
+
     /// The intercept and the slope of each joint's limit against its speed. A fall counts as flat.
-    ///
-    /// Each finite difference reaches no further than the last Newton step `moved`. So it ends up
-    /// within one segment of a table, and a jump in a curve becomes a slope so steep that it holds
-    /// the joint on the jump.
-    fn tangents(&self, direction: &V, speeds: &V, moved: &V, rounding: T) -> Result<[V; 2]> {
-        let widths = speeds.zipped(moved, |speed, moved| {
-            let share = real::<T>(WIDEST_DIFFERENCE);
-            // At rest only the move gives a scale, and the first move may span many rows of a table.
-            let widest = speed.max(moved.abs() * share * share) * share;
-            plain(widest.min(moved.abs()).max(rounding * real(0.25)))
-        });
-        let [slower, faster] = self.limits_around(direction, speeds, &widths)?;
+    /// The slopes are finite differences over `widths` to each side.
+    fn tangents(&self, direction: &V, speeds: &V, widths: &V) -> Result<[V; 2]> {
+        let [slower, faster] = self.limits_around(direction, speeds, widths)?;
         let [mut intercepts, mut slopes] = [speeds.zeros_like(), speeds.zeros_like()];
         for axis in 0..speeds.dim() {
             let (speed, behind) = (speeds.at(axis), speeds.at(axis).min(widths.at(axis)));
