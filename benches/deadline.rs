@@ -11,6 +11,7 @@ use std::time::Instant;
 
 use friction_models::Result;
 use friction_models::contact::FrictionConstraint;
+use friction_models::friction::ElasticCoulomb;
 use friction_models::law::PerAxis;
 use friction_models::lugre::Tyre;
 use friction_models::prelude::*;
@@ -240,6 +241,22 @@ fn contacts() -> Result<()> {
     })
 }
 
+fn drives() -> Result<()> {
+    row("`BreakawayFeedforward::step`, Stribeck", |draw| {
+        let assist = BreakawayFeedforward::new(Feedforward::new(draw.joint_curve()?), 1e-3)?;
+        Ok((0.0, move |travel: &mut f64, [reference]: [f64; 1]| {
+            black_box(assist.step(travel, 0.01 * reference, ARM_DT));
+        }))
+    })?;
+    row("`Drivetrain::step`", |draw| {
+        let gear = Gear::new(10.0, draw.between(0.6, 1.0))?;
+        let start = Drivetrain::new(gear, draw.decades(-3.0, -1.0), draw.decades(-2.0, 0.0))?;
+        Ok((start, |drive: &mut Drivetrain<_, _>, [torque, load]: [f64; 2]| {
+            drive.try_step(torque, 10.0 * load, ARM_DT).unwrap();
+        }))
+    })
+}
+
 /// A law of one axis, for vectors of length one.
 fn single<L>(law: Result<L>) -> Result<PerAxis<[L; 1]>> {
     PerAxis::new([law?])
@@ -262,6 +279,13 @@ fn main() -> Result<()> {
         let bristles = draw.joint_curve().and_then(|curve| draw.lugre(curve))?;
         single(ElastoPlastic::new(bristles, 0.7 / bristles.stiffness()))
     })?;
+    stateful::<1, _>("Maxwell slip, four elements", |draw| {
+        let stiffnesses = [8.0, 4.0, 2.0, 1.0].map(|share| share * draw.decades(3.0, 4.0));
+        single(MaxwellSlip::new(draw.joint_curve()?, stiffnesses, [0.25; 4], 100.0))
+    })?;
+    stateful::<2, _>("`ElasticCoulomb`, two unequal axes", |draw| {
+        ElasticCoulomb::new(draw.levels(false), draw.decades(3.0, 6.0))
+    })?;
     stateful::<2, _>("a tyre with an elastic share", |draw| {
         let tyre = Tyre::new(LuGre::new(draw.curve()?, draw.decades(2.0, 3.0))?, 0.2)?;
         Ok(tyre.with_elastic_share(0.5)?.rolling_at(draw.decades(-3.0, 1.0)))
@@ -271,6 +295,7 @@ fn main() -> Result<()> {
         single(draw.rock(Evolution::Nagata { stress_weakening: 2.0 }))
     })?;
     contacts()?;
+    drives()?;
     arm("static/kinetic", 0.05, |draw| StaticKinetic::new(draw.between(1.0, 2.0), 1.0))?;
     for (name, rotor, slope) in [("", 0.05, 2.0), ("steep, light rotors: ", 1e-4, 300.0)] {
         arm(&format!("{name}`Viscous`"), rotor, |_| {

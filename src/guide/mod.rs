@@ -10,6 +10,7 @@
 //! | [Drivetrains](drivetrains) | rolling, gears, ropes and compensation |
 //! | [Your own law](own_law) | a formula of your own, in every call |
 //! | [Other tools](other_tools) | parameters from Modelica, MuJoCo, Drake and others |
+//! | [Examples](examples) | programs to run and read |
 //! | [Accuracy](accuracy) | results against closed forms and other projects |
 //! | [Performance](performance) | typical and worst times, beside other code |
 //! | [Architecture](architecture) | the layout, the checks, and upgrading |
@@ -28,4 +29,4 @@ macro_rules! pages {
 }
 
 pages!(tutorial, choosing, integrating, mechanisms, calibration, drivetrains, own_law, other_tools);
-pages!(accuracy, performance, architecture);
+pages!(examples, accuracy, performance, architecture);

@@ -68,7 +68,7 @@ pub struct RateStateParameters<T, S = T> {
 /// converts it. Perrin-Rice-Zheng uses `2D` in place of `D`. Nagata's state adds `(c/b)·(μ − μ0)`,
 /// so that it stays continuous when the velocity jumps. `step` is exact, except in two cases of
 /// Nagata's law. The regularised form uses quadrature, to 1e-11. Several state variables are
-/// integrated, to 1e-9, which can take a millisecond.
+/// integrated, to 1e-9, which is far slower.
 ///
 /// The law has no state of rest: `rest_state` is steady sliding at V0. The force is infinite at
 /// `V = 0` and NaN below, unless you choose [`with_regularization`](Self::with_regularization).
