@@ -1,7 +1,10 @@
 //! Steps that stop and break away all the time. Plain floats take them on the quick path, and dual
 //! numbers on the general one.
 
+use std::cell::Cell;
+
 use friction_models::Real;
+use friction_models::lugre::Tyre;
 use friction_models::prelude::*;
 use nalgebra::convert;
 use num_dual::Dual64;
@@ -114,8 +117,10 @@ fn a_monotone_law_goes_straight_to_the_step_that_the_search_finds() -> Outcome {
     sweep::<1>().and(sweep::<2>())
 }
 
+thread_local!(static EVALUATIONS: Cell<u32> = const { Cell::new(0) });
+
 /// The same for a law with memory, which then has no slope for Newton's method.
-impl<L: StatefulLaw<f64, [f64; 1]>> StatefulLaw<f64, [f64; 1]> for Unannounced<L> {
+impl<const N: usize, L: StatefulLaw<f64, [f64; N]>> StatefulLaw<f64, [f64; N]> for Unannounced<L> {
     type State = L::State;
 
     fn rest_state(&self) -> L::State {
@@ -126,7 +131,8 @@ impl<L: StatefulLaw<f64, [f64; 1]>> StatefulLaw<f64, [f64; 1]> for Unannounced<L
         self.0.rates(state, v, load, rate, force);
     }
 
-    fn step_under(&self, state: &mut L::State, v: [f64; 1], load: f64, dt: f64) -> [f64; 1] {
+    fn step_under(&self, state: &mut L::State, v: [f64; N], load: f64, dt: f64) -> [f64; N] {
+        EVALUATIONS.set(EVALUATIONS.get() + 1);
         self.0.step_under(state, v, load, dt)
     }
 }
@@ -168,6 +174,30 @@ fn tangents_reach_the_balance_that_secants_reach() -> Outcome {
                 0.5 * (force_at(v + h) - force_at(v - h)),
                 1e-11 * (1.0 + force_at(v).abs()),
             );
+        }
+    }
+    Ok(())
+}
+
+/// The tyre's step is integrated, so its force has noise that no search can get below.
+#[test]
+fn the_search_does_not_chase_the_noise_of_an_integrated_step() -> Outcome {
+    for mut draw in scenes(40) {
+        let curve = Stribeck::new([1.5, 0.9], [1.0, 0.6], draw.decades(-3.0, -1.0))?;
+        let tyre =
+            Tyre::new(LuGre::new(curve, draw.decades(2.0, 3.0))?, 0.2)?.with_elastic_share(0.5)?;
+        let law = Unannounced(tyre.rolling_at(draw.decades(-3.0, 1.0)));
+        let (mut body, dt) =
+            (Body::new(draw.decades(-2.0, 0.0), [0.0; 2])?, draw.decades(-3.0, -1.5));
+        let mut state = law.rest_state();
+        for _ in 0..30 {
+            let (before, force) = (body.velocity(), draw.vector(2.0));
+            EVALUATIONS.set(0);
+            let friction = body.try_step_stateful(&law, &mut state, force, dt)?;
+            assert!(EVALUATIONS.get() <= 100, "scene {}: {}", draw.seed, EVALUATIONS.get());
+            let implied =
+                [0, 1].map(|i| body.mass() * (body.velocity()[i] - before[i]) / dt - force[i]);
+            assert_all_within(&friction, &implied, 2e-8);
         }
     }
     Ok(())

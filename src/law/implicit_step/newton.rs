@@ -28,6 +28,10 @@ const MAX_STEPS_PER_AXIS: usize = 200;
 /// The search ends after this many steps in a row that move the velocity by rounding alone.
 const IDLE_STEPS: usize = 3;
 
+/// A step that is integrated to 1e-9 gives a force with noise of up to this share. No balance can be
+/// found more exactly than that.
+const STEP_NOISE: f64 = 1e-8;
+
 /// The rounding of a velocity or a force, in epsilons of the terms that went into it.
 const LAST_BITS: f64 = 32.0;
 
@@ -84,6 +88,7 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
     pub(super) fn solve(&mut self, start: &V) -> Option<V> {
         let mut point = self.at(self.mobile.reachable(start, self.equation.free));
         let (mut least, mut idle_steps, mut is_stalled) = (point.net_force.length(), 0, false);
+        let mut noisy_steps = 0;
         for count in 0..MAX_STEPS_PER_AXIS * start.dim() {
             if !point.net_force.all_finite() {
                 return None;
@@ -99,6 +104,19 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
                 step = self.downhill_step(&point, &slopes, inertia)?;
             }
             let (share, stopped_axis) = self.safe_share(&point, &step, &slopes);
+            if share == T::one() && self.may_be_noise(&point) {
+                // A line search would only chase the noise, so whole steps get a few tries.
+                let next = self.at(point.velocity.added(&step));
+                let (before, after) = (point.net_force.length(), next.net_force.length());
+                noisy_steps += usize::from(after >= least * real(0.5));
+                if noisy_steps >= IDLE_STEPS {
+                    return Some(if after < before { next } else { point }.velocity);
+                }
+                if self.may_be_noise(&next) {
+                    (least, point) = (least.min(after), next);
+                    continue;
+                }
+            }
             let mut next = self.advance(&point, &step.scaled(share), stopped_axis);
             if share == T::one() && !is_climbing {
                 next = self.stretch(&point, next, step.clone(), &slopes);
@@ -200,6 +218,13 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         }
         let slopes = self.slopes(point, None, &step);
         self.downhill_step(point, &slopes, T::one()).map(|step| (slopes, step))
+    }
+
+    /// Whether the net force is within [`STEP_NOISE`] of the largest friction, for a law with memory.
+    fn may_be_noise(&self, point: &Point<V>) -> bool {
+        let peak = |vector: &V| peak_by(vector.dim(), |axis| vector.at(axis));
+        self.jacobian.is_none()
+            && peak(&point.net_force) <= peak(&point.friction) * real(STEP_NOISE)
     }
 
     fn is_moving(&self, point: &Point<V>, axis: usize) -> bool {
