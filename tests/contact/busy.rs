@@ -48,7 +48,7 @@ fn the_quick_path_takes_the_general_ones_steps() -> Outcome {
 /// The same in a plane, where a tenth of the steps turn by more than a right angle.
 #[test]
 fn the_quick_path_takes_the_general_ones_turns_and_stops() -> Outcome {
-    fn laws<T: Real>() -> friction_models::Result<Vec<Box<dyn DryLaw<T, [T; 2]>>>> {
+    fn laws<T: Real>() -> friction_models::Result<Vec<Dry<T, 2>>> {
         let [high, low, drag] = [[4.905; 2], [2.943; 2], [150.0; 2]].map(cast::<T, 2>);
         let oval = StaticKinetic::new(cast([6.0, 4.0]), cast([4.0, 2.0]))?;
         Ok(vec![
@@ -199,6 +199,19 @@ fn the_search_does_not_chase_the_noise_of_an_integrated_step() -> Outcome {
                 [0, 1].map(|i| body.mass() * (body.velocity()[i] - before[i]) / dt - force[i]);
             assert_all_within(&friction, &implied, 2e-8);
         }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_turn_is_the_same_in_any_unit_of_mass() -> Outcome {
+    let turned = |unit: f64| -> friction_models::Result<[f64; 2]> {
+        let mut body = Body::new(unit, [1.0, 0.2])?;
+        body.try_step(&Coulomb::new([unit; 2])?, [-3.0 * unit, 0.5 * unit], 0.5)?;
+        Ok(body.position())
+    };
+    for unit in [1e-170, 1e170] {
+        assert_all_within(&turned(unit)?, &turned(1.0)?, 1e-14);
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! The [legs](super::path) of a body's step under any law whose limits span an ellipsoid.
 
 use super::drag::stopping_time;
-use super::path::{Leg, Legs, Path};
+use super::path::{Leg, Legs, Path, Trial};
 use crate::error::{Error, Result};
 use crate::law::dry_step::sliding::Curve;
 use crate::law::grip::Grip;
@@ -84,7 +84,7 @@ impl<T: Real, V: Coords<T>> Legs<T, V> for GeneralLegs<'_, T, V> {
         before.heading().inner(after) <= T::zero()
     }
 
-    fn trial(&self, path: &Path<T, V>) -> Result<(Resistance<T, V>, Leg<T, V>)> {
+    fn trial(&self, path: &Path<T, V>) -> Result<Trial<Resistance<T, V>, T, V>> {
         let (Path { velocity, time_left, .. }, mask) = (path, &self.mask);
         let coming = if velocity.all_zero() { self.force } else { velocity };
         let at_start = Resistance {

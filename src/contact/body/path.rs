@@ -28,6 +28,9 @@ pub(super) struct Leg<T, V> {
     pub(super) stops: bool,
 }
 
+/// The resistance `R` that suits a leg, and that leg.
+pub(super) type Trial<R, T, V> = (R, Leg<T, V>);
+
 /// A step in progress: the current velocity, and the slip and impulse summed over the legs so far.
 pub(super) struct Path<T, V> {
     pub(super) time_left: T,
@@ -53,7 +56,7 @@ pub(super) trait Legs<T: Real, V: Coords<T>> {
 
     /// Tries the rest of the step as one leg, and gives the resistance used. A rising curve is read
     /// at the leg's final speed.
-    fn trial(&self, path: &Path<T, V>) -> Result<(Self::Resistance, Leg<T, V>), Self::Error>;
+    fn trial(&self, path: &Path<T, V>) -> Result<Trial<Self::Resistance, T, V>, Self::Error>;
 
     /// A leg from `velocity` that lasts this `time`.
     fn leg(

@@ -6,10 +6,10 @@
 
 use super::drag::stopping_time;
 use super::motion::Motion;
-use super::path::{Leg, Legs, Path};
+use super::path::{Leg, Legs, Path, Trial};
 use crate::law::DryLaw;
 use crate::law::grip::{Grip, unit};
-use crate::numerics::coords::{Coords, VectorOps};
+use crate::numerics::coords::{Coords, VectorOps, all_by};
 use crate::numerics::ellipsoid::{opposing_force, radius};
 use crate::numerics::impulse::InverseMass;
 use crate::numerics::linear::MatrixOps;
@@ -193,15 +193,19 @@ impl<L: DryLaw<T, V> + ?Sized, T: Real, V: Coords<T>> Legs<T, V> for QuickStep<'
     }
 
     #[inline(always)]
-    fn trial(&self, path: &Path<T, V>) -> Result<(Resistance<T, V>, Leg<T, V>), ()> {
+    fn trial(&self, path: &Path<T, V>) -> Result<Trial<Resistance<T, V>, T, V>, ()> {
         let (start, time) = (&path.velocity, path.time_left);
         let (heading, speed) = unit(start);
         let resistance = self.law.sliding_quickly(&heading, speed).ok_or(())?;
         let stretch = self.stretch(&resistance, start, time).ok_or(())?;
         let turns_back = self.turns_back(start, &stretch.motion.velocity);
         let end_speed = if turns_back { T::zero() } else { stretch.end_speed };
+        // `slowest_time` multiplies forces by each other, and by the speed.
+        let (limits, drag) = &resistance;
+        let has_range = |axis| in_safe_range(limits.at(axis).powi(2));
         let is_valid = in_safe_range(start.inner(start))
-            && resistance.0.components().iter().all(|&limit| limit > T::zero())
+            && self.force.inner(&self.force) + (*drag * speed).powi(2) < huge()
+            && all_by(start.dim(), has_range)
             && self.law.keeps(&heading, &resistance.0, speed, end_speed);
         if is_valid { Ok((resistance, stretch.into_leg(time))) } else { Err(()) }
     }
