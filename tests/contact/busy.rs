@@ -215,3 +215,25 @@ fn a_turn_is_the_same_in_any_unit_of_mass() -> Outcome {
     }
     Ok(())
 }
+
+/// Without friction, `x = (v − F/c)·(1 − e^(−c·t))/c + F·t/c` for a unit mass.
+#[test]
+fn friction_below_rounding_does_not_shift_a_reversal() -> Outcome {
+    let law = Coulomb::new([0.5; 2])?.plus(Viscous::new([2.0; 2])?);
+    for load in [1e-15, 1e-16, 1e-17, 1e-200] {
+        let mut body = Body::new(1.0, [1.0, 0.0])?.with_normal_load(load)?;
+        body.step(&law, [-3.0, 0.0], 1.0);
+        assert_within(body.position()[0], 1.25 * (1.0 - (-2.0_f64).exp()) - 1.5, 1e-14);
+    }
+    Ok(())
+}
+
+/// Heavy damping gives this step three balances, which a scan finds at 0.09368, 0.00219 and −0.00125.
+#[test]
+fn a_body_that_slows_sharply_takes_the_first_balance() -> Outcome {
+    let law = LuGre::new(Stribeck::new(1.27, 0.28, 1.3e-3)?, 320.0)?.with_bristle_damping(280.0)?;
+    let mut body = Body::new(0.026, 0.57)?.with_normal_load(83.0)?;
+    body.step_stateful(&law, &mut 2.460625e-3, 0.092, 0.048);
+    assert_within(body.velocity(), 0.09368, 1e-5);
+    Ok(())
+}

@@ -3,6 +3,7 @@
 use std::array::from_fn;
 
 use friction_models::Real;
+use friction_models::contact::FrictionConstraint;
 use friction_models::law::{Asymmetric, PerAxis};
 use friction_models::prelude::*;
 use friction_models::stribeck::Tabulated;
@@ -28,6 +29,9 @@ impl<T: Real> DryLaw<T> for Jump<T> {
 fn table<T: Real>(draw: &mut Draw, may_fall: bool) -> Tabulated<T, [T; 5]> {
     let (speeds, mut levels, slope) =
         ([0.0, 0.01, 0.05, 0.3, 2.0], [1.0; 5], draw.decades(-1.0, 2.5));
+    if draw.one_in(4) {
+        levels[0] = 0.0;
+    }
     for row in 1..5 {
         let rise = slope * draw.decades(-1.0, 1.0) * (speeds[row] - speeds[row - 1]);
         let falls = may_fall && row < 4 && draw.one_in(3);
@@ -133,5 +137,32 @@ fn a_straight_table_has_the_step_and_the_derivative_of_viscous_drag() -> Outcome
         assert_all_within(&found.map(|v| v.re), &expected.map(|v| v.re), 1e-10);
         assert_all_within(&found.map(|v| v.eps), &expected.map(|v| v.eps), 1e-10);
     }
+    Ok(())
+}
+
+/// Two brakes on one shaft, of which one has no friction at rest.
+#[test]
+fn a_curve_from_zero_settles_on_a_redundant_joint() -> Outcome {
+    let arm = PerAxis::new([
+        Tabulated::new([0.0, 0.015, 2.0], [0.0, 0.018, 0.018])?,
+        Tabulated::new([0.0, 0.057, 2.0], [0.97, 9.07, 9.07])?,
+        Tabulated::new([0.0, 0.0011, 2.0], [0.23, 2.23, 3.17])?,
+    ])?;
+    let hit = arm.resolve(&ContactStep {
+        previous_velocity: [-0.0013, -0.0026, 0.0013],
+        free_velocity: [-0.01235, -0.0247, -0.0005200000000000014],
+        inverse_mass: [[2.0, 4.0, 1.0], [4.0, 8.0, 2.0], [1.0, 2.0, 5.0]],
+        load: 1.0,
+        dt: 0.013,
+    })?;
+    assert_all_within(&hit.velocity, &[0.0; 3], 1e-15);
+
+    let brakes = PerAxis::new([
+        Tabulated::new([0.0, 0.0093, 2.0], [0.0, 0.86, 0.86])?,
+        Tabulated::new([0.0, 0.0011, 2.0], [1.0, 1.025, 1.036])?,
+    ])?;
+    let mut grip = FrictionConstraint::new(0.0)?;
+    grip.prepare(&brakes, [-0.0175, -0.07], &[[0.25, 1.0], [1.0, 4.0]], 0.088)?;
+    assert_all_within(&grip.solve(&brakes, [-0.0615, -0.246], 0.088), &[0.0, 0.0615], 1e-14);
     Ok(())
 }

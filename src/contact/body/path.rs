@@ -147,7 +147,11 @@ impl<T: Real, V: Coords<T>> Path<T, V> {
             // Under drag alone the speed decays but never stops, however small it gets.
             let has_stopped = (slowest.is_some() || leg.stops)
                 && legs.on_friction_axes(&leg.velocity).length() <= rounding;
-            self.extend(dissipative(leg, |lean| legs.correctable(&resistance, lean)));
+            // Friction that changes the speed by no more than rounding has no certain direction.
+            let is_faint =
+                has_stopped && leg.dry_force.length() * leg.time <= rounding * legs.mass();
+            let correctable = |lean| legs.correctable(&resistance, lean);
+            self.extend(if is_faint { leg } else { dissipative(leg, correctable) });
             if is_caught || has_stopped || time.is_none() {
                 return Ok(is_caught || has_stopped);
             }

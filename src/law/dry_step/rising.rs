@@ -24,11 +24,13 @@ const MAX_STEPS: i32 = 200;
 /// The tolerance on a joint's impulse, in epsilons of its limit: 3e-14 in `f64`.
 const LEVEL_ROUNDING: f64 = 128.0;
 
-/// The Newton steps before the tolerances are loosened by [`LENIENCY`]. By then a joint is on a
-/// curved stretch, or the rounding of an ill-conditioned mass prevents convergence.
+/// The Newton steps before that tolerance grows to [`LENIENCY`] times `ε^¾`, or 1.5e-11 in `f64`.
+/// Later slopes come from narrow differences, and are no more exact than that.
 const STRICT_STEPS: i32 = 3;
-/// The factor on the loosened tolerance of a speed. That of an impulse becomes this many `ε^¾` of
-/// its limit: 1.5e-11 in `f64`.
+
+/// The Newton steps before the tolerance on a speed grows by [`LENIENCY`]. By then it is the rounding
+/// of an ill-conditioned mass that prevents convergence.
+const PATIENT_STEPS: i32 = 12;
 const LENIENCY: f64 = 8.0;
 
 /// The half-width of the first step's finite differences, as a share of the speed. At 1/32
@@ -137,7 +139,7 @@ impl<T: Real, V: Coords<T>> CurveStep<'_, T, V> {
             let tangents = self.tangents(&direction, &speeds, &widths)?;
             let hit = solve_on_tangents(mass, free, &at_rest, &direction, &tangents)?;
 
-            if self.is_settled(&hit, &speeds, rounding, count < STRICT_STEPS)? {
+            if self.is_settled(&hit, &speeds, rounding, count)? {
                 let stuck = self.explicit.are_stuck(|axis| hit.velocity.at(axis).is_zero());
                 return Ok(Impulse { stuck, ..hit });
             }
@@ -162,13 +164,15 @@ impl<T: Real, V: Coords<T>> CurveStep<'_, T, V> {
         hit: &Impulse<V>,
         tangent_speeds: &V,
         rounding: T,
-        is_strict: bool,
+        count: i32,
     ) -> Result<bool> {
         let (direction, speeds) = (directions(hit), sizes(&hit.velocity));
-        let (doubt, tolerance) = match is_strict {
-            true => (rounding, epsilon::<T>() * real(LEVEL_ROUNDING)),
-            false => (rounding * real(LENIENCY), epsilon::<T>().powf(real(0.75)) * real(LENIENCY)),
+        let is_strict = count < STRICT_STEPS;
+        let tolerance = match is_strict {
+            true => epsilon::<T>() * real(LEVEL_ROUNDING),
+            false => epsilon::<T>().powf(real(0.75)) * real(LENIENCY),
         };
+        let doubt = if count < PATIENT_STEPS { rounding } else { rounding * real(LENIENCY) };
         let [slower, faster] =
             self.limits_around(&direction, &speeds, &speeds.mapped(|_| doubt))?;
         // A curve may have a peak or a trough between those two.
@@ -177,12 +181,11 @@ impl<T: Real, V: Coords<T>> CurveStep<'_, T, V> {
             let [a, b, c] = [&slower, &own, &faster].map(|limits| limits.at(axis));
             let (low, high) = (a.min(b).min(c), a.max(b).max(c));
             let (held, slack) = (-direction.at(axis) * hit.impulse.at(axis), high * tolerance);
-            if speeds.at(axis).is_zero() {
-                // A joint that stays at rest was solved with its true limits.
-                tangent_speeds.at(axis).is_zero() || held <= high + slack
-            } else {
-                low - slack <= held && held <= high + slack
-            }
+            // A joint that stays at rest was solved with its true limits. One within rounding of rest
+            // may hold any impulse up to its limit.
+            let stays_at_rest = speeds.at(axis).is_zero() && tangent_speeds.at(axis).is_zero();
+            stays_at_rest
+                || (held <= high + slack && (speeds.at(axis) <= doubt || held >= low - slack))
         }))
     }
 
