@@ -76,7 +76,7 @@ fn allowed(law: &dyn DryLaw<f64>, way: f64, before: f64, speed: f64, doubt: f64)
     // A curve may have a peak or a trough among those speeds.
     let limits = (-32..=32).map(|step| limit((speed + doubt * f64::from(step) / 32.0).max(0.0)));
     let (low, high) = limits.fold((f64::MAX, 0.0), |(low, high), x| (x.min(low), x.max(high)));
-    [if speed == 0.0 { 0.0 } else { low }, high]
+    [if speed <= doubt { -high } else { low }, high]
 }
 
 #[test]
