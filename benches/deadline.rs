@@ -1,9 +1,9 @@
 //! The median and the worst time of each call that is meant for a control loop.
 //!
-//! `cargo bench --bench deadline` draws 400 scenes for each row, and takes 50 steps in each. Masses,
-//! levels, stiffnesses and the step's length vary over decades. The force jumps at random, up to
-//! three times the friction level, so that most steps stop, break away or turn. Add a word to pick
-//! rows.
+//! `cargo bench --bench deadline` draws 400 scenes for each row, and takes 50 steps in each.
+//! Masses, levels, stiffnesses and the step's length vary over decades. The force jumps at random,
+//! up to three times the friction level, so that most steps stop, break away or turn. Add a word to
+//! pick rows.
 
 use std::array::from_fn;
 use std::hint::black_box;

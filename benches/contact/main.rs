@@ -1,7 +1,7 @@
 //! The calls of a user's own loop, each beside the few lines that it replaces.
 //!
-//! `cargo bench --bench contact` times them in a calm [scene] and in a busy one. Add `-- --list` for
-//! the table of ratios alone, and a word to pick rows.
+//! `cargo bench --bench contact` times them in a calm [scene] and in a busy one. Add `-- --list`
+//! for the table of ratios alone, and a word to pick rows.
 
 #[path = "../contest/mod.rs"]
 mod contest;

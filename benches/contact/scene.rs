@@ -1,7 +1,8 @@
 //! The two scenes in which 64 independent bodies take steps of 1 ms.
 //!
 //! In the calm one each has its own mass and force. About a third are stuck, and some stop or turn
-//! back on the way. In the busy one the forces swing, and a quarter of the steps stop or break away.
+//! back on the way. In the busy one the forces swing, and a quarter of the steps stop or break
+//! away.
 
 use std::array::from_fn;
 use std::hint::black_box;
@@ -71,7 +72,8 @@ fn script<const N: usize>(scene: Scene) -> (Vec<Plain<N>>, Vec<[f64; N]>) {
 
 /// Takes [`STEPS`] steps of every body. The law and the step are opaque, as when read from a file.
 ///
-/// `step` is called in one place only, so that the compiler inlines it as it would in a user's loop.
+/// `step` is called in one place only, so that the compiler inlines it as it would in a user's
+/// loop.
 pub fn steps<const N: usize, P: 'static, B: Clone + 'static>(
     scene: Scene,
     law: P,

@@ -28,8 +28,8 @@ const LEVEL_ROUNDING: f64 = 128.0;
 /// Later slopes come from narrow differences, and are no more exact than that.
 const STRICT_STEPS: i32 = 3;
 
-/// The Newton steps before the tolerance on a speed grows by [`LENIENCY`]. By then it is the rounding
-/// of an ill-conditioned mass that prevents convergence.
+/// The Newton steps before the tolerance on a speed grows by [`LENIENCY`]. By then it is the
+/// rounding of an ill-conditioned mass that prevents convergence.
 const PATIENT_STEPS: i32 = 12;
 const LENIENCY: f64 = 8.0;
 
@@ -181,8 +181,8 @@ impl<T: Real, V: Coords<T>> CurveStep<'_, T, V> {
             let [a, b, c] = [&slower, &own, &faster].map(|limits| limits.at(axis));
             let (low, high) = (a.min(b).min(c), a.max(b).max(c));
             let (held, slack) = (-direction.at(axis) * hit.impulse.at(axis), high * tolerance);
-            // A joint that stays at rest was solved with its true limits. One within rounding of rest
-            // may hold any impulse up to its limit.
+            // A joint that stays at rest was solved with its true limits. One within rounding of
+            // rest may hold any impulse up to its limit.
             let stays_at_rest = speeds.at(axis).is_zero() && tangent_speeds.at(axis).is_zero();
             stays_at_rest
                 || (held <= high + slack && (speeds.at(axis) <= doubt || held >= low - slack))

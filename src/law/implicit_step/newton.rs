@@ -28,8 +28,8 @@ const MAX_STEPS_PER_AXIS: usize = 200;
 /// The search ends after this many steps in a row that move the velocity by rounding alone.
 const IDLE_STEPS: usize = 3;
 
-/// A step that is integrated to 1e-9 gives a force with noise of up to this share. No balance can be
-/// found more exactly than that.
+/// A step that is integrated to 1e-9 gives a force with noise of up to this share. No balance can
+/// be found more exactly than that.
 const STEP_NOISE: f64 = 1e-8;
 
 /// The rounding of a velocity or a force, in epsilons of the terms that went into it.
@@ -220,7 +220,8 @@ impl<'a, T: Real, V: Coords<T>> Newton<'a, T, V> {
         self.downhill_step(point, &slopes, T::one()).map(|step| (slopes, step))
     }
 
-    /// Whether the net force is within [`STEP_NOISE`] of the largest friction, for a law with memory.
+    /// Whether the net force is within [`STEP_NOISE`] of the largest friction, for a law with
+    /// memory.
     fn may_be_noise(&self, point: &Point<V>) -> bool {
         let peak = |vector: &V| peak_by(vector.dim(), |axis| vector.at(axis));
         self.jacobian.is_none()
