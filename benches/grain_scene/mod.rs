@@ -12,8 +12,8 @@ use rand::prelude::*;
 
 pub const DT: f64 = 1e-4;
 
-/// The contacts of two steps, between which the normals turn by a milliradian and the velocities
-/// change. Each contact has parameters of its own, and about a third of them slip.
+/// The contacts of two steps, between which the normals turn by about two milliradians and the
+/// velocities change. Each contact has parameters of its own, and about a third of them slip.
 pub fn scene<T: Real>(count: usize) -> [Vec<GrainContact<T>>; 2] {
     let mut random = StdRng::seed_from_u64(1);
     let pair = |_| {

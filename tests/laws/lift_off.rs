@@ -116,7 +116,8 @@ fn a_spring_block_in_the_air_swings_freely() -> Outcome {
     Ok(())
 }
 
-/// The slope of the force is about 1e157, though the rate of relaxation overflows.
+/// The bristles' relaxation rate overflows, at about 7e317, but the force's slope by velocity is
+/// only 1e158 times the load.
 #[test]
 fn a_tiny_level_beside_an_ordinary_one_leaves_the_rates_finite() -> Outcome {
     let law = LuGre::new(Stribeck::new([1e-160, 0.1], [1e-160, 0.1], 1.0)?, 0.1)?;

@@ -23,7 +23,7 @@ fn rough_chain(count: usize, drive_velocity: f64) -> Result<Chain<f64>> {
         .with_initial_positions(positions)
 }
 
-/// Laws of every kind, each with a breakaway level near 1.
+/// Dry laws of several kinds, each with a forward breakaway level of 1.
 fn laws() -> Result<Vec<Box<dyn DryLaw<f64>>>> {
     let two_levels = StaticKinetic::new(1.0, 0.6)?;
     Ok(vec![

@@ -63,7 +63,8 @@ fn unstable_creep_on_bristles_ends_in_a_slip() -> Outcome {
 #[test]
 fn creep_that_only_quivers_stays_and_f32_says_that_it_cannot_follow() -> Outcome {
     let (block, law) = creeping::<f64>(0.01, 1e5, 100.0)?;
-    // The slowest root of λ³ + 0.016·λ² + 6·λ + 0.2 grows, but only until the bristles turn round.
+    // The complex roots of λ³ + 0.016·λ² + 6·λ + 0.2 have a real part of 0.008665. That oscillation
+    // grows only until the bristles reverse, so the spring's force stays at 5.
     assert_within(block.stability_stateful(&law)?.growth_rate, 0.008665, 1e-6);
     assert_within(block.simulate_stateful(&law, 1.4e7)?.at(1.4e7)?.spring_force, 5.0, 1e-4);
     let (block, law) = creeping::<f32>(0.01, 1e5, 100.0)?;

@@ -18,7 +18,8 @@ fn a_viscous_law_gives_the_damped_oscillator() -> Outcome {
 
 #[test]
 fn a_block_that_creeps_up_to_the_drive_breaks_away_at_one_time() -> Outcome {
-    // The gap to the drive's speed is 100/99·exp(−t). It is 1 % at ln(100·100/99), and took ln 2 to halve.
+    // The gap to the drive's speed is 100/99·exp(−t), so it is 1 % at t = ln(100·100/99). The slip
+    // begins 2·ln 2 later: twice the time that the gap took to fall from 2 % to 1 %.
     let expected = (400.0_f64 * 100.0 / 99.0).ln();
     for tolerance in [1e-12, 1e-9, 1e-7] {
         let block = SpringBlock::new(1.0, 100.0, 1.0)?.with_tolerance(tolerance)?;
@@ -62,7 +63,8 @@ fn a_narrow_peak_gives_the_exact_cycle_at_any_tolerance() -> Outcome {
 
 #[test]
 fn a_peak_catches_the_block_with_no_kinetic_level() -> Outcome {
-    // A swing from 1.5 ends at −1.5, where the force is too large to hold. One from 0.9 is held.
+    // A swing from 1.5 turns at −1.5, where the spring's force is beyond the peak of 1, and goes
+    // on. A swing that turns at 0.9 is held there.
     let law = Drake::new(1.0, 0.0, 1e-9)?;
     let block = SpringBlock::new(1.0, 1.0, 0.0)?;
     let free = block.with_initial_position(1.5)?.simulate_smooth(&law, 5.0)?;

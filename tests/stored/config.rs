@@ -13,7 +13,8 @@ use crate::{assert_round_trips, assert_stored, assert_unloadable};
 
 type Planar = AnyLaw<f64, [f64; 2]>;
 
-/// The sample sets every key of every law, so that none can change unseen.
+/// A sample of every law, so that no key in it can change unseen. It lacks the keys `rising`,
+/// `slip_stiffness` and `elastic_share`.
 fn every_law() -> BTreeMap<String, AnyLaw<f64>> {
     toml::from_str(include_str!("samples/any_laws.toml")).unwrap()
 }
