@@ -24,7 +24,7 @@ struct Regime {
     drive_velocity: f64,
     /// The time at which measuring starts, so that every length is in the same state.
     warm_up: f64,
-    /// The longest time for which a round runs on without counting its steps.
+    /// The most simulated time that a round advances between two checks of its step count.
     stride: f64,
 }
 
@@ -82,7 +82,8 @@ impl Regime {
 }
 
 /// The nanoseconds for which other programs have kept this thread waiting, where Linux tells them.
-/// One step of the longest chain outlasts a time slice, so on a busy machine no round escapes.
+/// One step of the longest chain outlasts a time slice, so on a busy machine even the best round is
+/// interrupted, and the wait must be subtracted.
 fn time_without_a_core() -> f64 {
     let statistics = std::fs::read_to_string("/proc/thread-self/schedstat").unwrap_or_default();
     statistics.split_whitespace().nth(1).and_then(|field| field.parse().ok()).unwrap_or(0.0)

@@ -41,7 +41,7 @@ impl Draw {
         10_f64.powf(self.between(low, high))
     }
 
-    /// Kinetic levels of about 1, so that the forces are of their size.
+    /// Kinetic levels of about 1, to match the applied forces, which reach ±3.
     fn levels<const N: usize>(&mut self, are_equal: bool) -> [f64; N] {
         from_fn(|_| if are_equal { 1.0 } else { self.between(0.3, 1.5) })
     }
@@ -101,7 +101,7 @@ impl Draw {
     }
 }
 
-/// Prints one row. `scene` gives a state, and the step that takes it on under a force.
+/// Prints one row. `scene` gives a state, and a function that advances it one step under a force.
 fn row<const N: usize, S: Clone, F: Fn(&mut S, [f64; N])>(
     name: &str,
     scene: impl Fn(&mut Draw) -> Result<(S, F)>,

@@ -58,7 +58,7 @@ fn fits(criterion: &mut Criterion) {
         let fitter = Fitter::new(model).with_inertia();
         scaling(criterion, &model.to_string(), logs::reversing, |log| fitter.fit(&moving(log)?));
     }
-    // A late effort with a ripple and memory, so that every search runs.
+    // The effort has a delay of 6 rows, a ripple and hysteresis, so that every search runs.
     scaling(criterion, "model selection", logs::reversing, |log| {
         let advance = |position: &mut f64, velocity: &f64| {
             *position += 1e-3 * velocity;

@@ -167,7 +167,7 @@ struct BareTyre {
     dt: f64,
 }
 
-/// The exact step as it is written down: NaN at rest, and short of digits at a small slip.
+/// The exact step's formula with no guard: NaN at rest, and cancellation at a small slip.
 #[inline(always)]
 fn bare_bristles<const ROLLS: bool>(p: &BareTyre, z: &mut [f64; 2], v: [f64; 2]) -> [f64; 2] {
     let drop = (-(v[0] * v[0] + v[1] * v[1]) / p.stribeck_velocity.powi(2)).exp();
@@ -187,7 +187,7 @@ fn bare_bristles<const ROLLS: bool>(p: &BareTyre, z: &mut [f64; 2], v: [f64; 2])
     force
 }
 
-/// A tyre at a rolling speed, or its LuGre if there is none.
+/// A tyre at the speed `rolling`, or plain LuGre with the same parameters if that is `None`.
 fn bristles(name: &str, rolling: Option<f64>, dt: f64) -> Contest {
     let (breakaway, kinetic, load) = ([1.2, 1.1], [0.8, 0.75], 4e3);
     let curve = Stribeck::new(breakaway, kinetic, 5.0).unwrap();

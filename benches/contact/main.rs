@@ -122,7 +122,7 @@ fn resolve_any<const N: usize>(scene: Scene, law: AnyLaw<f64, [f64; N]>) -> Work
     })
 }
 
-/// LuGre coupled explicitly to the mass, which is unstable at a step a few times as long.
+/// LuGre coupled explicitly to the mass. It is stable at 1 ms, but not at a few times that.
 fn explicit_bristles(scene: Scene) -> Work {
     let numbers = ([0.5, 0.3, 0.1], [1e4, 30.0, 0.4]);
     let build = |plain: Plain<1>| (plain, 0.0);
@@ -252,7 +252,7 @@ fn joints() -> Contest {
     }
 }
 
-/// In the rows of `AnyLaw`, the rival is the same call with the law's own type.
+/// In the rows of `AnyLaw`, the "by hand" column is the same call with the law's concrete type.
 fn bodies(scene: Scene) -> Result<Vec<Contest>, Error> {
     let (line, round) =
         (StaticKinetic::new([0.5], [0.3])?, StaticKinetic::new([0.5; 2], [0.3; 2])?);

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use criterion::Criterion;
 
-/// Each contest is timed this many rounds in each of this many passes over all of them, so that a
-/// slow spell of the machine spoils none entirely.
+/// Each contest is timed `ROUNDS` times in each of `PASSES` passes over all contests, so that a
+/// slow spell of the machine cannot spoil all the timings of one.
 const ROUNDS: usize = 64;
 const PASSES: usize = 60;
 

@@ -94,7 +94,7 @@ def lugre(times, velocity, effort):
 
 
 def rate_state(times, velocity, friction):
-    """It is told the step. The level and the trend are projected out, since they have no bound."""
+    """The velocity step is given. The level and trend have no bound, so they are projected out."""
     before, after, is_after = velocity[0], velocity[-1], times >= 0
     lines = np.column_stack([np.ones_like(times), times * velocity])
     basis, _ = np.linalg.qr(lines)

@@ -1,4 +1,4 @@
-"""Mechanisms as a careful SciPy user writes them: `solve_ivp` from event to event, with plain floats."""
+"""Mechanisms as a careful SciPy user writes them: `solve_ivp` between events, on plain floats."""
 
 import itertools
 import math
@@ -45,7 +45,7 @@ def clutches(method, tolerance):
         return np.array([max(20 * math.cos(0.4 * math.pi * t), 0.0), 20.0 * (stage > 0), 20.0 * (stage > 1)])
 
     def equations(modes, stage):
-        """The accelerations and the torques, for a direction of sliding of each clutch, or zero if stuck."""
+        """The accelerations and torques. A mode is a clutch's direction of slip, 0 if stuck."""
         stuck = modes == 0
         holding = -np.linalg.pinv(rows[stuck].T) if stuck.any() else None
 

@@ -24,7 +24,7 @@ pub fn compare(work: &Path) -> Result<()> {
     let python = &mut Python::start(work)?;
     println!("\n{CONTACTS} contacts: our time per contact, and each peer's time over ours");
     let smooth = table(&[Viscous, Coulomb, Stribeck, Dahl, LuGre], work, python)?;
-    // The viscous rows and one-axis Coulomb come first.
+    // The first four rows, viscous and one-axis Coulomb, need no square root or `exp`.
     print_mean("Geometric mean of rows with a root or `exp`", &smooth[4..]);
     print_mean("Geometric mean", &table(&[Sticking, Breakaway, Elastic], work, python)?);
     Ok(())

@@ -1,7 +1,7 @@
 //! The loops that a Rust user would write without this crate, with the default compiler flags.
 //!
-//! Reciprocals are hoisted and bounds checks can be, and the compiler is free to vectorise. There
-//! are no guards for range, NaN or lift-off.
+//! Reciprocals are computed outside the loops, and the compiler is free to drop bounds checks and
+//! to vectorise. There are no guards for range, NaN or lift-off.
 
 use std::array::from_fn;
 
