@@ -36,7 +36,7 @@ static ALLOCATOR: Counting = Counting;
 #[test]
 fn batch_calls_allocate_nothing() -> Result<()> {
     const COUNT: usize = 1501;
-    // Some contacts need the scalar law, and there is a tail.
+    // The extreme speeds fall back to the scalar law, and the count leaves a partial SIMD block.
     let v: [f64; COUNT] = std::array::from_fn(|index| [0.1, 0.0, 1e200, f64::NAN][index % 4]);
     let (vectors, loads) = (v.map(|v| [v; 2]), [2.0; COUNT]);
     let [mut fx, mut fy, mut zx, mut zy] = [[0.0; COUNT]; 4];

@@ -9,7 +9,8 @@ use friction_models::prelude::*;
 use nalgebra::{DVector, Vector2, dvector};
 use num_dual::Dual64;
 
-/// Speeds of both signs, enough for several tiles and rounds and a tail.
+/// Speeds of both signs. A batch works in chunks of 256 or 1,024 contacts, so 2,503 fill several
+/// chunks and leave a partial one.
 fn speeds() -> Vec<f64> {
     (0..2503).map(|index| f64::from(index - 1200) / 100.0).collect()
 }

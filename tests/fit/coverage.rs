@@ -1,4 +1,4 @@
-//! Whether the intervals of trajectories keep their promise, on clean logs and on damaged ones.
+//! Whether the 95 % intervals of trajectory fits cover the truth, on clean logs and damaged ones.
 
 use std::collections::BTreeMap;
 
@@ -168,7 +168,8 @@ fn lugre() {
 
 #[test]
 fn a_peak_beside_the_flat_valley_of_no_peak_is_found() {
-    // Every good node of this joint's grid has no peak, where the Stribeck velocity has no effect.
+    // At each of the best nodes of this joint's search grid the fitted peak is zero, so the cost
+    // there is flat in the Stribeck velocity.
     let seed = 535;
     let rig = Rig::random(LuGre, seed);
     let fit = fit(&rig, &exact_log(&rig, seed), Defect::Clean, true, 77_777 + 8 * seed);

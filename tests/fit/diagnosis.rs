@@ -12,7 +12,7 @@ fn line(velocity: f64) -> f64 {
     velocity.signum() + 0.5 * velocity
 }
 
-/// What the warnings say that the residuals follow.
+/// The causes of the residuals that the fit's warnings name.
 fn followed(fit: &Fit) -> Vec<&'static str> {
     let name = |warning: &Warning| match warning {
         Warning::Standstill { .. } => Some("rest"),

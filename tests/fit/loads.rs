@@ -19,7 +19,7 @@ fn varied(row: usize) -> f64 {
     (row * 7 % 11) as f64
 }
 
-/// A geared servo: each part has its own drop.
+/// A geared servo. The fixed part and the part that grows with the load each have a Stribeck peak.
 fn servo(v: f64, load: f64) -> f64 {
     joint(v) + v.signum() * load * (0.1 + 0.2 * (-(v / 0.05).powi(2)).exp())
 }
@@ -71,7 +71,7 @@ fn one_load_throughout_is_not_identifiable() {
             assert!((fit.loaded_law().unwrap().force_under(0.5, load) + 3.0).abs() < 0.005);
         }
     }
-    // A sensor's noise makes the columns differ, but tells nothing of another load.
+    // A load that varies by 2 %, as from a sensor's noise, still counts as one load.
     let fit =
         Fitter::automatic().fit(&loaded(200, |row| 5.0 + 0.01 * varied(row), effort)).unwrap();
     assert!(warns!(fit, Warning::OneLoad { .. }) && fit.to_string().contains("not identifiable"));

@@ -213,7 +213,7 @@ fn the_damper_has_hysteresis_and_the_tiago_a_lag() {
     let (damper, fitter) = (joint_log("friction_damper.csv"), Fitter::automatic());
     let moving = fitter.with_minimum_speed(fitter.rest_speed(&damper).unwrap()).unwrap();
     assert_eq!(moving.fit(&damper).unwrap().causes()[0], Cause::Hysteresis);
-    // The baseline of its lag is in whole rows of 0.01 s.
+    // The baseline lag of 0.14 s is known only to one row, which is 0.01 s.
     let tiago = joint_log("tiago_arm.csv");
     let fit = Fitter::automatic().fit(&tiago).unwrap();
     assert!(

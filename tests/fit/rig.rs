@@ -6,7 +6,7 @@ use friction_models::fit::FrictionModel::{self, Asymmetric, Dahl, LuGre, Stribec
 use friction_models::fit::Parameter::{self, *};
 use rand::prelude::*;
 
-/// The longest Runge-Kutta step, which is a third of the time in which the stiffest bristles settle.
+/// The longest Runge-Kutta step: about a third of the stiffest bristles' time constant.
 const LONGEST_STEP: f64 = 1.5e-4;
 
 pub struct Rig {

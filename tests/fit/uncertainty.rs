@@ -1,4 +1,4 @@
-//! Whether the 95 % intervals keep their promise.
+//! Whether the 95 % intervals cover the truth about 95 % of the time.
 
 use friction_models::fit::FrictionModel::{CoulombViscous, Stribeck};
 use friction_models::fit::{Fit, Fitter, Loss, Parameter, Samples, Warning};

@@ -139,7 +139,8 @@ const DRIVES: [(&str, Travel); 6] = [
 
 #[test]
 fn any_recorded_drive_gives_the_truth_and_is_no_single_step() {
-    // An exact swell has hundreds of corners, so only the large sweep waits for it.
+    // Without jitter the swell's polyline has hundreds of corners and is slow to fit, so that case
+    // runs only with `FRICTION_SWEEP` of 2 or more.
     for seed in seeds(1).take(2) {
         for ((name, travel), is_exact) in DRIVES.into_iter().zip([seed == 0, seed != 0].repeat(3)) {
             let jitter = if is_exact { 0.0 } else { 0.02 };

@@ -21,7 +21,7 @@ fn assert_same_bits<V: Coords<f64>>(
     resolve: Resolve<V>,
     step_body: Move<V>,
 ) -> Outcome {
-    // Its own parameters build it again.
+    // The law can be rebuilt from its name and parameters.
     let any = AnyLaw::<f64, V>::new(any.name(), any.parameters())
         .inspect(|copy| assert_eq!(*copy, any))?;
     let (axes, dt) = (V::AXES.unwrap(), 0.01);
@@ -173,7 +173,8 @@ fn an_edit_goes_through_the_constructors_and_keeps_the_state() -> Outcome {
     assert_within(weak.step_body(&mut body, &mut state, push(), 0.01)?[0], -0.1, 1e-15);
     assert_refused(law.with_parameter("stiffness", 0.0), "stiffness is 0.0");
 
-    // Levels that would be refused one at a time, and a default that follows the table.
+    // A kinetic level above breakaway is refused alone, but accepted if breakaway rises with it. A
+    // table's default breakaway follows its first level.
     let floor = AnyLaw::from(StaticKinetic::new(0.5, 0.3)?);
     assert_refused(floor.with_parameter("kinetic", 0.7), "at most the breakaway level");
     let rough = floor.with_parameters([("kinetic", 0.7.into()), ("breakaway", 0.9.into())])?;

@@ -1,4 +1,4 @@
-//! A state that holds more than the law can, as after a change of parameters, lets go.
+//! A state beyond the law's limit, as after a change of parameters, is capped at that limit.
 
 use friction_models::lugre::Tyre;
 use friction_models::prelude::*;
@@ -31,7 +31,7 @@ fn check<L: StatefulLaw<f64>>(law: impl Fn(f64) -> Result<L, Error>) -> Outcome 
     weak.step_batch_vectors(&mut states, &[0.0; 70], &[GRAVITY; 70], 1e-3, &mut forces)?;
     assert_all_within(&forces, &[-limit; 70], 1e-14);
 
-    // An ODE solver is told once.
+    // For an ODE solver, the cap is a switch of modes that is reported once.
     let mut state = held.clone();
     assert!(weak.switch_modes_under(state.components_mut(), &[0.0], GRAVITY));
     assert!(!weak.switch_modes_under(state.components_mut(), &[0.0], GRAVITY));
@@ -51,7 +51,7 @@ fn a_body_slides_once_the_level_has_fallen() -> Outcome {
     })
 }
 
-/// Each part is within its axis's limit, but together they are 27 % beyond it.
+/// Each component is within its axis's limit, but the vector is 27 % beyond the limit circle.
 #[test]
 fn the_cap_in_a_plane_keeps_the_direction() -> Outcome {
     let (law, held) = (bristles([0.1; 2])?, [0.9e-6, -0.9e-6]);

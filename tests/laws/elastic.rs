@@ -57,7 +57,8 @@ proptest! {
         }
     }
 
-    /// A point of a convex set is the closest if no other lies further towards the trial.
+    /// The force is the point of the limit ellipsoid closest to the trial force if no other point
+    /// reaches further along the gap between the two.
     #[test]
     fn the_slider_returns_to_the_closest_point(limits in any_limits(), spring in uniform3(signed(-2.0, 1.0)), velocity in uniform3(signed(-3.0, 2.0))) {
         let force = ElasticCoulomb::new(limits, 4.0)?.step_under(&mut { spring }, velocity, 2.0, 0.25);
@@ -109,7 +110,7 @@ fn load_cycles_move_a_body_on_bristles_and_not_one_on_the_spring() -> Outcome {
     }
     assert_within(drift(ElasticCoulomb::new(0.5, 2e5)?)?, 0.0, 1e-17);
     assert_within(drift(ElasticCoulomb::new(0.5, 2e5)?.with_damping(900.0)?)?, 0.0, 1e-17);
-    // That is many times the deflection of 1.5e-5.
+    // Dahl's bristles drift by over six times their mean deflection of 1.5e-5.
     assert!(drift(Dahl::new(0.5, 1e4)?)? > 1e-4);
     Ok(())
 }
@@ -220,8 +221,8 @@ fn extreme_steps_end_on_the_limits() -> Outcome {
     Ok(())
 }
 
-/// So thin an ellipse is a line with a width: the long axis keeps its force, and the short one
-/// gives.
+/// With limits ten or more decades apart, the closest point of the ellipse keeps the trial force on
+/// the long axis, and caps only the short one.
 #[test]
 fn limits_of_very_different_sizes_cap_the_short_axis_only() -> Outcome {
     for decades in (10..300).step_by(7) {

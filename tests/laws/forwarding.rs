@@ -224,7 +224,7 @@ fn pointers_and_combinators_that_change_nothing_change_no_answer() -> Outcome {
         ["check_axes"]
     );
 
-    // The plain forms answer for the pinned load, and no longer for a load of 1.
+    // The methods that take no load answer for the pinned load instead of a load of 1.
     let pinned = all(&Model::<f64, DVector<f64>>::at_load(Marked, LOAD)?);
     assert_eq!(differing(&pinned, &expected), ["state_scale", "steady_state", "switch_modes"]);
     for plain in differing(&pinned, &expected) {
@@ -233,8 +233,9 @@ fn pointers_and_combinators_that_change_nothing_change_no_answer() -> Outcome {
     Ok(())
 }
 
-/// One axis has no shape, and a mirror leaves its limit as it is. So these two give their own frame
-/// and proportions, and say themselves whether axes are independent.
+/// On a single axis, proportions mean nothing and a mirrored frame changes no limit. So
+/// `Asymmetric` and `PerAxis` do not forward those two, and decide for themselves whether axes are
+/// independent.
 #[test]
 fn combinators_of_single_axes_pass_on_all_that_one_axis_has() -> Outcome {
     let (two_way, joint) = (Asymmetric::new(Marked, Marked), PerAxis::new([Marked])?);

@@ -144,8 +144,9 @@ fn check_stateful<V: Coords<f64>>(
         let (mut rate, mut force) = (state.components().to_vec(), v.to_vec());
         law.rates(state.components(), v, *load, &mut rate, &mut force);
         let mut body = Body::new(1.0, V::from_axes(v.len(), |_| 0.0)).unwrap();
-        // A body tries hundreds of steps, which takes seconds where each must be integrated.
-        // In a plane it finds no velocity against a tyre's damping of 1e160, and says so with NaN.
+        // Two cases skip the body. Its solver calls the law's step hundreds of times, which takes
+        // seconds where that step is integrated. And in a plane, against a tyre's damping of 1e160,
+        // it finds no velocity and returns NaN.
         let coupled = (!is_integrated && (name != "tyre" || p[7] < 1e100))
             .then(|| body.step_stateful(&law, &mut state.clone(), velocity.clone(), *dt));
         let (stepped, steady) = (

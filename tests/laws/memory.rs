@@ -147,7 +147,8 @@ fn steps_solve_the_rate_equations() -> Outcome {
     for (shape, tolerance) in [(0.5, 1e-6), (1.0, 1e-11), (1.000_001, 1e-11), (2.5, 1e-11)] {
         assert_step_solves_rates(&Dahl::new(1.2, 1e5)?.with_shape(shape)?, &history, tolerance);
     }
-    // The reference overshoots each switch by one of its steps.
+    // The Runge-Kutta reference finds each switch of modes up to one step late, hence the
+    // tolerance.
     assert_step_solves_rates(&maxwell()?, &history, 2e-4);
     let plane = LuGre::new(Stribeck::new([1.5, 0.9, 0.0], [1.0, 0.4, 0.0], 1e-3)?, 1e5)?
         .with_bristle_damping(300.0)?;

@@ -24,7 +24,8 @@ impl<T: Real> StatefulLaw<T> for OwnDahl {
     }
 }
 
-/// The same force as the state, which reaches 0.5·load over 5e-6. Its rate divides by the load.
+/// The same law with the force as its state, so the state's size is 0.5·load. Its rate divides by
+/// the load.
 struct ForceAsState;
 
 impl Model<f32> for ForceAsState {}
@@ -175,7 +176,8 @@ fn the_default_jacobian_resolves_a_slow_joint_beside_a_fast_one() -> Outcome {
     Ok(())
 }
 
-/// A ramp as textbooks write it, with a potential that cancels near rest, plus this constant.
+/// The smooth law v/√(v² + 0.01²). Its potential loses digits to cancellation near rest, and is
+/// offset by this constant.
 struct Softened(f64);
 
 impl Model<f64> for Softened {}

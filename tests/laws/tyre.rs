@@ -195,7 +195,7 @@ proptest! {
         prop_assume!(slip != [0.0; 2]);
         let plain = from_a_data_sheet()?;
         let (elastic, mut tread) = (plain.with_elastic_share(share)?.rolling_at(speed), [0.0; 2]);
-        // Each step renews about a tenth of the deflection.
+        // Each step is about a tenth of the deflection's relaxation time.
         let dt = 0.1 / (200.0 * norm(&slip) + 10.0 * speed.abs());
         let force = (0..1500).fold([0.0; 2], |_, _| elastic.step(&mut tread, slip, dt));
         let expected = plain.rolling_at(speed).steady_force(slip, 1.0);

@@ -165,7 +165,8 @@ fn forces_agree<T: Format, const N: usize>(parameters: &Parameters, contacts: &[
             let (velocity, load) = (inputs.velocities[index], inputs.loads[index]);
             let single = law.force_under(velocity, load);
             if plain(load) == f64::INFINITY {
-                // Times a component that underflows in one form only, this is NaN or infinite.
+                // An infinite load times a component is NaN where that underflowed to zero, and
+                // infinite where not. The batch and the single call may differ in which.
                 assert_eq!(batch.map(|f| f.is_finite()), single.map(|f| f.is_finite()), "{name}");
                 continue;
             }

@@ -50,7 +50,8 @@ pub(crate) struct Contact {
     pub(crate) velocity: [f64; 3],
     pub(crate) load: f64,
     pub(crate) mass: f64,
-    /// The deflection as a share of its reach, or the applied force as one of twice the limit.
+    /// The deflection as a share of kinetic / stiffness. The spring's test takes it as a share of
+    /// the limit force, and the sticking test as an applied force, in units of twice the limit.
     pub(crate) strain: [f64; 3],
 }
 
@@ -71,7 +72,7 @@ impl Parameters {
 
     pub(crate) fn stribeck<T: Real, const N: usize>(&self) -> Option<Stribeck<T, [T; N]>> {
         let (breakaway, kinetic) = (vector(self.breakaway()), vector(self.kinetic));
-        // About one curve in six has no drag on its second axis, and rises.
+        // A zero in `viscous[1]` serves as a die: it makes about one curve in six a rising one.
         let law = match self.viscous[1] == 0.0 {
             true => Stribeck::rising(kinetic, breakaway, convert(self.stribeck_velocity)).ok()?,
             false => Stribeck::new(breakaway, kinetic, convert(self.stribeck_velocity)).ok()?,
@@ -132,7 +133,7 @@ fn parameters<T: Format>() -> impl Strategy<Value = Parameters> {
         per_axis(or_zero(size(-2.0, 2.0))),
         per_axis(prop_oneof![1 => Just(1.0), 8 => 1.0..3.0, 1 => decades(0.0, 4.0)].boxed()),
         per_axis(size(-7.0, -1.0)),
-        // The default shapes have loops of their own, so they get half of the cases.
+        // The default transition and shape have SIMD loops of their own, so each gets 4 cases in 6.
 prop_oneof![4 => Just(Transition::Linear), 1 => Just(Transition::Polynomial), 1 => Just(Transition::Tanh)],
         size(-3.0, 0.0),
         prop_oneof![4 => Just(2.0), 1 => Just(1.0), 1 => decades(-1.0, 1.0)],
