@@ -112,8 +112,8 @@ fn a_table_on_four_feet_lets_go_on_its_limit_surface() -> Outcome {
 
 #[test]
 fn a_table_pivots_on_one_foot() -> Outcome {
-    // About the foot at (0, −1) the other three resist 2 + 2√2, and this push has a moment of 2
-    // there.
+    // About the foot at (0, −1), the other three resist a moment of 2 + 2√2, and the push has a
+    // moment of 2·t.
     let run = table([-1.0, 0.0, 1.0], 1.0)?.simulate(3.0)?;
     let start = 1.0 + 2_f64.sqrt();
     assert_events(

@@ -32,8 +32,8 @@ fn two_brakes_share_a_shaft_and_let_go_together() -> Outcome {
 
 #[test]
 fn a_loop_of_contacts_holds_until_its_weakest_cut_gives() -> Outcome {
-    // Both blocks lie on the floor and rub each other. The first has 1 + 2 to hold it, and both
-    // have 1 + 5.
+    // Both blocks lie on the floor and rub each other. Moving the first alone takes a force of
+    // 1 + 2, and moving both takes 1 + 5.
     let mut pair =
         Mechanism::new([[1.0_f64, 0.0], [0.0, 3.0]], [0.0; 2])?.with_force(|now| [now.time, 0.0]);
     for (level, row) in [(1.0, [1.0, 0.0]), (5.0, [0.0, 1.0]), (2.0, [1.0, -1.0])] {
@@ -114,7 +114,7 @@ fn a_short_pulse_is_seen_at_every_onset() -> Outcome {
 
 #[test]
 fn a_fast_force_that_barely_passes_the_limit_is_seen_in_a_long_stick() -> Outcome {
-    // The amplitude passes the limit at t = 500, and the next peak is at most a twentieth later.
+    // The amplitude passes the limit at t = 500, and the force peaks every 0.05 s.
     let run = block(StaticKinetic::new(1.0, 0.5)?)?
         .with_force(|now| now.time / 500.0 * (20.0 * PI * now.time).sin())
         .simulate(501.0)?;
@@ -171,7 +171,7 @@ fn a_run_goes_on_from_any_moment() -> Outcome {
 
 #[test]
 fn a_stiff_spring_and_damper_do_not_hold_back_the_steps() -> Outcome {
-    // The damper's time constant is 1e-6, and the block follows sin t / (1 + s) through it.
+    // Mass over damping is only 1e-6 s, so the motion is that of ẋ + x = sin t.
     let run = block(Coulomb::new(0.0)?)?
         .with_force(|now| 1e6 * (now.time.sin() - now.position - now.velocity))
         .with_step_limit(20_000)

@@ -12,14 +12,16 @@ use rand::prelude::*;
 
 const SEEDS: u64 = 48;
 
-/// Redundant contacts at their very limit, on lines and in a plane; a Maxwell element that switches
-/// at a breakaway; and a plane that slides as slowly as a smooth contact beside it creeps.
+/// Seeds with rare cases: redundant contacts at their very limit, on lines and in a plane; a
+/// Maxwell element that switches at a breakaway; and a planar contact that slides as slowly as a
+/// smooth contact beside it creeps.
 const RARE_SEEDS: [u64; 5] = [274, 449, 470, 720, 484];
 
-/// Against the tighter run, as a share of the largest travel. The default tolerance is 1e-9 a step.
+/// The error allowed in position against the tighter run, as a share of the largest travel. The
+/// default tolerance is 1e-9 a step.
 const AGREEMENT: f64 = 1e-5;
 
-/// The imbalance, as a share of the energies.
+/// The energy imbalance allowed, as a share of the sum of work, kinetic energy and heat.
 const BALANCE: f64 = 1e-6;
 
 type Vector = DVector<f64>;

@@ -30,7 +30,7 @@ fn laws() -> Result<Vec<Box<dyn DryLaw<f64>>>> {
         Box::new(two_levels),
         Box::new(Stribeck::new(1.0, 0.5, 0.1)?.with_shape(1.0)?),
         Box::new(Stribeck::new(1.0, 0.6, 1e-3)?.plus(Viscous::new(0.1)?)),
-        // It swings back, and so reverses without sticking.
+        // With so low a backward level, the block reverses without sticking.
         Box::new(Asymmetric::new(StaticKinetic::new(1.0, 0.1)?, StaticKinetic::new(0.3, 0.2)?)),
     ])
 }

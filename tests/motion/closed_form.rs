@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::common::*;
 
-/// The block of a reference case, which weighs on the floor.
+/// The block of a reference case, with its weight as the normal load.
 pub fn block_of(case: &Value, speed: f64) -> SpringBlock<f64> {
     let get = |key: &str| number(&case[key]);
     let block = SpringBlock::new(get("mass"), get("stiffness"), speed)

@@ -46,13 +46,14 @@ fn stiff_bristles_let_go_at_breakaway() -> Outcome {
 fn bristles_that_spring_back_faster_than_the_drive_do_not_slip() -> Outcome {
     let run = SpringBlock::new(1.0_f64, 2.0, 1e-5)?.simulate_stateful(&classic()?, 2e5)?;
     assert_eq!(kinds(&run), [EventKind::Breakaway, EventKind::Stop].repeat(4));
-    // A swing with a drop of 0.5 and a damping ratio of ζ goes 0.25·(1 + exp(−π·ζ/√(1 − ζ²))).
+    // A force drop of 0.5 on a spring of 2 gives a jump of 0.25·(1 + exp(−π·ζ/√(1 − ζ²))). The
+    // damping ratio ζ is 0.1·√2, so the exponent is −π/7.
     let jump = 0.25 * (1.0 + (-std::f64::consts::PI / 7.0).exp());
     assert_relative(run.cycle().expect("a cycle").period, jump / 1e-5, 5e-3);
     Ok(())
 }
 
-/// The creep is then slower than the jitter that the forces' rounding sets off.
+/// At these speeds the bristles creep more slowly than the velocity noise from rounding the forces.
 #[test]
 fn f32_bristles_do_not_jitter_under_a_very_slow_drive() -> Outcome {
     for (speed, stiffness) in [(1e-5_f32, 1e5_f32), (1e-6, 1e7), (1e-7, 1e7)] {
@@ -137,7 +138,7 @@ fn damped_bristles_report_their_friction_in_fast_sliding() -> Outcome {
 
 #[test]
 fn an_element_that_only_just_reaches_its_limit_slips() -> Outcome {
-    // The swing would stretch it to 1.001 of its limit, and it slips for all that is beyond.
+    // The swing would stretch the element to 1.001 of its limit, so it must slip for the excess.
     let law = MaxwellSlip::new(Stribeck::new(1.0, 1.0, 1.0)?, [99.0], [1.0], 1.0)?;
     let offset = -1.001 / 99.0 * 50.0;
     for tolerance in [1e-6, 1e-5, 1e-4] {
@@ -150,7 +151,8 @@ fn an_element_that_only_just_reaches_its_limit_slips() -> Outcome {
 
 #[test]
 fn a_slipping_element_feels_a_narrow_peak_as_the_block_stops() -> Outcome {
-    // Slowing at 2, it is within the peak for 5e-4·√π/2, and gains C·(1 − 1/g) all the while.
+    // The block decelerates at 2, so it spends an effective 5e-4·√π/2 s in the Stribeck peak. The
+    // force meanwhile grows at attraction·(1 − 1/level), which is about 10·0.01.
     let law = MaxwellSlip::new(Stribeck::new(1.01, 1.0, 1e-3)?, [1e4], [1.0], 10.0)?;
     let block = SpringBlock::new(0.5, 1e-9, 0.0)?.with_initial_velocity(1.0)?;
     let force = block.simulate_stateful(&law, 0.5001)?.at(0.5)?.friction_force;

@@ -10,7 +10,7 @@ fn d(value: f64) -> Dual64 {
     Dual64::from(value)
 }
 
-/// Holds the derivative at `at` to central differences of the values.
+/// Compares the dual number's derivative at `at` with a central difference.
 #[track_caller]
 fn assert_slope(at: f64, tolerance: f64, result: &dyn Fn(Dual64) -> Result<Dual64, Error>) {
     let step = 1e-4 * if at == 0.0 { 1.0 } else { at };
@@ -88,7 +88,8 @@ fn critical_damping() -> Outcome {
 
 #[test]
 fn a_start_in_equilibrium() -> Outcome {
-    // Only the derivative moves: that of the velocity is the step response of a damped oscillator.
+    // The block slides steadily. Its velocity's derivative by the drive's speed is the step
+    // response of a damped oscillator.
     let block = SpringBlock::new(d(1.0), d(1.0), Dual64::new(1.0, 1.0))?
         .with_initial_velocity(d(1.0))?
         .with_initial_position(d(-0.2))?;

@@ -139,7 +139,7 @@ fn an_iwan_joint_of_many_elements_follows_its_backbone() -> Outcome {
     Ok(())
 }
 
-/// A law that keeps its trigger to itself, and counts the calls of its rates.
+/// A wrapper that does not forward `switch_trigger`, and counts the calls of `rates`.
 struct Plain<L>(L, Cell<usize>);
 
 impl<L> Model<f64> for Plain<L> {}
@@ -173,8 +173,8 @@ fn a_slip_just_before_a_turn_is_seen_without_a_trigger() -> Outcome {
     let element = MaxwellSlip::new(Stribeck::new(1.0, 1.0, 1.0)?, [1.0], [1.0], 1.0)?;
     let law = Plain(element, Cell::new(0));
     for excess in [1e-5, 2e-5, 4e-5] {
-        // Released from this far, the block would stretch the element by as much, past its limit of
-        // 1. By the balance of energy it slips by the excess, to first order.
+        // Released from −(1 + excess), the block would stretch the element by 1 + excess, past its
+        // limit of 1. By the balance of energy the element slips by the excess, to first order.
         let block = SpringBlock::new(1.0, 1.0, 0.0)?.with_initial_position(-1.0 - excess)?;
         let end = block.simulate_stateful(&law, 3.0)?.at(3.0)?;
         assert_relative(end.position + 1.0 + excess + end.friction_force, excess, 1e-2);
@@ -187,7 +187,8 @@ fn steps_aim_at_the_kink_of_bristles_at_rest() -> Outcome {
     // Undamped bristles ring after each slip, and turn round a hundred times a second.
     let law = Plain(LuGre::new(Stribeck::new(1.5, 1.0, 1e-3)?, 1e5)?, Cell::new(0));
     SpringBlock::new(1.0, 2.0, 0.0)?.with_initial_velocity(0.01)?.simulate_stateful(&law, 1.0)?;
-    // Steps that only shrink until they pass each kink take 43,600 calls.
+    // The rates have a kink at zero velocity. Steps that merely shrink until they pass each kink,
+    // instead of aiming at it, take 43,600 calls.
     assert!(law.1.get() < 42_500, "{}", law.1.get());
     Ok(())
 }

@@ -108,8 +108,8 @@ fn pointers_and_combinators_pass_the_load_on() -> Outcome {
     Ok(())
 }
 
-/// The block rings as it starts to slide, and each swing is shorter than the contact's give. So
-/// only the scale of the state tells these swings from slips.
+/// The block rings as it starts to slide, and each swing is shorter than the contact's elastic
+/// deflection. Only the state's scale tells these swings from slips, so it must follow the load.
 #[test]
 fn a_limit_gives_the_same_events_however_load_and_coefficient_share_it() -> Outcome {
     let spring = |level: f64| ElasticCoulomb::new(level, 1e4)?.with_damping(200.0);
@@ -218,7 +218,8 @@ fn a_step_of_no_length_has_the_rate_as_its_derivative() -> Outcome {
 
 #[test]
 fn a_saturated_dahl_law_follows_its_level() -> Outcome {
-    // The force starts at 1, and the level is a hair above. It travels three saturation lengths.
+    // The force starts saturated at the level of 1. `share` is how much of an infinitesimal rise in
+    // the level it follows, over a slip of 3·level/stiffness.
     for (shape, share) in [(0.5, 1.0), (1.0, 1.0 - (-3.0_f64).exp()), (2.0, 0.0)] {
         let law = Dahl::new(Dual64::new(1.0, 1.0), 1.0.into())?.with_shape(shape.into())?;
         assert_within(law.step(&mut 1.0.into(), 3.0.into(), 1.0.into()).eps, -share, 1e-15);

@@ -50,7 +50,8 @@ fn an_undamped_spring_starts_to_slide_at_any_tolerance() -> Outcome {
     Ok(())
 }
 
-/// A sliding spring's stiffness is singular, so in some units its rounding looks like a good pivot.
+/// A sliding spring's stiffness matrix is singular, and in some units its rounding error is large
+/// enough to pass for a pivot.
 #[test]
 fn an_f32_spring_slides_on_a_plane_in_few_steps_whatever_the_unit_of_mass() -> Outcome {
     for unit in [1e-9_f32, 1e-3, 1.0] {

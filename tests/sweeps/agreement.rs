@@ -21,10 +21,10 @@ const SAME_SIZE: f64 = 0.5;
 
 const SWEEP: Sweep = Sweep {
     quick_seeds: 32,
-    // A creep up to the drive's speed, a cycle that peaks at its end, `f32` steps too short to
-    // change the solution, a dip that only just counts as a stop, a Stribeck peak that lies
-    // between the stages of a Maxwell element's step, a jitter across the kink at rest, and a drive
-    // too slow for `f32` on a law that has no peak.
+    // A creep up to the drive's speed; a cycle that peaks at its end; `f32` steps too short to
+    // change the solution; a dip in speed that only just counts as a stop; a Stribeck peak between
+    // the integrator's stages, on a Maxwell element; a velocity that jitters across the kink at
+    // rest; and a drive too slow for `f32` on a law that has no peak.
     rare_seeds: &[412, 541, 713, 938, 989, 1273, 2115],
     excused: &[],
     known_faults: &[],
@@ -96,7 +96,8 @@ fn judge_run(scene: &Scene, run: &Trace<f64>, reference: &Trace<f64>, allowed: f
     if unexplained.is_empty() {
         return Verdict::Excused(Excuse::GrazesAStop);
     }
-    // Where so small a change of input does as much, no run at this tolerance could be right.
+    // A difference is excused if a change of input far below the error allowed causes one like it,
+    // since no run at this tolerance could then be right.
     for changed in nudged(scene, NUDGE * allowed).filter_map(|changed| tight_run(&changed).ok()) {
         let effects = differences(&changed, reference, allowed);
         unexplained.retain(|difference| !effects.iter().any(|effect| explains(effect, difference)));
@@ -116,7 +117,8 @@ fn explains(effect: &Difference, difference: &Difference) -> bool {
 /// The scene with each main input changed by up to `share` of itself, and with a jolting drive.
 fn nudged(scene: &Scene, share: f64) -> impl Iterator<Item = Scene> {
     let inputs = ["stiffness", "kinetic", "speed", "mass", "damping"].into_iter();
-    // A graze makes the result jump, so one size of change may happen to do little.
+    // The result jumps where a dip in speed only just becomes a stop, so one size of change may
+    // happen to do little. Try several.
     let shares = [1.0, -1.0, 0.4, -0.4, 0.15, -0.15].map(|part| part * share);
     inputs
         .flat_map(move |input| shares.map(|by| scene.nudged(input, by)))

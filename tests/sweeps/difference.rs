@@ -2,7 +2,8 @@
 
 use super::trace::Trace;
 
-/// These figures can change fast, so a small error in time is a large one in them.
+/// Figures that are not compared. They can change fast, so a small error in time is a large one in
+/// them.
 const MOMENTARY: [&str; 5] = ["position", "velocity", "spring force", "friction", "heat"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,4 +1,4 @@
-//! Plausible systems, from micrometres to faults, drawn from a seed.
+//! Plausible systems, from micrometre machines to geological faults, drawn from a seed.
 
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
@@ -58,7 +58,7 @@ pub enum Pull {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Range {
     Wide,
-    /// Close enough for fixed steps and for differences.
+    /// Close enough for a loop of fixed steps and for central differences.
     Mild,
 }
 
@@ -87,7 +87,7 @@ impl Scene {
             BrownMcPhee, LuGre, Dahl, ElastoPlastic, MaxwellSlip, RateState, Slider, Chain,
         ];
         let mut random = StdRng::seed_from_u64(seed);
-        // The two laws with memory and a flat curve take turns.
+        // Dahl and `ElasticCoulomb` share one slot, and take turns.
         let kind = match kinds[seed as usize % kinds.len()] {
             Dahl if seed as usize / kinds.len() % 2 == 1 => Elastic,
             kind => kind,
@@ -227,7 +227,7 @@ impl Draw {
         let transition = self.by_range((1e-7, 0.3), (0.03, 0.1));
         self.set("transition velocity", SPEED, speed.min(swing * stribeck) * transition);
         if matches!(kind, LuGre | Dahl | Elastic | ElastoPlastic | MaxwellSlip) {
-            // Bristles without damping ring, which only soft ones can afford.
+            // Bristles without damping ring, and stiff ones would take too many steps to follow.
             let is_damped = matches!(kind, LuGre | ElastoPlastic);
             let ratio = self.by_range((30.0, if is_damped { 1e10 } else { 1e3 }), (30.0, 300.0));
             let bristles = self.set("bristle stiffness", PER_LENGTH, stiffness * ratio / load);

@@ -6,7 +6,7 @@ use friction_models::Error;
 
 use super::scene::Scene;
 
-/// A share of fewer outcomes, as from one seed, says nothing.
+/// `least_share` is checked only from this many runs on. One seed gives too few to judge.
 const FEWEST_TO_JUDGE: usize = 10;
 
 /// Why a run counts as neither right nor wrong.
@@ -32,7 +32,8 @@ impl Excuse {
     /// The excuse for an error of a reference run, if the physics calls for that error.
     pub fn for_reference(scene: &Scene, error: &Error) -> Option<Self> {
         match error {
-            // The slip law and Perrin, Rice and Zheng's are unstable to large steps too.
+            // The slip law and Perrin, Rice and Zheng's (variants 1 and 2) can run away above the
+            // critical stiffness too, after a large velocity step.
             Error::Runaway { stiffness, critical_stiffness, .. } => {
                 (stiffness < critical_stiffness || matches!(scene.variant % 4, 1 | 2))
                     .then_some(Self::RunsAway)

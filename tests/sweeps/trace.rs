@@ -20,7 +20,8 @@ pub struct Trace<T> {
     pub speed: Option<Box<dyn Fn(f64) -> f64>>,
     /// The shares of the run at which events happen.
     pub events: Vec<f64>,
-    /// How far friction passes the law's own bound, or the energy account stays open.
+    /// The larger of friction's excess over the law's bound and the energy imbalance, without
+    /// units.
     pub violation: f64,
 }
 
@@ -98,7 +99,8 @@ fn reduced<T: Real, V: Coords<T>>(scene: &Scene, run: Run<T, V>) -> Result<Trace
     let parts = [energy.drive_work, energy.stored, energy.dissipated].map(|part| plain(part).abs());
     let mut violation =
         plain(energy.imbalance()).abs() / parts.into_iter().fold(force * length, f64::max);
-    // Bristles deflect at most a few times as fast as the block moves.
+    // Bristles deflect at most a few times as fast as the block moves, so the bound on friction
+    // allows for their damping at ten times its speed.
     if let Some(breakaway) = scene.find("breakaway") {
         let load = scene.value("load");
         let drag = scene.find("viscous").unwrap_or(0.0)
