@@ -17,7 +17,9 @@ fn force_on<const N: usize>(draw: &mut Draw, velocity: [f64; N]) -> [f64; N] {
 #[test]
 fn no_step_gains_energy_and_momentum_balances() {
     fn sweep<T: Real, const N: usize>() {
-        for mut draw in scenes(1500) {
+        // In scene 32797, drag from a glide on a frictionless axis pulls a held axis loose, and the
+        // force then turns it back within the same step.
+        for mut draw in scenes(1500).chain([scene(32_797)]) {
             let (law, mass) = (draw.law::<T, N>(), draw.decades(-2.0, 1.0));
             let mut body = Body::new(convert(mass), cast::<T, N>(draw.vector(2.0))).unwrap();
             for _ in 0..6 {

@@ -10,7 +10,11 @@ use rand::{Rng, SeedableRng};
 /// How many scenes a sweep draws. `FRICTION_SWEEP` multiplies it.
 pub fn scenes(count: u64) -> impl Iterator<Item = Draw> {
     let factor = std::env::var("FRICTION_SWEEP").ok().and_then(|text| text.parse().ok());
-    (0..count * factor.unwrap_or(1)).map(|seed| Draw { seed, random: StdRng::seed_from_u64(seed) })
+    (0..count * factor.unwrap_or(1)).map(scene)
+}
+
+pub fn scene(seed: u64) -> Draw {
+    Draw { seed, random: StdRng::seed_from_u64(seed) }
 }
 
 #[derive(Clone)]

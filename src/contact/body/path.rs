@@ -86,6 +86,22 @@ pub(super) trait Legs<T: Real, V: Coords<T>> {
     fn correctable(&self, _: &Self::Resistance, correction: V) -> V {
         correction
     }
+
+    /// `leg`, corrected if its dry friction would do positive work.
+    ///
+    /// Friction opposes the final velocity, so it would dissipate if the whole leg were covered at
+    /// that velocity. The slip is blended towards that distance, just far enough for the work to be
+    /// zero.
+    #[inline(always)]
+    fn dissipative(&self, resistance: &Self::Resistance, leg: Leg<T, V>) -> Leg<T, V> {
+        let (work, last) = (leg.dry_force.inner(&leg.slip), leg.velocity.scaled(leg.time));
+        if work <= T::zero() {
+            return leg;
+        }
+        let share = clamp(work / (work - leg.dry_force.inner(&last)), T::zero(), T::one());
+        let correction = self.correctable(resistance, last.minus(&leg.slip));
+        Leg { slip: leg.slip.add_scaled(share, &correction), ..leg }
+    }
 }
 
 impl<T: Real, V: Coords<T>> Path<T, V> {
@@ -150,26 +166,11 @@ impl<T: Real, V: Coords<T>> Path<T, V> {
             // Friction that changes the speed by no more than rounding has no certain direction.
             let is_faint =
                 has_stopped && leg.dry_force.length() * leg.time <= rounding * legs.mass();
-            let correctable = |lean| legs.correctable(&resistance, lean);
-            self.extend(if is_faint { leg } else { dissipative(leg, correctable) });
+            self.extend(if is_faint { leg } else { legs.dissipative(&resistance, leg) });
             if is_caught || has_stopped || time.is_none() {
                 return Ok(is_caught || has_stopped);
             }
         }
         Ok(false)
     }
-}
-
-/// `leg`, corrected if its dry friction would do positive work.
-///
-/// Friction opposes the final velocity, so it would dissipate if the whole leg were covered at that
-/// velocity. The slip is blended towards that distance, just far enough for the work to be zero.
-#[inline(always)]
-fn dissipative<T: Real, V: Coords<T>>(leg: Leg<T, V>, correctable: impl Fn(V) -> V) -> Leg<T, V> {
-    let (work, last) = (leg.dry_force.inner(&leg.slip), leg.velocity.scaled(leg.time));
-    if work <= T::zero() {
-        return leg;
-    }
-    let share = clamp(work / (work - leg.dry_force.inner(&last)), T::zero(), T::one());
-    Leg { slip: leg.slip.add_scaled(share, &correctable(last.minus(&leg.slip))), ..leg }
 }

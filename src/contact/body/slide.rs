@@ -42,8 +42,9 @@ impl<T: Real, V: Coords<T>> Slide<'_, T, V> {
                 return Ok(path.finish(self.dt, start == previous || follows_surface()?));
             }
         }
-        let (_, leg) = legs.trial(&path)?;
-        path.extend(leg);
+        // Even a leg from rest can turn back, if drag couples it to a glide on a frictionless axis.
+        let (resistance, leg) = legs.trial(&path)?;
+        path.extend(legs.dissipative(&resistance, leg));
         Ok(path.finish(self.dt, false))
     }
 }

@@ -38,9 +38,7 @@ use crate::numerics::scalar::{Real, huge, nan, rarely, real};
 ///
 /// On a straight path, with constant or linearly rising levels and viscous drag, `step` is exact
 /// through stops and reversals, so the frame rate makes no difference. Curved paths and other
-/// curves are first order in `dt`. Friction adds no energy, with one
-/// rare exception: a step far longer than `m/c`, where the drag `c` couples a frictionless axis to
-/// one with friction. Take shorter steps there.
+/// curves are first order in `dt`. Friction adds no energy, however long the step.
 ///
 /// Where the surface's velocity varies from place to place, as on a turntable, take it at
 /// [`midpoint`](Self::midpoint). Taken at `position`, it carries a stuck body along the tangent,
