@@ -47,15 +47,20 @@ impl<T: Real, V: Coords<T>> ContactStep<T, V> {
         Self { previous_velocity, free_velocity, inverse_mass: self.inverse_mass.clone(), ..*self }
     }
 
-    /// `dt / mass`, for a quick path. `None` unless the mass is the same in all directions, and the
-    /// lengths, `dt` and the previous velocity are valid.
+    /// `1 / mass`, for a quick path. `None` unless the lengths agree and the mass is the same in all
+    /// directions.
+    #[inline(always)]
+    pub(super) fn round_mobility(&self) -> Option<T> {
+        let axes = self.free_velocity.dim();
+        let has_lengths = self.previous_velocity.dim() == axes && self.inverse_mass.has_size(axes);
+        if has_lengths { round_mobility(&self.inverse_mass) } else { None }
+    }
+
+    /// `dt` times [`round_mobility`](Self::round_mobility). `None` also if `dt` or the previous
+    /// velocity is out of range.
     #[inline(always)]
     pub(super) fn round_gain(&self) -> Option<T> {
-        let (previous, axes) = (&self.previous_velocity, self.free_velocity.dim());
-        let has_lengths = previous.dim() == axes && self.inverse_mass.has_size(axes);
-        if !(has_lengths && self.dt > T::zero() && previous.inner(previous) < huge()) {
-            return None;
-        }
-        Some(self.dt * round_mobility(&self.inverse_mass)?)
+        let (mobility, previous) = (self.round_mobility()?, &self.previous_velocity);
+        (self.dt > T::zero() && previous.inner(previous) < huge()).then(|| self.dt * mobility)
     }
 }

@@ -135,6 +135,9 @@ impl<T: Real> Kernel<T> {
     }
 
     /// This sticking step with the same fixed load on every contact.
+    ///
+    /// Unlike [`at_load`](Self::at_load), it folds the load into the limits. So the result can be
+    /// summed with a step that takes each contact's own load, and both run in one loop.
     #[inline(always)]
     pub(crate) fn sticking_at_load(self, load: T) -> Option<Self> {
         Some(Self { terms: self.terms.sticking_at_load(load)?, ..self })

@@ -133,9 +133,8 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     fn step_monotone(&mut self, law: &(impl Law<T, V> + ?Sized), force: &V, dt: T) -> Option<V> {
         let (previous, gain) = (self.relative_velocity(), dt / self.mass);
         let free = previous.add_scaled(gain, force);
-        let Balance { velocity, friction } = balance_monotone(law, &free, gain, self.normal_load)?;
-        let motion = Motion::new(velocity.scaled(dt), velocity, friction, false);
-        self.take_if_finite(&previous, motion, force, dt)
+        let balance = balance_monotone(law, &free, gain, self.normal_load)?;
+        self.take_if_finite(&previous, backward_euler(balance, dt), force, dt)
     }
 
     #[inline(never)]
@@ -172,10 +171,10 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     ) -> Option<V> {
         let (previous, gain) = (self.relative_velocity(), dt / self.mass);
         let free = previous.add_scaled(gain, force);
-        let (Balance { velocity, friction }, next) =
+        let (balance, next) =
             balance_bristles(law, state, [&previous, &free], gain, self.normal_load, dt)?;
-        let motion = Motion::new(velocity.scaled(dt), velocity, friction, false);
-        self.take_if_finite(&previous, motion, force, dt).inspect(|_| *state = next)
+        self.take_if_finite(&previous, backward_euler(balance, dt), force, dt)
+            .inspect(|_| *state = next)
     }
 
     #[inline(never)]
@@ -225,7 +224,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         if !(dt > T::zero() && free.all_finite() && self.normal_load.is_finite()) {
             return Err(Error::Overflow { name: "velocity" });
         }
-        let (Balance { velocity, friction }, rest) = if force.dim() == 1 {
+        let (balance, rest) = if force.dim() == 1 {
             let gain = &V::Matrix::uniform(1, gain);
             on_a_line(ImplicitStep { previous: &previous, free: &free, gain })?
         } else {
@@ -238,7 +237,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
             })?;
             (Balance { velocity, friction: impulse.mapped(|impulse| impulse / dt) }, rest)
         };
-        let motion = Motion::new(velocity.scaled(dt), velocity, friction, false);
+        let motion = backward_euler(balance, dt);
         let next = self.after(&previous, &motion, force, dt);
         // Only the `try_` forms refuse a position that overflows, since the force is still right.
         if IS_CHECKED {
@@ -247,4 +246,10 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         *self = next;
         Ok((motion.friction, rest))
     }
+}
+
+/// The motion of a step that is covered entirely at its final velocity.
+#[inline(always)]
+fn backward_euler<T: Real, V: Coords<T>>(balance: Balance<V>, dt: T) -> Motion<V> {
+    Motion::new(balance.velocity.scaled(dt), balance.velocity, balance.friction, false)
 }

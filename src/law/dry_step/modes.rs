@@ -66,16 +66,17 @@ impl<T: Real, V: Coords<T>> Choice for Joints<'_, T, V> {
     #[inline]
     fn outcome(&self, bounds: &Bounds<V>) -> Result<Outcome<V>> {
         let Self { grip, mass, previous, free, .. } = *self;
+        let mut latest = self.latest.borrow_mut();
         let step = CurveStep {
             law: grip,
             explicit: bounds,
             kinetic: &self.kinetic,
             previous,
-            guess: &self.latest.borrow().clone(),
+            guess: &*latest,
             keeps_breakaway: true,
         };
         let (axes, mut hit) = (free.dim(), step.solve(mass, free)?);
-        self.latest.replace(hit.velocity.clone());
+        latest.clone_from(&hit.velocity);
         let mut onward = hit.velocity.mapped(sign);
         let stopped =
             previous.zipped(&onward, |before, now| if now.is_zero() { before } else { T::zero() });

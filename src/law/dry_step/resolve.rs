@@ -6,8 +6,7 @@ use crate::law::grip::{Grip, ball_holds, check_law, unit};
 use crate::law::{ContactStep, DryLaw, DynDry};
 use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::ellipsoid::with_friction;
-use crate::numerics::impulse::{Impulse, InverseMass, round_mobility};
-use crate::numerics::linear::MatrixOps;
+use crate::numerics::impulse::{Impulse, InverseMass};
 use crate::numerics::scalar::{Real, huge, tiny};
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -29,12 +28,8 @@ fn resolve_round<T: Real, V: Coords<T>>(
     step: &ContactStep<T, V>,
 ) -> Option<Impulse<V>> {
     let ContactStep { previous_velocity: previous, free_velocity: free, load, dt, .. } = step;
-    let axes = free.dim();
-    if previous.dim() != axes || !step.inverse_mass.has_size(axes) {
-        return None;
-    }
+    let (axes, mobility) = (free.dim(), step.round_mobility()?);
     let law = Grip::quick(law, axes, *load)?;
-    let mobility = round_mobility(&step.inverse_mass)?;
     let ((before, start_speed), (coming, free_speed)) = (unit(previous), unit(free));
     let heading = if axes == 1 || start_speed.is_zero() { &coming } else { &before };
     let kinetic = law.round_sliding(heading, start_speed)?;

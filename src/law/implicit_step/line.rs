@@ -22,9 +22,10 @@ const SHORTER_PROBE: f64 = 1e-3;
 const PROBE_RETRIES: usize = 2;
 
 /// Damped bristles resist far less as they slow and grip again, which can give a balance that a
-/// stride straight to rest would pass over. So each stride keeps a quarter of the speed, down to
-/// this share of the starting speed.
-const WARY_SLOWING: f64 = 1.0 / 256.0;
+/// stride straight to rest would pass over. So a stride takes away at most this share of the speed.
+const SLOWING_STRIDE: f64 = 0.75;
+/// That limit applies down to this share of the starting speed, which is four such strides.
+const SLOWING_END: f64 = 1.0 / 256.0;
 
 pub(super) struct Line<T> {
     /// The velocity without friction.
@@ -72,8 +73,8 @@ impl<T: Real> Line<T> {
         let (mut retreat, mut too_far, mut retries) = (real::<T>(0.5), None, PROBE_RETRIES);
         for _ in 0..MAX_STRIDES {
             let is_slowing = (last.0 < T::zero()) == is_rising;
-            if !self.may_steepen && is_slowing && last.0.abs() > start.abs() * real(WARY_SLOWING) {
-                stride = stride.min(last.0.abs() * real(0.75));
+            if !self.may_steepen && is_slowing && last.0.abs() > start.abs() * real(SLOWING_END) {
+                stride = stride.min(last.0.abs() * real(SLOWING_STRIDE));
             }
             let mut next = if is_rising { last.0 + stride } else { last.0 - stride };
             if (last.0 < T::zero()) != (next < T::zero()) && !last.0.is_zero() {
