@@ -43,7 +43,8 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
     ///
     /// # Errors
     /// A length is wrong, a number is not finite, `dt` is negative, the motion overflows, or the
-    /// law sums dry laws of different shapes. The body is then unchanged.
+    /// law sums dry laws of different shapes. The body is then unchanged. A `dt` of zero does not
+    /// read the load, so a paused engine may pass an impulse divided by `dt`.
     #[inline]
     pub fn try_step(&mut self, law: &(impl DryLaw<T, V> + ?Sized), force: V, dt: T) -> Result<V> {
         self.step_quickly(law, &force, dt).map_or_else(|| self.step_generally(&law, force, dt), Ok)
@@ -79,6 +80,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         if dt.is_zero() {
             return Ok(force.zeros_like());
         }
+        self.check_contact()?;
         check_law(world_law, force.dim())?;
         let load = self.normal_load;
         let (law, relative) = (Grip::new(world_law, load, T::one()), self.relative_velocity());

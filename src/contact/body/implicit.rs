@@ -63,6 +63,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
             return Ok(friction);
         }
         self.check_step(&force, dt)?;
+        self.check_contact()?;
         self.advance_smooth::<true>(law, &force, dt)
     }
 
@@ -124,6 +125,7 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
             return Ok(friction);
         }
         self.check_step(&force, dt)?;
+        self.check_contact()?;
         self.advance_stateful::<true, L>(law, state, &force, dt)
     }
 

@@ -125,15 +125,17 @@ impl<T: Real, V: Coords<T>> Body<T, V> {
         check::vector(name, self.velocity.dim(), vector.components())
     }
 
-    /// Checks a step's input, and the values that the setters accept unchecked.
+    /// Checks a step's arguments, and the surface's velocity, which its setter accepts unchecked.
     pub(super) fn check_step(&self, force: &V, dt: T) -> Result<()> {
         self.check_vector("force", force)?;
         Rule::Finite.check_each("surface velocity", self.surface_velocity.components())?;
-        if !Rule::NonNegative.check("dt", dt)?.is_zero() {
-            Rule::Finite.check_each("velocity", self.velocity.components())?;
-            Rule::Finite.check("load", self.normal_load)?;
-        }
-        Ok(())
+        Rule::NonNegative.check("dt", dt).map(drop)
+    }
+
+    /// Checks the velocity and the load, which their setters accept unchecked.
+    pub(super) fn check_contact(&self) -> Result<()> {
+        Rule::Finite.check_each("velocity", self.velocity.components())?;
+        Rule::Finite.check("load", self.normal_load).map(drop)
     }
 
     /// Changes the load for the coming steps. They check it.
