@@ -5,6 +5,7 @@ use crate::numerics::root;
 use crate::numerics::scalar::{
     Real, angle, decay, epsilon, is_float, mean_decay, product, real, with_root_derivative,
 };
+use crate::numerics::series::{Response, on_one_axis};
 
 /// One slip, mirrored so that the block moves in the positive direction:
 /// `m·v̇ = F − friction − damping·v` and `Ḟ = k·(drive − v)`, with `F` the spring's force.
@@ -27,6 +28,18 @@ pub(super) struct SlipState<T> {
     pub(super) distance: T,
     pub(super) velocity: T,
     pub(super) force: T,
+}
+
+/// The oscillator's responses at one time, of which every slip is a sum.
+struct Responses<T> {
+    /// The free response to a unit initial value.
+    to_value: T,
+    /// The free response to a unit initial slope.
+    to_slope: T,
+    /// The response from rest to a unit step of the spring's far end, which is `1 − to_value`.
+    to_step: T,
+    /// The response from rest to a far end that moves at unit speed: the integral of `to_step`.
+    to_ramp: T,
 }
 
 enum Damping<T> {
@@ -69,9 +82,9 @@ impl<T: Real> Oscillator<T> {
         self.velocity - self.drive
     }
 
-    /// The spring's force above that of steady sliding.
-    fn excess_force(&self, force: T) -> T {
-        force - self.friction - self.damping * self.drive
+    /// The spring's force at the start, above that of steady sliding.
+    fn excess_force(&self) -> T {
+        self.force - self.friction - self.damping * self.drive
     }
 
     fn acceleration(&self) -> T {
@@ -84,23 +97,38 @@ impl<T: Real> Oscillator<T> {
         [
             self.damping / self.mass * real(2.0),
             self.acceleration(),
-            self.excess_force(self.force),
+            self.excess_force(),
             self.stiffness * self.excess_velocity(),
         ]
     }
 
-    /// The free responses at `time` to a unit initial value and to a unit initial slope.
-    fn responses(&self, time: T) -> (T, T) {
+    #[inline(always)]
+    fn responses(&self, time: T) -> Responses<T> {
+        let from_free = |to_value: T, to_slope: T| {
+            let to_step = T::one() - to_value;
+            let to_ramp = time - to_slope - self.damping / self.stiffness * to_step;
+            Responses { to_value, to_slope, to_step, to_ramp }
+        };
         match self.damping() {
             Damping::Underdamped { decay: rate, frequency } => {
                 let (envelope, (sine, cosine)) = (decay(rate * time), (frequency * time).sin_cos());
                 let to_slope = envelope * sine / frequency;
-                (envelope * cosine + rate * to_slope, to_slope)
+                from_free(envelope * cosine + rate * to_slope, to_slope)
             }
             Damping::Overdamped { slow, spread } => {
-                let envelope = decay(slow * time);
+                // Under heavy damping `to_value` stays so near 1 that `from_free` would give only
+                // rounding. So `1 − e⁻ᵘ` and `1 − φ1` come from their series while `u` is small.
+                let u = slow * time;
+                let Response { decay: envelope, phi1, phi2 } = on_one_axis(u);
+                let [step, ramp] = if u < T::one() {
+                    [u * phi1, u * phi2]
+                } else {
+                    [T::one() - envelope, T::one() - phi1]
+                };
                 let to_slope = envelope * time * mean_decay(spread * time);
-                (envelope + slow * to_slope, to_slope)
+                let to_step = step - slow * to_slope;
+                let to_ramp = time * ramp - to_step / (slow + spread);
+                Responses { to_value: envelope + slow * to_slope, to_slope, to_step, to_ramp }
             }
             Damping::Critical { decay: rate, discriminant } => {
                 let (envelope, x) = (decay(rate * time), discriminant * time * time);
@@ -108,21 +136,24 @@ impl<T: Real> Oscillator<T> {
                     product(envelope, T::one() + x / real(first) * (T::one() + x / real(second)))
                 };
                 let to_slope = time * series(6.0, 20.0);
-                (series(2.0, 12.0) + rate * to_slope, to_slope)
+                from_free(series(2.0, 12.0) + rate * to_slope, to_slope)
             }
         }
     }
 
     pub(super) fn at(&self, time: T) -> SlipState<T> {
-        let (to_value, to_slope) = self.responses(time);
-        let force_change = self.excess_force(self.force) * (to_value - T::one())
-            - self.stiffness * self.excess_velocity() * to_slope;
+        let Responses { to_value, to_slope, to_step, to_ramp } = self.responses(time);
+        let push = self.force - self.friction;
         SlipState {
-            distance: self.drive * time - force_change / self.stiffness,
-            velocity: self.drive
-                + self.excess_velocity() * to_value
-                + self.acceleration() * to_slope,
-            force: self.force + force_change,
+            distance: self.velocity * to_slope
+                + push * to_step / self.stiffness
+                + self.drive * to_ramp,
+            velocity: self.velocity * to_value
+                + self.acceleration() * to_slope
+                + self.drive * to_step,
+            force: self.force
+                - (self.excess_force() * to_step
+                    + self.stiffness * self.excess_velocity() * to_slope),
         }
     }
 
@@ -193,18 +224,15 @@ impl<T: Real> Oscillator<T> {
     /// The drive's work and the heat over the first `time` of the slip.
     pub(super) fn work(&self, time: T) -> (T, T) {
         let end = self.at(time);
-        let spring_impulse = self.mass * (end.velocity - self.velocity)
-            + self.damping * end.distance
-            + self.friction * time;
-        // The damper's heat has two parts: the energy that the oscillation about steady sliding
-        // has lost, and the drag on that steady sliding itself.
-        let swing = |force: T, velocity: T| {
-            (self.excess_force(force).powi(2) / self.stiffness
-                + self.mass * (velocity - self.drive).powi(2))
-                * real(0.5)
-        };
-        let drained = swing(self.force, self.velocity) - swing(end.force, end.velocity);
-        let dragged = self.damping * self.drive * (end.distance + end.distance - self.drive * time);
-        (self.drive * spring_impulse, self.friction * end.distance + drained + dragged)
+        let (momentum, drag) =
+            (self.mass * (end.velocity - self.velocity), self.damping * end.distance);
+        // The damper's heat is the energy balance of the spring's force above friction. Measured
+        // from steady sliding instead, its terms would grow as the square of the damping.
+        let mean_push = ((self.force - self.friction) + (end.force - self.friction)) * real(0.5);
+        let damper = momentum * (self.drive - (self.velocity + end.velocity) * real(0.5))
+            + self.drive * drag
+            - mean_push * ((end.force - self.force) / self.stiffness);
+        let spring_impulse = momentum + drag + self.friction * time;
+        (self.drive * spring_impulse, self.friction * end.distance + damper)
     }
 }

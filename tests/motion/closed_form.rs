@@ -223,3 +223,25 @@ fn limits_and_bad_input_are_refused() -> Outcome {
     }
     Ok(())
 }
+
+/// A damper this strong hides the mass, and the block moves too little to relax the spring. So the
+/// force above friction is `w + k·V·t`, and the velocity is that over the damping.
+#[test]
+fn a_block_creeps_through_a_very_strong_damper() -> Outcome {
+    let (floor, pull) = (StaticKinetic::new(5.0, 3.0)?, 1000.0 * 0.01);
+    let [first, last]: [f64; 2] = [2.0, 2.0 + pull * 9.5];
+    for damping in [1e10, 1e12, 1e16, 1e100] {
+        let block = SpringBlock::new(1.0, 1000.0, 0.01)?.with_damping(damping)?;
+        let run = block.simulate(&floor, 10.0)?;
+        let (end, energy) = (run.at(10.0)?, run.energy());
+        // The spring relaxes by k·t/c, which is at most 1e-6.
+        let distance = (last.powi(2) - first.powi(2)) / (2.0 * pull * damping);
+        assert_relative(end.position, distance, 1e-6);
+        assert_relative(end.velocity, last / damping, 1e-6);
+        assert_relative(end.spring_force, 100.0, 1e-6);
+        assert_relative(energy.drive_work, 5.0, 1e-6);
+        let heat = 3.0 * distance + (last.powi(3) - first.powi(3)) / (3.0 * pull * damping);
+        assert_within(energy.dissipated, heat, 1e-6 * heat + 1e-14);
+    }
+    Ok(())
+}
