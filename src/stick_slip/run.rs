@@ -105,7 +105,8 @@ impl<T: Real, V: Coords<T>> Run<T, V> {
         even_times(self.duration, intervals).map(|time| self.sample(time))
     }
 
-    /// The energy account of the whole run.
+    /// The energy account of the whole run. An energy beyond the scalar's range, as from a speed of
+    /// 1e200, is infinite or NaN.
     pub fn energy(&self) -> Energy<T> {
         let (start, end) = (self.state_at(T::zero()), self.state_at(self.duration));
         let gain =

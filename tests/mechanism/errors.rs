@@ -158,3 +158,13 @@ fn the_end_of_a_later_run_allows_for_rounding() -> Outcome {
     assert_refused(free.simulate_from(&moment, 0.1), "so late a time");
     Ok(())
 }
+
+#[test]
+fn an_energy_beyond_the_range_is_refused() -> Outcome {
+    // A force of 1e160 moves the block by 5e159 in a second.
+    let run = block(Coulomb::new(1e150)?)?.with_force(|_| 1e160).simulate(1.0)?;
+    assert_relative(run.at(1.0)?.position, 5e159, 1e-9);
+    assert_refused(run.energy(), "energy");
+    assert_refused(run.dissipation(), "energy");
+    Ok(())
+}

@@ -98,7 +98,7 @@ impl<'a, T: Real, V: Coords<T>> MechanismRun<'a, T, V> {
     /// part of that force, so `stored` is zero, and `dissipated` is the contacts' alone.
     ///
     /// # Errors
-    /// One of your functions fails within the run.
+    /// One of your functions fails within the run, or an energy overflows.
     pub fn energy(&self) -> Result<Energy<T>> {
         let (drive_work, dissipated) = self.history.work(&self.model)?;
         let (count, record) = (self.model.coordinates, &self.history.record);
@@ -106,19 +106,17 @@ impl<'a, T: Real, V: Coords<T>> MechanismRun<'a, T, V> {
             [record.node(0, 0), record.node(record.len() - 1, 4)].map(|y| self.model.velocity(y));
         let momentum =
             |i: usize| sum_by(count, |j| self.model.mass.entry(i, j) * (last[j] + first[j]));
-        Ok(Energy {
-            drive_work,
-            stored: T::zero(),
-            kinetic: sum_by(count, |i| (last[i] - first[i]) * momentum(i)) * real(0.5),
-            dissipated: dissipated.into_iter().fold(T::zero(), |sum, work| sum + work),
-        })
+        let kinetic = sum_by(count, |i| (last[i] - first[i]) * momentum(i)) * real(0.5);
+        let dissipated = dissipated.into_iter().fold(T::zero(), |sum, work| sum + work);
+        check::no_overflow("energy", &[drive_work, kinetic, dissipated])?;
+        Ok(Energy { drive_work, stored: T::zero(), kinetic, dissipated })
     }
 
     /// The work done against each contact over the whole run, such as the heat in a clutch. For a
     /// law with memory it includes what the contact still holds elastically.
     ///
     /// # Errors
-    /// One of your functions fails within the run.
+    /// As [`energy`](Self::energy).
     pub fn dissipation(&self) -> Result<Vec<T>> {
         Ok(self.history.work(&self.model)?.1)
     }
@@ -213,6 +211,7 @@ impl<T: Real> History<T> {
                 driven += weight * power;
             }
         }
+        check::no_overflow("energy", &dissipated)?;
         Ok((driven, dissipated))
     }
 }
