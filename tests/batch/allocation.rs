@@ -131,7 +131,7 @@ fn single_calls_allocate_nothing() -> Result<()> {
 }
 
 #[test]
-fn an_exact_run_allocates_by_its_events_and_not_by_its_duration() -> Result<()> {
+fn a_longer_exact_run_allocates_no_more_often() -> Result<()> {
     let floor = StaticKinetic::new(5.0, 3.0)?;
     let allocations = |damping: f64, duration: f64| {
         let before = ALLOCATIONS.get();

@@ -332,6 +332,7 @@ fn slips_that_follow_each_other_closely_are_separate_events_however_often_one_lo
         Ok((events, run.positions().collect::<Vec<_>>()))
     };
     let once = watched(1)?;
+    // A plain Euler loop with steps of 2.5e-5 counts as many. The closest two are 0.005 apart.
     assert_eq!(once.0.len(), 19);
     assert_eq!(watched(1000)?, once);
     assert_eq!(watched(7919)?, once);

@@ -102,6 +102,7 @@ fn a_reversal_and_a_long_hold_are_survived() -> Outcome {
     for rock in [plain, plain.with_regularization()] {
         let run = Slider::new(0.00128, 300.0)?.simulate_with(&rock, &drive, 120.0)?;
         let frictions: Vec<f64> = run.samples(120_000).map(|at| at.friction).collect();
+        // The extremes are from SciPy's Radau, at a tolerance of 1e-11.
         assert_within(frictions.iter().copied().fold(1.0, f64::min), -0.1728, 5e-5);
         assert_within(frictions.iter().copied().fold(0.0, f64::max), 0.6166, 5e-5);
         assert_within(run.at(120.0)?.friction, 0.6, 1e-9);

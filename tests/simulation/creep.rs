@@ -21,6 +21,7 @@ fn a_slow_f32_run_lets_go_at_breakaway() -> Outcome {
     let run = SpringBlock::new(1.0_f32, 2.0, 1e-3)?.simulate_stateful(&classic()?, 2500.0)?;
     let peak = run.samples(50_000).fold(0.0_f32, |peak, at| peak.max(-at.friction_force));
     assert_within(peak.into(), 1.499, 2e-3);
+    // SciPy's Radau gives a period of 411.215, at a tolerance of 1e-9.
     assert_within(run.cycle().expect("a cycle").period.into(), 411.0, 1.0);
     Ok(())
 }

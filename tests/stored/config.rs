@@ -13,8 +13,7 @@ use crate::{assert_round_trips, assert_stored, assert_unloadable};
 
 type Planar = AnyLaw<f64, [f64; 2]>;
 
-/// A sample of every law, so that no key in it can change unseen. It lacks the keys `rising`,
-/// `slip_stiffness` and `elastic_share`.
+/// A sample of every law. With `any_tyre.toml` it sets every key, so that none can change unseen.
 fn every_law() -> BTreeMap<String, AnyLaw<f64>> {
     toml::from_str(include_str!("samples/any_laws.toml")).unwrap()
 }
@@ -58,6 +57,12 @@ fn each_key_reaches_its_parameter() -> Outcome {
         assert_round_trips(&law);
     }
     assert!(loaded["smooth"].smooth().is_ok());
+    assert_round_trips(&loaded);
+
+    let tread = LuGre::new(Stribeck::rising([0.7, 0.6], [0.8, 0.7], 5.0)?, 200.0)?;
+    let tyre = Tyre::new(tread, 0.2)?.with_slip_stiffness([20.0, 12.5])?.with_elastic_share(0.5)?;
+    let loaded: Planar = toml::from_str(include_str!("samples/any_tyre.toml")).unwrap();
+    assert_eq!(loaded, tyre.into());
     assert_round_trips(&loaded);
     Ok(())
 }
