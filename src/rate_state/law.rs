@@ -68,7 +68,8 @@ pub struct RateStateParameters<T, S = T> {
 /// converts it. Perrin-Rice-Zheng uses `2D` in place of `D`. Nagata's state adds `(c/b)·(μ − μ0)`,
 /// so that it stays continuous when the velocity jumps. `step` is exact, except in two cases of
 /// Nagata's law. The regularised form uses quadrature, to 1e-11. Several state variables are
-/// integrated, to 1e-9, which is far slower.
+/// integrated, to 1e-9, which is far slower. That can give NaN if one of them has a negative `b`
+/// and the velocity falls so far at once that its age shrinks by more than about 1e50.
 ///
 /// The law has no state of rest: `rest_state` is steady sliding at V0. The force is infinite at
 /// `V = 0` and NaN below, unless you choose [`with_regularization`](Self::with_regularization).

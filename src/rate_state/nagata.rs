@@ -1,8 +1,12 @@
 //! The step of Nagata's law in its regularised form, with one state variable.
 //!
 //! At a constant velocity it is the aging law, slowed by the factor `1 + c·tanh(|μ|/a)`. The aging
-//! law has a closed form, so the only unknown is the share of the step's time for which to apply it.
-//! The time that the slowing adds is an integral over the age, which Gauss's rule gives to 1e-11.
+//! law has a closed form, so the only unknown is the share of the step's time for which to apply
+//! it. The time that the slowing adds is an integral over the age, which Gauss's rule gives to
+//! 1e-11.
+//!
+//! Below the creep speed, μ is the share `r = |V|/creep speed` of its value at that speed. The
+//! `tanh` of that value, `t`, then enters the factor as `r·t/(1 + c·(1 − r)·t)`.
 
 use super::RateState;
 use crate::numerics::coords::{Coords, VectorOps};
@@ -37,23 +41,35 @@ const SATURATED: f64 = 19.0;
 impl<T: Real, S: Coords<T>> RateState<T, S> {
     /// The state after a time of `exp(log_time)`, in units of `D/V0`.
     ///
-    /// It is `None` for a state out of range, and on the straight line below the creep speed, where
-    /// the slowing factor has another form. The caller then integrates the step.
+    /// It is `None` for a state out of range, and for a dual number at rest. The caller then
+    /// integrates the step.
     pub(super) fn advance_regularized(&self, state: T, velocity: T, log_time: T) -> Option<T> {
         let (a, b) = (self.parameters.direct_effect, self.parameters.evolution_effect.at(0));
         let (c, log_speed) = (self.stress_coupling(), self.log_speed(velocity));
         let friction = self.friction_from(b * state, velocity, c);
         let start = state - self.stress_shift(0, friction);
         let aged = |share: T| self.evolution.advance(start, log_speed, log_time + share.ln());
-        if velocity.abs() < self.creep_speed() {
-            return (is_float::<T>() && velocity.is_zero())
-                .then(|| state + (aged(T::one()) - start));
+        if velocity.is_zero() {
+            return is_float::<T>().then(|| state + (aged(T::one()) - start));
         }
 
-        let offset = self.parameters.reference_friction / a + log_speed - T::ln_2();
-        let log_sinh = |log_age: T| offset + b / a * log_age;
+        let (mu0, is_creeping) =
+            (self.parameters.reference_friction, velocity.abs() < self.creep_speed());
+        let (speed, ramp) = if is_creeping {
+            (self.creep_speed(), velocity.abs() / self.creep_speed())
+        } else {
+            (velocity.abs(), T::one())
+        };
+        // The part of the stress term that the ramp takes out of the age.
+        let lost = c * (T::one() - ramp);
+        let mu = |log_age: T| self.friction_from(b * log_age - lost * mu0, speed, lost);
+        let (offset, slope) = (mu0 / a + log_speed - T::ln_2(), b / a);
+        let creeping = |log_age: T| -ramp.ln() - lost * mu(log_age) / a;
+        let log_sinh = |log_age: T| {
+            offset + slope * log_age + if is_creeping { creeping(log_age) } else { T::zero() }
+        };
         let saturation =
-            |log_age: T| (T::one() + decay(log_sinh(log_age) * real(2.0))).sqrt().recip();
+            |log_age: T| ramp / ((T::one() + decay(log_sinh(log_age) * real(2.0))).sqrt() + lost);
         // Subtract the steady state's slowing, which removes the integrand's pole at that state.
         let (steady, slip) = (saturation(-log_speed), (log_time + log_speed).exp());
         let integrand = |log_age: T| {
@@ -75,8 +91,7 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
             end = next;
             if is_plain || (end - last).abs() <= epsilon::<T>() * real(4.0) * (T::one() + end.abs())
             {
-                let mu = |log_age: T| self.friction_from(b * log_age, velocity, T::zero()).abs();
-                return Some(state + (end - start) + c / b * (mu(end) - mu(start)));
+                return Some(state + (end - start) + c / b * ramp * (mu(end) - mu(start)));
             }
             integral += integrate(integrand, width, last, end)?;
             let excess = slowing(steady) * share + c * integral - T::one();

@@ -194,7 +194,32 @@ fn equal_state_variables_have_the_critical_stiffness_of_their_sum() -> Outcome {
     Ok(())
 }
 
-/// The law's equations in the age itself, by 20,000 Runge-Kutta steps that grow geometrically.
+/// The value after `duration`, by 20,000 Runge-Kutta steps that grow geometrically.
+fn on_a_growing_grid(rate: impl Fn(f64) -> f64, mut value: f64, duration: f64) -> f64 {
+    let mut time = 0.0;
+    for step in (0..20_000).rev() {
+        let h = duration * (-1e-3 * f64::from(step)).exp() - time;
+        let k1 = rate(value);
+        let k2 = rate(value + 0.5 * h * k1);
+        let k3 = rate(value + 0.5 * h * k2);
+        value += h * (k1 + 2.0 * (k2 + k3) + rate(value + h * k3)) / 6.0;
+        time += h;
+    }
+    value
+}
+
+fn regularised_nagata(a: f64, b: f64, c: f64) -> Result<RateState<f64>, friction_models::Error> {
+    let law = RateState::new(RateStateParameters {
+        reference_friction: 0.6,
+        reference_velocity: 1.0,
+        direct_effect: a,
+        evolution_effect: b,
+        slip_distance: 1.0,
+    })?;
+    Ok(law.with_evolution(Evolution::Nagata { stress_weakening: c })?.with_regularization())
+}
+
+/// The reference integrates the law's equations in the age itself.
 #[test]
 fn regularised_nagata_steps_follow_the_equations() -> Outcome {
     let mut random = StdRng::seed_from_u64(1);
@@ -208,27 +233,41 @@ fn regularised_nagata_steps_follow_the_equations() -> Outcome {
         let friction = |log_age: f64| a * (0.5 * speed * ((0.6 + b * log_age) / a).exp()).asinh();
         let rate =
             |log_age: f64| ((-log_age).exp() - speed) / (1.0 + c * (friction(log_age) / a).tanh());
-        let (mut log_age, mut time) = (first_age.ln(), 0.0);
-        for step in (0..20_000).rev() {
-            let h = dt * (-1e-3 * f64::from(step)).exp() - time;
-            let k1 = rate(log_age);
-            let k2 = rate(log_age + 0.5 * h * k1);
-            let k3 = rate(log_age + 0.5 * h * k2);
-            log_age += h * (k1 + 2.0 * (k2 + k3) + rate(log_age + h * k3)) / 6.0;
-            time += h;
-        }
-        let law = RateState::new(RateStateParameters {
-            reference_friction: 0.6,
-            reference_velocity: 1.0,
-            direct_effect: a,
-            evolution_effect: b,
-            slip_distance: 1.0,
-        })?;
-        let law =
-            law.with_evolution(Evolution::Nagata { stress_weakening: c })?.with_regularization();
+        let log_age = on_a_growing_grid(rate, first_age.ln(), dt);
+        let law = regularised_nagata(a, b, c)?;
         let mut state = first_age.ln() + c / b * (friction(first_age.ln()) - 0.6);
         assert_relative(law.step(&mut state, -speed, dt), friction(log_age), 1e-9);
         assert_within(law.ages(&state, speed).ln(), log_age, 1e-9);
     }
+    Ok(())
+}
+
+/// The creep speed is 4.9e-32. Below it the reference is Runge-Kutta on the law's own rates.
+#[test]
+fn regularised_nagata_steps_below_the_creep_speed() -> Outcome {
+    let mut random = StdRng::seed_from_u64(2);
+    for scene in 0..18 {
+        let mut decades = |low: f64, high: f64| 10_f64.powf(random.random_range(low..high));
+        // With μ0/a near 72, |μ| passes through `a` at this speed, where the slowing varies most.
+        let (a, c, speed) = (decades(-2.15, -2.0), decades(-1.0, 0.7), decades(-32.5, -31.31));
+        let b = a * decades(0.0, 0.5) * if scene % 3 == 0 { -1.0 } else { 1.0 };
+        let (law, dt) = (regularised_nagata(a, b, c)?, decades(-1.0, 4.0));
+        let start = decades(-3.0, 0.0).ln() - c / b * 0.6;
+        let rate = |state: f64| {
+            let mut rate = [0.0];
+            law.rates(&[state], &[speed], 1.0, &mut rate, &mut [0.0]);
+            rate[0]
+        };
+        let (mut stepped, expected) = (start, on_a_growing_grid(rate, start, dt));
+        law.step(&mut stepped, speed, dt);
+        assert_within(stepped, expected, 1e-9);
+    }
+
+    // With a negative b, the fall of μ to zero cuts the age by exp(−c·μ0/|b|), or 1e-260. The
+    // contact then ages by the time alone.
+    let law = regularised_nagata(0.004, -0.002, 2.0)?;
+    let mut state = law.rest_state();
+    assert!(law.step(&mut state, 1e-45, 3.0).abs() < 1e-12);
+    assert_relative(law.ages(&state, 1e-45), 3.0, 1e-9);
     Ok(())
 }
