@@ -3,9 +3,9 @@
 use friction_models::stick_slip::{Regime, SpringBlock};
 use friction_models::{Cycle, Error, Run};
 
-use crate::options::{Options, short, two_digits};
+use crate::options::{Friction, Options, short, two_digits};
 use crate::support::figure;
-use crate::{block, estimate, simulate};
+use crate::{BRISTLE_STIFFNESS, block, estimate, simulate};
 
 /// The step limit is split into this many batches, and the second batch measures a run's cost.
 const BATCHES: usize = 40;
@@ -52,7 +52,14 @@ pub fn trial_run(options: &Options) -> Option<Run<f64>> {
 /// Says why a run shows no cycle, and how long it would have to be.
 pub fn why_no_cycle(options: &Options, run: &Run<f64>) -> Vec<String> {
     let (duration, never_slips) = (short(run.duration()), run.events().is_empty());
-    let mut lines = vec![if never_slips {
+    // On bristles, a movement counts as a slip only if it is twice their deflection at breakaway.
+    let presliding = 2.0 * options.mu_static() / BRISTLE_STIFFNESS;
+    let has_moved = run.at(run.duration()).is_ok_and(|end| end.position.abs() > 2.0 * presliding);
+    let mut lines = vec![if never_slips && has_moved && options.model() == Friction::Lugre {
+        "No stick-slip cycle: the block moves, but too slowly or in swings too short to count as a \
+         slip."
+            .into()
+    } else if never_slips {
         format!("No stick-slip cycle: the block does not break away within {duration} s.")
     } else if run.at(run.duration()).is_ok_and(|end| end.stuck) {
         format!("No complete stick-slip cycle within {duration} s.")

@@ -169,10 +169,10 @@ fn report(options: &Options, run: &Run<f64>, smooth: Option<&Run<f64>>) -> Outco
             figure(static_limit(options))
         ));
     }
-    lines.push(format!("\nThe motion {}.", describe(run.regime())));
+    lines.push(format!("\nThe motion {}.", describe(run)));
     if let Some(smooth) = smooth {
         let ahead = smooth.at(smooth.duration())?.position - run.at(run.duration())?.position;
-        lines.push(format!("With the smooth law it {}.", describe(smooth.regime())));
+        lines.push(format!("With the smooth law it {}.", describe(smooth)));
         lines.push(format!("That block ends {} mm from the other.", figure(1e3 * ahead)));
     }
     let energy = run.energy();
@@ -238,10 +238,13 @@ fn table(options: &Options, cycle: Cycle<f64>, smooth: Option<Cycle<f64>>) -> Ve
     lines
 }
 
-fn describe(regime: Regime<f64>) -> String {
-    match regime {
+fn describe(run: &Run<f64>) -> String {
+    match run.regime() {
         Regime::AtRest => "has come to rest".into(),
         Regime::SteadySliding => "has settled into steady sliding".into(),
+        Regime::Periodic { period, .. } if run.cycle().is_none() => {
+            format!("has settled into an oscillation that repeats every {} s", figure(period))
+        }
         Regime::Periodic { cycles: 1, .. } => "has settled, and every cycle is alike".into(),
         Regime::Periodic { cycles, period, .. } => {
             format!("has settled, and repeats every {cycles} cycles, or {} s", figure(period))

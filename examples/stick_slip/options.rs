@@ -11,7 +11,8 @@ const DEFAULT_MU_STATIC: f64 = 0.5;
 const DEFAULT_STRIBECK_VELOCITY: f64 = 0.01;
 
 // Without `allow_hyphen_values`, clap takes a number such as -1e-3 for a flag.
-/// Simulates a block that a spring pulls over a level floor. All units are SI.
+/// Simulates a block that a spring pulls over a level floor. All units are SI. The hand estimates
+/// are rules of thumb for a slow, undamped drive, and are far off for a fast one.
 #[derive(Parser)]
 #[command(allow_negative_numbers = true)]
 pub struct Options {
@@ -113,7 +114,8 @@ impl Options {
                 let mu_static = format!("--mu-static ({})", short(self.mu_static()));
                 let rule = rule
                     .replace("the breakaway level", &mu_static)
-                    .replace("where breakaway is", "for --model lugre");
+                    .replace("where breakaway is", "for --model lugre")
+                    .replace("clear of overflow and underflow", "between about 1e-292 and 1e292");
                 format!("{} is {}, but must be {rule}", self.flag_for(name), short(value))
             }
             Error::TooManyEvents { limit, .. } => {

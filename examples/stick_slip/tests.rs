@@ -184,3 +184,12 @@ fn a_law_that_creeps_reports_the_peak_of_the_spring_force() {
     assert!((number_after(&text, "peak spring force (N)") - peak).abs() < 1e-3, "{text}");
     assert_eq!(number_after(&text, "breakaway force (N)"), LIMIT);
 }
+
+/// The block swings at √(k/m), and covers 2 µm in a swing, where a slip takes 10 µm.
+#[test]
+fn a_block_that_follows_the_drive_in_tiny_swings_is_not_said_to_hold() {
+    let text = output("--model lugre --mass 1e-6 --duration 0.1");
+    assert!(text.contains("the block moves") && !text.contains("every cycle"), "{text}");
+    let period = number_after(&text, "repeats every");
+    assert!((period / (TAU * 1e-9_f64.sqrt()) - 1.0).abs() < 0.01, "{text}");
+}

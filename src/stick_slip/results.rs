@@ -28,7 +28,8 @@ pub enum EventKind {
 /// Smooth laws and laws with memory never stick exactly, so their events are defined by the drive's
 /// speed. A slip begins when the block's speed rises through the drive's. It ends when the speed
 /// falls through the drive's again, provided that it goes on to less than half of it. A movement of
-/// less than twice the bristles' full deflection is presliding, and does not count as a slip.
+/// less than twice the bristles' full deflection is presliding, and does not count as a slip. So a
+/// block that follows the drive in swings that short has no events, and counts as stuck.
 ///
 /// A block may also approach the drive's speed and never pass it. Its slip then begins once it has
 /// stayed above 99 % of that speed for twice as long as it took to get from 98 % to 99 %. The slip
