@@ -102,7 +102,7 @@ pub struct Options {
     /// Leave out slower rows [default: those at rest]
     #[arg(long, value_name = "SPEED", allow_negative_numbers = true)]
     pub minimum_speed: Option<f64>,
-    /// The low-pass frequency for derivatives [default: from the sampling rate and the noise]
+    /// The low-pass for derivatives, in Hz [default: from the sampling rate and the noise]
     #[arg(long, value_name = "FREQUENCY", allow_negative_numbers = true)]
     pub cutoff: Option<f64>,
     /// Read 1,234 as 1.234 where the file leaves that open

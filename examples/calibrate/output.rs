@@ -138,11 +138,10 @@ pub fn text(
     report.extend(hints(fit, adopted.is_some()).into_iter().map(|hint| format!("hint: {hint}\n")));
     report.extend(validation.map(|score| format!("validation: {score}\n")));
     if let Some(cutoff) = samples.velocity_cutoff() {
-        report += &format!("The velocity was smoothed above a frequency of {}.\n", literal(cutoff));
+        report += &format!("The velocity was smoothed above {} Hz.\n", literal(cutoff));
     }
     if let Some(cutoff) = fit.value(Parameter::Inertia).and(samples.acceleration_cutoff()) {
-        report +=
-            &format!("The acceleration was smoothed above a frequency of {}.\n", literal(cutoff));
+        report += &format!("The acceleration was smoothed above {} Hz.\n", literal(cutoff));
     }
     let comments: String =
         caveats(fit, samples).iter().map(|line| format!("// {line}\n")).collect();

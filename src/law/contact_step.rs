@@ -47,8 +47,8 @@ impl<T: Real, V: Coords<T>> ContactStep<T, V> {
         Self { previous_velocity, free_velocity, inverse_mass: self.inverse_mass.clone(), ..*self }
     }
 
-    /// `1 / mass`, for a quick path. `None` unless the lengths agree and the mass is the same in all
-    /// directions.
+    /// `1 / mass`, for a quick path. `None` unless the lengths agree and the mass is the same in
+    /// all directions.
     #[inline(always)]
     pub(super) fn round_mobility(&self) -> Option<T> {
         let axes = self.free_velocity.dim();

@@ -36,6 +36,9 @@ use crate::simd::Kernel;
 /// assert!(body.is_stuck());
 /// # Ok::<(), friction_models::Error>(())
 /// ```
+///
+/// Each method is marked [*Describes* or *Derived*](crate::law#a-law-of-your-own), which tells
+/// what an override of it may do.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a law that truly sticks, on `{V}`",
     label = "this needs a `DryLaw`",

@@ -40,6 +40,9 @@ use crate::simd::Kernel;
 /// # Ok::<(), friction_models::Error>(())
 /// ```
 ///
+/// Each method is marked [*Describes* or *Derived*](crate::law#a-law-of-your-own), which tells
+/// what an override of it may do.
+///
 /// # Panics
 /// All methods but `resolve_smooth` and the `try_` forms panic, naming both lengths, when a slice
 /// or a dynamic vector has the wrong length.

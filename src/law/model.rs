@@ -9,6 +9,9 @@ use crate::numerics::scalar::Real;
 /// What all laws share: their number of axes, and the combinators.
 ///
 /// For your own law, an empty `impl` will do.
+///
+/// Each method is marked [*Describes* or *Derived*](crate::law#a-law-of-your-own), which tells
+/// what an override of it may do.
 pub trait Model<T: Real, V: Coords<T> = T> {
     /// *Describes:* the number of axes, or `None` if the law takes dynamic vectors of any length.
     fn axes(&self) -> Option<usize> {

@@ -39,6 +39,9 @@ const SETTLING_TIME: f64 = 1e15;
 /// A law of your own needs `State`, `rest_state` and `rates`. The defaults then clear it at
 /// lift-off and find the size of its state. Test it with [`Check`](super::Check).
 ///
+/// Each method is marked [*Describes* or *Derived*](crate::law#a-law-of-your-own), which tells
+/// what an override of it may do.
+///
 /// # Panics
 /// Every method but `resolve_stateful` panics, naming both lengths, when a slice or a dynamic
 /// vector has the wrong length.

@@ -1,7 +1,7 @@
 //! Rate-and-state friction, for rock, ice and paper.
 //!
-//! Friction rises with the logarithm of the speed, and with that of the contacts' age. Choose it for
-//! slow sliding over many decades of speed; for machines, [`stribeck`](crate::stribeck) and
+//! Friction rises with the logarithm of the speed, and with that of the contacts' age. Choose it
+//! for slow sliding over many decades of speed; for machines, [`stribeck`](crate::stribeck) and
 //! [`lugre`](crate::lugre) fit better.
 //!
 //! | Item | Gives |

@@ -25,7 +25,8 @@ const SUMMIT_WIDTH: f64 = 100.0;
 /// use friction_models::prelude::*;
 /// use friction_models::EventKind;
 ///
-/// let run = SpringBlock::new(1.0, 100.0, 0.01)?.simulate(&StaticKinetic::new(2.0_f64, 1.0)?, 10.0)?;
+/// let floor = StaticKinetic::new(2.0_f64, 1.0)?;
+/// let run = SpringBlock::new(1.0, 100.0, 0.01)?.simulate(&floor, 10.0)?;
 /// assert_eq!((run.events()[0].kind, run.events()[0].time), (EventKind::Breakaway, 2.0));
 /// assert_eq!(run.at(1.0)?.friction_force, -1.0);
 /// assert_eq!(run.samples(100).len(), 101);

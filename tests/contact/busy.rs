@@ -228,7 +228,8 @@ fn friction_below_rounding_does_not_shift_a_reversal() -> Outcome {
     Ok(())
 }
 
-/// Heavy damping gives this step three balances, which a scan finds at 0.09368, 0.00219 and −0.00125.
+/// Heavy damping gives this step three balances, which a scan finds at 0.09368, 0.00219 and
+/// −0.00125.
 #[test]
 fn a_body_that_slows_sharply_takes_the_first_balance() -> Outcome {
     let law = LuGre::new(Stribeck::new(1.27, 0.28, 1.3e-3)?, 320.0)?.with_bristle_damping(280.0)?;

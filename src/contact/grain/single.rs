@@ -36,7 +36,8 @@ use crate::numerics::scalar::{Real, huge, is_float, is_unit_square, nan};
 /// assert!((x + 0.1).abs() < 1e-15 && z == 0.0);
 ///
 /// // The pair spins by a quarter turn about its normal, and the force that it holds turns with it.
-/// let spinning = GrainContact { velocity: [0.0; 3], twist: std::f64::consts::FRAC_PI_2, ..contact };
+/// let twist = std::f64::consts::FRAC_PI_2;
+/// let spinning = GrainContact { velocity: [0.0; 3], twist, ..contact };
 /// let forces: Vec<_> = (0..1000).map(|_| spinning.step(&mut history, dt)).collect();
 /// assert!(forces[999][0].abs() < 1e-7 && (forces[999][1] + 0.1).abs() < 1e-7);
 /// ```

@@ -288,8 +288,8 @@ impl fmt::Display for Warning {
             ),
             Self::FewIndependentSamples { count } => write!(
                 out,
-                "the samples are few or correlated, worth about {count} independent ones, so the \
-                 uncertainties are rough; well over 100 make them reliable"
+                "the samples are few or correlated, so the uncertainties are rough: the number of \
+                 independent ones is about {count}, and well over 100 make them reliable"
             ),
             Self::Standstill { count, speed } => write!(
                 out,
@@ -298,7 +298,7 @@ impl fmt::Display for Warning {
                 Figure(speed)
             ),
             Self::EffortOpposesMotion => out.write_str(
-                "the effort opposes the velocity, so no friction was found; if it is the friction \
+                "the effort opposes the velocity, so the fit means little; if it is the friction \
                  force rather than what the drive supplies, change its sign",
             ),
             Self::ThresholdMatters { lowest, highest } => write!(

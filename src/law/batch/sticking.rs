@@ -27,7 +27,9 @@ use crate::simd::{Kernel, Streams};
 /// let (push_x, push_y) = ([4.0, 6.0, 0.0], [0.0; 3]);
 /// let (masses, loads) = ([1.0; 3], [10.0; 3]);
 /// let (mut fx, mut fy) = ([0.0; 3], [0.0; 3]);
-/// floor.resolve_batch([&mut vx, &mut vy], [&push_x, &push_y], &masses, &loads, 0.1, [&mut fx, &mut fy])?;
+/// floor.resolve_batch(
+///     [&mut vx, &mut vy], [&push_x, &push_y], &masses, &loads, 0.1, [&mut fx, &mut fy],
+/// )?;
 /// assert_eq!((vx[0], fx[0]), (0.0, -4.0));
 /// assert!((vx[1] - 0.35).abs() < 1e-14 && (fx[1] + 2.5).abs() < 1e-14);
 /// assert!((vx[2].hypot(vy[2]) - 4.75).abs() < 1e-14);
@@ -98,7 +100,8 @@ pub trait DryBatch<T: Real, V: Coords<T> = T>: DryLaw<T, V> {
     /// let floor = Coulomb::new([0.5_f32, 0.5])?;
     /// let (mut velocities, mut friction) = ([[0.03, 0.04]; 50], [[0.0; 2]; 50]);
     /// let (wind, masses, weights) = ([[1.0, 0.0]; 50], [1.0; 50], [9.81; 50]);
-    /// floor.resolve_batch_vectors(&mut velocities, &wind, &masses, &weights, 1.0 / 60.0, &mut friction)?;
+    /// let dt = 1.0 / 60.0;
+    /// floor.resolve_batch_vectors(&mut velocities, &wind, &masses, &weights, dt, &mut friction)?;
     /// assert_eq!(velocities, [[0.0; 2]; 50]);
     /// # Ok::<(), friction_models::Error>(())
     /// ```

@@ -244,7 +244,8 @@ impl<'a, T: Real, V: Coords<T>> Mechanism<'a, T, V> {
     /// use friction_models::prelude::*;
     /// use friction_models::stick_slip::{Contact, Mechanism};
     ///
-    /// let puck = Mechanism::new(1.0_f64, 3.0)?.with_contact(Contact::dry(Coulomb::new(1.0)?, [1.0])?)?;
+    /// let floor = Contact::dry(Coulomb::new(1.0)?, [1.0])?;
+    /// let puck = Mechanism::new(1.0_f64, 3.0)?.with_contact(floor)?;
     /// let mut hit = puck.simulate(1.0)?.at(1.0)?;
     /// hit.velocity *= -0.5; // it bounces off a wall at 2.5
     /// let end = puck.simulate_from(&hit, 2.0)?.at(3.0)?;

@@ -22,7 +22,8 @@ use crate::numerics::scalar::{Real, real};
 ///     .with_breakpoints(ground.times())?
 ///     .with_contact(Contact::dry(Coulomb::new(1.0)?, [1.0])?)?;
 /// let run = block.simulate(1.0)?;
-/// assert!((run.events()[0].time - 0.05).abs() < 1e-9 && (run.events()[1].time - 0.225).abs() < 1e-9);
+/// assert!((run.events()[0].time - 0.05).abs() < 1e-9);
+/// assert!((run.events()[1].time - 0.225).abs() < 1e-9);
 /// # Ok::<(), friction_models::Error>(())
 /// ```
 #[doc(alias("record", "accelerogram", "time series"))]
