@@ -6,7 +6,7 @@
 use super::LuGre;
 use super::patch::Patch;
 use crate::numerics::check::assert_length;
-use crate::numerics::coords::{Coords, VectorOps, peak_by};
+use crate::numerics::coords::{Coords, VectorOps};
 use crate::numerics::ellipsoid::{STRAIN_MARGIN, with_friction};
 use crate::numerics::scalar::{Real, clamp, real};
 
@@ -26,7 +26,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         let (axes, limits) = (state.len(), self.curve().highest());
         assert_length("state", limits.dim(), axes);
         let held = |axis: usize| self.stiffness_in(patch, axis) * state[axis];
-        let largest = peak_by(axes, |axis| limits.at(axis));
+        let largest = limits.peak();
         // Divide by the largest limit before squaring, to avoid overflow and underflow.
         let share = T::one() / (largest * real(1.0 + STRAIN_MARGIN));
         let is_too_large = axes > 1
@@ -45,7 +45,7 @@ impl<T: Real, V: Coords<T>> LuGre<T, V> {
         let reach =
             V::from_axes(state.dim(), |axis| limits.at(axis) / self.stiffness_in(patch, axis));
         let state = reach.zipped(&state, with_friction);
-        let (size, largest) = (state.length(), peak_by(state.dim(), |i| reach.at(i)));
+        let (size, largest) = (state.length(), reach.peak());
         let is_too_large = size > largest && state.dim() > 1 && patch.stiffnesses().is_none();
         let state = if is_too_large { state.heading().scaled(largest) } else { state };
         state.zipped(&reach, |deflection, reach| clamp(deflection, -reach, reach))

@@ -318,10 +318,16 @@ pub(crate) trait VectorOps<T: Real>: Coords<T> {
         norm_by(self.dim(), |axis| self.at(axis))
     }
 
+    /// The largest magnitude among the components, or NaN if one is NaN.
+    #[inline(always)]
+    fn peak(&self) -> T {
+        peak_by(self.dim(), |axis| self.at(axis))
+    }
+
     /// The unit vector along `self`, or zero for zero.
     #[inline]
     fn heading(&self) -> Self {
-        let peak = peak_by(self.dim(), |axis| self.at(axis));
+        let peak = self.peak();
         if peak.is_zero() {
             return self.zeros_like();
         }

@@ -1,6 +1,6 @@
 //! Jacobians by central differences.
 
-use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
+use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::scalar::{Real, epsilon, real};
 
 /// The velocity scale of a difference at rest, where the velocity itself gives none. It is the
@@ -84,7 +84,7 @@ fn column<T: Real, X: Coords<T>, Y: Coords<T>>(
     probe.components_mut()[index] = high;
     let above = function(&probe);
     let slope = |rise: T| if high == low { T::zero() } else { rise / (high - low) };
-    let rounding = slope(peak_by(above.dim(), |row| above.at(row)) * epsilon() * real(16.0));
+    let rounding = slope(above.peak() * epsilon() * real(16.0));
     (above.zipped(&below, |above, below| slope(above - below)), rounding)
 }
 

@@ -95,7 +95,7 @@ pub(crate) const STRAIN_MARGIN: f64 = 1e-3;
 /// is off by the square of that share, so they need agree in half their digits only.
 #[inline]
 pub(crate) fn sum_of_one_shape<T: Real, V: Coords<T>>(first: &V, second: &V) -> Option<V> {
-    let peaks = [first, second].map(|limits| peak_by(limits.dim(), |axis| limits.at(axis)));
+    let peaks = [first, second].map(|limits| limits.peak());
     let agrees = |axis: usize| {
         let (a, b) = (first.at(axis) / peaks[0], second.at(axis) / peaks[1]);
         (a - b).abs() <= epsilon::<T>().sqrt() * a

@@ -2,7 +2,7 @@
 //! own.
 
 use super::equation::Equation;
-use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
+use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, epsilon, plain, real, tiny};
 
@@ -39,7 +39,7 @@ pub(super) fn differences<T: Real, V: Coords<T>>(
     let (axes, wanted, allowed) = (velocity.dim(), epsilon::<T>().sqrt(), epsilon::<T>().cbrt());
     let (mut slopes, mut probe) = (V::Matrix::zeroed(axes), velocity.clone());
     // A turned frame mixes the rounding of the largest force into all of them.
-    let least_force = peak_by(axes, |axis| force.at(axis)) * wanted * real(SHORTEST_STEP);
+    let least_force = force.peak() * wanted * real(SHORTEST_STEP);
     for axis in 0..axes {
         let gain = equation.gain.entry(axis, axis).abs();
         let size = plain(equation.size(velocity, force, axis) + gain * least_force);

@@ -153,7 +153,7 @@ struct UnitProblem<T: Real, V: Coords<T>> {
 
 impl<T: Real, V: Coords<T>> UnitProblem<T, V> {
     fn new(mass: &InverseMass<T, V>, limits: &V, free: &V, speed: T, is_definite: bool) -> Self {
-        let (axes, radius) = (free.dim(), peak_by(free.dim(), |axis| limits.at(axis)));
+        let (axes, radius) = (free.dim(), limits.peak());
         // A limit whose square would underflow, once scaled by the largest, counts as zero.
         let shape = limits.mapped(|limit| limit / radius);
         let shape =

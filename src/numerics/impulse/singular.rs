@@ -1,6 +1,6 @@
 //! Finds the directions in which impulses can move a contact whose inverse mass may be singular.
 
-use crate::numerics::coords::{Coords, Square, VectorOps, peak_by};
+use crate::numerics::coords::{Coords, Square, VectorOps};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::Real;
 
@@ -21,7 +21,7 @@ impl<T: Real, V: Coords<T>> Factorisation<T, V> {
         let (axes, largest) = (velocity.dim(), matrix.largest_diagonal());
         let (mut columns, mut leftover) = (V::Matrix::zeroed(axes), matrix.clone());
         let (mut unreachable, mut rank) = (velocity.clone(), 0);
-        let mut noise = rounding * (speed + peak_by(axes, |axis| velocity.at(axis)));
+        let mut noise = rounding * (speed + velocity.peak());
         loop {
             // A mobility far below the largest may be rounding, or an axis in other units, such
             // as a spin. It matters only if there is a velocity for it to cancel.

@@ -2,7 +2,7 @@
 
 use super::{Newton, Point};
 use crate::law::implicit_step::slopes;
-use crate::numerics::coords::{Coords, VectorOps, peak_by, sum_by};
+use crate::numerics::coords::{Coords, VectorOps, sum_by};
 use crate::numerics::linear::MatrixOps;
 use crate::numerics::scalar::{Real, epsilon, real, sign};
 
@@ -17,9 +17,8 @@ impl<T: Real, V: Coords<T>> Newton<'_, T, V> {
     /// Whether the net force is within [`STEP_NOISE`] of the largest friction, for a law with
     /// memory.
     pub(super) fn may_be_noise(&self, point: &Point<V>) -> bool {
-        let peak = |vector: &V| peak_by(vector.dim(), |axis| vector.at(axis));
         self.jacobian.is_none()
-            && peak(&point.net_force) <= peak(&point.friction) * real(STEP_NOISE)
+            && point.net_force.peak() <= point.friction.peak() * real(STEP_NOISE)
     }
 
     pub(super) fn is_moving(&self, point: &Point<V>, axis: usize) -> bool {
@@ -37,8 +36,7 @@ impl<T: Real, V: Coords<T>> Newton<'_, T, V> {
             self.mobile.mass.entry(axis, other).abs()
                 * self.equation.size(velocity, friction, other)
         };
-        let terms =
-            peak_by(friction.dim(), |axis| friction.at(axis)) + sum_by(friction.dim(), inertia);
+        let terms = friction.peak() + sum_by(friction.dim(), inertia);
         net_force.at(axis).abs()
             <= epsilon::<T>().sqrt() * friction.at(axis).abs() + last_bits::<T>() * terms
     }
@@ -46,7 +44,7 @@ impl<T: Real, V: Coords<T>> Newton<'_, T, V> {
     /// The change in an axis's velocity that rounding alone can make. A turned frame mixes in the
     /// rounding of the fastest axis.
     fn resolution(&self, point: &Point<V>, axis: usize) -> T {
-        let fastest = peak_by(point.velocity.dim(), |axis| point.velocity.at(axis));
+        let fastest = point.velocity.peak();
         let size = self.equation.size(&point.velocity, &point.friction, axis);
         last_bits::<T>() * (fastest + size) + slopes::rest_speed(size)
     }
