@@ -54,6 +54,7 @@ pub fn why_no_cycle(options: &Options, run: &Run<f64>) -> Vec<String> {
     let (duration, never_slips) = (short(run.duration()), run.events().is_empty());
     // On bristles, a movement counts as a slip only if it is twice their deflection at breakaway.
     let presliding = 2.0 * options.mu_static() / BRISTLE_STIFFNESS;
+    // Twice that distance is more than the bristles alone can give, so the block has slid.
     let has_moved = run.at(run.duration()).is_ok_and(|end| end.position.abs() > 2.0 * presliding);
     let mut lines = vec![if never_slips && has_moved && options.model() == Friction::Lugre {
         "No stick-slip cycle: the block moves, but too slowly or in swings too short to count as a \

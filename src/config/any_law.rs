@@ -231,7 +231,8 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
         step: &ContactStep<T, V>,
     ) -> Result<Impulse<V>> {
         self.check_axes(step.free_velocity.dim())?;
-        // With a copy for the slowest kind, the others can keep the step in registers.
+        // A law with memory gets a copy of `step`. Otherwise its call would force `step` into
+        // memory for the dry and the smooth laws too, which are quick only with it in registers.
         by_kind!(self, state, |law| law.resolve(step), law.resolve_smooth(step), |numbers| law
             .resolve_stateful(numbers, &step.copied()))
     }

@@ -60,16 +60,19 @@ impl<T: Real, S: Coords<T>> RateState<T, S> {
         } else {
             (velocity.abs(), T::one())
         };
-        // The part of the stress term that the ramp takes out of the age.
-        let lost = c * (T::one() - ramp);
-        let mu = |log_age: T| self.friction_from(b * log_age - lost * mu0, speed, lost);
+        // Below the creep speed, |μ| is `ramp` times its value at `speed`. At a given age, that
+        // value feeds back on itself with this gain, which is zero from the creep speed on.
+        let coupling = c * (T::one() - ramp);
+        let mu = |log_age: T| self.friction_from(b * log_age - coupling * mu0, speed, coupling);
         let (offset, slope) = (mu0 / a + log_speed - T::ln_2(), b / a);
-        let creeping = |log_age: T| -ramp.ln() - lost * mu(log_age) / a;
+        // What reading μ at the creep speed, with that feedback, adds to `ln sinh(μ/a)`.
+        let creeping = |log_age: T| -ramp.ln() - coupling * mu(log_age) / a;
         let log_sinh = |log_age: T| {
             offset + slope * log_age + if is_creeping { creeping(log_age) } else { T::zero() }
         };
-        let saturation =
-            |log_age: T| ramp / ((T::one() + decay(log_sinh(log_age) * real(2.0))).sqrt() + lost);
+        let saturation = |log_age: T| {
+            ramp / ((T::one() + decay(log_sinh(log_age) * real(2.0))).sqrt() + coupling)
+        };
         // Subtract the steady state's slowing, which removes the integrand's pole at that state.
         let (steady, slip) = (saturation(-log_speed), (log_time + log_speed).exp());
         let integrand = |log_age: T| {

@@ -116,8 +116,9 @@ impl<T: Real> Oscillator<T> {
                 from_free(envelope * cosine + rate * to_slope, to_slope)
             }
             Damping::Overdamped { slow, spread } => {
-                // Under heavy damping `to_value` stays so near 1 that `from_free` would give only
-                // rounding. So `1 − e⁻ᵘ` and `1 − φ1` come from their series while `u` is small.
+                // Under heavy damping `to_value` stays so near 1 that `1 − to_value` is only
+                // rounding. So the slow decay's own responses to a step and a ramp, `1 − e⁻ᵘ` and
+                // `1 − φ1(u)`, are formed as products until `u`, in time constants, reaches 1.
                 let u = slow * time;
                 let Response { decay: envelope, phi1, phi2 } = on_one_axis(u);
                 let [step, ramp] = if u < T::one() {
@@ -226,8 +227,9 @@ impl<T: Real> Oscillator<T> {
         let end = self.at(time);
         let (momentum, drag) =
             (self.mass * (end.velocity - self.velocity), self.damping * end.distance);
-        // The damper's heat is the energy balance of the spring's force above friction. Measured
-        // from steady sliding instead, its terms would grow as the square of the damping.
+        // The damper's heat is the work done by the spring's force less friction, minus the gain in
+        // kinetic energy. Energies measured from steady sliding would give the same, but they grow
+        // as the square of the damping, and cancel.
         let mean_push = ((self.force - self.friction) + (end.force - self.friction)) * real(0.5);
         let damper = momentum * (self.drive - (self.velocity + end.velocity) * real(0.5))
             + self.drive * drag

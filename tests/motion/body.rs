@@ -155,7 +155,7 @@ fn bad_steps_leave_the_body_or_turn_it_to_nan() -> Outcome {
     assert_refused(body.try_step(&floor, f64::NAN, 0.1), "force is NaN");
     assert_refused(body.try_step(&floor, 0.0, -0.1), "dt is -0.1");
     assert_eq!((body.step(&floor, 5.0, 0.0), body), (0.0, start));
-    // With no time, only the dry step has no use for the load.
+    // At a `dt` of zero the dry step ignores the load. The others still return the force under it.
     let (mut paused, bristles, mut state) = (start, Dahl::new(1.0, 1e4)?, 0.0);
     paused.set_normal_load(f64::NAN);
     assert_eq!(paused.try_step(&floor, 5.0, 0.0)?, 0.0);

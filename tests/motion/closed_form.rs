@@ -225,7 +225,8 @@ fn limits_and_bad_input_are_refused() -> Outcome {
 }
 
 /// A damper this strong hides the mass, and the block moves too little to relax the spring. So the
-/// force above friction is `w + k·V·t`, and the velocity is that over the damping.
+/// spring's force less friction grows at `k·V`, from 2 at breakaway at 0.5 s. The velocity is that
+/// force over the damping.
 #[test]
 fn a_block_creeps_through_a_very_strong_damper() -> Outcome {
     let (floor, pull) = (StaticKinetic::new(5.0, 3.0)?, 1000.0 * 0.01);

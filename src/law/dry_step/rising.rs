@@ -31,13 +31,16 @@ const STRICT_STEPS: i32 = 3;
 /// The Newton steps before the tolerance on a speed grows by [`LENIENCY`]. By then it is the
 /// rounding of an ill-conditioned mass that prevents convergence.
 const PATIENT_STEPS: i32 = 12;
+
+/// The factor in both loosened tolerances: that on an impulse, and that on a speed.
 const LENIENCY: f64 = 8.0;
 
 /// The half-width of the first step's finite differences, as a share of the speed. At 1/32
 /// cancellation costs only five bits, so that step solves a joint on a straight segment of a table.
 const FIRST_DIFFERENCE: f64 = 1.0 / 32.0;
 
-/// That of later steps, which is narrow so that it seldom reaches across a corner of a table.
+/// The half-width of later steps' finite differences, as a share of the speed. It is narrow, so
+/// that it seldom reaches across a corner of a table.
 const LATER_DIFFERENCE: f64 = 1e-4;
 
 /// The rounding of a speed, in epsilons of the largest `|free| + |previous|` of any joint.
@@ -175,7 +178,8 @@ impl<T: Real, V: Coords<T>> CurveStep<'_, T, V> {
         let doubt = if count < PATIENT_STEPS { rounding } else { rounding * real(LENIENCY) };
         let [slower, faster] =
             self.limits_around(&direction, &speeds, &speeds.mapped(|_| doubt))?;
-        // A curve may have a peak or a trough between those two.
+        // A curve may have a peak or a trough between those two limits. That is rare, so the limit
+        // at the speed itself is read only once the strict steps have failed.
         let own = if is_strict { slower.clone() } else { self.limits(&direction, &speeds)? };
         Ok((0..speeds.dim()).all(|axis| {
             let [a, b, c] = [&slower, &own, &faster].map(|limits| limits.at(axis));

@@ -26,7 +26,8 @@ use crate::numerics::scalar::{Real, plain, real};
 /// on a smooth curve.
 const MAX_STEPS_PER_AXIS: usize = 200;
 
-/// The search ends after this many steps in a row that move the velocity by rounding alone.
+/// The search ends after this many steps in a row that move the velocity by rounding alone. It also
+/// ends after this many that fail to halve a net force which may be only the law's noise.
 const IDLE_STEPS: usize = 3;
 
 /// The most times that the inertia is multiplied by 4. That reaches 1e301, near the top of `f64`.
