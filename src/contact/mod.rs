@@ -32,7 +32,6 @@ mod grain;
 mod held;
 mod plane;
 mod tangent;
-mod weakening;
 
 pub use body::Body;
 pub use constraint::FrictionConstraint;
