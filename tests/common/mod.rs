@@ -5,6 +5,7 @@
 
 pub mod floors;
 
+use std::ops::{Add, Mul};
 use std::path::{Path, PathBuf};
 
 use proptest::prelude::*;
@@ -53,6 +54,19 @@ pub fn numbers(value: &Value) -> Vec<f64> {
 
 pub fn norm(values: &[f64]) -> f64 {
     values.iter().fold(0.0, |norm, value| norm.hypot(*value))
+}
+
+/// The value after one classical Runge-Kutta step of length `h`.
+pub fn runge_kutta<Y>(rate: impl Fn(&Y) -> Y, value: &Y, h: f64) -> Y
+where
+    Y: Clone + Add<Output = Y> + Mul<f64, Output = Y>,
+{
+    let stage = |time: f64, slope: &Y| rate(&(value.clone() + slope.clone() * time));
+    let k1 = rate(value);
+    let k2 = stage(h / 2.0, &k1);
+    let k3 = stage(h / 2.0, &k2);
+    let k4 = stage(h, &k3);
+    value.clone() + (k1 + (k2 + k3) * 2.0 + k4) * (h / 6.0)
 }
 
 #[track_caller]

@@ -99,11 +99,7 @@ pub fn integrate<V: Coords<f64>, L: StatefulLaw<f64, V>>(
     let (mut z, h) = (DVector::from_row_slice(state.components()), duration / 4000.0);
     law.switch_modes(z.as_mut_slice(), velocity.components());
     for _ in 0..4000 {
-        let k1 = evaluate(&z).0;
-        let k2 = evaluate(&(&z + &k1 * (h / 2.0))).0;
-        let k3 = evaluate(&(&z + &k2 * (h / 2.0))).0;
-        let k4 = evaluate(&(&z + &k3 * h)).0;
-        z += (k1 + (k2 + k3) * 2.0 + k4) * (h / 6.0);
+        z = runge_kutta(|z| evaluate(z).0, &z, h);
         law.switch_modes(z.as_mut_slice(), velocity.components());
     }
     (z.as_slice().to_vec(), evaluate(&z).1)

@@ -2,11 +2,10 @@
 
 use friction_models::prelude::*;
 use nalgebra::Matrix3;
-
-use super::memory::assert_step_solves_rates;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
+use super::memory::assert_step_solves_rates;
 use crate::common::*;
 
 const EVOLUTIONS: [Evolution<f64>; 4] = [
@@ -199,10 +198,7 @@ fn on_a_growing_grid(rate: impl Fn(f64) -> f64, mut value: f64, duration: f64) -
     let mut time = 0.0;
     for step in (0..20_000).rev() {
         let h = duration * (-1e-3 * f64::from(step)).exp() - time;
-        let k1 = rate(value);
-        let k2 = rate(value + 0.5 * h * k1);
-        let k3 = rate(value + 0.5 * h * k2);
-        value += h * (k1 + 2.0 * (k2 + k3) + rate(value + h * k3)) / 6.0;
+        value = runge_kutta(|&value| rate(value), &value, h);
         time += h;
     }
     value
