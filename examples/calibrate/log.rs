@@ -90,6 +90,18 @@ impl Log {
         Some(&self.tables.first()?.1.column(role)?.label)
     }
 
+    /// Says which column of the fit, if any, is stated to be in other units than SI.
+    pub fn other_unit(&self, is_velocity_derived: bool) -> Option<String> {
+        self.tables.iter().find_map(|(_, table)| {
+            let velocity = table.column(Role::Velocity).filter(|_| !is_velocity_derived);
+            let motion = velocity.or(table.column(Role::Position));
+            motion.into_iter().chain(table.column(Role::Effort)).find_map(|column| {
+                let unit = column.unit_of_values().filter(|unit| !units::is_si(unit))?;
+                Some(format!("the {} column is in {unit:?}", column.role.flag()))
+            })
+        })
+    }
+
     /// Checks that the files of this log, and of a `second` one, agree on their units.
     pub fn compare_units(
         &self,
@@ -131,7 +143,8 @@ fn doubts(options: &Options, table: &Table) -> Vec<String> {
     notes.extend(ratios.find(|ratio| !AGREEMENT.contains(ratio)).map(|ratio| {
         format!(
             "the position moves {ratio:.2e} times as far as the velocity and the time say; unless \
-             their units, signs or a gear explain that, the time's unit or --rate is wrong"
+             their units (such as degrees and rad/s), signs or a gear explain that, the time's \
+             unit or --rate is wrong"
         )
     }));
     notes

@@ -34,6 +34,7 @@ use clap::Parser;
 use friction_models::fit::{Fit, Fitter, Loss, Samples, Term};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use exports::Exports;
 use log::Log;
 use options::Options;
 use support::Outcome;
@@ -64,22 +65,28 @@ fn run(options: &Options) -> Outcome<String> {
     log.compare_units(second.as_ref(), options, &mut note)?;
 
     let (fit, adopted) = calibrate(options, &mut log.samples)?;
+    output::lost_sign(&fit, &log.samples).into_iter().for_each(&mut note);
     output::check_worth(&fit)?;
     if options.minimum_speed.is_none() {
         output::rests(&fit, &log.samples).into_iter().for_each(&mut note);
     }
 
+    let has_derived_velocity = adopted.contains(&Term::DerivedVelocity);
+    let other_unit = log.other_unit(has_derived_velocity || options.derive_velocity);
+    let exports = Exports::of(&fit, other_unit, &mut note);
+
     // Score the fit on a log that it has not seen, which is the fairest test.
-    let validation = second.map(|second| match adopted.contains(&Term::DerivedVelocity) {
+    let validation = second.map(|second| match has_derived_velocity {
         true => fit.validate(&second.samples.with_derived_velocity()?),
         false => fit.validate(&second.samples),
     });
     let validation = validation.transpose().map_err(|error| format!("--validate: {error}"))?;
     let adopted = options.auto.then_some(adopted.as_slice());
     let report = if options.json {
-        output::json(&fit, &log.samples, adopted, validation, &notes)?
+        output::json(&fit, &log.samples, adopted, validation, &exports, &notes)?
     } else {
-        output::text(&output::with_labels(&fit, options, &log), &log.samples, adopted, validation)?
+        let fit = output::with_labels(&fit, options, &log);
+        output::text(&fit, &log.samples, adopted, validation, &exports)?
     };
     picture::save(&plot, &fit, &log, options.files.is_empty())?;
     if let Some(path) = &options.save {

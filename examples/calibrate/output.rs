@@ -7,7 +7,7 @@ use friction_models::fit::{Cause, Estimate, Fit, Parameter, Samples, Score, Term
 use friction_models::prelude::*;
 use serde_json::{Map, Value, json};
 
-use crate::exports;
+use crate::exports::Exports;
 use crate::log::Log;
 use crate::options::Options;
 use crate::request::Role;
@@ -16,6 +16,12 @@ use crate::support::Outcome;
 
 /// The upper limit on the speed of a row that is counted as at rest, as a share of the fastest.
 const REST_SHARE: f64 = 0.2;
+
+/// Below this R², a fit is poor enough to suspect a column that has lost its sign.
+const POOR_FIT: f64 = 0.5;
+
+/// A column takes both signs if each has at least this share of the rows, which noise seldom gives.
+const SIGN_SHARE: f64 = 0.1;
 
 /// The library's error, with the flag that fixes it.
 pub fn refusal(error: Error) -> Box<dyn std::error::Error> {
@@ -38,6 +44,25 @@ pub fn check_worth(fit: &Fit) -> Outcome {
         return Err(format!("the fit finds no friction at all; {reason}").into());
     }
     Ok(())
+}
+
+/// A note on a poor fit in which only one of the velocity and the effort takes both signs, as when
+/// a logger records the size of the other. It is no refusal, since gravity or inertia can do that.
+pub fn lost_sign(fit: &Fit, samples: &Samples) -> Option<String> {
+    fit.score.r_squared.filter(|&r_squared| r_squared < POOR_FIT)?;
+    let rarer_sign = |values: &[f64]| {
+        let count = |sign: f64| values.iter().filter(|&&value| sign * value > 0.0).count();
+        count(1.0).min(count(-1.0)) as f64 / values.len() as f64
+    };
+    let velocity = ("velocity", rarer_sign(samples.velocity()));
+    let effort = ("effort", rarer_sign(samples.effort()));
+    let ((unsigned, _), (signed, _)) = [(velocity, effort), (effort, velocity)]
+        .into_iter()
+        .find(|(one, other)| one.1 == 0.0 && other.1 >= SIGN_SHARE)?;
+    Some(format!(
+        "the fit is poor, and the {unsigned} never changes sign though the {signed} does; if only \
+         the size of the {unsigned} was logged, this fit is wrong, so restore its sign"
+    ))
 }
 
 /// The flags that take the place of `--auto`, to make the same fit.
@@ -126,6 +151,7 @@ pub fn text(
     samples: &Samples,
     adopted: Option<&[Term]>,
     validation: Option<Score>,
+    exports: &Exports,
 ) -> Outcome<String> {
     let mut report = format!("{fit}\n");
     if let Some(adopted) = adopted {
@@ -145,7 +171,7 @@ pub fn text(
     }
     let comments: String =
         caveats(fit, samples).iter().map(|line| format!("// {line}\n")).collect();
-    Ok(format!("{report}{}\n{comments}{}", exports::text(fit), rust_line(fit)?))
+    Ok(format!("{report}{exports}\n{comments}{}", rust_line(fit)?))
 }
 
 pub fn json(
@@ -153,6 +179,7 @@ pub fn json(
     samples: &Samples,
     adopted: Option<&[Term]>,
     validation: Option<Score>,
+    exports: &Exports,
     notes: &[String],
 ) -> Outcome<String> {
     let by_name = |field: fn(&Estimate) -> Value| -> Map<String, Value> {
@@ -174,9 +201,9 @@ pub fn json(
         "warnings": fit.ranked_warnings().iter().map(ToString::to_string).collect::<Vec<_>>(),
         "notes": notes,
         "hints": hints(fit, adopted.is_some()),
-        "toml": exports::any_law(fit),
-        "mujoco": exports::mujoco(fit),
-        "urdf": exports::urdf(fit),
+        "toml": exports.toml,
+        "mujoco": exports.mujoco,
+        "urdf": exports.urdf,
         "rust": rust_line(fit)?,
         "rust_caveats": caveats(fit, samples),
         "validation": validation.map(score_json),

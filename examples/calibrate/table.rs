@@ -49,6 +49,13 @@ pub struct Column {
     factor: f64,
 }
 
+impl Column {
+    /// The unit of the values: the header's, unless `--scale` has changed more than their sign.
+    pub fn unit_of_values(&self) -> Option<&str> {
+        self.unit.as_deref().filter(|_| self.factor.abs() == 1.0)
+    }
+}
+
 /// The columns that were asked for, with the time in seconds.
 #[derive(Debug)]
 pub struct Table {

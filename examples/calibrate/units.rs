@@ -12,6 +12,13 @@ const ODD_TIMES: &str = "tick ticks count counts cycles samples steps frames d d
 /// Common units, by which a row of units is recognised.
 const COMMON: &str = "rad deg ° rev rpm m mm um µm n kn nm mnm a ma v %";
 
+/// The SI units of a position, a velocity and an effort, as `spelling` gives them.
+const SI: &str = "m rad m/s rad/s 1/s ms^1 rads^1 n nm";
+
+pub fn is_si(unit: &str) -> bool {
+    is_among(SI, unit)
+}
+
 fn is_among(words: &str, word: &str) -> bool {
     words.split(' ').any(|own| own == spelling(word))
 }

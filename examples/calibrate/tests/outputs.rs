@@ -229,3 +229,47 @@ fn the_law_is_printed_for_other_tools_that_can_hold_it() {
     }
     assert!(run(&log, "--model asymmetric").unwrap()["toml"].is_null());
 }
+
+#[test]
+fn attributes_for_other_tools_are_withheld_unless_the_log_is_in_si_units() {
+    let rows = "\n1,1.5\n2,2\n3,2.5\n";
+    for (header, flags, slope) in [
+        ("velocity [rad/s],effort [N·m]", "", Some("0.5")),
+        ("velocity (m/sec),effort (N)", "", Some("0.5")),
+        ("velocity [mm/s],effort [N]", "--scale velocity=1e-3", Some("500.0")),
+        ("velocity [rpm],effort [Nm]", "", None),
+        ("velocity [rpm],effort [Nm]", "--scale velocity=-1 --scale effort=-1", None),
+        ("velocity,effort\nrad/s,A", "", None),
+    ] {
+        let json = run(&format!("{header}{rows}"), flags).unwrap();
+        let urdf = slope.map(|slope| format!(r#"<dynamics friction="1.0" damping="{slope}"/>"#));
+        assert_eq!(json["urdf"].as_str(), urdf.as_deref(), "{header}");
+        assert_eq!(json["mujoco"].is_null(), slope.is_none());
+        assert_eq!(json["notes"].to_string().contains("convert it to SI"), slope.is_none());
+        assert_says(&json["toml"], "use it at a normal load of 1");
+    }
+
+    // The position's unit matters only where the velocity is derived from it.
+    let text = log("time,position [deg],velocity [rad/s],effort", |[t, x, v, e]| {
+        format!("{t},{},{v},{e}", x.to_degrees())
+    });
+    assert!(run(&text, "--inertia").unwrap()["urdf"].is_string());
+    let derived = run(&text, "--inertia --derive-velocity").unwrap();
+    assert!(derived["urdf"].is_null());
+    assert_says(&derived["notes"], "the --position column is in");
+}
+
+#[test]
+fn a_column_that_has_lost_its_sign_is_named() {
+    let notes = |columns: fn(f64, f64) -> [f64; 2]| {
+        let text = log("velocity,effort", |[_, x, v, e]| {
+            columns(v, e + 0.2 * x).map(|value| value.to_string()).join(",")
+        });
+        run(&text, "").unwrap()["notes"].to_string()
+    };
+    assert_says(notes(|v, e| [v.abs(), e + 0.2]), "the velocity never changes sign");
+    assert_says(notes(|v, e| [v, e.abs()]), "the effort never changes sign");
+    // Neither a sound log nor one of a single direction is suspect.
+    assert!(!notes(|v, e| [v, e]).contains("sign"));
+    assert!(!notes(|v, e| [v.abs(), e.abs()]).contains("sign"));
+}
