@@ -122,7 +122,8 @@ impl<T: Real, V: Coords<T>> AnyLaw<T, V> {
     }
 
     fn built(settings: Settings<T>) -> Result<Self> {
-        Ok(Self { kind: Kind::of(settings.build()?, settings.flag("smooth")?), settings })
+        let parts = settings.build().map_err(|error| settings.with_key(error))?;
+        Ok(Self { kind: Kind::of(parts, settings.flag("smooth")?), settings })
     }
 
     pub(super) fn of(parts: Parts<T, V>, is_smooth: bool) -> Self {

@@ -17,6 +17,13 @@ const MAX_AXES: usize = 1024;
 const PER_AXIS: [&str; 5] =
     ["breakaway", "kinetic", "transition_velocity", "viscous", "slip_stiffness"];
 
+/// The parameters whose names in a constructor's error are other words than their keys.
+const RENAMED: [(&str, &str); 3] = [
+    ("transition velocities", "transition_velocity"),
+    ("the level at rest", "breakaway"),
+    ("the level at speed", "kinetic"),
+];
+
 pub(super) const TRANSITIONS: [(&str, Transition); 3] = [
     ("linear", Transition::Linear),
     ("polynomial", Transition::Polynomial),
@@ -170,6 +177,16 @@ impl<T: Real> Settings<T> {
         Ok(Self { name: self.name, pairs })
     }
 
+    /// A constructor's error, with the parameter spelled as its key.
+    pub(super) fn with_key(&self, mut error: Error) -> Error {
+        if let Error::Parameter { name, .. } = &mut error {
+            let spelled = self.name.keys().into_iter().find(|key| is_same_name(key, name));
+            let renamed = RENAMED.iter().find(|pair| pair.0 == *name).map(|pair| pair.1);
+            *name = spelled.or(renamed).unwrap_or(name);
+        }
+        error
+    }
+
     fn wrong_key(&self, key: &str, problem: &str) -> Error {
         let (law, keys) = (self.name.word(), self.name.keys().join(", "));
         refusal(key, format!("the law {law} {problem} {key:?}; its keys are: {keys}"))
@@ -205,7 +222,10 @@ impl<T: Real> Settings<T> {
     }
 
     pub(super) fn vector<V: Coords<T>>(&self, key: &str, axes: usize) -> Result<V> {
-        let form = format!("one number, or a list of {axes} with one for each axis");
+        let form = match axes {
+            1 => "one number".into(),
+            _ => format!("one number, or a list of {axes} with one for each axis"),
+        };
         self.read(key, &form, |value| match value {
             Value::Number(number) => Some(V::filled(axes, *number)),
             Value::List(list) if list.len() == axes => Some(V::copied_from(list)),

@@ -44,6 +44,7 @@ use crate::simd::Kernel;
     label = "this needs a `DryLaw`",
     note = "for a smooth `Law`, such as `Drake`, use `step_smooth` or `simulate_smooth`",
     note = "for a law with memory, such as `LuGre`, use `step_stateful` or `simulate_stateful`",
+    note = "for an `AnyLaw`, call its `step_body` or `resolve`, or pass `law.dry()?`",
     note = "the law and the vectors must have the same type: `Coulomb::new([0.5, 0.5])` for `[f64; 2]`"
 )]
 pub trait DryLaw<T: Real, V: Coords<T> = T>: Model<T, V> {

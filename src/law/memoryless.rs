@@ -51,6 +51,7 @@ use crate::simd::Kernel;
     label = "this needs a `Law`",
     note = "for a law that only sticks, such as `StaticKinetic`, use `step` or `simulate`",
     note = "for a law with memory, such as `LuGre`, use `step_stateful` or `simulate_stateful`",
+    note = "for an `AnyLaw`, call its `step_body` or `resolve`, or pass `law.smooth()?`",
     note = "the law and the vectors must have the same type: `Coulomb::new([0.5, 0.5])` for `[f64; 2]`"
 )]
 pub trait Law<T: Real, V: Coords<T> = T>: Model<T, V> {

@@ -50,6 +50,7 @@ const SETTLING_TIME: f64 = 1e15;
     label = "this needs a `StatefulLaw`",
     note = "for a law that truly sticks, such as `Coulomb`, use `step` or `simulate`",
     note = "for a smooth `Law`, such as `Drake`, use `step_smooth` or `simulate_smooth`",
+    note = "for an `AnyLaw`, call its `step_body` or `resolve`, or pass `law.stateful()?`",
     note = "the law and the vectors must have the same type: `Coulomb::new([0.5, 0.5])` for `[f64; 2]`"
 )]
 pub trait StatefulLaw<T: Real, V: Coords<T> = T>: Model<T, V> {

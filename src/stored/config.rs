@@ -71,6 +71,14 @@ impl<'de, T: Real> Visitor<'de> for Reader<Value<T>> {
         let numbers = Vec::<f64>::deserialize(de::value::SeqAccessDeserializer::new(list))?;
         Ok(Value::List(numbers.into_iter().map(real).collect()))
     }
+
+    fn visit_map<A: MapAccess<'de>>(self, _: A) -> Result<Value<T>, A::Error> {
+        Err(de::Error::custom(format_args!(
+            "expected {}, but found a table; a law's keys are all on one level, so read a law \
+             under a header into a struct with an `AnyLaw` field of that name",
+            &self as &dyn de::Expected
+        )))
+    }
 }
 
 impl<T: Real + Serialize, V: Coords<T>> Serialize for AnyLaw<T, V> {

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use friction_models::config::{AnyLaw, AnyState};
+use friction_models::config::{AnyLaw, AnyState, Value};
 use friction_models::friction::ElasticCoulomb;
 use friction_models::lugre::Tyre;
 use friction_models::prelude::*;
-use friction_models::{BrownMcPhee, Drake, Simscape, Tabulated};
+use friction_models::{BrownMcPhee, Coords, Drake, Simscape, Tabulated};
 
 use crate::common::*;
 use crate::{assert_round_trips, assert_stored, assert_unloadable};
@@ -99,8 +99,27 @@ fn a_file_as_a_person_writes_it_loads_and_saves_as_written() -> Outcome {
         r#"{"law": "coulomb", "kinetic": {}}"#,
         "a number, a list of numbers",
     );
+    assert_unloadable::<Planar>(r#"{"friction": {"law": "coulomb"}}"#, "a law under a header");
     assert_unloadable::<AnyState<f64>>(r#"{"law": "lugr", "values": [0]}"#, "must be one of");
     Ok(())
+}
+
+fn assert_errors_name_their_keys<V: Coords<f64>>(law: &AnyLaw<f64, V>) {
+    for (key, value) in law.parameters() {
+        let spoilt = match value {
+            Value::List(list) => Value::List(vec![f64::NAN; list.len()]),
+            _ => Value::Number(f64::NAN),
+        };
+        let message = law.with_parameter(key, spoilt).unwrap_err().to_string();
+        assert_eq!(message.split([' ', '[']).next(), Some(key), "{message}");
+    }
+}
+
+#[test]
+fn an_error_names_the_key_as_the_file_spells_it() {
+    every_law().values().for_each(assert_errors_name_their_keys);
+    let tyre: Planar = toml::from_str(include_str!("samples/any_tyre.toml")).unwrap();
+    assert_errors_name_their_keys(&tyre);
 }
 
 #[test]
