@@ -84,7 +84,10 @@ pub fn why_no_cycle(options: &Options, run: &Run<f64>) -> Vec<String> {
         // It takes three whole cycles to show that the motion has settled.
         let enough = two_digits(start + 4.0 * period, f64::ceil);
         let end = figure(start + period);
-        lines.push(format!("The first cycle ends at {end} s; try --duration {enough}."));
+        lines.push(format!(
+            "The first cycle ends at {end} s. To see whether the motion settles, try --duration \
+             {enough}."
+        ));
     } else if let Some(breakaway) = trial.events().first().filter(|_| never_slips) {
         let (time, enough) = (figure(breakaway.time), two_digits(2.0 * breakaway.time, f64::ceil));
         lines.push(format!("The block starts to slide at {time} s; try --duration {enough}."));

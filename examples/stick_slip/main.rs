@@ -164,7 +164,8 @@ fn report(options: &Options, run: &Run<f64>, smooth: Option<&Run<f64>>) -> Outco
         lines.push(format!(
             "\nBristles have no sharp breakaway, so a slip counts from when the block is as fast as \
              the drive.\nThe spring's force peaks then. Friction takes {} N of it (the static \
-             limit is {} N),\nand the block's inertia and --damping take the rest.",
+             limit is {} N,\nand the bristles' own damping can add to that). The block's inertia \
+             and --damping take the rest.",
             figure(friction),
             figure(static_limit(options))
         ));
