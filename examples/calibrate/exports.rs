@@ -4,7 +4,7 @@ use std::fmt;
 
 use friction_models::fit::{Fit, FrictionModel, Parameter};
 
-use crate::rust_code::literal;
+use crate::rust_code::{has_load, literal};
 
 /// The fitted law in each format that can hold it.
 #[derive(Default)]
@@ -51,11 +51,7 @@ impl fmt::Display for Exports {
     }
 }
 
-fn has_load(fit: &Fit) -> bool {
-    fit.value(Parameter::KineticPerLoad).is_some()
-}
-
-/// It is `None` for an asymmetric law or a fitted load, which `AnyLaw` cannot hold.
+/// The law as TOML. It is `None` for an asymmetric law or a fitted load, which `AnyLaw` cannot hold.
 fn any_law(fit: &Fit) -> Option<String> {
     let law = match fit.model {
         _ if has_load(fit) => return None,

@@ -7,6 +7,7 @@ use friction_models::prelude::*;
 
 use crate::log::Log;
 use crate::request::Role;
+use crate::rust_code::has_load;
 use crate::support::Outcome;
 use crate::support::plot::{self, Panel};
 
@@ -55,7 +56,7 @@ pub fn save(path: &Path, fit: &Fit, log: &Log, is_simulated: bool) -> Outcome {
 
     // With memory or a load, the friction is no single curve of the velocity.
     let has_memory = matches!(fit.model, FrictionModel::Dahl | FrictionModel::LuGre);
-    let is_curve = !has_memory && fit.value(Parameter::KineticPerLoad).is_none();
+    let is_curve = !has_memory && !has_load(fit);
     let mut friction_only = fit.clone();
     friction_only.parameters.retain(|estimate| !estimate.parameter.is_beside_friction());
     let friction = friction_only.predict(samples)?;

@@ -5,6 +5,11 @@ use friction_models::prelude::*;
 
 use crate::support::Outcome;
 
+/// Whether the fitted friction has a part that grows with the load.
+pub fn has_load(fit: &Fit) -> bool {
+    fit.value(Parameter::KineticPerLoad).is_some()
+}
+
 /// What the law leaves out, and under which load it holds.
 pub fn caveats(fit: &Fit, samples: &Samples) -> Vec<String> {
     let others = fit.parameters.iter().filter(|estimate| estimate.parameter.is_beside_friction());
@@ -41,7 +46,7 @@ pub fn rust_line(fit: &Fit) -> Outcome<String> {
     let law = fit.loaded_law()?;
     let (fixed, per_load) = (law.first().law(), law.second());
     let (curve, drag) = (fixed.positive().first(), fixed.positive().second());
-    let has_load = fit.value(Parameter::KineticPerLoad).is_some();
+    let has_load = has_load(fit);
     let steady = |fixed: String, per_load: String| {
         if has_load { format!("{fixed}.at_load(1.0)?.plus({per_load})") } else { fixed }
     };
