@@ -20,7 +20,8 @@ const REST_SHARE: f64 = 0.2;
 /// Below this R², a fit is poor enough to suspect a column that has lost its sign.
 const POOR_FIT: f64 = 0.5;
 
-/// A column takes both signs if each has at least this share of the rows, which noise seldom gives.
+/// A column counts as changing sign if at least this share of its rows is positive, and as many are
+/// negative. Noise around a steady value seldom does that.
 const SIGN_SHARE: f64 = 0.1;
 
 /// The library's error, with the flag that fixes it.
@@ -46,8 +47,9 @@ pub fn check_worth(fit: &Fit) -> Outcome {
     Ok(())
 }
 
-/// A note on a poor fit in which only one of the velocity and the effort takes both signs, as when
-/// a logger records the size of the other. It is no refusal, since gravity or inertia can do that.
+/// A note that the velocity or the effort may have been logged without its sign. It is given if the
+/// fit is poor, and one of them never changes sign while the other does. The fit is not refused,
+/// since gravity or inertia can make a sound log look the same.
 pub fn lost_sign(fit: &Fit, samples: &Samples) -> Option<String> {
     fit.score.r_squared.filter(|&r_squared| r_squared < POOR_FIT)?;
     let rarer_sign = |values: &[f64]| {

@@ -80,7 +80,8 @@ impl<T: Real, V: Coords<T>> FrictionConstraint<T, V> {
     }
 
     /// The previous `velocity`, in the law's own axes, with zero on each axis that counts as at
-    /// rest. The flag says that the whole contact does, which a box decides axis by axis instead.
+    /// rest, and whether the whole contact is at rest. That flag is always false for a box, which
+    /// is a law with independent axes, since each of its axes rests or slides by itself.
     fn sliding_part(&self, velocity: V, friction_axes: &V, is_box: bool) -> (V, bool) {
         let rest_speed = self.rest_speed();
         if is_box {
